@@ -1,0 +1,168 @@
+//! State variables and their domains.
+
+use super::code::Expr;
+use super::model::{Domain, Interchangeable, Variable};
+use super::scope::Binding;
+use super::types::Type;
+use super::{Checked, Checker, Stage, fail};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
+use crate::value::Value;
+use std::sync::Arc;
+
+impl<'a> Checker<'a> {
+    pub fn variable(
+        &mut self,
+        name: &Name,
+        is_piece: bool,
+        stated: Option<&'a ast::Domain>,
+        initial: &'a ast::Expr,
+    ) -> Checked<Binding<'a>> {
+        let stated = stated.map(|domain| self.in_stage(Stage::Setup, |checker| checker.domain(domain))).transpose()?;
+        let mut initial = self.expr(initial)?;
+        let domain = match stated {
+            Some((domain, ty)) => {
+                initial = initial.coerced(&ty)?;
+                domain
+            }
+            None => inferred(&initial.ty, name.span).ok_or_else(|| lacks_domain(name, &initial.ty))?,
+        };
+        let slot = self.new_slot(initial.ty.clone());
+        let variable = Variable {
+            slot,
+            ty: initial.ty,
+            is_piece,
+            domain,
+            initial: initial.expr,
+            interchangeable: None,
+            span: name.span,
+        };
+        self.model.variables.insert(name.text.clone(), variable);
+        Ok(Binding::Variable(slot))
+    }
+
+    fn domain(&mut self, domain: &'a ast::Domain) -> Checked<(Domain, Type)> {
+        let boxed = |(domain, ty): (Domain, Type)| (Box::new(domain), ty);
+        Ok(match &domain.kind {
+            DomainKind::Values(values) => match self.type_word(values) {
+                Some(ty) => (inferred(&ty, domain.span).ok_or_else(|| unbounded(domain.span))?, ty),
+                None => {
+                    let values = self.expr(values)?;
+                    let ty = values.item()?;
+                    (Domain::Among(values.expr), ty)
+                }
+            },
+            DomainKind::Set(members) if self.type_word(members) == Some(Type::Cell) => {
+                (Domain::Set(None), Type::region())
+            }
+            DomainKind::Set(members) => {
+                let members = self.expr(members)?;
+                let ty = Type::set(members.item()?);
+                (Domain::Set(Some(members.expr)), ty)
+            }
+            DomainKind::Optional(inner) => {
+                self.domain(inner).map(boxed).map(|(inner, ty)| (Domain::Optional(inner), ty))?
+            }
+            DomainKind::Grid(item) => {
+                self.domain(item).map(boxed).map(|(item, ty)| (Domain::Grid(item), Type::grid(ty)))?
+            }
+            DomainKind::List(item, most) => {
+                let (item, ty) = boxed(self.domain(item)?);
+                (Domain::List(item, self.expect(most, &Type::Int)?), Type::list(ty))
+            }
+            DomainKind::Array(item, length) => {
+                let (item, ty) = boxed(self.domain(item)?);
+                (Domain::Array(item, Some(self.expect(length, &Type::Int)?)), Type::list(ty))
+            }
+            DomainKind::Record(fields) => {
+                let field = |(name, field): &'a (Name, ast::Domain)| {
+                    self.domain(field).map(|(d, ty)| (d, (Some(name.text.clone()), ty)))
+                };
+                let (domains, types) = fields.iter().map(field).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
+                (Domain::Record(domains), Type::Record(Arc::new(types)))
+            }
+        })
+    }
+
+    /// The type that a bare `bool`, `cell` and the like names, unless the author has taken the word.
+    pub fn type_word(&self, expr: &ast::Expr) -> Option<Type> {
+        let Ast::Name(word) = &expr.kind else { return None };
+        let types = [Type::Int, Type::Bool, Type::Cell, Type::Dir, Type::Piece, Type::region()];
+        types.into_iter().find(|ty| ty.to_string() == *word && self.peek(word).is_none())
+    }
+
+    /// The index and type of the state variable of this name.
+    pub fn state_variable(&mut self, name: &Name) -> Checked<(usize, Type)> {
+        match (self.look_up(&name.text, name.span), self.model.variables.get_full(&name.text)) {
+            (_, Some((index, _, variable))) => Ok((index, variable.ty.clone())),
+            (Some(Binding::Broken), _) => Err(None),
+            (Some(_), _) => fail(Diagnostic::error(format!("`{}` is not a state variable", name.text)).at(name.span)),
+            (None, _) => fail(self.unknown_name(&name.text, name.span)),
+        }
+    }
+
+    pub fn interchangeable(&mut self, list: &Name, only: Option<&'a (Name, ast::Expr)>) -> Checked<()> {
+        let (index, ty) = self.state_variable(list)?;
+        let (Type::List(member), Domain::Array(..)) = (&ty, &self.model.variables[index].domain) else {
+            let error =
+                Diagnostic::error("only the members of a list of fixed length can be interchangeable").at(list.span);
+            return fail(error.note("the members of a set or region have no order to begin with"));
+        };
+        let test = self.scoped(|checker| {
+            let test = |(name, test): &'a (Name, ast::Expr)| {
+                let slot = checker.declare_slot(name, "local name", (**member).clone());
+                checker.constant(test, &Type::Bool).map(|test| (slot, test))
+            };
+            only.map(test).transpose()
+        })?;
+        self.model.variables[index].interchangeable = Some(Interchangeable { test });
+        Ok(())
+    }
+}
+
+/// The domain that a type implies by itself.
+fn inferred(ty: &Type, span: Span) -> Option<Domain> {
+    let literal = |values: &Value| Expr::literal(values.clone(), span);
+    Some(match ty {
+        Type::Bool => Domain::Bool,
+        Type::Cell => Domain::Cell,
+        Type::Dir => Domain::Dir,
+        Type::Piece => Domain::Piece,
+        Type::Enum(_, variants) => Domain::Among(literal(variants)),
+        Type::Set(member) if **member == Type::Cell => Domain::Set(None),
+        Type::Set(member) if let Type::Enum(_, variants) = &**member => Domain::Set(Some(literal(variants))),
+        Type::List(item) => Domain::Array(Box::new(inferred(item, span)?), None),
+        Type::Grid(_, legend) if !legend.is_empty() => {
+            let symbols =
+                Value::list(legend.iter().flat_map(|(_, symbols)| symbols.as_slice().unwrap_or_default()).cloned());
+            Domain::Grid(Box::new(Domain::Among(literal(&symbols))))
+        }
+        Type::Grid(item, _) => Domain::Grid(Box::new(inferred(item, span)?)),
+        Type::Record(fields) => {
+            Domain::Record(fields.iter().map(|(_, field)| inferred(field, span)).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    })
+}
+
+fn unbounded(span: Span) -> Diagnostic {
+    Diagnostic::error("a number in the state needs a range")
+        .at(span)
+        .hint("write the values that it may take, such as `0..=100`")
+}
+
+fn lacks_domain(name: &Name, ty: &Type) -> Diagnostic {
+    let example = match ty {
+        Type::Int => "0..=100",
+        Type::Text => "'a'..='z'",
+        Type::List(_) => "[0..=9; n]",
+        Type::Set(_) => "set of 1..=n",
+        Type::Grid(..) => "grid of 0..=9",
+        Type::Record(_) => "(place: cell, fuel: 0..=9)",
+        _ => "optional cell",
+    };
+    Diagnostic::error(format!("say which values `{}` may take", name.text))
+        .at(name.span)
+        .note("every state variable needs a finite range")
+        .hint(format!("as in `state {}: {example} = ...`", name.text))
+}

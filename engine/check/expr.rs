@@ -1,0 +1,380 @@
+//! Expressions, other than operators and calls.
+
+use super::builtins::{Meaning, builtin};
+use super::code::{Expr, ExprKind, Fold, Op};
+use super::model::CASE;
+use super::scope::Binding;
+use super::types::Type;
+use super::{Checked, Checker, Stage, Typed, fail, signature};
+use crate::source::{Diagnostic, Span, listed, nearest};
+use crate::syntax::MAX_DEPTH;
+use crate::syntax::ast::{self, ExprKind as Ast, Name, TextPart};
+use crate::value::Value;
+use std::sync::Arc;
+
+/// The most expressions in a spec, once every use of a `def` is expanded.
+const MAX_SIZE: usize = 200_000;
+const MAX_TYPE_SIZE: usize = 200;
+
+impl Typed {
+    pub fn apply(op: Op, operands: impl Into<Vec<Expr>>, ty: Type, span: Span) -> Typed {
+        Typed { expr: Expr::apply(op, operands, span), ty }
+    }
+
+    pub fn mismatch(&self, wanted: &str) -> Diagnostic {
+        Diagnostic::error(format!("expected {wanted}, found {}", self.ty.described())).at(self.expr.span)
+    }
+
+    pub fn item(&self) -> Checked<Type> {
+        let error = || self.mismatch("a range, list, set or other collection");
+        match (&self.ty, self.ty.item()) {
+            (_, Some(item)) => Ok(item),
+            (Type::Int, _) => fail(error().hint("for the numbers below `n`, write `0..n`")),
+            _ => fail(error()),
+        }
+    }
+
+    /// The value as a `wanted`. A collection serves as a set, and anything that covers cells as a region.
+    pub fn coerced(self, wanted: &Type) -> Checked<Typed> {
+        let span = self.expr.span;
+        if let Some(ty) = self.ty.unify(wanted) {
+            return Ok(Typed { expr: self.expr, ty });
+        }
+        match (wanted, self.ty.item()) {
+            _ if *wanted == Type::region() && self.ty.is_cells() => {
+                Ok(Typed::apply(Op::Region, [self.expr], wanted.clone(), span))
+            }
+            (Type::Set(member), Some(item)) if let Some(item) = item.unify(member) => {
+                Ok(Typed::apply(Op::Set, [self.expr], Type::set(item), span))
+            }
+            (Type::Cell, _) if self.ty == Type::region() => {
+                fail(self.mismatch("a cell").hint("`one(region)` is the only cell of a region"))
+            }
+            _ => fail(self.mismatch(&wanted.described())),
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Typed> {
+        let typed = self.nested(expr.span, |checker| checker.expr_kind(expr))?;
+        if typed.ty.size(MAX_TYPE_SIZE) >= MAX_TYPE_SIZE {
+            return fail(Diagnostic::error("the type of this value is nested too deeply").at(expr.span));
+        }
+        Ok(typed)
+    }
+
+    /// Counts one more level and one more expression, so that expanding `def`s cannot run away.
+    pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.size += 1;
+        if self.size > MAX_SIZE || self.depth > MAX_DEPTH + MAX_DEPTH / 4 {
+            let first = std::mem::replace(&mut self.size, 2 * MAX_SIZE) < 2 * MAX_SIZE;
+            let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
+            return Err(first.then(|| error.hint("keep a value that is used many times in a `let`")));
+        }
+        self.depth += 1;
+        let result = check(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub fn expect(&mut self, expr: &'a ast::Expr, wanted: &Type) -> Checked<Expr> {
+        Ok(self.expr(expr)?.coerced(wanted)?.expr)
+    }
+
+    fn expr_kind(&mut self, expr: &'a ast::Expr) -> Checked<Typed> {
+        let span = expr.span;
+        match &expr.kind {
+            Ast::Int(number) => Ok(Typed { expr: Expr::literal(Value::Int(*number), span), ty: Type::Int }),
+            Ast::Text(parts) => self.template(parts, span),
+            Ast::Name(name) => self.name(name, span),
+            Ast::Parens(inner) => self.expr(inner),
+            Ast::Prefix(operator, operand) => self.prefix(operator, operand, span),
+            Ast::Infix(operator, left, right) => {
+                let (left, right) = (self.expr(left)?, self.expr(right)?);
+                super::operator::infix(operator, left, right, span)
+            }
+            Ast::If(condition, then, otherwise) => {
+                let (condition, then) = (self.expect(condition, &Type::Bool)?, self.expr(then)?);
+                let otherwise = self.expr(otherwise)?.coerced(&then.ty);
+                let otherwise =
+                    otherwise.map_err(|error| error.map(|e| e.note("`then` and `else` must give the same type")))?;
+                Ok(Typed { expr: Expr::choice(condition, then.expr, otherwise.expr, span), ty: otherwise.ty })
+            }
+            Ast::Member(of, member) => self.expr(of).and_then(|of| self::member(of, member, span)),
+            Ast::Call(name, arguments) => self.call(name, arguments, span),
+            Ast::Fold(name, binders, body) => self.fold_call(name, binders, body.as_deref(), span),
+            Ast::Index(of, index) => {
+                let (of, index) = (self.expr(of)?, self.expr(index)?);
+                self.index(of, index, span)
+            }
+            Ast::Slice { of, start, end, inclusive } => {
+                let of = self.expr(of)?;
+                let start = match start {
+                    Some(start) => self.expect(start, &Type::Int)?,
+                    None => Expr::literal(Value::Int(0), span),
+                };
+                let end = match end {
+                    Some(end) => offset(self.expect(end, &Type::Int)?, i64::from(*inclusive)),
+                    None => Expr::apply(Op::Count, [of.expr.clone()], span),
+                };
+                self.slice(of, start, end, span)
+            }
+            Ast::Record(entries) => {
+                let (mut values, mut fields) = (Vec::new(), Vec::new());
+                for (name, value) in entries {
+                    let value = self.expr(value)?;
+                    values.push(value.expr);
+                    fields.push((name.as_ref().map(|name| name.text.clone()), value.ty));
+                }
+                Ok(Typed::apply(Op::MakeRecord, values, Type::Record(Arc::new(fields)), span))
+            }
+            Ast::Copies(item, count) => {
+                let (item, count) = (self.expr(item)?, self.expect(count, &Type::Int)?);
+                Ok(Typed::apply(Op::Copies, [item.expr, count], Type::list(item.ty), span))
+            }
+            Ast::List(items, binders) => self.collection(items, binders, span, Self::expr),
+            Ast::Set(items, binders) => {
+                let list = self.collection(items, binders, span, Self::expr)?;
+                Ok(Typed::apply(Op::Set, [list.expr.clone()], Type::set(list.item()?), span))
+            }
+            Ast::Table(entries, binders) => {
+                let list = self.collection(entries, binders, span, |checker, (key, value)| {
+                    Ok(pair(checker.expr(key)?, checker.expr(value)?))
+                })?;
+                let Type::Record(fields) = list.item()? else { return Err(None) };
+                let ty = Type::Table(Arc::new(fields[0].1.clone()), Arc::new(fields[1].1.clone()));
+                Ok(Typed::apply(Op::MakeTable, [list.expr], ty, span))
+            }
+        }
+    }
+
+    /// The list of these items, or of the one item for each binding.
+    fn collection<T>(
+        &mut self,
+        items: &'a [T],
+        binders: &'a [ast::Binder],
+        span: Span,
+        check: impl Fn(&mut Self, &'a T) -> Checked<Typed>,
+    ) -> Checked<Typed> {
+        if !binders.is_empty() {
+            return self.scoped(|checker| {
+                let binders = checker.binders(binders)?;
+                let item = check(checker, &items[0])?;
+                let expr = Expr::new(ExprKind::Fold(Fold::List, binders, Box::new(item.expr)), span);
+                Ok(Typed { expr, ty: Type::list(item.ty) })
+            });
+        }
+        let (mut values, mut ty) = (Vec::new(), Type::Unknown);
+        for item in items {
+            let item = check(self, item)?.coerced(&ty);
+            let item = item.map_err(|error| error.map(|e| e.note("all items must have the same type")))?;
+            values.push(item.expr);
+            ty = item.ty;
+        }
+        Ok(Typed::apply(Op::MakeList, values, Type::list(ty), span))
+    }
+
+    fn template(&mut self, parts: &'a [TextPart], span: Span) -> Checked<Typed> {
+        if let Some(text) = plain(parts) {
+            return Ok(Typed { expr: Expr::literal(Value::text(&text), span), ty: Type::Text });
+        }
+        let part = |part: &'a TextPart| match part {
+            TextPart::Plain(text) => Ok(Expr::literal(Value::text(text), span)),
+            TextPart::Hole(expr) => self.hole(expr),
+        };
+        Ok(Typed::apply(Op::Format, parts.iter().map(part).collect::<Checked<Vec<_>>>()?, Type::Text, span))
+    }
+
+    /// A hole only writes its value, so the arms of its `if` or `else` may differ in type.
+    fn hole(&mut self, expr: &'a ast::Expr) -> Checked<Expr> {
+        let kind = match &expr.kind {
+            Ast::If(condition, then, otherwise) => {
+                ExprKind::If(Box::new([self.expect(condition, &Type::Bool)?, self.hole(then)?, self.hole(otherwise)?]))
+            }
+            Ast::Infix("else", value, fallback) => ExprKind::Else(Box::new([self.hole(value)?, self.hole(fallback)?])),
+            _ => return Ok(self.expr(expr)?.expr),
+        };
+        Ok(Expr::new(kind, expr.span))
+    }
+
+    fn name(&mut self, name: &str, span: Span) -> Checked<Typed> {
+        let Some(binding) = self.look_up(name, span) else {
+            let Some(builtin) = builtin(name) else { return fail(self.unknown_name(name, span)) };
+            let kind = match builtin.meaning {
+                Meaning::Value(value) => ExprKind::Literal(value()),
+                _ if name == "case" => ExprKind::Constant(CASE),
+                _ => {
+                    let error =
+                        Diagnostic::error(format!("`{name}` is a function, and needs its values in parentheses"));
+                    return fail(error.at(span).hint(format!("as in `{name}{}`", builtin.signatures[0])));
+                }
+            };
+            let ty = signature::instantiate(builtin.signatures[0], &Type::Unknown);
+            return Ok(Typed { expr: Expr::new(kind, span), ty });
+        };
+        let mut value = match binding {
+            Binding::Member { place, copy: Some(copy) } if self.stage == Stage::Rules => {
+                Typed { expr: Expr::slot(copy, span), ty: place.ty }
+            }
+            Binding::Fixed(value) | Binding::Alias(value) | Binding::Member { place: value, .. } => value,
+            Binding::Variable(slot) => Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() },
+            Binding::Def(def, sight) => return self.expand_function(def, sight, &[], span),
+            Binding::Broken => return Err(None),
+        };
+        if self.stage != Stage::Start
+            && self.model.start.binders.iter().any(|binder| value.expr.reads.contains(&binder.slot))
+        {
+            let error = Diagnostic::error(format!("`{name}` chooses a start, so only an initial value can use it"));
+            return fail(error.at(span).hint(format!("to remember it, write `state chosen = {name}`")));
+        }
+        if self.stage == Stage::Setup && value.expr.reads.iter().any(|&slot| self.is_state(slot)) {
+            let error = Diagnostic::error(format!(
+                "`{name}` differs from state to state, but this is worked out once for the case"
+            ));
+            return fail(error.at(span).hint("for a name that follows the state, write `def name = ...`"));
+        }
+        value.expr.span = span;
+        Ok(value)
+    }
+
+    pub fn is_state(&self, slot: usize) -> bool {
+        self.model.variables.values().any(|variable| variable.slot == slot)
+    }
+
+    fn prefix(&mut self, operator: &str, operand: &'a ast::Expr, span: Span) -> Checked<Typed> {
+        if operator == "not" {
+            return Ok(Typed::apply(Op::Not, [self.expect(operand, &Type::Bool)?], Type::Bool, span));
+        }
+        match self.expr(operand)? {
+            Typed { expr, ty: ty @ (Type::Int | Type::Dir) } => Ok(Typed::apply(Op::Neg, [expr], ty, span)),
+            other => fail(other.mismatch("an int or a dir")),
+        }
+    }
+
+    fn index(&mut self, of: Typed, index: Typed, span: Span) -> Checked<Typed> {
+        let (key, item) = match &of.ty {
+            Type::List(_) | Type::Text if let Some((first, last)) = index.expr.as_range() => {
+                return self.slice(of, first.clone(), offset(last.clone(), 1), span);
+            }
+            Type::List(item) => (Type::Int, (**item).clone()),
+            Type::Text => (Type::Int, Type::Text),
+            Type::Grid(item, _) => (Type::Cell, (**item).clone()),
+            Type::Table(key, value) => ((**key).clone(), (**value).clone()),
+            Type::Set(_) => {
+                return fail(of.mismatch("a list, grid, table or text").hint("to test a set, write `x in set`"));
+            }
+            _ => return fail(of.mismatch("a list, grid, table or text")),
+        };
+        self.forbid_identity(&of)?;
+        if index.ty.unify(&key).is_none() && index.ty.item().is_some_and(|each| each.unify(&key).is_some()) {
+            return Ok(Typed::apply(Op::Gather, [of.expr, index.expr], Type::list(item), span));
+        }
+        let by_cell = key == Type::Cell;
+        let index = index.coerced(&key);
+        let index = index
+            .map_err(|error| error.map(|e| if by_cell { e.hint("write `grid[cell(row, column)]`") } else { e }))?;
+        Ok(Typed::apply(Op::Index, [of.expr, index.expr], item, span))
+    }
+
+    fn slice(&mut self, of: Typed, start: Expr, end: Expr, span: Span) -> Checked<Typed> {
+        if !matches!(of.ty, Type::List(_) | Type::Text) {
+            return fail(of.mismatch("a list or text"));
+        }
+        self.forbid_identity(&of)?;
+        Ok(Typed::apply(Op::Slice, [of.expr, start, end], of.ty, span))
+    }
+
+    fn forbid_identity(&self, list: &Typed) -> Checked<()> {
+        let ExprKind::Slot(slot) = list.expr.kind else { return Ok(()) };
+        let mut variables = self.model.variables.iter();
+        let alike =
+            variables.find(|(_, v)| v.slot == slot && v.interchangeable.as_ref().is_some_and(|i| i.test.is_none()));
+        match alike {
+            Some((name, _)) if self.stage == Stage::Rules => {
+                let error = Diagnostic::error(format!(
+                    "the members of `{name}` are interchangeable, so a rule cannot pick one by position"
+                ));
+                fail(
+                    error
+                        .at(list.expr.span)
+                        .hint(format!("range over them, as in `move m(x in {name})` or `all(x in {name}: ...)`")),
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Text with no holes.
+    pub fn plain_text(&self, expr: &ast::Expr) -> Checked<String> {
+        let text = if let Ast::Text(parts) = &expr.kind { plain(parts) } else { None };
+        text.ok_or_else(|| {
+            Some(Diagnostic::error("this text cannot have `{...}` in it").at(expr.span).hint("write `\\{` for a brace"))
+        })
+    }
+}
+
+fn plain(parts: &[TextPart]) -> Option<String> {
+    parts.iter().map(|part| if let TextPart::Plain(text) = part { Some(text.as_str()) } else { None }).collect()
+}
+
+pub fn offset(number: Expr, by: i64) -> Expr {
+    let span = number.span;
+    if by == 0 { number } else { Expr::apply(Op::Add, [number, Expr::literal(Value::Int(by), span)], span) }
+}
+
+pub fn pair(first: Typed, second: Typed) -> Typed {
+    let span = first.expr.span.to(second.expr.span);
+    let ty = Type::Record(Arc::new(vec![(None, first.ty), (None, second.ty)]));
+    Typed::apply(Op::MakeRecord, [first.expr, second.expr], ty, span)
+}
+
+fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
+    let numbered = |names: [&str; 3], op: fn(usize) -> Op| {
+        (0..3).map(|axis| (names[axis].to_owned(), op(axis), Type::Int)).collect()
+    };
+    let mut members: Vec<(String, Op, Type)> = match &of.ty {
+        Type::Cell | Type::Dir => numbered(["layer", "row", "column"], Op::Axis),
+        Type::Grid(..) => numbered(["layers", "rows", "columns"], Op::Extent),
+        Type::Piece => numbered(["depth", "height", "width"], Op::Extent),
+        Type::Record(fields) => {
+            let named = |(at, (name, ty)): (usize, &(Option<String>, Type))| {
+                (name.clone().unwrap_or(at.to_string()), Op::Field(at), ty.clone())
+            };
+            fields.iter().enumerate().map(named).collect()
+        }
+        _ => Vec::new(),
+    };
+    match &of.ty {
+        Type::Grid(_, legend) => {
+            if let Some((_, symbols)) = legend.iter().find(|(class, _)| *class == name.text) {
+                return Ok(Typed::apply(
+                    Op::Class,
+                    [of.expr, Expr::literal(symbols.clone(), span)],
+                    Type::region(),
+                    span,
+                ));
+            }
+            members.insert(0, ("cells".to_owned(), Op::CellsOf, Type::region()));
+            members.splice(..0, legend.iter().map(|(class, _)| (class.clone(), Op::Class, Type::region())));
+        }
+        Type::Piece => members.extend([
+            ("cells".to_owned(), Op::List, Type::list(Type::Cell)),
+            ("center".to_owned(), Op::Center, Type::Cell),
+            ("name".to_owned(), Op::Name, Type::Text),
+            ("shape".to_owned(), Op::Offsets, Type::list(Type::Dir)),
+        ]),
+        _ => {}
+    }
+    if let Some((_, op, ty)) = members.iter().find(|(member, ..)| *member == name.text) {
+        return Ok(Typed::apply(*op, [of.expr], ty.clone(), span));
+    }
+    let error = Diagnostic::error(format!("{} has no `.{}`", of.ty.described(), name.text)).at(name.span);
+    let names: Vec<String> = members.iter().map(|(member, ..)| format!("`.{member}`")).collect();
+    fail(match nearest(&name.text, members.iter().map(|(member, ..)| member.as_str())) {
+        Some(meant) => error.hint(format!("did you mean `.{meant}`?")),
+        None if !names.is_empty() => error.hint(format!("it has {}", listed(&names, "and"))),
+        None if of.ty.item().is_some() => error.hint("`count(x)` is the number of items in `x`"),
+        None => error,
+    })
+}

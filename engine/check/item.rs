@@ -1,0 +1,251 @@
+//! Declarations, and what a spec must have as a whole.
+
+use super::code::Expr;
+use super::model::{BEST, COST, Cases, MOVES, Model, Objective, Output, Param, Setup};
+use super::scope::Binding;
+use super::types::Type;
+use super::{Checked, Checker, Report, Stage, Typed, fail, hoist};
+use crate::source::{Diagnostic, Severity, Source, Span};
+use crate::syntax::ast::{self, ItemKind, Name};
+use crate::value::Value;
+
+impl<'a> Checker<'a> {
+    pub fn new(source: &Source) -> Checker<'a> {
+        let model = Model {
+            source: source.clone(),
+            name: String::new(),
+            params: Default::default(),
+            cases: Cases::One,
+            setup: Vec::new(),
+            constants: vec![("case".to_owned(), Type::Int)],
+            wraps: [false; 3],
+            variables: Default::default(),
+            start: Default::default(),
+            before: Vec::new(),
+            moves: Default::default(),
+            after: Vec::new(),
+            always: Vec::new(),
+            goal: None,
+            objective: None,
+            move_limit: None,
+            output: None,
+            draw: None,
+            hints: Default::default(),
+            examples: Vec::new(),
+            turns_pieces: false,
+            mirrors_pieces: false,
+            slots: 0,
+            cached: 0,
+        };
+        Checker {
+            model,
+            items: &[],
+            diagnostics: Vec::new(),
+            symbols: Vec::new(),
+            scope: Vec::new(),
+            hidden: Vec::new(),
+            slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
+            stage: Stage::Rules,
+            own_slots: None,
+            breaks: Vec::new(),
+            has_board: false,
+            depth: 0,
+            size: 0,
+        }
+    }
+
+    pub fn spec(mut self, spec: &'a ast::Spec) -> Report {
+        self.items = &spec.items;
+        let mut seen = Vec::new();
+        for item in &spec.items {
+            let result = match sole_word(&item.kind) {
+                Some((word, hint)) if seen.contains(&word) => {
+                    fail(Diagnostic::error(format!("a spec has only one `{word}`")).at(item.span).hint(hint))
+                }
+                word => {
+                    seen.extend(word.map(|(word, _)| word));
+                    self.item(item)
+                }
+            };
+            self.report(result);
+        }
+        self.require_parts();
+        self.note_writes();
+        self.model.slots = self.slot_types.len();
+        hoist::cache_constants(&mut self.model);
+        let sound = self.diagnostics.iter().all(|found| found.severity != Severity::Error);
+        Report { model: sound.then_some(self.model), diagnostics: self.diagnostics, symbols: self.symbols }
+    }
+
+    fn require_parts(&mut self) {
+        let has = |test: fn(&ItemKind) -> bool| self.items.iter().any(|item| test(&item.kind));
+        let parts = [
+            (has(|kind| matches!(kind, ItemKind::Puzzle(_))), "a name", "begin it with `puzzle name`"),
+            (
+                has(|kind| matches!(kind, ItemKind::Variable { .. })),
+                "a state",
+                "declare what moves change, as in `state n: 0..=9 = 0`",
+            ),
+            (has(|kind| matches!(kind, ItemKind::Move { .. })), "a move", "add one, as in `move add { n += 1 }`"),
+            (
+                has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. })),
+                "a goal",
+                "add one, as in `goal n == 9`",
+            ),
+        ];
+        let span = self.items.first().map_or(Span::default(), |item| item.span);
+        for (_, part, hint) in parts.into_iter().filter(|(present, ..)| !present) {
+            self.diagnostics.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
+        }
+        let wrapping = self.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
+        if let (Some(item), false) = (wrapping, self.has_board) {
+            let error = Diagnostic::error("the board has no size").at(item.span);
+            self.diagnostics.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
+        }
+    }
+
+    fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
+        match &item.kind {
+            ItemKind::Puzzle(name) => self.model.name = name.text.clone(),
+            ItemKind::Param { name, range, default } => {
+                let binding = self.in_stage(Stage::Setup, |checker| checker.param(name, range.as_ref(), default));
+                self.declare_global(name, "param", binding);
+            }
+            ItemKind::Input { cases, fields } => {
+                fields.iter().for_each(|field| self.setup(field));
+                self.model.cases = match cases {
+                    ast::Cases::One => Cases::One,
+                    ast::Cases::Counted => Cases::Counted,
+                    ast::Cases::Each { until } => {
+                        Cases::Each { until: until.as_ref().map(|line| self.plain_text(line)).transpose()? }
+                    }
+                };
+            }
+            ItemKind::Setup(field) => self.setup(field),
+            ItemKind::Enum { name, variants } => self.enumeration(name, variants),
+            ItemKind::Def(def) => self.declare_global(&def.name, "def", Ok(Binding::Def(def, self.scope.len()))),
+            ItemKind::Variable { is_piece, name, domain, initial } => {
+                let binding =
+                    self.in_stage(Stage::Start, |checker| checker.variable(name, *is_piece, domain.as_ref(), initial));
+                self.declare_global(name, "state variable", binding);
+            }
+            ItemKind::Interchangeable { list, only } => self.interchangeable(list, only.as_ref())?,
+            ItemKind::StartAfter(labels) => {
+                self.model.start.after = Some(self.constant(labels, &Type::list(Type::Text))?)
+            }
+            ItemKind::Start { parameters, label } => self.start(parameters, label.as_ref(), item.span)?,
+            ItemKind::Move { name, parameters, label, body } => {
+                let rule = self.move_rule(name, parameters, label.as_ref(), body)?;
+                if self.model.moves.insert(name.text.clone(), rule).is_some() {
+                    return fail(Diagnostic::error(format!("there are two moves named `{}`", name.text)).at(name.span));
+                }
+            }
+            ItemKind::Before(body) => self.block(body).into_iter().for_each(|stmt| self.model.before.push(stmt)),
+            ItemKind::After(body) => self.block(body).into_iter().for_each(|stmt| self.model.after.push(stmt)),
+            ItemKind::Always(test) => self.expect(test, &Type::Bool).map(|test| self.model.always.push(test))?,
+            ItemKind::Goal(test) => self.model.goal = Some(self.expect(test, &Type::Bool)?),
+            ItemKind::Objective { maximize, value } => {
+                self.model.objective = Some(Objective { maximize: *maximize, value: self.expect(value, &Type::Int)? });
+            }
+            ItemKind::Limit(moves) => self.model.move_limit = Some(self.constant(moves, &Type::Int)?),
+            ItemKind::Output { solved, unsolvable } => {
+                self.scoped(|checker| checker.output(solved, unsolvable.as_ref(), item.span))?
+            }
+            ItemKind::Draw(body) => {
+                self.model.draw = Some(self.in_stage(Stage::Drawing, |checker| checker.block(body)))
+            }
+            ItemKind::Board { sizes, wraps } => self.board(sizes, wraps.as_ref(), item.span)?,
+            ItemKind::Hint(hint) => self.hint(hint, item.span)?,
+            ItemKind::Example { title, steps } => self.example(title, steps)?,
+        }
+        Ok(())
+    }
+
+    fn setup(&mut self, field: &'a ast::Field) {
+        let result = self.in_stage(Stage::Setup, |checker| checker.field(field, &[]));
+        self.report(result);
+    }
+
+    fn param(&mut self, name: &Name, range: Option<&'a ast::Expr>, default: &'a ast::Expr) -> Checked<Binding<'a>> {
+        if !self.model.setup.is_empty() {
+            return fail(Diagnostic::error("a `param` must come before the input and every `let`").at(name.span));
+        }
+        let range = range.map(|range| self.expr(range)).transpose()?;
+        let wanted = range.as_ref().map_or(Ok(Type::Unknown), Typed::item)?;
+        let default = self.expr(default)?.coerced(&wanted)?;
+        if !matches!(default.ty, Type::Int | Type::Bool | Type::Text | Type::Enum(..)) {
+            return fail(default.mismatch("an int, a bool, text or a variant of an enum"));
+        }
+        let (constant, binding) = self.new_constant(name, default.ty);
+        self.model
+            .params
+            .insert(name.text.clone(), Param { constant, range: range.map(|range| range.expr), default: default.expr });
+        Ok(binding)
+    }
+
+    fn enumeration(&mut self, name: &Name, variants: &[Name]) {
+        let all = Value::list(variants.iter().map(|variant| Value::text(&variant.text)));
+        let ty = Type::Enum(name.text.as_str().into(), all.clone());
+        let fixed = |value, ty, name: &Name| Ok(Binding::Fixed(Typed { expr: Expr::literal(value, name.span), ty }));
+        self.declare_global(name, "enum", fixed(all, Type::list(ty.clone()), name));
+        for variant in variants {
+            self.declare_global(variant, "variant", fixed(Value::text(&variant.text), ty.clone(), variant));
+        }
+    }
+
+    fn output(&mut self, solved: &'a ast::Expr, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
+        for (word, slot) in [("cost", COST), ("moves", MOVES), ("best", BEST)] {
+            if self.peek(word).is_none() {
+                let value = Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() };
+                self.declare(&Name { text: word.to_owned(), span }, "part of the solution", Binding::Fixed(value));
+            }
+        }
+        self.in_stage(Stage::Text, |checker| {
+            let solved = checker.expect(solved, &Type::Text)?;
+            let unsolvable = unsolvable.map(|text| checker.expect(text, &Type::Text)).transpose()?;
+            checker.model.output = Some(Output { solved, unsolvable });
+            Ok(())
+        })
+    }
+
+    fn board(&mut self, sizes: &'a [ast::Expr], wraps: Option<&Option<Name>>, span: Span) -> Checked<()> {
+        if !sizes.is_empty() {
+            if std::mem::replace(&mut self.has_board, true) {
+                return fail(
+                    Diagnostic::error("the board has a size already: that of the input's first grid").at(span),
+                );
+            }
+            let sizes = self.sizes(sizes)?;
+            self.model.setup.push(Setup::Board(sizes));
+        }
+        self.model.wraps = match wraps.map(|axis| axis.as_ref().map(|axis| axis.text.as_str())) {
+            None => [false; 3],
+            Some(None) => [false, true, true],
+            Some(Some("vertically")) => [false, true, false],
+            Some(Some("horizontally")) => [false, false, true],
+            Some(_) => {
+                return fail(Diagnostic::error("a board `wraps`, `wraps horizontally` or `wraps vertically`").at(span));
+            }
+        };
+        Ok(())
+    }
+}
+
+/// The word of a declaration that a spec may have only once, and what to do in place of a second.
+fn sole_word(kind: &ItemKind) -> Option<(&'static str, &'static str)> {
+    Some(match kind {
+        ItemKind::Puzzle(_) => ("puzzle", "put each puzzle in a file of its own"),
+        ItemKind::Input { .. } => ("input", "put every field in one block"),
+        ItemKind::Start { .. } => ("start", "give the first one more parameters"),
+        ItemKind::StartAfter(_) => ("start after", "join the lists with `+`"),
+        ItemKind::Goal(_) => ("goal", "join the conditions with `and` or `or`"),
+        ItemKind::Objective { .. } => ("maximize` or `minimize", "combine the values in one expression"),
+        ItemKind::Limit(_) => ("limit", "keep the smaller one"),
+        ItemKind::Output { .. } => {
+            ("output", "write `\\n` between lines, and `else \"...\"` for a case with no solution")
+        }
+        ItemKind::Draw(_) => ("draw", "put everything in one block"),
+        ItemKind::Board { .. } => ("board", "write `board[rows, columns] wraps`"),
+        _ => return None,
+    })
+}

@@ -1,0 +1,118 @@
+//! Syntax tree to checked model, or diagnostics.
+
+mod binder;
+pub mod builtins;
+mod call;
+pub mod code;
+mod domain;
+mod example;
+mod expr;
+mod format;
+mod hoist;
+mod item;
+pub mod model;
+mod operator;
+mod rule;
+mod scope;
+mod signature;
+mod statement;
+pub mod types;
+
+use crate::source::{Diagnostic, Severity, Source};
+use crate::syntax::{self, ast};
+use code::{Expr, Slot};
+use model::Model;
+use scope::Entry;
+use types::Type;
+
+pub use scope::Symbol;
+
+/// All that the checker found. The model is there if no diagnostic is an error.
+pub struct Report {
+    pub model: Option<Model>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub symbols: Vec<Symbol>,
+}
+
+pub fn check(source: &Source) -> Report {
+    let mut report = match syntax::parse(&source.text) {
+        Ok(spec) => Checker::new(source).spec(&spec),
+        Err(diagnostics) => Report { model: None, diagnostics, symbols: Vec::new() },
+    };
+    report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+    report.diagnostics = report.diagnostics.into_iter().map(|diagnostic| diagnostic.within(source)).collect();
+    report
+}
+
+/// The model, or the errors alone.
+pub fn load(source: &Source) -> Result<Model, Vec<Diagnostic>> {
+    let Report { model, diagnostics, .. } = check(source);
+    model.ok_or_else(|| diagnostics.into_iter().filter(|found| found.severity == Severity::Error).collect())
+}
+
+/// `Err(None)` follows from a mistake that has been reported already.
+type Checked<T> = Result<T, Option<Diagnostic>>;
+
+fn fail<T>(error: Diagnostic) -> Checked<T> {
+    Err(Some(error))
+}
+
+#[derive(Clone)]
+struct Typed {
+    expr: Expr,
+    ty: Type,
+}
+
+/// What the code being checked is for, which decides what it may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Worked out once for a case, so it cannot read the state.
+    Setup,
+    /// Initial values, which alone may read the parameters of `start`.
+    Start,
+    Rules,
+    /// Labels and output, which may tell interchangeable pieces apart.
+    Text,
+    Drawing,
+}
+
+struct Checker<'a> {
+    model: Model,
+    items: &'a [ast::Item],
+    diagnostics: Vec<Diagnostic>,
+    symbols: Vec<Symbol>,
+    scope: Vec<Entry<'a>>,
+    /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
+    hidden: Vec<std::ops::Range<usize>>,
+    slot_types: Vec<Type>,
+    stage: Stage,
+    /// Inside a function, the first of its own slots: it may assign no other.
+    own_slots: Option<Slot>,
+    /// For each enclosing loop, the slot that its `break` sets.
+    breaks: Vec<Option<Slot>>,
+    has_board: bool,
+    depth: usize,
+    size: usize,
+}
+
+impl Checker<'_> {
+    /// Records a mistake, and lets checking go on.
+    fn report<T>(&mut self, result: Checked<T>) -> Option<T> {
+        let same = |a: &Diagnostic, b: &Diagnostic| a.span == b.span && a.message == b.message;
+        match result {
+            Ok(value) => return Some(value),
+            Err(Some(error)) if !self.diagnostics.iter().any(|known| same(known, &error)) => {
+                self.diagnostics.push(error)
+            }
+            Err(_) => {}
+        }
+        None
+    }
+
+    fn in_stage<T>(&mut self, stage: Stage, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.stage, stage);
+        let result = check(self);
+        self.stage = outer;
+        result
+    }
+}

@@ -1,0 +1,71 @@
+//! `engine explore`.
+
+use super::batch::{self, Printed};
+use super::flags::{Flags, Level};
+use super::{Ended, Status, report};
+use crate::solve::Census;
+use serde_json::json;
+
+/// Count every reachable state, by depth
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echo 3 3 | engine explore hanoi")]
+pub struct Explore {
+    #[command(flatten)]
+    level: Level,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+    /// Say what ran, and how long each phase took
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Explore {
+    pub(super) fn execute(self) -> Ended {
+        batch::each_case(&self.level, &self.flags, true, &|solver, case, budget| {
+            let census = solver.explore(case, budget)?;
+            let mut printed =
+                Printed { results: self.results(case.number, &census), notes: Vec::new(), status: Status::Answered };
+            if let Census { by_depth: Err(limit), stats } = &census {
+                let progress = format!("every state to depth {} was counted", stats.bound);
+                printed.notes.push(report::stopped(
+                    case.number,
+                    *limit,
+                    &solver.options,
+                    stats.states,
+                    stats.time().as_secs_f64(),
+                    &progress,
+                ));
+                printed.status = report::status_of(*limit);
+            }
+            if self.stats {
+                printed.notes.extend(report::stats_lines(case.number, &census.stats));
+            }
+            Ok(printed)
+        })
+    }
+
+    fn results(&self, case: usize, census: &Census) -> String {
+        let by_depth = census.by_depth.as_ref().ok();
+        let (states, depth) = (
+            by_depth.map(|counts| counts.iter().sum::<u64>()),
+            by_depth.and_then(|counts| counts.len().checked_sub(1)),
+        );
+        if self.json {
+            let (status, limit) = (
+                if by_depth.is_some() { "complete" } else { "stopped" },
+                census.by_depth.as_ref().err().copied().map(report::limit_name),
+            );
+            let stats = report::stats_json(&census.stats);
+            return format!(
+                "{}\n",
+                json!({ "case": case, "status": status, "states": states, "depth": depth, "by_depth": by_depth, "limit": limit, "stats": stats })
+            );
+        }
+        let (Some(by_depth), Some(states)) = (by_depth, states) else { return "stopped\n".to_owned() };
+        let rows: String = by_depth.iter().enumerate().map(|(depth, count)| format!("{depth} {count}\n")).collect();
+        format!("states: {states}\ndepth: {}\n{rows}", depth.unwrap_or(0))
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line. Arguments, printing and exit statuses live only here.
+
+mod batch;
+mod explore;
+mod files;
+mod flags;
+mod progress;
+mod report;
+mod run;
+mod shipped;
+mod terminal;
+
+use crate::limits::STACK_BYTES;
+use crate::source::Diagnostic;
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Finds the shortest solution of a puzzle that is written in a .puz file.
+#[derive(Parser)]
+#[command(name = "engine", version, after_help = "Example:\n  engine run log puzzles/log/forest.in --show")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Explore(explore::Explore),
+}
+
+impl Command {
+    fn execute(self) -> Ended {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Explore(command) => command.execute(),
+        }
+    }
+}
+
+/// Exit statuses. Of several, the greatest is the one reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Answered = 0,
+    Differs = 1,
+    Refused = 2,
+    Stopped = 3,
+    Interrupted = 130,
+}
+
+/// Mistakes that end a command with `Status::Refused`.
+struct Failure(Vec<Diagnostic>);
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Failure {
+        Failure(vec![error])
+    }
+}
+
+type Ended = Result<Status, Failure>;
+
+fn conclude(ended: Ended) -> Status {
+    ended.unwrap_or_else(|Failure(errors)| {
+        errors.iter().for_each(terminal::diagnose);
+        Status::Refused
+    })
+}
+
+/// Runs the `engine` binary.
+pub fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| conclude(command.execute()));
+    match thread.map(|thread| thread.join()) {
+        Ok(Ok(status)) => ExitCode::from(status as u8),
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => {
+            ExitCode::from(conclude(Err(Diagnostic::error(format!("cannot start a thread: {error}")).into())) as u8)
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! One line of progress on standard error, if that is a terminal, for a case that has taken over a second.
+
+use super::report::{bytes, grouped};
+use crate::limits::{Budget, resident_bytes};
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+const DELAY: Duration = Duration::from_secs(1);
+const INTERVAL: Duration = Duration::from_millis(200);
+const ERASE_LINE: &str = "\r\x1b[K";
+
+static WATCHED: Mutex<BTreeMap<usize, Arc<Budget>>> = Mutex::new(BTreeMap::new());
+static IS_DRAWN: AtomicBool = AtomicBool::new(false);
+
+fn watched() -> MutexGuard<'static, BTreeMap<usize, Arc<Budget>>> {
+    WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The case is shown for as long as this lives.
+pub struct Watch(usize);
+
+pub fn watch(case: usize, budget: &Arc<Budget>) -> Option<Watch> {
+    static IS_RUNNING: OnceLock<bool> = OnceLock::new();
+    let is_running = *IS_RUNNING
+        .get_or_init(|| io::stderr().is_terminal() && std::thread::Builder::new().spawn(draw_forever).is_ok());
+    is_running.then(|| {
+        watched().insert(case, budget.clone());
+        Watch(case)
+    })
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        watched().remove(&self.0);
+        erase();
+    }
+}
+
+fn draw_forever() {
+    loop {
+        std::thread::sleep(INTERVAL);
+        if let Some((case, budget)) = watched().first_key_value().filter(|(_, budget)| budget.elapsed() >= DELAY) {
+            let rate = (budget.states() as f64 / budget.elapsed().as_secs_f64()) as u64;
+            let (depth, states, memory) = (budget.bound(), grouped(budget.states()), bytes(resident_bytes()));
+            show(&format!("case {case}: depth {depth}, {states} states, {} a second, {memory}", grouped(rate)));
+        }
+    }
+}
+
+/// Replaces the progress line. Call it only if standard error is a terminal.
+pub fn show(line: &str) {
+    let columns = crossterm::terminal::size().map_or(80, |(columns, _)| usize::from(columns).max(20));
+    IS_DRAWN.store(true, Relaxed);
+    let _ = write!(io::stderr().lock(), "{ERASE_LINE}{}", line.chars().take(columns - 1).collect::<String>());
+}
+
+pub fn erase() {
+    if IS_DRAWN.swap(false, Relaxed) {
+        let _ = io::stderr().lock().write_all(ERASE_LINE.as_bytes());
+    }
+}

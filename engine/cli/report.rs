@@ -1,0 +1,97 @@
+//! Statistics, and what a stopped case says.
+
+use super::Status;
+use crate::limits::Limit;
+use crate::solve::{Options, Stats};
+use serde_json::{Map, Value as Json, json};
+
+/// `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+pub fn bytes(count: u64) -> String {
+    match count {
+        ..0x10_0000 => format!("{} KiB", count.div_ceil(1 << 10)),
+        ..0x2_8000_0000 => format!("{} MiB", count >> 20),
+        _ => format!("{} GiB", count >> 30),
+    }
+}
+
+pub fn status_of(limit: Limit) -> Status {
+    if limit == Limit::Interrupted { Status::Interrupted } else { Status::Stopped }
+}
+
+pub fn stats_lines(case: usize, stats: &Stats) -> Vec<String> {
+    let bits = stats.bits.map_or(String::new(), |bits| format!(" of {bits} bits"));
+    let phases: Vec<String> =
+        stats.phases.iter().map(|(name, time)| format!("{name} {:.3} s", time.as_secs_f64())).collect();
+    let head = format!(
+        "case {case}: backend {}, algorithm {}, {} states{bits}",
+        stats.backend,
+        stats.algorithm,
+        grouped(stats.states)
+    );
+    let time = format!("  {:.3} s: {}", stats.time().as_secs_f64(), phases.join(", "));
+    [head, time].into_iter().chain(stats.remarks.iter().map(|remark| format!("  {remark}"))).collect()
+}
+
+pub fn stats_json(stats: &Stats) -> Json {
+    let phases: Map<String, Json> =
+        stats.phases.iter().map(|(name, time)| (name.to_string(), json!(time.as_secs_f64()))).collect();
+    json!({
+        "backend": stats.backend,
+        "algorithm": stats.algorithm,
+        "states": stats.states,
+        "seconds": stats.time().as_secs_f64(),
+        "bits": stats.bits,
+        "phases": phases,
+        "remarks": stats.remarks,
+    })
+}
+
+/// The flag that a limit belongs to, as JSON names it.
+pub fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "timeout",
+        Limit::States => "max-states",
+        Limit::Memory => "max-memory",
+        Limit::Disk => "max-disk",
+        Limit::Interrupted => "interrupt",
+    }
+}
+
+/// Which limit it was, and what to try.
+fn cause(limit: Limit, options: &Options) -> (String, &'static str) {
+    let limits = &options.limits;
+    match limit {
+        Limit::Time => (format!("the time limit of {:?}", limits.timeout.unwrap_or_default()), "raise --timeout"),
+        Limit::States => {
+            (format!("the limit of {} states", grouped(limits.max_states.unwrap_or(0))), "raise --max-states")
+        }
+        Limit::Memory => (format!("the memory limit of {}", bytes(limits.memory_cap())), "raise --max-memory"),
+        Limit::Disk => (
+            format!(
+                "the memory limit of {}, and then a full disk or the disk limit of {}",
+                bytes(limits.memory_cap()),
+                bytes(options.disk_cap())
+            ),
+            "raise --max-memory or --max-disk, or give a --spill-dir with more room",
+        ),
+        Limit::Interrupted => ("an interrupt".to_owned(), "let it run longer"),
+    }
+}
+
+pub fn stopped_reading(case: usize, limit: Limit, options: &Options) -> String {
+    let (cause, advice) = cause(limit, options);
+    format!("case {case} was stopped by {cause} while it was being read\n  hint: {advice}")
+}
+
+/// `progress` says what the work had shown by then.
+pub fn stopped(case: usize, limit: Limit, options: &Options, states: u64, seconds: f64, progress: &str) -> String {
+    let (cause, advice) = cause(limit, options);
+    format!(
+        "case {case} was stopped by {cause}, after {} states and {seconds:.1} s\n  {progress}\n  hint: {advice}",
+        grouped(states)
+    )
+}

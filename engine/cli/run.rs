@@ -1,0 +1,120 @@
+//! `engine run`.
+
+use super::batch::{self, Printed};
+use super::flags::{Flags, Level};
+use super::{Ended, Status, report, terminal};
+use crate::compile::Program;
+use crate::eval::Evaluated;
+use crate::input::Case;
+use crate::limits::{Budget, Halt};
+use crate::replay::{Path, Walker};
+use crate::solve::{Answer, Outcome, Solver};
+use crate::source::{Diagnostic, printable};
+use serde_json::json;
+
+/// Solve each case, and print the spec's output
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  engine run puzzles/log.puz puzzles/log/forest.in --path")]
+pub struct Run {
+    #[command(flatten)]
+    level: Level,
+    /// Add a line of move labels: empty for no moves, `-` for no solution
+    #[arg(long)]
+    path: bool,
+    /// Draw every step of the solution
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+    /// Say what ran, why, and how long each phase took
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Run {
+    pub(super) fn execute(self) -> Ended {
+        batch::each_case(&self.level, &self.flags, true, &|solver, case, budget| self.answer(solver, case, budget))
+    }
+
+    fn answer(&self, solver: &Solver, case: &Case, budget: &Budget) -> Result<Printed, Diagnostic> {
+        let answer = solver.run(case, budget, self.path || self.show || self.json)?;
+        let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
+        printed.results = if self.json {
+            format!("{}\n", as_json(case, &answer))
+        } else {
+            format!("{}\n", terminal::guarded(&answer.output))
+        };
+        if self.path && !self.json {
+            let labels =
+                answer.path.as_ref().map_or("-".to_owned(), |path| path.labels().collect::<Vec<_>>().join(" "));
+            printed.results += &format!("{}\n", terminal::guarded(&labels));
+        }
+        let mut stop = if let Outcome::Stopped(limit) = answer.outcome { Some(limit) } else { None };
+        if let (true, Some(path)) = (self.show, &answer.path) {
+            match draw_steps(case, path, budget, &mut printed.results) {
+                Err(Halt::Fault(fault)) => return Err(solver.explained(fault, case)),
+                Err(Halt::Limit(limit)) => stop = Some(limit),
+                Ok(()) => {}
+            }
+        }
+        if let Some(limit) = stop {
+            let (stats, hints) = (&answer.stats, &solver.model.hints);
+            let progress = match solver.model.objective {
+                Some(_) => "not every state within the limit on moves was visited".to_owned(),
+                None => format!("lower bound: any solution costs at least {}", stats.bound),
+            };
+            let mut note = report::stopped(
+                case.number,
+                limit,
+                &solver.options,
+                stats.states,
+                stats.time().as_secs_f64(),
+                &progress,
+            );
+            if hints.bounds.is_empty() && hints.dead.is_empty() && solver.model.objective.is_none() {
+                note += ", or give the spec a `hint bound` or a `hint dead`";
+            }
+            printed.notes.push(note);
+            printed.status = report::status_of(limit);
+        }
+        if self.stats {
+            printed.notes.extend(report::stats_lines(case.number, &answer.stats));
+        }
+        Ok(printed)
+    }
+}
+
+fn as_json(case: &Case, answer: &Answer) -> serde_json::Value {
+    let (status, verdict, limit) = match answer.outcome {
+        Outcome::Solved(verdict) => ("solved", Some(verdict), None),
+        Outcome::Unsolvable => ("unsolvable", None, None),
+        Outcome::Stopped(limit) => ("stopped", None, Some(limit)),
+    };
+    json!({
+        "case": case.number,
+        "status": status,
+        "cost": verdict.map(|verdict| verdict.cost),
+        "best": verdict.and_then(|verdict| verdict.best),
+        "moves": answer.path.as_ref().map(|path| path.labels().collect::<Vec<_>>()),
+        "output": answer.output,
+        "limit": limit.map(report::limit_name),
+        "lower_bound": limit.map(|_| answer.stats.bound),
+        "stats": report::stats_json(&answer.stats),
+    })
+}
+
+fn draw_steps(case: &Case, path: &Path, budget: &Budget, out: &mut String) -> Evaluated<()> {
+    let program = Program::new(case, budget)?;
+    let (mut walker, in_color) = (Walker::new(&program, budget), terminal::wants_color(&std::io::stdout()));
+    let opening =
+        (path.start_label.as_ref().map_or("start".to_owned(), |label| format!("start: {label}")), &path.start);
+    let steps = path.turns.iter().enumerate().map(|(at, turn)| (format!("{}. {}", at + 1, turn.label), &turn.to));
+    for (heading, position) in std::iter::once(opening).chain(steps) {
+        budget.poll()?;
+        *out += &format!("\n{}\n{}\n", printable(&heading), terminal::picture(&walker.draw(position)?, in_color));
+    }
+    Ok(())
+}

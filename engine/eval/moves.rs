@@ -1,0 +1,91 @@
+//! Runs one move in every way that its choices allow.
+
+use super::statement::{Exit, endless};
+use super::{Evaluated, MAX_ROUNDS, Machine};
+use crate::check::code::{Expr, Stmt};
+use crate::check::model::{COST, Model, Move, Step};
+use crate::limits::Halt;
+use crate::value::Value;
+
+#[derive(Clone, Copy)]
+pub enum Attempt<'m> {
+    /// The slots hold the new state, and the move's cost.
+    Made,
+    /// The slots are as they were when this condition failed.
+    Refused(&'m Expr),
+}
+
+type Visit<'v, 'a, 'm> = &'v mut dyn FnMut(&mut Machine<'a>, Attempt<'m>) -> Evaluated<()>;
+
+struct Run<'v, 'a, 'm> {
+    rule: &'m Move,
+    after: &'m [Stmt],
+    always: &'m [Expr],
+    visit: Visit<'v, 'a, 'm>,
+}
+
+impl<'a> Machine<'a> {
+    /// Tries a move from the state in the slots, and leaves that state there.
+    pub fn attempt<'m>(&mut self, model: &'m Model, rule: &'m Move, visit: Visit<'_, 'a, 'm>) -> Evaluated<()> {
+        self.slots[COST] = Value::Int(rule.base_cost);
+        self.branch(&mut Run { rule, after: &model.after, always: &model.always, visit }, &model.before, &rule.steps)
+    }
+
+    /// As `attempt`, with none of the rules that go around a move.
+    pub fn transform<'m>(&mut self, rule: &'m Move, visit: Visit<'_, 'a, 'm>) -> Evaluated<()> {
+        self.slots[COST] = Value::Int(0);
+        self.branch(&mut Run { rule, after: &[], always: &[], visit }, &[], &rule.steps)
+    }
+
+    /// Runs `first` and then `steps`, and undoes what they assigned.
+    fn branch<'m>(&mut self, run: &mut Run<'_, 'a, 'm>, first: &'m [Stmt], steps: &'m [Step]) -> Evaluated<()> {
+        let mark = self.saved.len();
+        self.saved.extend(run.rule.writes.iter().map(|&slot| self.slots[slot].clone()));
+        let result = match self.run(first).and_then(|()| self.advance(run, steps)) {
+            Ok(()) => Ok(()),
+            Err(Exit::Refused(condition)) => (run.visit)(self, Attempt::Refused(condition)),
+            Err(Exit::Halt(halt)) => Err(halt),
+        };
+        for (&slot, value) in run.rule.writes.iter().zip(self.saved.drain(mark..)) {
+            self.slots[slot] = value;
+        }
+        result
+    }
+
+    fn advance<'m>(&mut self, run: &mut Run<'_, 'a, 'm>, steps: &'m [Step]) -> Result<(), Exit<'m>> {
+        for (at, step) in steps.iter().enumerate() {
+            let rest = &steps[at + 1..];
+            match step {
+                Step::Run(stmt) => self.run(std::slice::from_ref(stmt))?,
+                Step::Choose(binder) => {
+                    self.each::<Halt>(std::slice::from_ref(binder), &mut |machine| {
+                        machine.branch(run, &[], rest).map(|()| true)
+                    })?;
+                    return Ok(());
+                }
+                Step::Repeat { slot, least, most, body } => {
+                    let (span, least, most) = (most.span, self.int(least)?, self.int(most)?);
+                    for round in 0..=most {
+                        if round as u64 > MAX_ROUNDS {
+                            return Err(endless(span).into());
+                        }
+                        self.step()?;
+                        self.slots[*slot] = Value::Int(round);
+                        self.run(if round == 0 { &[] } else { body })?;
+                        if round >= least {
+                            self.branch(run, &[], rest)?;
+                        }
+                    }
+                    return Ok(());
+                }
+            }
+        }
+        self.run(run.after)?;
+        for condition in run.always {
+            if !self.test(condition)? {
+                return Err(Exit::Refused(condition));
+            }
+        }
+        Ok((run.visit)(self, Attempt::Made)?)
+    }
+}

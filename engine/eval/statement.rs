@@ -1,0 +1,193 @@
+//! Statements.
+
+use super::collections::{position, stretch};
+use super::regions::cell_position;
+use super::{Context, Evaluated, MAX_ROUNDS, Machine, cells_of, fault, unfit};
+use crate::check::code::{Color, Expr, ExprKind, Op, Place, Stmt};
+use crate::check::model::COST;
+use crate::limits::Halt;
+use crate::source::{Diagnostic, Span, counted};
+use crate::value::{Point, Value};
+use std::sync::Arc;
+
+/// Why statements did not run to their end.
+pub enum Exit<'m> {
+    /// This condition does not hold.
+    Refused(&'m Expr),
+    Halt(Halt),
+}
+
+impl From<Halt> for Exit<'_> {
+    fn from(halt: Halt) -> Self {
+        Exit::Halt(halt)
+    }
+}
+
+/// One thing that a drawing has made.
+pub enum Mark {
+    /// `rigid` is whether the cells are one cell or piece, not a loose collection. `source` tells the statements apart.
+    Paint {
+        cells: Vec<Point>,
+        symbol: String,
+        color: Option<Color>,
+        rigid: bool,
+        source: Span,
+    },
+    Line(String),
+}
+
+pub fn endless(span: Span) -> Halt {
+    let error = Diagnostic::error(format!("this loop has run {MAX_ROUNDS} times, which is the limit")).at(span);
+    error.hint("check that its body changes what its condition reads").into()
+}
+
+impl Machine<'_> {
+    /// Runs statements that have no `require`.
+    pub fn run_all(&mut self, body: &[Stmt]) -> Evaluated<()> {
+        match self.run(body) {
+            Err(Exit::Halt(halt)) => Err(halt),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn run<'m>(&mut self, body: &'m [Stmt]) -> Result<(), Exit<'m>> {
+        for stmt in body {
+            match stmt {
+                Stmt::Let(slot, value) => self.slots[*slot] = self.eval(value)?,
+                Stmt::Assign(place, value) => {
+                    self.assign(place, value).map_err(|halt| halt.map_fault(|fault| fault.at(place.span)))?
+                }
+                Stmt::Require(condition) if self.test(condition)? => {}
+                Stmt::Require(condition) => return Err(Exit::Refused(condition)),
+                Stmt::If(condition, then, otherwise) => {
+                    let arm = if self.test(condition)? { then } else { otherwise };
+                    self.run(arm)?;
+                }
+                Stmt::While(condition, inner) => {
+                    let mut rounds = 0;
+                    while self.test(condition)? {
+                        rounds += 1;
+                        if rounds > MAX_ROUNDS {
+                            return Err(endless(condition.span).into());
+                        }
+                        self.step()?;
+                        self.run(inner)?;
+                    }
+                }
+                Stmt::For(binders, inner) => {
+                    drop(self.each(binders, &mut |machine| machine.run(inner).map(|()| true))?)
+                }
+                Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
+                Stmt::Paint { cells: shape, symbol, color } => {
+                    let (source, shape, mut cells) = (shape.span, self.eval(shape)?, Vec::new());
+                    cells_of(&shape, self.context.board, &mut |cell| cells.push(cell));
+                    if !cells.is_empty() {
+                        let (symbol, rigid) = (self.text(symbol)?, matches!(shape, Value::Cell(_) | Value::Piece(_)));
+                        self.marks.push(Mark::Paint { cells, symbol, color: *color, rigid, source });
+                    }
+                }
+                Stmt::Print(line) => {
+                    let line = self.text(line)?;
+                    self.marks.push(Mark::Line(line));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn text(&mut self, expr: &Expr) -> Evaluated<String> {
+        match self.eval(expr)? {
+            Value::Text(text) => Ok(text.to_string()),
+            other => Ok(self.context.apply(Op::Format, &[&other])?.to_string()),
+        }
+    }
+
+    fn pay(&mut self, amount: &Expr) -> Evaluated<()> {
+        let amount = self.int(amount)?;
+        if amount < 0 {
+            return fault(format!("the cost {amount} is negative"));
+        }
+        self.slots[COST] = self.context.apply(Op::Add, &[&self.slots[COST], &Value::Int(amount)])?;
+        Ok(())
+    }
+
+    fn assign(&mut self, place: &Place, value: &Expr) -> Evaluated<()> {
+        let context = self.context;
+        if let ([], ExprKind::Apply(op @ (Op::Insert | Op::Remove), operands)) = (&place.path[..], &value.kind)
+            && matches!(operands[0].kind, ExprKind::Slot(slot) if slot == place.slot)
+        {
+            // One member of a large set changes without the rest being copied.
+            let member = self.eval(&operands[1])?;
+            let set = std::mem::take(&mut self.slots[place.slot]);
+            self.slots[place.slot] = context.with_member(set, &member, *op == Op::Insert)?;
+            return Ok(());
+        }
+        let value = self.eval(value)?;
+        let keys = place
+            .path
+            .iter()
+            .flat_map(|(_, operands)| operands)
+            .map(|key| self.eval(key))
+            .collect::<Evaluated<Vec<_>>>()?;
+        let (mut target, mut keys) = (&mut self.slots[place.slot], &keys[..]);
+        for (op, operands) in &place.path {
+            let (own, rest) = keys.split_at(operands.len());
+            target = match (op, own) {
+                (Op::Gather, [indices]) => return scatter(&context, target, indices, &value),
+                (Op::Slice, [start, end]) => return splice(target, start, end, &value),
+                (Op::Field(at), _) => part(target, &Value::Int(*at as i64))?,
+                _ => part(target, &own[0])?,
+            };
+            keys = rest;
+        }
+        *target = value;
+        Ok(())
+    }
+}
+
+fn part<'v>(whole: &'v mut Value, key: &Value) -> Evaluated<&'v mut Value> {
+    match whole {
+        Value::List(items) | Value::Record(items) => {
+            let at = position(key, items.len())?;
+            Ok(&mut Arc::make_mut(items)[at])
+        }
+        Value::Grid(grid) => {
+            let at = cell_position(key, grid.size)?;
+            Ok(Arc::make_mut(grid).at_mut(at))
+        }
+        Value::Table(entries) => {
+            let entries = Arc::make_mut(entries);
+            let found = entries.binary_search_by(|(other, _)| other.cmp(key));
+            let at = found.unwrap_or_else(|at| {
+                entries.insert(at, (key.clone(), Value::None));
+                at
+            });
+            Ok(&mut entries[at].1)
+        }
+        Value::Text(_) => fault("a letter of text cannot be assigned: write `word[..i] + letter + word[i + 1..]`"),
+        other => unfit(&[other]),
+    }
+}
+
+fn scatter(context: &Context, whole: &mut Value, indices: &Value, values: &Value) -> Evaluated<()> {
+    let (indices, values) = (context.listed(indices)?, context.listed(values)?);
+    if indices.len() != values.len() {
+        return fault(format!(
+            "this assigns {} to {}",
+            counted(values.len(), "value"),
+            counted(indices.len(), "place")
+        ));
+    }
+    indices.iter().zip(values).try_for_each(|(index, value)| part(whole, index).map(|item| *item = value))
+}
+
+fn splice(whole: &mut Value, start: &Value, end: &Value, values: &Value) -> Evaluated<()> {
+    match (whole, values) {
+        (Value::List(items), Value::List(values)) => {
+            let range = stretch(start, end, items.len())?;
+            Arc::make_mut(items).splice(range, values.iter().cloned());
+            Ok(())
+        }
+        (whole, _) => unfit(&[whole, values]),
+    }
+}

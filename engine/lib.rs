@@ -1,0 +1,21 @@
+//! A puzzle language and a state-space search engine.
+#![deny(unsafe_code)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod backend;
+mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod compile;
+mod eval;
+mod input;
+mod kernels;
+mod limits;
+mod replay;
+mod search;
+mod solve;
+mod source;
+mod space;
+mod syntax;
+mod value;

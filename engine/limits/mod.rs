@@ -1,0 +1,159 @@
+//! Caps on time, states and memory, and the counters that every long-running part shares.
+
+mod memory;
+
+pub use memory::resident_bytes;
+
+use crate::source::Diagnostic;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// The stack of each thread that runs a spec: room for the deepest expression that the checker accepts.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// The reason that work stopped before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time allowed ran out.
+    Time,
+    /// The search met as many states as it was allowed.
+    States,
+    /// Going on would have passed the cap on memory.
+    Memory,
+    /// Going on would have passed the cap on disk use, or the disk is full.
+    Disk,
+    /// The caller asked for the work to stop.
+    Interrupted,
+}
+
+/// Why a computation gave no value.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    /// A mistake in the spec or the input.
+    Fault(Diagnostic),
+    Limit(Limit),
+}
+
+impl Halt {
+    pub fn map_fault(self, amend: impl FnOnce(Diagnostic) -> Diagnostic) -> Halt {
+        match self {
+            Halt::Fault(fault) => Halt::Fault(amend(fault)),
+            limit => limit,
+        }
+    }
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(fault: Diagnostic) -> Halt {
+        Halt::Fault(fault)
+    }
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Halt {
+        Halt::Limit(limit)
+    }
+}
+
+/// The caps that apply to each case.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub timeout: Option<Duration>,
+    pub max_states: Option<u64>,
+    /// For the whole process. `None` stands for most of what the machine has free.
+    pub max_memory: Option<u64>,
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Limits {
+    pub fn memory_cap(&self) -> u64 {
+        self.max_memory.unwrap_or_else(memory::default_cap)
+    }
+}
+
+/// What one case has used of its limits. Other threads may read it to show progress.
+#[derive(Debug)]
+pub struct Budget {
+    pub limits: Limits,
+    began: Instant,
+    spent_before: Duration,
+    /// Microseconds after `began` at which to look at memory again.
+    next_memory_check: AtomicU64,
+    states: AtomicU64,
+    bound: AtomicU64,
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Budget {
+        Budget::resumed(limits, Duration::ZERO)
+    }
+
+    /// A budget of which `spent` is gone already.
+    pub fn resumed(limits: &Limits, spent: Duration) -> Budget {
+        Budget {
+            limits: limits.clone(),
+            began: Instant::now(),
+            spent_before: spent,
+            next_memory_check: AtomicU64::new(memory::CHECK_MICROSECONDS),
+            states: AtomicU64::new(0),
+            bound: AtomicU64::new(0),
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.spent_before + self.began.elapsed()
+    }
+
+    /// Call this at least every millisecond or so.
+    pub fn poll(&self) -> Result<(), Limit> {
+        self.poll_clock()?;
+        let now = self.began.elapsed().as_micros() as u64;
+        if now >= self.next_memory_check.load(Relaxed) {
+            self.next_memory_check.store(now + memory::CHECK_MICROSECONDS, Relaxed);
+            return memory::fits(0, &self.limits);
+        }
+        Ok(())
+    }
+
+    /// As `poll`, for work that keeps within the memory cap by its own means.
+    pub fn poll_clock(&self) -> Result<(), Limit> {
+        if self.limits.interrupt.load(Relaxed) {
+            Err(Limit::Interrupted)
+        } else if self.limits.timeout.is_some_and(|timeout| self.elapsed() >= timeout) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Call this before an allocation that will be filled at once.
+    pub fn room_for(&self, bytes: usize) -> Result<(), Limit> {
+        if bytes < memory::SMALL_ALLOCATION { Ok(()) } else { memory::fits(bytes as u64, &self.limits) }
+    }
+
+    /// Counts newly met states.
+    pub fn count(&self, states: u64) -> Result<(), Limit> {
+        let total = self.states.fetch_add(states, Relaxed) + states;
+        if self.limits.max_states.is_some_and(|most| total > most) { Err(Limit::States) } else { Ok(()) }
+    }
+
+    pub fn states(&self) -> u64 {
+        self.states.load(Relaxed)
+    }
+
+    /// Forgets the states counted, for a search that begins again by other means.
+    pub fn recount(&self) {
+        self.states.store(0, Relaxed);
+    }
+
+    /// Records that no solution costs less than `bound`. When exploring, it is the depth reached.
+    pub fn prove(&self, bound: u64) {
+        self.bound.store(bound.max(self.bound()), Relaxed);
+    }
+
+    pub fn bound(&self) -> u64 {
+        self.bound.load(Relaxed)
+    }
+}

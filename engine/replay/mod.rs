@@ -1,0 +1,12 @@
+//! States as people see them: labels, drawings and output, with the input's own identities.
+
+mod drawing;
+mod output;
+mod path;
+mod scene;
+mod walker;
+
+pub use drawing::{Drawing, Painted};
+pub use output::{Verdict, needs_path, output};
+pub use path::{Choice, Path};
+pub use walker::{Position, Refusal, Turn, Walker};

@@ -1,0 +1,102 @@
+//! Numbers states from 0 as they are met.
+
+use super::{Pages, hash, prefetch, same};
+use crate::limits::{Budget, Limit};
+
+pub struct Interner {
+    words: usize,
+    states: Vec<u64>,
+    count: usize,
+    /// The high half of a state's hash, over its number plus one. Zero is free.
+    slots: Pages,
+    shift: u32,
+}
+
+const NUMBER: u64 = u32::MAX as u64;
+
+impl Interner {
+    pub fn new(words: usize) -> Interner {
+        Interner { words, states: Vec::new(), count: 0, slots: Pages::Heap(vec![0; 1 << 8]), shift: 64 - 8 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn state(&self, number: u32) -> &[u64] {
+        &self.states[number as usize * self.words..][..self.words]
+    }
+
+    /// Every state, in the order of their numbers.
+    pub fn states(&self) -> &[u64] {
+        &self.states
+    }
+
+    /// Starts fetching the slots that these states will probe.
+    pub fn prefetch(&self, states: &[u64]) {
+        if self.slots.len() > 1 << 15 {
+            states
+                .chunks_exact(self.words)
+                .for_each(|state| prefetch(&self.slots, (hash(state) >> self.shift) as usize));
+        }
+    }
+
+    /// The state's number, or the free slot where it belongs.
+    #[inline]
+    fn probe(&self, state: &[u64], hash: u64) -> Result<u32, usize> {
+        let (slots, mut slot) = (&*self.slots, (hash >> self.shift) as usize);
+        loop {
+            match slots[slot] {
+                0 => return Err(slot),
+                entry if (entry ^ hash) <= NUMBER && same(self.state(entry as u32 - 1), state) => {
+                    return Ok(entry as u32 - 1);
+                }
+                _ => slot = (slot + 1) & (slots.len() - 1),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn find(&self, state: &[u64]) -> Option<u32> {
+        self.probe(state, hash(state)).ok()
+    }
+
+    /// The state's number, and whether it is new.
+    #[inline]
+    pub fn intern(&mut self, state: &[u64], budget: &Budget) -> Result<(u32, bool), Limit> {
+        if self.count * 2 >= self.slots.len() {
+            self.grow(budget)?;
+        }
+        let hash = hash(state);
+        let slot = match self.probe(state, hash) {
+            Ok(number) => return Ok((number, false)),
+            Err(slot) => slot,
+        };
+        self.states.extend(state.iter().copied());
+        self.count += 1;
+        self.slots[slot] = hash & !NUMBER | self.count as u64;
+        Ok((self.count as u32 - 1, true))
+    }
+
+    #[cold]
+    fn grow(&mut self, budget: &Budget) -> Result<(), Limit> {
+        let larger = self.slots.len() * if self.slots.len() < 1 << 18 { 4 } else { 2 };
+        if larger as u64 > NUMBER + 1 {
+            return Err(Limit::Memory);
+        }
+        let (mut grown, shift) = (Pages::zeroed(larger, budget)?, 64 - larger.ilog2());
+        let slots = &mut *grown;
+        for stretch in self.slots.chunks(1 << 20) {
+            budget.poll_clock()?;
+            for &entry in stretch.iter().filter(|&&entry| entry != 0) {
+                let mut slot = (entry >> shift) as usize;
+                while slots[slot] != 0 {
+                    slot = (slot + 1) & (larger - 1);
+                }
+                slots[slot] = entry;
+            }
+        }
+        (self.slots, self.shift) = (grown, shift);
+        Ok(())
+    }
+}

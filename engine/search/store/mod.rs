@@ -1,0 +1,36 @@
+//! Sets of states. Each compares whole states, never hashes alone.
+
+mod interner;
+mod pages;
+mod table;
+mod visited;
+
+pub use interner::Interner;
+pub use pages::{Pages, prefetch};
+pub use visited::{Outbox, Visited};
+
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// How many states ahead of its probe a slot is prefetched.
+const AHEAD: usize = 24;
+
+/// The high bits are the best mixed.
+#[inline]
+pub fn hash(state: &[u64]) -> u64 {
+    state.iter().fold(0, |hash: u64, &word| {
+        let product = u128::from(hash ^ word) * u128::from(GOLDEN);
+        (product as u64 ^ (product >> 64) as u64).wrapping_mul(GOLDEN)
+    })
+}
+
+/// Which of `parts` parts a state belongs to, by bits that do not pick its slot.
+#[inline]
+pub fn part_of(state: &[u64], parts: usize) -> usize {
+    (hash(state) >> 16) as usize & (parts - 1)
+}
+
+/// Quicker than slice equality, which calls out to the C library, for the few words of most states.
+#[inline]
+pub fn same(a: &[u64], b: &[u64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a == b)
+}

@@ -1,0 +1,108 @@
+//! Open addressing with linear probing, for states of `W` words that lie in the slots themselves.
+
+use super::{AHEAD, Pages, hash, prefetch};
+use crate::limits::{Budget, Limit};
+
+pub struct Table<const W: usize> {
+    slots: Pages,
+    /// A hash shifted right by this is a slot.
+    shift: u32,
+    used: usize,
+    /// A slot of zeros is free, so that state is kept apart.
+    has_zero: bool,
+}
+
+impl<const W: usize> Table<W> {
+    pub fn new() -> Table<W> {
+        Table { slots: Pages::Heap(vec![0; W << 8]), shift: 64 - 8, used: 0, has_zero: false }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slots.len() * 8
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = [u64; W]> {
+        self.slots.as_chunks().0.iter().copied().filter(|slot| *slot != [0; W]).chain(self.has_zero.then_some([0; W]))
+    }
+
+    /// Adds the candidates, and appends to `fresh` those that were new.
+    pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        let candidates = candidates.as_chunks::<W>().0;
+        self.reserve(candidates.len(), budget)?;
+        let (slots, shift, before) = (self.slots.as_chunks_mut::<W>().0, self.shift, fresh.len());
+        let home = |state: &[u64; W]| (hash(state) >> shift) as usize;
+        let (mask, is_large) = (slots.len() - 1, slots.len() * W > 1 << 15);
+        if is_large {
+            candidates.iter().take(AHEAD).for_each(|state| prefetch(slots, home(state)));
+        }
+        fresh.resize(before + candidates.len() * W, 0);
+        let (out, mut count) = (fresh[before..].as_chunks_mut::<W>().0, 0);
+        for (at, state) in candidates.iter().enumerate() {
+            if let (true, Some(later)) = (is_large, candidates.get(at + AHEAD)) {
+                prefetch(slots, home(later));
+            }
+            out[count] = *state;
+            if *state == [0; W] {
+                count += usize::from(!std::mem::replace(&mut self.has_zero, true));
+                continue;
+            }
+            // Whether the state is new cannot be predicted, so that is counted and not branched on.
+            let mut slot = home(state);
+            let is_free = loop {
+                let found = &slots[slot];
+                let (all, differs) =
+                    found.iter().zip(state).fold((0, 0), |(all, differs), (a, b)| (all | a, differs | (a ^ b)));
+                if all.min(differs) == 0 {
+                    break all == 0;
+                }
+                slot = (slot + 1) & mask;
+            };
+            slots[slot] = *state;
+            count += usize::from(is_free);
+        }
+        fresh.truncate(before + count * W);
+        self.used += count;
+        Ok(())
+    }
+
+    fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
+        let (capacity, wanted) = (self.slots.len() / W, self.used + more);
+        // Small tables are kept sparse for speed, and large ones are let fill for memory.
+        let sixteenths = match self.bytes() {
+            ..0x4_0000 => 4,
+            ..0x1000_0000 => 8,
+            _ => 12,
+        };
+        if wanted * 16 <= capacity * sixteenths {
+            return Ok(());
+        }
+        let larger = (capacity * if self.bytes() < 0x40_0000 { 4 } else { 2 })
+            .max((wanted * 2).next_power_of_two().min(more.next_power_of_two() * 4));
+        let mut grown = match Pages::zeroed(larger * W, budget) {
+            Err(Limit::Memory) if wanted * 8 <= capacity * 7 => return Ok(()),
+            grown => grown?,
+        };
+        self.shift = 64 - larger.ilog2();
+        let slots = grown.as_chunks_mut::<W>().0;
+        let mut gathered = [[0; W]; 256];
+        for (round, stretch) in self.slots.as_chunks::<W>().0.chunks(256).enumerate() {
+            if round % 4096 == 4095 {
+                budget.poll_clock()?;
+            }
+            let mut count = 0;
+            for state in stretch {
+                gathered[count & 255] = *state;
+                count += usize::from(*state != [0; W]);
+            }
+            for state in &gathered[..count] {
+                let mut slot = (hash(state) >> self.shift) as usize;
+                while slots[slot] != [0; W] {
+                    slot = (slot + 1) & (larger - 1);
+                }
+                slots[slot] = *state;
+            }
+        }
+        self.slots = grown;
+        self.reserve(more, budget)
+    }
+}

@@ -1,0 +1,219 @@
+//! The states that a breadth-first search has met.
+//!
+//! It begins as one hash table. It becomes a bitmap once that would not be much larger, and is cut into shards with a
+//! lock each when several threads first need it.
+
+use super::table::Table;
+use super::{Interner, Pages, part_of};
+use crate::limits::{Budget, Limit};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+const MAX_BITMAP_BITS: usize = 36;
+/// How many times larger than the table a bitmap may be to replace it.
+const BITMAP_ALLOWANCE: usize = 16;
+/// How many candidates a thread gathers for a shard before it takes the lock.
+const PARCEL: usize = 2048;
+
+pub struct Visited {
+    words: usize,
+    bitmap_words: Option<usize>,
+    store: Store,
+}
+
+enum Store {
+    Bitmap(Pages),
+    Shards(Vec<Mutex<Shard>>),
+}
+
+/// Aligned so that two shards' locks never share a cache line.
+#[repr(align(128))]
+pub enum Shard {
+    One(Table<1>),
+    Two(Table<2>),
+    Wide(Interner, usize),
+}
+
+impl Shard {
+    fn new(words: usize) -> Mutex<Shard> {
+        Mutex::new(match words {
+            1 => Shard::One(Table::new()),
+            2 => Shard::Two(Table::new()),
+            _ => Shard::Wide(Interner::new(words), words),
+        })
+    }
+
+    fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        match self {
+            Shard::One(table) => table.admit(candidates, fresh, budget),
+            Shard::Two(table) => table.admit(candidates, fresh, budget),
+            Shard::Wide(interner, words) => candidates.chunks(*words * 64).try_for_each(|batch| {
+                interner.prefetch(batch);
+                for state in batch.chunks_exact(*words) {
+                    if interner.intern(state, budget)?.1 {
+                        fresh.extend_from_slice(state);
+                    }
+                }
+                Ok(())
+            }),
+        }
+    }
+
+    fn each(&self, visit: &mut dyn FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+        match self {
+            Shard::One(table) => table.states().try_for_each(|state| visit(&state)),
+            Shard::Two(table) => table.states().try_for_each(|state| visit(&state)),
+            Shard::Wide(interner, words) => interner.states().chunks(*words).try_for_each(visit),
+        }
+    }
+}
+
+fn owned(shard: &mut Mutex<Shard>) -> &mut Shard {
+    shard.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Visited {
+    pub fn new(words: usize, bits: usize) -> Visited {
+        let bitmap_words = (words == 1 && bits <= MAX_BITMAP_BITS).then(|| (1usize << bits).div_ceil(64));
+        Visited { words, bitmap_words, store: Store::Shards(vec![Shard::new(words)]) }
+    }
+
+    /// Moves to a bitmap if it is time to. Call it between layers.
+    #[inline]
+    pub fn tune(&mut self, budget: &Budget) -> Result<(), Limit> {
+        let (Some(words), Store::Shards(shards)) = (self.bitmap_words, &mut self.store) else { return Ok(()) };
+        let bytes: usize =
+            shards.iter_mut().map(|shard| if let Shard::One(table) = owned(shard) { table.bytes() } else { 0 }).sum();
+        if words * 8 > bytes * BITMAP_ALLOWANCE {
+            return Ok(());
+        }
+        self.bitmap_words = None;
+        if let Ok(mut bitmap) = Pages::zeroed(words, budget).map(Pages::touched) {
+            for shard in shards {
+                owned(shard).each(&mut |state| {
+                    bitmap[(state[0] >> 6) as usize] |= 1 << (state[0] & 63);
+                    Ok(())
+                })?;
+            }
+            self.store = Store::Bitmap(bitmap);
+        }
+        Ok(())
+    }
+
+    /// Access for one thread.
+    pub fn outbox(&mut self) -> Outbox<'_> {
+        match &mut self.store {
+            Store::Bitmap(bitmap) => Outbox::Bitmap(bitmap),
+            Store::Shards(shards) => match &mut shards[..] {
+                [only] => Outbox::Whole(owned(only)),
+                several => Outbox::sharded(several, self.words),
+            },
+        }
+    }
+
+    /// Access for each of several threads.
+    pub fn outboxes(&mut self, threads: usize, budget: &Budget) -> Result<Vec<Outbox<'_>>, Limit> {
+        let words = self.words;
+        match &mut self.store {
+            Store::Bitmap(bitmap) => {
+                let bitmap = bitmap.shared();
+                Ok((0..threads).map(|_| Outbox::SharedBitmap(bitmap)).collect())
+            }
+            Store::Shards(shards) => {
+                if let [whole] = &mut shards[..] {
+                    let parts: Vec<_> =
+                        (0..(threads * 8).next_power_of_two().min(256)).map(|_| Shard::new(words)).collect();
+                    let (mut outbox, mut ignored) = (Outbox::sharded(&parts, words), Vec::new());
+                    owned(whole).each(&mut |state| {
+                        ignored.clear();
+                        outbox.admit(state, &mut ignored, budget)
+                    })?;
+                    outbox.flush(&mut ignored, budget)?;
+                    *shards = parts;
+                }
+                Ok((0..threads).map(|_| Outbox::sharded(shards, words)).collect())
+            }
+        }
+    }
+}
+
+/// One thread's way to add states.
+pub enum Outbox<'v> {
+    Bitmap(&'v mut [u64]),
+    SharedBitmap(&'v [AtomicU64]),
+    Whole(&'v mut Shard),
+    Sharded { shards: &'v [Mutex<Shard>], parcels: Vec<Vec<u64>>, words: usize },
+}
+
+impl<'v> Outbox<'v> {
+    fn sharded(shards: &'v [Mutex<Shard>], words: usize) -> Outbox<'v> {
+        Outbox::Sharded { shards, parcels: vec![Vec::new(); shards.len()], words }
+    }
+
+    /// Adds the candidates, and appends to `fresh` those that were new: now, or at a later call or `flush`.
+    pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        let before = fresh.len();
+        match self {
+            Outbox::Whole(shard) => shard.admit(candidates, fresh, budget)?,
+            Outbox::Bitmap(bitmap) => {
+                let kept = filtered(candidates, fresh, |state| {
+                    let (word, bit) = (&mut bitmap[(state >> 6) as usize], 1 << (state & 63));
+                    std::mem::replace(word, *word | bit) & bit == 0
+                });
+                fresh.truncate(before + kept);
+            }
+            Outbox::SharedBitmap(bitmap) => {
+                // Plain loads weed out most candidates, and overlap their cache misses, before any locked write.
+                let word = |state: u64| &bitmap[(state >> 6) as usize];
+                let unseen = filtered(candidates, fresh, |state| word(state).load(Relaxed) >> (state & 63) & 1 == 0);
+                let mut kept = before;
+                for at in before..before + unseen {
+                    let (state, bit) = (fresh[at], 1 << (fresh[at] & 63));
+                    fresh[kept] = state;
+                    kept += usize::from(word(state).fetch_or(bit, Relaxed) & bit == 0);
+                }
+                fresh.truncate(kept);
+            }
+            Outbox::Sharded { shards, parcels, words } => {
+                match *words {
+                    1 => candidates.iter().for_each(|&state| parcels[part_of(&[state], shards.len())].push(state)),
+                    _ => candidates
+                        .chunks_exact(*words)
+                        .for_each(|state| parcels[part_of(state, shards.len())].extend(state.iter().copied())),
+                }
+                for (shard, parcel) in shards.iter().zip(parcels).filter(|(_, parcel)| parcel.len() >= PARCEL) {
+                    // A busy shard is passed over for a while, since it may be growing.
+                    let taken = if parcel.len() < 16 * PARCEL { shard.try_lock().ok() } else { shard.lock().ok() };
+                    if let Some(mut shard) = taken {
+                        shard.admit(parcel, fresh, budget)?;
+                        parcel.clear();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self, fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        if let Outbox::Sharded { shards, parcels, .. } = self {
+            for (shard, parcel) in shards.iter().zip(parcels).filter(|(_, parcel)| !parcel.is_empty()) {
+                shard.lock().unwrap_or_else(PoisonError::into_inner).admit(parcel, fresh, budget)?;
+                parcel.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Appends the candidates that pass, and some others after them, with no branch. Returns how many passed.
+#[inline]
+fn filtered(candidates: &[u64], out: &mut Vec<u64>, mut passes: impl FnMut(u64) -> bool) -> usize {
+    let before = out.len();
+    out.extend_from_slice(candidates);
+    let (room, mut count) = (&mut out[before..], 0);
+    for &state in candidates {
+        room[count] = state;
+        count += usize::from(passes(state));
+    }
+    count
+}

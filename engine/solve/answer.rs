@@ -1,0 +1,62 @@
+//! What solving a case gives.
+
+use crate::limits::Limit;
+use crate::replay::{Path, Verdict};
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Solved(Verdict),
+    Unsolvable,
+    Stopped(Limit),
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub outcome: Outcome,
+    /// The spec's output, or `stopped`.
+    pub output: String,
+    /// Present for a solved case, if it was asked for.
+    pub path: Option<Path>,
+    pub stats: Stats,
+}
+
+#[derive(Debug)]
+pub struct Census {
+    /// The states at each depth, or the limit that stopped the count.
+    pub by_depth: Result<Vec<u64>, Limit>,
+    pub stats: Stats,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub backend: &'static str,
+    pub algorithm: &'static str,
+    /// Why these ran, and anything else worth knowing, as short phrases.
+    pub remarks: Vec<String>,
+    pub states: u64,
+    /// No solution costs less than this. For a census, the depth reached.
+    pub bound: u64,
+    /// Absent where a kernel ran.
+    pub bits: Option<usize>,
+    /// The time of each phase, in order.
+    pub phases: Vec<(&'static str, Duration)>,
+}
+
+impl Stats {
+    pub fn time(&self) -> Duration {
+        self.phases.iter().map(|(_, time)| *time).sum()
+    }
+
+    /// Gives a phase all the time up to `elapsed` that no other has.
+    pub(super) fn end_phase(&mut self, name: &'static str, elapsed: Duration) {
+        self.add_phase(name, elapsed.saturating_sub(self.time()));
+    }
+
+    pub(super) fn add_phase(&mut self, name: &'static str, time: Duration) {
+        match self.phases.iter_mut().find(|(phase, _)| *phase == name) {
+            Some((_, total)) => *total += time,
+            None => self.phases.push((name, time)),
+        }
+    }
+}

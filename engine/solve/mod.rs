@@ -1,0 +1,217 @@
+//! Case to answer: picks a back end and an algorithm, runs them, and replays what they find.
+
+mod answer;
+mod options;
+mod search;
+mod strategy;
+
+pub use answer::{Answer, Census, Outcome, Stats};
+pub use options::{Algorithm, Backend, Options};
+
+use crate::backend::{CodeCache, Rules};
+use crate::check::model::Model;
+use crate::compile::Program;
+use crate::eval::Evaluated;
+use crate::input::Case;
+use crate::kernels::{self, Kernel};
+use crate::limits::{Budget, Halt, Limit};
+use crate::replay::{self, Path, Verdict, Walker};
+use crate::source::Diagnostic;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+/// Solves the cases of one spec, from any number of threads, and keeps what they can share.
+pub struct Solver {
+    pub model: Arc<Model>,
+    pub options: Options,
+    kernel: OnceLock<Option<Box<dyn Kernel>>>,
+    code: CodeCache,
+    threads: OnceLock<usize>,
+    /// The cases under way, which share the threads, and how many have been begun in all.
+    busy: AtomicUsize,
+    begun: AtomicUsize,
+    /// Held alone by a case that needs all of the memory.
+    memory: RwLock<()>,
+}
+
+/// How much of the machine one try at a case has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Room {
+    Memory,
+    Disk,
+}
+
+impl Solver {
+    pub fn new(model: &Arc<Model>, options: Options) -> Solver {
+        let (kernel, code, threads, busy, begun, memory) = Default::default();
+        Solver { model: model.clone(), options, kernel, code, threads, busy, begun, memory }
+    }
+
+    /// The budget of a case, less what reading it has used.
+    pub fn budget(&self, case: &Case) -> Budget {
+        Budget::resumed(&self.options.limits, case.spent)
+    }
+
+    /// The case's rules on the chosen back end, with no hint and no cap on moves applied.
+    pub fn rules<'p>(&'p self, program: &'p Program<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
+        match self.options.backend {
+            Backend::Kernel => Err(Diagnostic::error("a kernel only finds solutions, and does not list states")
+                .hint("leave the back end to `auto`")
+                .into()),
+            Backend::Interpreter => Ok(Rules::interpreted(program, budget)),
+            Backend::Native => Ok(Rules::native(program, budget, &self.code)?),
+            Backend::Auto => Ok(Rules::adaptive(program, budget, &self.code)),
+        }
+    }
+
+    /// A fault as the user sees it.
+    pub fn explained(&self, fault: Diagnostic, case: &Case) -> Diagnostic {
+        let fault = fault.within(&self.model.source);
+        if case.number > 1 { fault.note(format!("in case {}", case.number)) } else { fault }
+    }
+
+    pub fn run(&self, case: &Case, budget: &Budget, wants_path: bool) -> Result<Answer, Diagnostic> {
+        let wants_path = wants_path || replay::needs_path(&self.model);
+        let (result, stats) =
+            self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));
+        match result {
+            Ok((verdict, output, path)) => {
+                Ok(Answer { outcome: verdict.map_or(Outcome::Unsolvable, Outcome::Solved), output, path, stats })
+            }
+            Err(Halt::Limit(limit)) => {
+                Ok(Answer { outcome: Outcome::Stopped(limit), output: "stopped".to_owned(), path: None, stats })
+            }
+            Err(Halt::Fault(fault)) => Err(self.explained(fault, case)),
+        }
+    }
+
+    pub fn explore(&self, case: &Case, budget: &Budget) -> Result<Census, Diagnostic> {
+        let (result, stats) =
+            self.with_room(case, budget, |room, stats| self.census(&Program::new(case, budget)?, budget, room, stats));
+        match result {
+            Ok(by_depth) => Ok(Census { by_depth: Ok(by_depth), stats }),
+            Err(Halt::Limit(limit)) => Ok(Census { by_depth: Err(limit), stats }),
+            Err(Halt::Fault(fault)) => Err(self.explained(fault, case)),
+        }
+    }
+
+    /// Tries beside other cases. If memory runs out it tries again alone, and then on disk, so that whether a case is
+    /// answered does not depend on its neighbours.
+    fn with_room<T>(
+        &self,
+        case: &Case,
+        budget: &Budget,
+        work: impl Fn(Room, &mut Stats) -> Evaluated<T>,
+    ) -> (Evaluated<T>, Stats) {
+        let mut stats = Stats {
+            backend: self.options.backend.name(),
+            algorithm: self.options.algorithm.name(),
+            ..Stats::default()
+        };
+        stats.end_phase("setup", case.spent);
+        let is_short =
+            |result: &Evaluated<T>| matches!(result, Err(Halt::Limit(Limit::Memory))) && case.stopped.is_none();
+        let attempt = |room: Room, stats: &mut Stats| {
+            budget.recount();
+            stats.remarks.clear();
+            let (others, ticket) = (self.busy.fetch_add(1, Relaxed), self.begun.fetch_add(1, Relaxed));
+            let result = work(room, stats);
+            self.busy.fetch_sub(1, Relaxed);
+            (result, others > 0 || self.begun.load(Relaxed) > ticket + 1)
+        };
+        let shared = self.memory.read().unwrap_or_else(PoisonError::into_inner);
+        let (mut result, had_company) = attempt(Room::Memory, &mut stats);
+        drop(shared);
+        if is_short(&result) {
+            let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
+            if had_company {
+                result = attempt(Room::Memory, &mut stats).0;
+            }
+            if is_short(&result)
+                && self.options.disk_cap() > 0
+                && stats.algorithm == Algorithm::Bfs.name()
+                && stats.bits.is_some()
+            {
+                result = attempt(Room::Disk, &mut stats).0;
+            }
+        }
+        (stats.states, stats.bound) = (budget.states(), budget.bound());
+        stats.end_phase(if result.is_ok() { "replay" } else { "search" }, budget.elapsed());
+        (result, stats)
+    }
+
+    fn free_threads(&self) -> usize {
+        (self.threads.get_or_init(|| self.options.threads()) + 1).saturating_sub(self.busy.load(Relaxed)).max(1)
+    }
+
+    fn answer(
+        &self,
+        case: &Case,
+        budget: &Budget,
+        wants_path: bool,
+        room: Room,
+        stats: &mut Stats,
+    ) -> Evaluated<(Option<Verdict>, String, Option<Path>)> {
+        if let Some(limit) = case.stopped {
+            return Err(limit.into());
+        }
+        let by_kernel = self.try_kernel(case, budget, wants_path, stats)?;
+        if let Some(solution) = by_kernel.as_ref().filter(|solution| solution.is_none() || !wants_path) {
+            let verdict = solution.as_ref().map(|solution| Verdict { cost: solution.cost, best: None });
+            return Ok((verdict, replay::output(case, verdict, None, budget)?, None));
+        }
+        let program = Program::new(case, budget)?;
+        let mut walker = Walker::new(&program, budget);
+        let (verdict, path) = match by_kernel.flatten() {
+            Some(solution) => (
+                Some(Verdict { cost: solution.cost, best: None }),
+                Some(walker.follow_choices(&solution.start, &solution.moves)?),
+            ),
+            None => self.search(&mut walker, budget, wants_path, room, stats)?,
+        };
+        if let (Some(verdict), Some(path)) = (verdict, &path)
+            && (path.cost() != verdict.cost || self.model.goal.is_some() && !walker.is_goal(&path.end().state)?)
+        {
+            return Err(walker.lost().into());
+        }
+        let output = replay::output(case, verdict, path.as_ref().map(|path| (&mut walker, path)), budget)?;
+        Ok((verdict, output, path))
+    }
+
+    /// `None` if the case is left to a general search.
+    fn try_kernel(
+        &self,
+        case: &Case,
+        budget: &Budget,
+        wants_path: bool,
+        stats: &mut Stats,
+    ) -> Evaluated<Option<Option<kernels::Solution>>> {
+        let (is_forced, asked) = (self.options.backend == Backend::Kernel, self.options.algorithm);
+        if !is_forced && (self.options.backend != Backend::Auto || asked != Algorithm::Auto) {
+            return Ok(None);
+        }
+        let reason = match self.kernel.get_or_init(|| kernels::matching(&self.model)) {
+            None if !is_forced => return Ok(None),
+            None => "no kernel has the rules of this spec".to_owned(),
+            Some(kernel) if asked != Algorithm::Auto && asked.name() != kernel.algorithm() => {
+                format!("the kernel searches by {}, not by {}", kernel.algorithm(), asked.name())
+            }
+            Some(kernel) => {
+                (stats.backend, stats.algorithm) = (Backend::Kernel.name(), kernel.algorithm());
+                match kernel.solve(case, wants_path, budget)? {
+                    Ok(solution) => {
+                        stats.remarks.push(format!("the rules are those of the {} kernel", kernel.name()));
+                        stats.end_phase("search", budget.elapsed());
+                        return Ok(Some(solution));
+                    }
+                    Err(reason) => format!("the {} kernel does not fit this case: {reason}", kernel.name()),
+                }
+            }
+        };
+        if is_forced {
+            return Err(Diagnostic::error(reason).hint("leave the back end to `auto`").into());
+        }
+        stats.remarks.push(reason);
+        Ok(None)
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs a general search on one case, with the hints and the cap on moves that apply.
+
+use super::strategy::{Traits, goal_states};
+use super::{Algorithm, Room, Solver, Stats};
+use crate::backend::Rules;
+use crate::compile::Program;
+use crate::eval::Evaluated;
+use crate::limits::Budget;
+use crate::replay::{Path, Verdict, Walker};
+use crate::search::bfs::Layered;
+use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, dijkstra, spill};
+use crate::source::Diagnostic;
+use crate::space::{Capped, Hinted, Space, Successors, orbit};
+
+/// The most states in the memo of iterative deepening.
+const MEMO_STATES: usize = 1 << 24;
+
+impl Solver {
+    pub(super) fn search(
+        &self,
+        walker: &mut Walker,
+        budget: &Budget,
+        wants_path: bool,
+        room: Room,
+        stats: &mut Stats,
+    ) -> Evaluated<(Option<Verdict>, Option<Path>)> {
+        let (program, hints) = (walker.program, &self.model.hints);
+        let trusts = !self.options.ignores_hints && self.model.objective.is_none();
+        let rules = self.rules(program, budget)?;
+        let goals = if trusts && hints.reversible.is_some() { goal_states(program, budget)? } else { None };
+        let cap = self.move_cap(walker)?;
+        let traits = Traits {
+            has_equal_costs: rules.step_cost().is_some(),
+            seeks_best: self.model.objective.is_some(),
+            is_capped: cap.is_some(),
+            has_bound: trusts && !(hints.bounds.is_empty() && hints.patterns.is_empty()),
+            is_reversible: trusts && hints.reversible.is_some(),
+            has_goal_state: goals.is_some(),
+            bits: program.layout.bits,
+        };
+        let (algorithm, why) = traits.choose(self.options.algorithm)?;
+        stats.algorithm = algorithm.name();
+        stats.remarks.push(format!("{}, because {why}", algorithm.name()));
+        let merges = trusts && !hints.symmetries.is_empty() && algorithm != Algorithm::Bidirectional;
+        let hinted = Hinted { inner: &rules, drops_dead: trusts && !hints.dead.is_empty(), merges };
+        let space: &dyn Space = if hinted.drops_dead || merges { &hinted } else { &rules };
+        let mut starts = self.starts(walker, trusts)?;
+        hinted.reduce(&mut starts)?;
+        stats.end_phase("setup", budget.elapsed().saturating_sub(rules.compile_time()));
+
+        let aim = self.model.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
+            maximize: objective.maximize,
+            at_goal: self.model.goal.is_some(),
+        });
+        let query = Query { space, starts: &starts.states, budget, aim, wants_path, threads: &|| self.free_threads() };
+        let plan = match algorithm {
+            Algorithm::Bfs | Algorithm::Auto => {
+                self.breadth_first(&query, cap, room, stats).map(|layered| layered.plan)
+            }
+            Algorithm::Bidirectional => bidirectional::search(&query, &goals.unwrap_or_default()),
+            Algorithm::Dijkstra => with_cap(&query, cap, dijkstra::search),
+            Algorithm::Iddfs => with_cap(&query, cap, |query| deepening::search(query, false, MEMO_STATES)),
+            Algorithm::Astar => with_cap(&query, cap, |query| best_first::search(query, traits.has_bound)),
+            Algorithm::Idastar => {
+                with_cap(&query, cap, |query| deepening::search(query, traits.has_bound, MEMO_STATES))
+            }
+        };
+        record(&rules, budget, stats);
+        let Some(plan) = plan? else { return Ok((None, None)) };
+        let stands_for =
+            |real: &[u64], found: &[u64]| Ok(real == found || merges && orbit(&rules, real)?.contains(found));
+        let path = wants_path.then(|| walker.follow_states(&plan.states, &stands_for)).transpose()?;
+        Ok((Some(Verdict { cost: plan.cost, best: plan.best }), path))
+    }
+
+    pub(super) fn census(
+        &self,
+        program: &Program,
+        budget: &Budget,
+        room: Room,
+        stats: &mut Stats,
+    ) -> Evaluated<Vec<u64>> {
+        if !matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs) {
+            return Err(Diagnostic::error("states are counted by depth, which takes `bfs`")
+                .hint("leave the algorithm to `auto`")
+                .into());
+        }
+        stats.algorithm = Algorithm::Bfs.name();
+        let starts = self.starts(&mut Walker::new(program, budget), false)?;
+        stats.end_phase("setup", budget.elapsed());
+        let rules = self.rules(program, budget)?;
+        let query = Query {
+            space: &rules,
+            starts: &starts.states,
+            budget,
+            aim: Aim::Census,
+            wants_path: false,
+            threads: &|| self.free_threads(),
+        };
+        let layered = self.breadth_first(&query, None, room, stats);
+        record(&rules, budget, stats);
+        Ok(layered?.by_depth)
+    }
+
+    fn breadth_first(&self, query: &Query, cap: Option<u64>, room: Room, stats: &mut Stats) -> Evaluated<Layered> {
+        if room == Room::Memory {
+            return bfs::search(query, cap);
+        }
+        stats.remarks.push("memory was full, so the layers went to disk".to_owned());
+        let folder = self.options.spill_folder.clone().unwrap_or_else(std::env::temp_dir);
+        spill::search(query, cap, &folder, self.options.disk_cap())
+    }
+
+    /// The start states, as the successors of one state that does not exist.
+    fn starts(&self, walker: &mut Walker, trusts_hints: bool) -> Evaluated<Successors> {
+        let (mut starts, mut count) = (Successors::default(), 0);
+        for index in 0..walker.program.choices.len() {
+            let Some(position) = walker.start(index)? else { continue };
+            let mut is_hopeless = false;
+            for test in self.model.hints.unsolvable.iter().filter(|_| trusts_hints) {
+                walker.load(&position.state);
+                is_hopeless |= walker
+                    .machine
+                    .test(test)
+                    .map_err(|halt| walker.program.in_context(halt, "in a hint", &position.state))?;
+            }
+            if !is_hopeless {
+                starts.states.extend(position.state);
+                count += 1;
+            }
+        }
+        starts.ends.push(count);
+        Ok(starts)
+    }
+
+    /// The spec's limit on moves.
+    pub fn move_cap(&self, walker: &mut Walker) -> Evaluated<Option<u64>> {
+        let Some(limit) = &self.model.move_limit else { return Ok(None) };
+        let moves = walker.machine.int(limit)?;
+        u64::try_from(moves)
+            .map(Some)
+            .map_err(|_| Diagnostic::error(format!("the limit of {moves} moves is negative")).at(limit.span).into())
+    }
+}
+
+fn record(rules: &Rules, budget: &Budget, stats: &mut Stats) {
+    (stats.backend, stats.bits) = (rules.name(), Some(rules.bits()));
+    stats.remarks.extend(rules.remarks());
+    stats.add_phase("compile", rules.compile_time());
+    stats.end_phase("search", budget.elapsed());
+}
+
+fn with_cap(query: &Query, cap: Option<u64>, search: impl Fn(&Query) -> Searched) -> Searched {
+    let Some(most) = cap else { return search(query) };
+    let capped = Capped { inner: query.space, most };
+    let plan = search(&Query { space: &capped, starts: &capped.widened(query.starts), ..*query })?;
+    Ok(plan.map(|plan| crate::search::Plan { states: capped.narrowed(&plan.states), ..plan }))
+}

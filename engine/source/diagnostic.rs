@@ -1,0 +1,143 @@
+//! A message about a place in a spec or an input. It stays data until `render`.
+
+use super::{Source, Span, printable};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// Boxed, because it travels in the `Err` of hot functions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Details {
+    pub severity: Severity,
+    pub message: String,
+    /// Where in the spec, if the message is about the spec.
+    pub span: Option<Span>,
+    pub label: Option<String>,
+    pub notes: Vec<String>,
+    pub hints: Vec<String>,
+    excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Excerpt {
+    file: String,
+    line: usize,
+    text: String,
+    marked: Span,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, message: String) -> Diagnostic {
+        let (notes, hints) = (Vec::new(), Vec::new());
+        Diagnostic(Box::new(Details { severity, message, span: None, label: None, notes, hints, excerpt: None }))
+    }
+
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, message.into())
+    }
+
+    pub fn warning(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, message.into())
+    }
+
+    pub fn remark(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Note, message.into())
+    }
+
+    /// Points at a span of the spec, unless a closer one is known already.
+    pub fn at(mut self, span: Span) -> Diagnostic {
+        self.span.get_or_insert(span);
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Diagnostic {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Diagnostic {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Diagnostic {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// Copies in the line that the span points at, so that the message can be shown on its own.
+    pub fn within(self, source: &Source) -> Diagnostic {
+        let (Some(span), None) = (self.span, &self.excerpt) else { return self };
+        let text = &source.text;
+        let start = text.floor_char_boundary(span.start as usize);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let line = text[..start].matches('\n').count() + 1;
+        let marked = Span::new(start - line_start, (span.end as usize).clamp(start, line_end) - line_start);
+        self.quoting(&source.name, line, &text[line_start..line_end], marked)
+    }
+
+    /// Points at some bytes of one line of a file.
+    pub fn quoting(mut self, file: &str, line: usize, text: &str, marked: Span) -> Diagnostic {
+        let start = text.floor_char_boundary(marked.start as usize);
+        let end = text.ceil_char_boundary((marked.end as usize).clamp(start, text.len()));
+        // Each character is replaced by one other, so that the column stays true.
+        let shown = |part: &str| -> String {
+            part.chars().map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect()
+        };
+        let (before, inside) = (shown(&text[..start]), shown(&text[start..end]));
+        let after = shown(&text[end..text.ceil_char_boundary((end + 400).min(text.len()))]);
+        let marked = Span::new(before.len(), before.len() + inside.len());
+        self.excerpt = Some(Excerpt { file: printable(file).into(), line, text: before + &inside + &after, marked });
+        self
+    }
+
+    pub fn render(&self, color: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut group = Group::with_title(level.primary_title(printable(&self.message)));
+        if let Some(excerpt) = &self.excerpt {
+            let mark = AnnotationKind::Primary.span(excerpt.marked.range()).label(self.label.as_deref().map(printable));
+            // An empty source would be left out, and its line number with it.
+            let text = if excerpt.text.is_empty() { " " } else { &excerpt.text };
+            group = group.element(Snippet::source(text).line_start(excerpt.line).path(&excerpt.file).annotation(mark));
+        }
+        let notes = self.notes.iter().map(|note| Level::NOTE.message(printable(note)));
+        let hints = self.hints.iter().map(|hint| Level::HELP.with_name("hint").message(printable(hint)));
+        let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.elements(notes.chain(hints))])
+    }
+}
+
+impl Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}

@@ -1,0 +1,70 @@
+//! A space made smaller by the author's hints: dead states are dropped, and symmetric ones are merged.
+
+use super::{Measure, Space, Successors};
+use crate::limits::Halt;
+use indexmap::IndexSet;
+
+pub struct Hinted<'s> {
+    pub inner: &'s dyn Space,
+    pub drops_dead: bool,
+    pub merges: bool,
+}
+
+impl Hinted<'_> {
+    /// Applies the hints to a batch of successors.
+    pub fn reduce(&self, out: &mut Successors) -> Result<(), Halt> {
+        let words = self.words();
+        if self.drops_dead {
+            let mut dead = Vec::new();
+            self.inner.measure(Measure::Dead, &out.states, &mut dead)?;
+            out.retain(words, |at| dead[at] == 0);
+        }
+        if self.merges {
+            // Any image will do as the stand-in. The least is the same for all of them if the symmetries form a group.
+            let mut images = Successors::default();
+            self.inner.images(&out.states, &mut images)?;
+            for (at, state) in out.states.chunks_mut(words).enumerate() {
+                if let Some(least) =
+                    images.of(at).map(|image| images.state(image, words)).min().filter(|least| **least < *state)
+                {
+                    state.copy_from_slice(least);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Space for Hinted<'_> {
+    fn words(&self) -> usize {
+        self.inner.words()
+    }
+
+    fn bits(&self) -> usize {
+        self.inner.bits()
+    }
+
+    fn step_cost(&self) -> Option<u64> {
+        self.inner.step_cost()
+    }
+
+    fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.inner.expand(states, out)?;
+        self.reduce(out)
+    }
+
+    fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.inner.measure(what, states, out)
+    }
+}
+
+/// The state, and all that its symmetries lead to.
+pub fn orbit(space: &dyn Space, state: &[u64]) -> Result<IndexSet<Vec<u64>>, Halt> {
+    let (mut orbit, mut images, mut next) = (IndexSet::from([state.to_vec()]), Successors::default(), 0);
+    while let Some(state) = orbit.get_index(next) {
+        space.images(state, &mut images)?;
+        orbit.extend(images.states.chunks(space.words()).map(<[u64]>::to_vec));
+        next += 1;
+    }
+    Ok(orbit)
+}

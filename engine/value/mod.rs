@@ -1,0 +1,92 @@
+//! The values that a spec computes with.
+
+mod board;
+mod display;
+mod grid;
+mod piece;
+mod point;
+mod region;
+
+pub use board::{Board, Size};
+pub use grid::Grid;
+pub use piece::{Piece, Shape};
+pub use point::Point;
+pub use region::{Region, ones};
+
+use std::sync::Arc;
+
+/// The most items in one list or set, and the most bytes in one text.
+pub const MAX_ITEMS: usize = 1 << 26;
+
+/// Two values that mean the same are equal: an empty set of cells is always `Set`, never `Region`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    Cell(Point),
+    Dir(Point),
+    /// Also a variant of an enum.
+    Text(Arc<str>),
+    Piece(Piece),
+    List(Arc<Vec<Value>>),
+    Record(Arc<Vec<Value>>),
+    /// In ascending order.
+    Set(Arc<Vec<Value>>),
+    Region(Arc<Region>),
+    Grid(Arc<Grid>),
+    /// In ascending order of keys.
+    Table(Arc<Vec<(Value, Value)>>),
+}
+
+impl Value {
+    pub fn text(text: &str) -> Value {
+        Value::Text(text.into())
+    }
+
+    pub fn symbol(symbol: char) -> Value {
+        Value::text(symbol.encode_utf8(&mut [0; 4]))
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
+        Value::List(Arc::new(items.into_iter().collect()))
+    }
+
+    pub fn record(fields: impl IntoIterator<Item = Value>) -> Value {
+        Value::Record(Arc::new(fields.into_iter().collect()))
+    }
+
+    pub fn region(region: impl Into<Arc<Region>>) -> Value {
+        let region = region.into();
+        if region.is_empty() { Value::Set(Arc::default()) } else { Value::Region(region) }
+    }
+
+    /// The set of `items`. Cells make a region if there is a board, and those off the board are left out.
+    pub fn set(mut items: Vec<Value>, board: Option<&Board>) -> Value {
+        items.retain(|item| *item != Value::None);
+        if let (Some(Value::Cell(_)), Some(board)) = (items.first(), board) {
+            return Value::region(Region::of(board.size, items.iter().filter_map(Value::as_cell)));
+        }
+        items.sort_unstable();
+        items.dedup();
+        Value::Set(Arc::new(items))
+    }
+
+    pub fn is_some(&self) -> bool {
+        !matches!(self, Value::None)
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        if let Value::Int(number) = self { Some(*number) } else { None }
+    }
+
+    pub fn as_cell(&self) -> Option<Point> {
+        if let Value::Cell(cell) = self { Some(*cell) } else { None }
+    }
+
+    /// The items of a list, a record or a set that is not a region.
+    pub fn as_slice(&self) -> Option<&[Value]> {
+        if let Value::List(items) | Value::Record(items) | Value::Set(items) = self { Some(items) } else { None }
+    }
+}

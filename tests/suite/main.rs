@@ -1,0 +1,4 @@
+//! One test binary, since each binary takes seconds to link.
+
+mod catalogue;
+mod harness;
