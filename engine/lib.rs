@@ -2,13 +2,17 @@
 #![deny(unsafe_code)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod api;
 mod backend;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+#[cfg(feature = "cli")]
+mod editor;
 mod eval;
+mod graph;
 mod input;
 mod kernels;
 mod limits;
@@ -18,4 +22,7 @@ mod solve;
 mod source;
 mod space;
 mod syntax;
+mod trial;
 mod value;
+#[cfg(feature = "cli")]
+mod vary;

@@ -1,14 +1,28 @@
 //! The command line. Arguments, printing and exit statuses live only here.
 
+mod analyze;
 mod batch;
+mod check;
+mod completions;
 mod explore;
 mod files;
 mod flags;
+mod fmt;
+mod generate;
+mod graph;
+mod list;
+mod lsp;
+mod new;
+mod play;
 mod progress;
 mod report;
 mod run;
 mod shipped;
+mod stress;
 mod terminal;
+mod test;
+mod verify;
+mod view;
 
 use crate::limits::STACK_BYTES;
 use crate::source::Diagnostic;
@@ -27,6 +41,20 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Explore(explore::Explore),
+    Analyze(analyze::Analyze),
+    Graph(graph::Graph),
+    View(view::View),
+    Play(play::Play),
+    Verify(verify::Verify),
+    Test(test::Test),
+    Check(check::Check),
+    Fmt(fmt::Fmt),
+    New(new::New),
+    List(list::List),
+    Lsp(lsp::Lsp),
+    Completions(completions::Completions),
+    Stress(stress::Stress),
+    Generate(generate::Generate),
 }
 
 impl Command {
@@ -34,6 +62,20 @@ impl Command {
         match self {
             Command::Run(command) => command.execute(),
             Command::Explore(command) => command.execute(),
+            Command::Analyze(command) => command.execute(),
+            Command::Graph(command) => command.execute(),
+            Command::View(command) => command.execute(),
+            Command::Play(command) => command.execute(),
+            Command::Verify(command) => command.execute(),
+            Command::Test(command) => command.execute(),
+            Command::Check(command) => command.execute(),
+            Command::Fmt(command) => command.execute(),
+            Command::New(command) => command.execute(),
+            Command::List(command) => command.execute(),
+            Command::Lsp(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+            Command::Stress(command) => command.execute(),
+            Command::Generate(command) => command.execute(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Case to answer: picks a back end and an algorithm, runs them, and replays what they find.
 
 mod answer;
+mod audit;
 mod options;
 mod search;
 mod strategy;

@@ -1,4 +1,23 @@
 //! One test binary, since each binary takes seconds to link.
 
+mod analysis;
+mod authoring;
 mod catalogue;
+mod damage;
+mod formatter;
+mod generate;
 mod harness;
+mod hints;
+mod input;
+mod kernels;
+mod language;
+mod limits;
+mod lsp;
+mod manual;
+mod mistakes;
+mod native;
+mod page;
+mod play;
+mod run;
+mod stress;
+mod unseen;

@@ -1,0 +1,1 @@
+//! The explicit state graph, and what is computed on it.

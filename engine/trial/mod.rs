@@ -1,0 +1,1 @@
+//! Holds examples, stored solutions and snapshots against a spec.

@@ -1,0 +1,1 @@
+//! Makes valid inputs for any spec, by varying a sample.
