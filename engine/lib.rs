@@ -16,6 +16,8 @@ mod graph;
 mod input;
 mod kernels;
 mod limits;
+#[cfg(test)]
+mod reference;
 mod replay;
 mod search;
 mod solve;
