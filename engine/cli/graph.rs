@@ -1,13 +1,78 @@
 //! `engine graph`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+pub(super) mod cases;
+mod dot;
+mod graphml;
+mod json;
 
+use super::flags::{Flags, Level};
+use super::{Ended, Status, terminal};
+use crate::graph::{Scope, diagram};
+use cases::Cases;
+
+/// Print the state graph, with boards as the labels of its nodes
 #[derive(clap::Args)]
-pub struct Graph {}
+#[command(after_help = "Example:\n  echo 3 3 | engine graph hanoi --format dot | dot -Tsvg > hanoi.svg")]
+pub struct Graph {
+    #[command(flatten)]
+    level: Level,
+    /// The file format
+    #[arg(long, value_enum, default_value = "dot")]
+    format: Format,
+    /// Keep only the states within this many moves of a start
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Keep only the states and moves of the best solutions
+    #[arg(long, conflicts_with = "depth")]
+    best: bool,
+    /// Which case of the input, counting from 1 [default: 1]
+    #[arg(long, value_name = "N")]
+    case: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Dot,
+    Graphml,
+    Json,
+}
 
 impl Graph {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`graph` is not built yet").into())
+        let scope = if self.best { Scope::BestSolutions } else { self.depth.map_or(Scope::Whole, Scope::ToDepth) };
+        let write = match self.format {
+            Format::Dot => dot::write,
+            Format::Graphml => graphml::write,
+            Format::Json => json::write,
+        };
+        let mut cases = Cases::open(&self.level, &self.flags)?;
+        let case = cases.pick(self.case)?;
+        let studied = cases.study(&case, |solver, walker, budget| {
+            let diagram = diagram(solver, walker, scope, budget)?;
+            let mut out = Sink { pending: String::new(), budget };
+            write(&solver.model.name, &diagram, &mut out)?;
+            terminal::print(&out.pending);
+            Ok(())
+        })?;
+        Ok(studied.map_or_else(|stop| stop.report("stopped\n"), |()| Status::Answered))
+    }
+}
+
+/// Standard output, a stretch at a time.
+struct Sink<'b> {
+    pending: String,
+    budget: &'b crate::limits::Budget,
+}
+
+impl Sink<'_> {
+    fn put(&mut self, text: &str) -> Result<(), crate::limits::Limit> {
+        self.pending += text;
+        if self.pending.len() >= 1 << 16 {
+            terminal::print(&std::mem::take(&mut self.pending));
+            self.budget.poll()?;
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,109 @@
+//! The cases of an input, for the commands that study them one at a time.
+
+use crate::cli::flags::{Flags, Level};
+use crate::cli::terminal::{self, AtWork};
+use crate::cli::{Failure, Status, files, progress, report};
+use crate::compile::Program;
+use crate::eval::Evaluated;
+use crate::input::{Case, Reader};
+use crate::limits::{Budget, Halt, Limit};
+use crate::replay::Walker;
+use crate::solve::Solver;
+use crate::source::{Diagnostic, counted};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+pub struct Cases {
+    pub solver: Solver,
+    reader: Reader<'static>,
+    taken: usize,
+}
+
+/// A case as it was read, with its number.
+pub struct Taken {
+    pub number: usize,
+    pub case: Evaluated<Case>,
+}
+
+/// Work that a limit ended.
+pub struct Stop {
+    pub limit: Limit,
+    note: String,
+}
+
+impl Stop {
+    /// Prints `results` in place of the answer, and the reason.
+    pub fn report(&self, results: &str) -> Status {
+        terminal::print(results);
+        terminal::tell(&self.note);
+        report::status_of(self.limit)
+    }
+}
+
+impl Iterator for Cases {
+    type Item = Taken;
+
+    fn next(&mut self) -> Option<Taken> {
+        let case = self.reader.next()?;
+        self.reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
+        self.taken += 1;
+        Some(Taken { number: self.taken, case })
+    }
+}
+
+impl Cases {
+    pub fn open(level: &Level, flags: &Flags) -> Result<Cases, Failure> {
+        let (model, options) = (files::model(&level.spec)?, flags.options());
+        let reader = files::reader(&model, level.input.as_deref(), &flags.settings(), &options.limits)?;
+        Ok(Cases { solver: Solver::new(&model, options), reader, taken: 0 })
+    }
+
+    /// The case of this number, or else the first. An earlier one that cannot be read stands in for it.
+    pub fn pick(&mut self, number: Option<NonZeroUsize>) -> Result<Taken, Diagnostic> {
+        let wanted = number.map_or(1, usize::from);
+        let Some(taken) = self.find(|taken| taken.number == wanted || taken.case.is_err()) else {
+            return Err(Diagnostic::error(format!(
+                "there is no case {wanted}: the input has {}",
+                counted(self.taken, "case")
+            )));
+        };
+        if number.is_none() && taken.case.is_ok() {
+            match self.next().map(|next| next.case) {
+                Some(Err(Halt::Fault(fault))) => return Err(fault),
+                Some(_) => terminal::tell("this is the first of several cases: choose another with --case"),
+                None => {}
+            }
+        }
+        Ok(taken)
+    }
+
+    /// Does `work` on a case, within the limits.
+    pub fn study<T>(
+        &self,
+        taken: &Taken,
+        work: impl FnOnce(&Solver, &mut Walker, &Budget) -> Evaluated<T>,
+    ) -> Result<Result<T, Stop>, Diagnostic> {
+        let (solver, number) = (&self.solver, taken.number);
+        let case = match &taken.case {
+            Ok(case) => case,
+            Err(Halt::Fault(fault)) => return Err(fault.clone()),
+            &Err(Halt::Limit(limit)) => {
+                return Ok(Err(Stop { limit, note: report::stopped_reading(number, limit, &solver.options) }));
+            }
+        };
+        let budget = Arc::new(solver.budget(case));
+        let (_at_work, _shown) = (AtWork::begin(), progress::watch(number, &budget));
+        let worked =
+            Program::new(case, &budget).and_then(|program| work(solver, &mut Walker::new(&program, &budget), &budget));
+        match worked {
+            Ok(result) => Ok(Ok(result)),
+            Err(Halt::Fault(fault)) => Err(solver.explained(fault, case)),
+            Err(Halt::Limit(limit)) => {
+                let (progress, seconds) = (format!("it had reached depth {}", budget.bound()), budget.elapsed());
+                let note =
+                    report::stopped(number, limit, &solver.options, budget.states(), seconds.as_secs_f64(), &progress);
+                Ok(Err(Stop { limit, note }))
+            }
+        }
+    }
+}
