@@ -65,7 +65,7 @@ impl Grid {
         match &self.cells {
             Cells::Coded { codes, palette } => {
                 let wanted = (0..=u8::MAX).zip(palette.iter()).filter(|(_, value)| test(value));
-                mark_codes(codes, &wanted.map(|(code, _)| code).collect::<Vec<_>>(), &mut region.words);
+                wanted.for_each(|(code, _)| mark_code(codes, code, &mut region.words));
             }
             Cells::Plain(values) => {
                 let passing = values.iter().enumerate().filter(|(_, value)| test(value));
@@ -76,23 +76,25 @@ impl Grid {
     }
 }
 
+/// The words that are filled together. A stretch without the code is passed over, and its words stay untouched.
+const STRETCH: usize = 32;
+
 /// Written so that the compiler compares a vector of bytes at a time.
-fn mark_codes(codes: &[u8], wanted: &[u8], words: &mut [u64]) {
+fn mark_code(codes: &[u8], code: u8, words: &mut [u64]) {
     let mark = |block: &[u8; 64]| {
-        let mut hits = [0u8; 64];
-        for &code in wanted {
-            hits.iter_mut().zip(block).for_each(|(hit, &byte)| *hit |= u8::from(byte == code));
-        }
+        let hits = block.map(|byte| u8::from(byte == code));
         // The product gathers the low bit of each of eight bytes into the top byte.
         let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         hits.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))
     };
-    let (blocks, rest) = codes.as_chunks();
-    words.iter_mut().zip(blocks).for_each(|(word, block)| *word = mark(block));
-    if !rest.is_empty() {
-        let mut padded = [0; 64];
-        padded[..rest.len()].copy_from_slice(rest);
-        words[blocks.len()] = mark(&padded) & ((1 << rest.len()) - 1);
+    for (words, codes) in words.chunks_mut(STRETCH).zip(codes.chunks(64 * STRETCH)) {
+        if memchr::memchr(code, codes).is_some() {
+            let (blocks, rest) = codes.as_chunks();
+            words.iter_mut().zip(blocks).for_each(|(word, block)| *word |= mark(block));
+            for (at, &byte) in rest.iter().enumerate() {
+                words[blocks.len()] |= u64::from(byte == code) << at;
+            }
+        }
     }
 }
 
