@@ -1,13 +1,83 @@
 //! `engine new`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+use super::shipped::{SHIPPED, Shipped, shipped};
+use super::{Ended, Status, terminal};
+use crate::source::{Diagnostic, Source, nearest, printable};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+static STARTER: Shipped = Shipped {
+    name: "starter",
+    spec: include_str!("new/starter.puz"),
+    files: &[("first.in", include_str!("new/starter/first.in")), ("first.snap", include_str!("new/starter/first.snap"))],
+};
+
+/// Make a spec, a level and a snapshot to start from
 #[derive(clap::Args)]
-pub struct New {}
+#[command(after_help = "Example:\n  engine new maze && engine test maze")]
+pub struct New {
+    /// The files are NAME.puz and the folder NAME
+    name: PathBuf,
+    /// Copy a shipped puzzle, with its levels
+    #[arg(long, value_name = "PUZZLE")]
+    from: Option<String>,
+}
 
 impl New {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`new` is not built yet").into())
+        let original = self.from.as_deref().map_or(Ok(&STARTER), find_original)?;
+        let mut folder: PathBuf = self.name.components().collect();
+        if folder.extension().is_some_and(|extension| extension == "puz") {
+            folder.set_extension("");
+        }
+        let spec = renamed(original, &folder)?;
+        let levels = original.files.iter().map(|&(name, text)| (folder.join(name), text));
+        let files: Vec<(PathBuf, &str)> = [(folder.with_added_extension("puz"), &*spec)].into_iter().chain(levels).collect();
+        if let Some(taken) = [&files[0].0, &folder].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+            let error = Diagnostic::error(format!("{} exists already", taken.display()));
+            return Err(error.hint("choose another name: nothing was written").into());
+        }
+        create(&folder, &files)?;
+        files.iter().for_each(|(path, _)| terminal::print(&format!("{}\n", printable(&path.to_string_lossy()))));
+        Ok(Status::Answered)
     }
+}
+
+fn find_original(name: &str) -> Result<&'static Shipped, Diagnostic> {
+    shipped(name).ok_or_else(|| {
+        let meant = nearest(name, SHIPPED.iter().map(|puzzle| puzzle.name));
+        let hint = meant.map_or("`engine list` prints their names".to_owned(), |meant| format!("did you mean `{meant}`?"));
+        Diagnostic::error(format!("no shipped puzzle is named `{name}`")).hint(hint)
+    })
+}
+
+/// The spec, with its puzzle named after the folder as nearly as the language allows.
+fn renamed(original: &Shipped, folder: &Path) -> Result<String, Diagnostic> {
+    let stem = folder.file_name().unwrap_or_default().to_string_lossy();
+    let word: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+    let name = if word.starts_with(char::is_numeric) { format!("_{word}") } else { word };
+    let spec = original.spec.replacen(&format!("\npuzzle {}\n", original.name), &format!("\npuzzle {name}\n"), 1);
+    if stem.starts_with(['.', '-']) || crate::check::load(&Source::new(&name, &spec)).is_err() {
+        let error = Diagnostic::error(format!("`{}` cannot name a puzzle", folder.display()));
+        return Err(error.hint("use letters, digits and `_`, as in `engine new ice_maze`"));
+    }
+    Ok(spec)
+}
+
+/// Writes all of the files or none.
+fn create(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), Diagnostic> {
+    let unwritable = |path: &Path, error: io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
+    let parent = folder.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(parent).and_then(|()| fs::create_dir(folder)).map_err(|error| unwritable(folder, error))?;
+    let mut made = Vec::new();
+    let written = files.iter().try_for_each(|(path, text)| {
+        let file = File::create_new(path).inspect(|_| made.push(path));
+        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| unwritable(path, error))
+    });
+    if written.is_err() {
+        // The first error is the one to report.
+        let _ = made.into_iter().try_for_each(fs::remove_file).and_then(|()| fs::remove_dir(folder));
+    }
+    written
 }

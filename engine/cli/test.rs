@@ -1,13 +1,135 @@
 //! `engine test`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+mod suite;
 
+use super::flags::Flags;
+use super::terminal::{self, AtWork};
+use super::{Ended, Status, conclude, files, report};
+use crate::input::{Reader, Settings};
+use crate::limits::Halt;
+use crate::solve::Solver;
+use crate::source::{Diagnostic, printable};
+use crate::trial::{self, Complaint, Setback, Snapshot, Tried};
+use indexmap::IndexMap;
+use std::path::PathBuf;
+use suite::{Level, Suite};
+
+/// Run the examples of specs, and hold their levels against the snapshots
 #[derive(clap::Args)]
-pub struct Test {}
+#[command(after_help = "Example:\n  engine test puzzles/log.puz --update")]
+pub struct Test {
+    /// A spec, one of its levels, a folder to search, or the name of a shipped puzzle
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Write the snapshots that are missing or no longer true
+    #[arg(long)]
+    update: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// How a test that ran to its end came out.
+enum Finding {
+    Passed,
+    Written,
+    Failed(Vec<Complaint>),
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    written: usize,
+    failed: usize,
+    stopped: usize,
+    worst: Option<Status>,
+}
 
 impl Test {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`test` is not built yet").into())
+        let (mut suites, mut tally) = (Vec::new(), Tally::default());
+        for path in &self.paths {
+            let found = suite::find(path)?;
+            if found.is_empty() {
+                let error = Diagnostic::error(format!("there is no .puz file in or below `{}`", path.display()));
+                return Err(error.hint("`engine new NAME` makes one").into());
+            }
+            suites.extend(found);
+        }
+        suites.iter().for_each(|suite| self.run(suite, &mut tally));
+        let others = [(tally.written, "written"), (tally.stopped, "stopped")].into_iter().filter(|&(count, _)| count > 0);
+        let others: String = others.map(|(count, word)| format!(", {count} {word}")).collect();
+        terminal::print(&format!("{} passed, {} failed{others}\n", tally.passed, tally.failed));
+        Ok(tally.worst.unwrap_or(Status::Answered))
+    }
+
+    fn run(&self, suite: &Suite, tally: &mut Tally) {
+        let model = match files::model(&suite.spec) {
+            Ok(model) => model,
+            Err(failure) => {
+                announce("FAILED", &suite.spec.to_string_lossy());
+                (tally.failed, tally.worst) = (tally.failed + 1, tally.worst.max(Some(conclude(Err(failure)))));
+                return;
+            }
+        };
+        let (solver, _at_work) = (Solver::new(&model, self.flags.options()), AtWork::begin());
+        if model.examples.is_empty() && suite.levels.is_empty() {
+            let remark = Diagnostic::remark(format!("{} has no examples and no levels", model.source.name));
+            let folder = suite.spec.with_extension("");
+            terminal::diagnose(&remark.hint(format!("add an `example`, or a level such as {}", folder.join("first.in").display())));
+        }
+        for example in model.examples.iter().filter(|_| suite.has_examples) {
+            let tried = trial::try_example(&solver, example, &self.flags.settings()).map(|()| Finding::Passed);
+            tally.record(&format!("{} \"{}\"", model.source.name, example.title), tried, &solver);
+        }
+        for level in &suite.levels {
+            tally.record(&level.path.to_string_lossy(), self.try_level(&solver, level), &solver);
+        }
+    }
+
+    fn try_level(&self, solver: &Solver, level: &Level) -> Tried<Finding> {
+        let stored = level.snapshot()?;
+        if stored.is_none() && !self.update {
+            let error = Diagnostic::error(format!("there is no snapshot {}", level.snapshot_path().display()));
+            return Err(Complaint::new(error.hint("`engine test --update` writes it")).into());
+        }
+        let (is_new, stored) = (stored.is_none(), stored.unwrap_or_default());
+        let params: IndexMap<_, _> = stored.settings.iter().chain(&self.flags.set).cloned().collect();
+        let settings = Settings { params: params.into_iter().collect(), ..self.flags.settings() };
+        let name = level.path.to_string_lossy();
+        let cases = Reader::new(&solver.model, &name, level.open()?, &settings, &solver.options.limits);
+        let found = trial::try_level(solver, cases, &stored.records)?;
+        if self.update && (is_new || !found.complaints.is_empty() || settings.params != stored.settings) {
+            level.save(&Snapshot { settings: settings.params, records: found.fresh })?;
+            return Ok(Finding::Written);
+        }
+        Ok(if found.complaints.is_empty() { Finding::Passed } else { Finding::Failed(found.complaints) })
+    }
+}
+
+fn announce(word: &str, name: &str) {
+    terminal::print(&format!("{word:<8}{}\n", printable(name).replace('\n', " ")));
+}
+
+impl Tally {
+    fn record(&mut self, name: &str, tried: Tried<Finding>, solver: &Solver) {
+        let (count, word, status) = match &tried {
+            Ok(Finding::Passed) => (&mut self.passed, "ok", Status::Answered),
+            Ok(Finding::Written) => (&mut self.written, "written", Status::Answered),
+            Ok(Finding::Failed(_)) | Err(Setback::Untrue(_)) => (&mut self.failed, "FAILED", Status::Differs),
+            Err(Setback::Halt(Halt::Fault(_))) => (&mut self.failed, "FAILED", Status::Refused),
+            Err(Setback::Halt(Halt::Limit(limit))) => (&mut self.stopped, "stopped", report::status_of(*limit)),
+        };
+        (*count, self.worst) = (*count + 1, self.worst.max(Some(status)));
+        announce(word, name);
+        let (spec, in_color) = (&solver.model.source, terminal::wants_color(&std::io::stdout()));
+        let show = |complaint: &Complaint| terminal::print(&(complaint.render(spec, in_color, terminal::picture) + "\n"));
+        match tried {
+            Ok(Finding::Passed | Finding::Written) => {}
+            Ok(Finding::Failed(complaints)) => complaints.iter().for_each(show),
+            Err(Setback::Untrue(complaint)) => show(&complaint),
+            Err(Setback::Halt(Halt::Fault(fault))) => terminal::diagnose(&fault.within(spec)),
+            Err(_) if status == Status::Interrupted => terminal::exit(status),
+            Err(Setback::Halt(Halt::Limit(limit))) => terminal::tell(&format!("  hint: raise --{}", report::limit_name(limit))),
+        }
     }
 }
