@@ -4,10 +4,17 @@ use super::code::{Binder, Expr, ExprKind, Op, Slot, Stmt};
 use super::expr::offset;
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Stage, Typed, fail};
-use crate::source::Span;
+use super::{Checked, Checker, Role, Stage, Typed, fail};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, ExprKind as Ast, Pattern, StmtKind};
 use crate::value::Value;
+
+/// Each binder is a level of recursion for whatever runs it.
+pub const MAX_BINDERS: usize = 32;
+
+pub fn too_many_binders(span: Span) -> Diagnostic {
+    Diagnostic::error(format!("more than {MAX_BINDERS} names range over values here")).at(span)
+}
 
 /// One binder of a move or a loop, with what must run before its filter.
 pub struct Choice {
@@ -27,21 +34,16 @@ impl<'a> Checker<'a> {
             .collect()
     }
 
-    /// Each binder is a level of recursion for whatever runs it.
     pub fn many_binders(&self, binders: &[ast::Binder]) -> Checked<()> {
-        match binders.get(32) {
-            Some(extra) => {
-                fail(crate::source::Diagnostic::error("there are more than 32 binders here").at(extra.source.span))
-            }
-            None => Ok(()),
-        }
+        Self::distinct(binders.iter().flat_map(|binder| binder.pattern.names()))?;
+        binders.get(MAX_BINDERS).map_or(Ok(()), |extra| fail(too_many_binders(extra.source.span)))
     }
 
     fn bind_items(&mut self, binder: &'a ast::Binder, source: Typed) -> Checked<Binder> {
         let ty = source.item()?;
         let slot = self.new_slot(ty.clone());
         let item = Typed { expr: Expr::slot(slot, source.expr.span), ty };
-        self.bind_pattern(&binder.pattern, item, |_, part| Binding::Fixed(part))?;
+        self.bind_pattern(&binder.pattern, item, Role::Bound, |_, part| Binding::Fixed(part))?;
         Ok(Binder { slot, source: source.expr, filter: self.filter(binder)? })
     }
 
@@ -53,17 +55,18 @@ impl<'a> Checker<'a> {
         &mut self,
         pattern: &Pattern,
         whole: Typed,
+        role: Role,
         mut bind: impl FnMut(&mut Self, Typed) -> Binding<'a>,
     ) -> Checked<()> {
         match (pattern, &whole.ty) {
             (Pattern::Name(name), _) => {
                 let binding = bind(self, whole);
-                self.declare(name, "local name", binding);
+                self.declare(name, role, binding);
             }
             (Pattern::Tuple(names), Type::Record(fields)) if names.len() == fields.len() => {
                 for (at, (name, (_, ty))) in names.iter().zip(fields.iter()).enumerate() {
                     let binding = bind(self, Typed::apply(Op::Field(at), [whole.expr.clone()], ty.clone(), name.span));
-                    self.declare(name, "local name", binding);
+                    self.declare(name, role, binding);
                 }
             }
             (Pattern::Tuple(names), _) => return fail(whole.mismatch(&format!("a record of {} values", names.len()))),
@@ -92,10 +95,10 @@ impl<'a> Checker<'a> {
         }
         let slot = self.new_slot(Type::Int);
         let place = Typed::apply(Op::Index, [source.expr.clone(), Expr::slot(slot, span)], ty.clone(), name.span);
-        self.declare(name, "local name", Binding::Member { place: place.clone(), copy: None });
+        self.declare(name, Role::Bound, Binding::Member { place: place.clone(), copy: None });
         let filter = self.filter(binder)?;
         let copy = (!assigned).then(|| self.new_slot(ty));
-        self.declare(name, "local name", Binding::Member { place: place.clone(), copy });
+        self.declare(name, Role::Bound, Binding::Member { place: place.clone(), copy });
         let binder = Binder { slot, source: indices(source.expr, span), filter };
         Ok(Choice { binder, copy: copy.map(|copy| Stmt::Let(copy, place.expr)), list })
     }

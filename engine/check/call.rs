@@ -3,12 +3,13 @@
 use super::binder::assigns;
 use super::builtins::{Builtin, Meaning, builtin};
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
+use super::exit::gives_value;
 use super::expr::pair;
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Stage, Typed, fail, signature};
-use crate::source::{Diagnostic, Span, counted, listed};
-use crate::syntax::ast::{self, DefBody, Name, StmtKind};
+use super::{Checked, Checker, Role, Stage, Typed, fail, signature};
+use crate::source::{Diagnostic, Span, counted, listed, shortened};
+use crate::syntax::ast::{self, DefBody, Name};
 use crate::value::Value;
 
 impl<'a> Checker<'a> {
@@ -20,8 +21,9 @@ impl<'a> Checker<'a> {
                 self.look_up(&name.text, name.span);
                 Ok(Ok((def, sight)))
             }
-            (_, Some(builtin)) if builtin.signatures[0].starts_with('(') => Ok(Err(builtin)),
             (Some(Binding::Broken), _) => Err(None),
+            (_, Some(builtin)) if builtin.signatures[0].starts_with('(') => Ok(Err(builtin)),
+            (None, None) if self.lost_words.contains(&name.text) => Err(None),
             (None, None) => fail(self.unknown_name(&name.text, name.span)),
             _ => {
                 let error = Diagnostic::error(format!("`{}` is not a function", name.text)).at(name.span);
@@ -169,26 +171,23 @@ impl<'a> Checker<'a> {
         arguments: &'a [ast::Expr],
         span: Span,
     ) -> Checked<Typed> {
-        let (statements, result): (&[ast::Stmt], _) = match &def.body {
-            DefBody::Expr(result) => (&[], result),
-            DefBody::Block(block) => match block.kind.split_last() {
-                Some((ast::Stmt { kind: StmtKind::Return(result), .. }, statements)) => (statements, result),
-                _ => {
-                    let error = Diagnostic::error(format!("`{}` gives no value", def.name.text)).at(span);
-                    return fail(error.hint("end it with `return value`, or call it on a line of its own"));
-                }
-            },
-        };
+        if let DefBody::Block(block) = &def.body
+            && !gives_value(&block.kind)
+        {
+            let error = Diagnostic::error(format!("`{}` gives no value", def.name.text)).at(span);
+            return fail(error.hint("end it with `return value`, or call it on a line of its own"));
+        }
         let (mut body, first_own) = (Vec::new(), self.slot_types.len());
         let bindings =
             self.arguments(def, arguments, span, |checker, _, argument| checker.copied(argument, &mut body))?;
         let outer = self.own_slots.replace(first_own);
-        let value = self.inside(def, sight, bindings, span, |checker| {
-            checker.statements(statements, &mut body);
-            checker.expr(result)
+        let value = self.inside(def, sight, bindings, span, |checker| match &def.body {
+            DefBody::Expr(result) => checker.expr(result),
+            DefBody::Block(block) => checker.function_body(&def.name, &block.kind, &mut body),
         });
         self.own_slots = outer;
         let Typed { expr, ty } = value?;
+        self.symbols[self.declared[&def.name.span]].ty.get_or_insert_with(|| ty.clone());
         // Wrapped even with no statements, so that the result is never taken for a place.
         Ok(Typed { expr: Expr::new(ExprKind::Block(body, Box::new(expr)), span), ty })
     }
@@ -203,11 +202,7 @@ impl<'a> Checker<'a> {
         out: &mut Vec<Stmt>,
     ) -> Checked<()> {
         let statements = match &def.body {
-            DefBody::Block(block)
-                if !matches!(block.kind.last(), Some(ast::Stmt { kind: StmtKind::Return(_), .. })) =>
-            {
-                &block.kind
-            }
+            DefBody::Block(block) if !gives_value(&block.kind) => &block.kind,
             _ => return fail(super::statement::unused_value(span)),
         };
         let bindings = self.arguments(def, arguments, span, |checker, name, argument| {
@@ -218,7 +213,7 @@ impl<'a> Checker<'a> {
             checker.copied(argument, out)
         })?;
         self.inside(def, sight, bindings, span, |checker| {
-            checker.statements(statements, out);
+            checker.def_body(statements, None, span, out);
             Ok(())
         })
     }
@@ -263,21 +258,23 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
         self.hidden.push(sight..self.scope.len());
-        let loops = std::mem::take(&mut self.breaks);
-        let result = self.scoped(|checker| {
+        let (exits, known) = (std::mem::take(&mut self.exits), self.errors.len());
+        let mut result = self.scoped(|checker| {
             for (name, binding) in def.parameters.iter().flatten().zip(bindings) {
-                checker.declare(name, "parameter", binding);
+                checker.declare(name, Role::Parameter, binding);
             }
             check(checker)
         });
-        self.breaks = loops;
+        self.exits = exits;
         self.hidden.pop();
-        let used = || {
-            format!("`{}` is used as `{}`", def.name.text, crate::source::shortened(self.model.source.slice(call), 60))
+        let written = shortened(self.model.source.slice(call), 60);
+        let explain = |error: &mut Diagnostic| {
+            if error.notes.is_empty() && def.parameters.is_some() && !error.message.starts_with("nothing is named") {
+                error.notes.push(format!("`{}` is used as `{written}`", def.name.text));
+            }
         };
-        result.map_err(|error| {
-            error.map(|e| if e.notes.is_empty() && def.parameters.is_some() { e.note(used()) } else { e })
-        })
+        self.errors[known..].iter_mut().chain(result.as_mut().err().into_iter().flatten()).for_each(explain);
+        result
     }
 }
 
@@ -307,5 +304,5 @@ fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Ex
 }
 
 pub fn with_usage(error: Diagnostic, builtin: &Builtin) -> Diagnostic {
-    builtin.signatures.iter().fold(error, |error, written| error.hint(format!("{}{written}", builtin.name)))
+    builtin.signatures.iter().fold(error, |error, written| error.hint(format!("it takes `{}{written}`", builtin.name)))
 }

@@ -4,7 +4,7 @@ use super::code::Expr;
 use super::model::{Domain, Interchangeable, Variable};
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Stage, fail};
+use super::{Checked, Checker, Role, Stage, fail};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
 use crate::value::Value;
@@ -75,6 +75,7 @@ impl<'a> Checker<'a> {
                 (Domain::Array(item, Some(self.expect(length, &Type::Int)?)), Type::list(ty))
             }
             DomainKind::Record(fields) => {
+                Self::distinct(fields.iter().map(|(name, _)| name))?;
                 let field = |(name, field): &'a (Name, ast::Domain)| {
                     self.domain(field).map(|(d, ty)| (d, (Some(name.text.clone()), ty)))
                 };
@@ -96,7 +97,11 @@ impl<'a> Checker<'a> {
         match (self.look_up(&name.text, name.span), self.model.variables.get_full(&name.text)) {
             (_, Some((index, _, variable))) => Ok((index, variable.ty.clone())),
             (Some(Binding::Broken), _) => Err(None),
-            (Some(_), _) => fail(Diagnostic::error(format!("`{}` is not a state variable", name.text)).at(name.span)),
+            (Some(_), _) => fail(
+                Diagnostic::error(format!("`{}` is not a state variable", name.text))
+                    .at(name.span)
+                    .hint("name one that `state` or `piece` declares"),
+            ),
             (None, _) => fail(self.unknown_name(&name.text, name.span)),
         }
     }
@@ -110,7 +115,7 @@ impl<'a> Checker<'a> {
         };
         let test = self.scoped(|checker| {
             let test = |(name, test): &'a (Name, ast::Expr)| {
-                let slot = checker.declare_slot(name, "local name", (**member).clone());
+                let slot = checker.declare_slot(name, Role::Bound, (**member).clone());
                 checker.constant(test, &Type::Bool).map(|test| (slot, test))
             };
             only.map(test).transpose()

@@ -22,7 +22,9 @@ impl Checker<'_> {
                     self.look_up(&name.text, name.span);
                     if !self.model.params.contains_key(&name.text) {
                         return fail(
-                            Diagnostic::error(format!("no `param` above is named `{}`", name.text)).at(name.span),
+                            Diagnostic::error(format!("no `param` above is named `{}`", name.text))
+                                .at(name.span)
+                                .hint("`set` is for a `param`; the input's fields come from `input \"...\"`"),
                         );
                     }
                     settings.push((name.text.clone(), self.model.source.slice(value.span).to_owned()));

@@ -2,18 +2,19 @@
 
 use super::builtins::{Meaning, builtin};
 use super::code::{Expr, ExprKind, Fold, Op};
+use super::member::member;
 use super::model::CASE;
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Stage, Typed, fail, signature};
-use crate::source::{Diagnostic, Span, listed, nearest};
+use super::{Checked, Checker, MAX_ERRORS, Stage, Typed, fail, signature};
+use crate::source::{Diagnostic, Span};
 use crate::syntax::MAX_DEPTH;
-use crate::syntax::ast::{self, ExprKind as Ast, Name, TextPart};
+use crate::syntax::ast::{self, ExprKind as Ast, TextPart};
 use crate::value::Value;
 use std::sync::Arc;
 
 /// The most expressions in a spec, once every use of a `def` is expanded.
-const MAX_SIZE: usize = 200_000;
+pub const MAX_SIZE: usize = 200_000;
 const MAX_TYPE_SIZE: usize = 200;
 
 impl Typed {
@@ -47,12 +48,40 @@ impl Typed {
             (Type::Set(member), Some(item)) if let Some(item) = item.unify(member) => {
                 Ok(Typed::apply(Op::Set, [self.expr], Type::set(item), span))
             }
-            (Type::Cell, _) if self.ty == Type::region() => {
-                fail(self.mismatch("a cell").hint("`one(region)` is the only cell of a region"))
-            }
-            _ => fail(self.mismatch(&wanted.described())),
+            _ => fail(
+                conversion(&self.ty, wanted).into_iter().fold(self.mismatch(&wanted.described()), Diagnostic::hint),
+            ),
         }
     }
+}
+
+/// How to get from one type to another.
+fn conversion(found: &Type, wanted: &Type) -> Option<&'static str> {
+    Some(match (found, wanted) {
+        (_, Type::Cell) if *found == Type::region() => "`one(region)` is the only cell of a region",
+        (Type::Record(_) | Type::List(_), Type::Cell) => "a cell is written `cell(row, column)`",
+        (Type::Record(_) | Type::List(_), Type::Dir) => {
+            "a direction is written `dir(rows, columns)`, or `up` and the like"
+        }
+        (Type::Piece, Type::Cell) => "`piece.center` is its middle cell",
+        (Type::Int, Type::Bool) => "compare it with something, as in `n != 0`",
+        (Type::Bool, Type::Int) => "`int(test)` is 1 or 0",
+        (Type::Text, Type::Int) => "`int(text)` is the number that text spells",
+        (Type::Text, Type::Enum(..)) => "write a variant without quotes",
+        (Type::Cell, Type::Bool) => "compare it, or test it with `cell in region`",
+        (Type::List(item), Type::Bool) if **item == Type::Bool => "write `all(tests)` or `any(tests)`",
+        (Type::Set(item), Type::Bool) if **item == Type::Bool => "a test takes no braces: join several with `and`",
+        (Type::List(_) | Type::Set(_), Type::Bool) => "write `not is_empty(items)`, or `item in items`",
+        (Type::List(_) | Type::Set(_), Type::Int) => "`count(items)` is how many there are",
+        (Type::Set(_), Type::List(_)) => "`list(items)` makes a list of a set",
+        (_, Type::List(item)) if found.unify(item).is_some() => "`[value; n]` is a list of `n` copies",
+        (_, Type::Set(item)) if found.unify(item).is_some() => "`{value}` is a set of one",
+        (_, Type::Grid(item, _)) if found.unify(item).is_some() => "write `grid(c in board.cells: value)`",
+        (Type::Int | Type::Dir | Type::Cell | Type::Enum(..), Type::Text) => {
+            "to write a value as text, put it in quotes and braces: `\"{value}\"`"
+        }
+        _ => return None,
+    })
 }
 
 impl<'a> Checker<'a> {
@@ -67,6 +96,9 @@ impl<'a> Checker<'a> {
     /// Counts one more level and one more expression, so that expanding `def`s cannot run away.
     pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.size += 1;
+        if self.errors.len() >= MAX_ERRORS {
+            return Err(None);
+        }
         if self.size > MAX_SIZE || self.depth > MAX_DEPTH + MAX_DEPTH / 4 {
             let first = std::mem::replace(&mut self.size, 2 * MAX_SIZE) < 2 * MAX_SIZE;
             let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
@@ -101,7 +133,7 @@ impl<'a> Checker<'a> {
                     otherwise.map_err(|error| error.map(|e| e.note("`then` and `else` must give the same type")))?;
                 Ok(Typed { expr: Expr::choice(condition, then.expr, otherwise.expr, span), ty: otherwise.ty })
             }
-            Ast::Member(of, member) => self.expr(of).and_then(|of| self::member(of, member, span)),
+            Ast::Member(of, name) => self.expr(of).and_then(|of| member(of, name, span)),
             Ast::Call(name, arguments) => self.call(name, arguments, span),
             Ast::Fold(name, binders, body) => self.fold_call(name, binders, body.as_deref(), span),
             Ast::Index(of, index) => {
@@ -121,6 +153,7 @@ impl<'a> Checker<'a> {
                 self.slice(of, start, end, span)
             }
             Ast::Record(entries) => {
+                Self::distinct(entries.iter().flat_map(|(name, _)| name))?;
                 let (mut values, mut fields) = (Vec::new(), Vec::new());
                 for (name, value) in entries {
                     let value = self.expr(value)?;
@@ -217,8 +250,11 @@ impl<'a> Checker<'a> {
             Binding::Member { place, copy: Some(copy) } if self.stage == Stage::Rules => {
                 Typed { expr: Expr::slot(copy, span), ty: place.ty }
             }
+            // An assignment may have narrowed the variable's type since the alias was made.
+            Binding::Alias(Typed { expr: Expr { kind: ExprKind::Slot(slot), .. }, .. }) | Binding::Variable(slot) => {
+                Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() }
+            }
             Binding::Fixed(value) | Binding::Alias(value) | Binding::Member { place: value, .. } => value,
-            Binding::Variable(slot) => Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() },
             Binding::Def(def, sight) => return self.expand_function(def, sight, &[], span),
             Binding::Broken => return Err(None),
         };
@@ -232,7 +268,7 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::error(format!(
                 "`{name}` differs from state to state, but this is worked out once for the case"
             ));
-            return fail(error.at(span).hint("for a name that follows the state, write `def name = ...`"));
+            return fail(error.at(span).hint("for a name that follows the state, write `def` in place of `let`"));
         }
         value.expr.span = span;
         Ok(value)
@@ -264,6 +300,15 @@ impl<'a> Checker<'a> {
             Type::Set(_) => {
                 return fail(of.mismatch("a list, grid, table or text").hint("to test a set, write `x in set`"));
             }
+            Type::Cell | Type::Dir => {
+                return fail(of.mismatch("a list, grid, table or text").hint("write `.row` and `.column`"));
+            }
+            Type::Record(_) => {
+                return fail(
+                    of.mismatch("a list, grid, table or text")
+                        .hint("a record's values are `.0`, `.1` and so on, or their names"),
+                );
+            }
             _ => return fail(of.mismatch("a list, grid, table or text")),
         };
         self.forbid_identity(&of)?;
@@ -272,8 +317,14 @@ impl<'a> Checker<'a> {
         }
         let by_cell = key == Type::Cell;
         let index = index.coerced(&key);
-        let index = index
-            .map_err(|error| error.map(|e| if by_cell { e.hint("write `grid[cell(row, column)]`") } else { e }))?;
+        let advise = |e: Diagnostic| {
+            if by_cell && e.hints.is_empty() {
+                e.hint("a grid is indexed by a cell: write `grid[cell(row, column)]`")
+            } else {
+                e
+            }
+        };
+        let index = index.map_err(|error| error.map(advise))?;
         Ok(Typed::apply(Op::Index, [of.expr, index.expr], item, span))
     }
 
@@ -327,54 +378,4 @@ pub fn pair(first: Typed, second: Typed) -> Typed {
     let span = first.expr.span.to(second.expr.span);
     let ty = Type::Record(Arc::new(vec![(None, first.ty), (None, second.ty)]));
     Typed::apply(Op::MakeRecord, [first.expr, second.expr], ty, span)
-}
-
-fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
-    let numbered = |names: [&str; 3], op: fn(usize) -> Op| {
-        (0..3).map(|axis| (names[axis].to_owned(), op(axis), Type::Int)).collect()
-    };
-    let mut members: Vec<(String, Op, Type)> = match &of.ty {
-        Type::Cell | Type::Dir => numbered(["layer", "row", "column"], Op::Axis),
-        Type::Grid(..) => numbered(["layers", "rows", "columns"], Op::Extent),
-        Type::Piece => numbered(["depth", "height", "width"], Op::Extent),
-        Type::Record(fields) => {
-            let named = |(at, (name, ty)): (usize, &(Option<String>, Type))| {
-                (name.clone().unwrap_or(at.to_string()), Op::Field(at), ty.clone())
-            };
-            fields.iter().enumerate().map(named).collect()
-        }
-        _ => Vec::new(),
-    };
-    match &of.ty {
-        Type::Grid(_, legend) => {
-            if let Some((_, symbols)) = legend.iter().find(|(class, _)| *class == name.text) {
-                return Ok(Typed::apply(
-                    Op::Class,
-                    [of.expr, Expr::literal(symbols.clone(), span)],
-                    Type::region(),
-                    span,
-                ));
-            }
-            members.insert(0, ("cells".to_owned(), Op::CellsOf, Type::region()));
-            members.splice(..0, legend.iter().map(|(class, _)| (class.clone(), Op::Class, Type::region())));
-        }
-        Type::Piece => members.extend([
-            ("cells".to_owned(), Op::List, Type::list(Type::Cell)),
-            ("center".to_owned(), Op::Center, Type::Cell),
-            ("name".to_owned(), Op::Name, Type::Text),
-            ("shape".to_owned(), Op::Offsets, Type::list(Type::Dir)),
-        ]),
-        _ => {}
-    }
-    if let Some((_, op, ty)) = members.iter().find(|(member, ..)| *member == name.text) {
-        return Ok(Typed::apply(*op, [of.expr], ty.clone(), span));
-    }
-    let error = Diagnostic::error(format!("{} has no `.{}`", of.ty.described(), name.text)).at(name.span);
-    let names: Vec<String> = members.iter().map(|(member, ..)| format!("`.{member}`")).collect();
-    fail(match nearest(&name.text, members.iter().map(|(member, ..)| member.as_str())) {
-        Some(meant) => error.hint(format!("did you mean `.{meant}`?")),
-        None if !names.is_empty() => error.hint(format!("it has {}", listed(&names, "and"))),
-        None if of.ty.item().is_some() => error.hint("`count(x)` is the number of items in `x`"),
-        None => error,
-    })
 }

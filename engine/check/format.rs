@@ -1,10 +1,11 @@
 //! The `input` block, and the constants and checks that go with it.
 
-use super::code::{Binder, Expr, ExprKind};
+use super::binder::{MAX_BINDERS, too_many_binders};
+use super::code::{Binder, Expr, ExprKind, Op};
 use super::model::{Alphabet, Format, GridCells, GridFormat, Length, Setup};
 use super::scope::Binding;
 use super::types::{Legend, Type};
-use super::{Checked, Checker, Stage, Typed, fail};
+use super::{Checked, Checker, Role, Stage, Typed, fail};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, FieldKind, FormatKind, Name};
 use crate::value::Value;
@@ -38,9 +39,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `binders` are those of the `for`s around the field.
-    pub fn field(&mut self, field: &'a ast::Field, binders: &[Binder]) -> Checked<()> {
-        let new_line =
-            !self.model.source.text[..field.span.start as usize].trim_end_matches([' ', '\t']).ends_with(',');
+    pub fn field(&mut self, field: &'a ast::Field, binders: &mut Vec<Binder>) -> Checked<()> {
         let step = match &field.kind {
             FieldKind::Check { condition, message, at } => Setup::Check {
                 binders: binders.to_vec(),
@@ -50,21 +49,30 @@ impl<'a> Checker<'a> {
             },
             FieldKind::For(inner, fields) => {
                 return self.scoped(|checker| {
-                    let binders = [binders, &checker.binders(inner)?].concat();
-                    fields.iter().try_for_each(|field| checker.field(field, &binders))
+                    let mut binders = [&binders[..], &checker.binders(inner)?].concat();
+                    fields.iter().try_for_each(|field| checker.field(field, &mut binders))
                 });
             }
+            _ if binders.len() > MAX_BINDERS => return fail(too_many_binders(field.span)),
+            // A loop over the one value gives it a name for the checks that follow.
+            FieldKind::Let(name, value) if !binders.is_empty() => {
+                let Typed { expr, ty } = self.expr(value)?;
+                let (source, slot) =
+                    (Expr::apply(Op::MakeList, [expr], value.span), self.declare_slot(name, Role::Local, ty));
+                binders.push(Binder { slot, source, filter: None });
+                return Ok(());
+            }
             _ if !binders.is_empty() => {
-                let error = Diagnostic::error("a `for` in the input can hold only checks").at(field.span);
+                let error = Diagnostic::error("a `for` in the input can hold only `check` and `let`").at(field.span);
                 return fail(error.hint("to read several values, write `name: [format; count]`"));
             }
-            FieldKind::Read(name, format) => {
+            &FieldKind::Read { ref name, ref format, new_line } => {
                 let binding = self.format(format).map(|(format, ty)| {
                     let (constant, binding) = self.new_constant(name, ty);
                     self.model.setup.push(Setup::Read { constant, format, new_line });
                     binding
                 });
-                self.declare_global(name, "input field", binding);
+                self.declare_global(name, Role::Field, binding);
                 return Ok(());
             }
             FieldKind::Let(name, value) => {
@@ -73,11 +81,11 @@ impl<'a> Checker<'a> {
                     self.model.setup.push(Setup::Let { constant, value: value.expr });
                     binding
                 });
-                self.declare_global(name, "constant", binding);
+                self.declare_global(name, Role::Constant, binding);
                 return Ok(());
             }
             FieldKind::SkipLine => Setup::SkipLine,
-            FieldKind::Expect(text) => Setup::Expect { text: self.plain_text(text)?, new_line },
+            FieldKind::Expect { text, new_line } => Setup::Expect { text: self.plain_text(text)?, new_line: *new_line },
         };
         self.model.setup.push(step);
         Ok(())
@@ -128,10 +136,11 @@ impl<'a> Checker<'a> {
                 (Format::List(Box::new(item), length), Type::list(ty))
             }
             FormatKind::Record(fields) => self.scoped(|checker| {
+                Self::distinct(fields.iter().map(|(name, _)| name))?;
                 let (mut formats, mut types) = (Vec::new(), Vec::new());
                 for (name, field) in fields {
                     let (format, ty) = checker.format(field)?;
-                    formats.push((name.text.clone(), checker.declare_slot(name, "input field", ty.clone()), format));
+                    formats.push((name.text.clone(), checker.declare_slot(name, Role::Field, ty.clone()), format));
                     types.push((Some(name.text.clone()), ty));
                 }
                 Checked::Ok((Format::Record(formats), Type::Record(Arc::new(types))))
@@ -142,6 +151,16 @@ impl<'a> Checker<'a> {
 
     /// A collection of values that an input can spell as words.
     fn spelled_values(&mut self, values: &'a ast::Expr) -> Checked<(Expr, Type)> {
+        if let ast::ExprKind::Name(word) = &values.kind
+            && ["string", "str", "text", "char", "integer", "number", "bool", "grid", "list", "cell"]
+                .contains(&word.as_str())
+            && self.peek(word).is_none()
+        {
+            let error = Diagnostic::error(format!("`{word}` is not a format")).at(values.span);
+            return fail(
+                error.hint("write `1..=100`, `int`, `word`, `line`, `[format; count]` or `grid of { wall '#', ... }`"),
+            );
+        }
         let values = self.expr(values)?;
         match values.ty.item() {
             Some(ty @ (Type::Int | Type::Text | Type::Enum(..) | Type::Dir)) => Ok((values.expr, ty)),

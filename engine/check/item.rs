@@ -4,8 +4,8 @@ use super::code::Expr;
 use super::model::{BEST, COST, Cases, MOVES, Model, Objective, Output, Param, Setup};
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Report, Stage, Typed, fail, hoist};
-use crate::source::{Diagnostic, Severity, Source, Span};
+use super::{Checked, Checker, Report, Role, Stage, Typed, fail, hoist};
+use crate::source::{Diagnostic, Source, Span};
 use crate::syntax::ast::{self, ItemKind, Name};
 use crate::value::Value;
 
@@ -40,24 +40,33 @@ impl<'a> Checker<'a> {
         Checker {
             model,
             items: &[],
-            diagnostics: Vec::new(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            declared: Default::default(),
+            skipped: &[],
+            lost_words: Default::default(),
             symbols: Vec::new(),
             scope: Vec::new(),
             hidden: Vec::new(),
             slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
             stage: Stage::Rules,
             own_slots: None,
-            breaks: Vec::new(),
+            exits: Vec::new(),
             has_board: false,
             depth: 0,
             size: 0,
         }
     }
 
-    pub fn spec(mut self, spec: &'a ast::Spec) -> Report {
-        self.items = &spec.items;
+    /// `mistakes` are those that the parser left out of `spec`.
+    pub fn spec(mut self, spec: &'a ast::Spec, mistakes: Vec<Diagnostic>) -> Report {
+        (self.items, self.skipped) = (&spec.items, &spec.skipped);
+        let lost = spec.skipped.iter().map(|&span| self.model.source.slice(span));
+        self.lost_words =
+            lost.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).map(str::to_owned).collect();
         let mut seen = Vec::new();
         for item in &spec.items {
+            let (errors, sight) = (self.errors.len(), self.scope.len());
             let result = match sole_word(&item.kind) {
                 Some((word, hint)) if seen.contains(&word) => {
                     fail(Diagnostic::error(format!("a spec has only one `{word}`")).at(item.span).hint(hint))
@@ -67,14 +76,40 @@ impl<'a> Checker<'a> {
                     self.item(item)
                 }
             };
-            self.report(result);
+            let has_failed = self.report(result).is_none() || self.errors.len() > errors;
+            if has_failed || !mistakes.is_empty() || matches!(item.kind, ItemKind::Def(_)) {
+                self.hidden.push(sight..self.scope.len());
+                self.scoped(|checker| checker.names_in_item(item));
+                self.hidden.pop();
+            }
         }
-        self.require_parts();
+        match mistakes.is_empty() {
+            true => self.require_parts(),
+            false => self.drop_echoes(),
+        }
+        self.errors.extend(mistakes);
+        if !self.errors.is_empty() {
+            return Report { model: None, diagnostics: self.errors, symbols: self.symbols };
+        }
+        self.warn_of_unused_names();
         self.note_writes();
         self.model.slots = self.slot_types.len();
         hoist::cache_constants(&mut self.model);
-        let sound = self.diagnostics.iter().all(|found| found.severity != Severity::Error);
-        Report { model: sound.then_some(self.model), diagnostics: self.diagnostics, symbols: self.symbols }
+        Report { model: Some(self.model), diagnostics: self.warnings, symbols: self.symbols }
+    }
+
+    fn is_damaged(&self, item: &ast::Item) -> bool {
+        self.skipped.iter().any(|skipped| item.span.start <= skipped.start && skipped.start < item.span.end)
+    }
+
+    /// Forgets the errors that may follow from the text that was left out.
+    fn drop_echoes(&mut self) {
+        let damaged: Vec<Span> = self.items.iter().filter(|item| self.is_damaged(item)).map(|item| item.span).collect();
+        let is_echo = |span: Span| {
+            damaged.iter().any(|item| item.range().contains(&(span.start as usize)))
+                || self.lost_words.contains(self.model.source.slice(span))
+        };
+        self.errors.retain(|error| !error.span.is_some_and(is_echo));
     }
 
     fn require_parts(&mut self) {
@@ -95,12 +130,12 @@ impl<'a> Checker<'a> {
         ];
         let span = self.items.first().map_or(Span::default(), |item| item.span);
         for (_, part, hint) in parts.into_iter().filter(|(present, ..)| !present) {
-            self.diagnostics.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
+            self.errors.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
         }
         let wrapping = self.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
         if let (Some(item), false) = (wrapping, self.has_board) {
             let error = Diagnostic::error("the board has no size").at(item.span);
-            self.diagnostics.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
+            self.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
         }
     }
 
@@ -109,7 +144,7 @@ impl<'a> Checker<'a> {
             ItemKind::Puzzle(name) => self.model.name = name.text.clone(),
             ItemKind::Param { name, range, default } => {
                 let binding = self.in_stage(Stage::Setup, |checker| checker.param(name, range.as_ref(), default));
-                self.declare_global(name, "param", binding);
+                self.declare_global(name, Role::Param, binding);
             }
             ItemKind::Input { cases, fields } => {
                 fields.iter().for_each(|field| self.setup(field));
@@ -123,11 +158,19 @@ impl<'a> Checker<'a> {
             }
             ItemKind::Setup(field) => self.setup(field),
             ItemKind::Enum { name, variants } => self.enumeration(name, variants),
-            ItemKind::Def(def) => self.declare_global(&def.name, "def", Ok(Binding::Def(def, self.scope.len()))),
+            ItemKind::Def(def) => {
+                let sight = self.scope.len();
+                let binding = if self.is_damaged(item) { Binding::Broken } else { Binding::Def(def, sight) };
+                self.declare_global(
+                    &def.name,
+                    Role::Def,
+                    Self::distinct(def.parameters.iter().flatten()).map(|()| binding),
+                );
+            }
             ItemKind::Variable { is_piece, name, domain, initial } => {
                 let binding =
                     self.in_stage(Stage::Start, |checker| checker.variable(name, *is_piece, domain.as_ref(), initial));
-                self.declare_global(name, "state variable", binding);
+                self.declare_global(name, Role::State, binding);
             }
             ItemKind::Interchangeable { list, only } => self.interchangeable(list, only.as_ref())?,
             ItemKind::StartAfter(labels) => {
@@ -137,7 +180,11 @@ impl<'a> Checker<'a> {
             ItemKind::Move { name, parameters, label, body } => {
                 let rule = self.move_rule(name, parameters, label.as_ref(), body)?;
                 if self.model.moves.insert(name.text.clone(), rule).is_some() {
-                    return fail(Diagnostic::error(format!("there are two moves named `{}`", name.text)).at(name.span));
+                    return fail(
+                        Diagnostic::error(format!("there are two moves named `{}`", name.text))
+                            .at(name.span)
+                            .hint("give each its own name"),
+                    );
                 }
             }
             ItemKind::Before(body) => self.block(body).into_iter().for_each(|stmt| self.model.before.push(stmt)),
@@ -162,13 +209,17 @@ impl<'a> Checker<'a> {
     }
 
     fn setup(&mut self, field: &'a ast::Field) {
-        let result = self.in_stage(Stage::Setup, |checker| checker.field(field, &[]));
+        let result = self.in_stage(Stage::Setup, |checker| checker.field(field, &mut Vec::new()));
         self.report(result);
     }
 
     fn param(&mut self, name: &Name, range: Option<&'a ast::Expr>, default: &'a ast::Expr) -> Checked<Binding<'a>> {
         if !self.model.setup.is_empty() {
-            return fail(Diagnostic::error("a `param` must come before the input and every `let`").at(name.span));
+            return fail(
+                Diagnostic::error("a `param` must come before the input and every `let`")
+                    .at(name.span)
+                    .hint("move it up, below `puzzle`"),
+            );
         }
         let range = range.map(|range| self.expr(range)).transpose()?;
         let wanted = range.as_ref().map_or(Ok(Type::Unknown), Typed::item)?;
@@ -187,17 +238,19 @@ impl<'a> Checker<'a> {
         let all = Value::list(variants.iter().map(|variant| Value::text(&variant.text)));
         let ty = Type::Enum(name.text.as_str().into(), all.clone());
         let fixed = |value, ty, name: &Name| Ok(Binding::Fixed(Typed { expr: Expr::literal(value, name.span), ty }));
-        self.declare_global(name, "enum", fixed(all, Type::list(ty.clone()), name));
+        self.declare_global(name, Role::Enum, fixed(all, Type::list(ty.clone()), name));
         for variant in variants {
-            self.declare_global(variant, "variant", fixed(Value::text(&variant.text), ty.clone(), variant));
+            self.declare_global(variant, Role::Variant, fixed(Value::text(&variant.text), ty.clone(), variant));
         }
     }
 
     fn output(&mut self, solved: &'a ast::Expr, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
         for (word, slot) in [("cost", COST), ("moves", MOVES), ("best", BEST)] {
-            if self.peek(word).is_none() {
+            if self.peek(word).is_none()
+                && (slot != BEST || self.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. })))
+            {
                 let value = Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() };
-                self.declare(&Name { text: word.to_owned(), span }, "part of the solution", Binding::Fixed(value));
+                self.declare(&Name { text: word.to_owned(), span }, Role::Solution, Binding::Fixed(value));
             }
         }
         self.in_stage(Stage::Text, |checker| {
@@ -212,7 +265,9 @@ impl<'a> Checker<'a> {
         if !sizes.is_empty() {
             if std::mem::replace(&mut self.has_board, true) {
                 return fail(
-                    Diagnostic::error("the board has a size already: that of the input's first grid").at(span),
+                    Diagnostic::error("the board has a size already: that of the input's first grid")
+                        .at(span)
+                        .hint("leave the sizes out here"),
                 );
             }
             let sizes = self.sizes(sizes)?;

@@ -1,16 +1,21 @@
 //! Syntax tree to checked model, or diagnostics.
 
+mod assignment;
 mod binder;
 pub mod builtins;
 mod call;
 pub mod code;
 mod domain;
 mod example;
+mod exit;
 mod expr;
 mod format;
 mod hoist;
 mod item;
+mod lint;
+pub mod member;
 pub mod model;
+mod names;
 mod operator;
 mod rule;
 mod scope;
@@ -18,14 +23,19 @@ mod signature;
 mod statement;
 pub mod types;
 
-use crate::source::{Diagnostic, Severity, Source};
+use crate::source::{Diagnostic, Severity, Source, Span};
 use crate::syntax::{self, ast};
 use code::{Expr, Slot};
+use exit::Exit;
 use model::Model;
 use scope::Entry;
+use std::collections::{HashMap, HashSet};
 use types::Type;
 
-pub use scope::Symbol;
+pub use scope::{Role, Symbol};
+
+/// Checking stops after this many errors.
+const MAX_ERRORS: usize = 50;
 
 /// All that the checker found. The model is there if no diagnostic is an error.
 pub struct Report {
@@ -35,9 +45,9 @@ pub struct Report {
 }
 
 pub fn check(source: &Source) -> Report {
-    let mut report = match syntax::parse(&source.text) {
-        Ok(spec) => Checker::new(source).spec(&spec),
-        Err(diagnostics) => Report { model: None, diagnostics, symbols: Vec::new() },
+    let mut report = match syntax::parse_around_mistakes(&source.text) {
+        (Some(spec), mistakes) => Checker::new(source).spec(&spec, mistakes),
+        (None, diagnostics) => Report { model: None, diagnostics, symbols: Vec::new() },
     };
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics = report.diagnostics.into_iter().map(|diagnostic| diagnostic.within(source)).collect();
@@ -79,8 +89,13 @@ enum Stage {
 struct Checker<'a> {
     model: Model,
     items: &'a [ast::Item],
-    diagnostics: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
     symbols: Vec<Symbol>,
+    /// The index of the symbol that is declared at each place.
+    declared: HashMap<Span, usize>,
+    /// The text that does not parse, and its words. Any of them may have been declared there.
+    skipped: &'a [Span],
+    lost_words: HashSet<String>,
     scope: Vec<Entry<'a>>,
     /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
     hidden: Vec<std::ops::Range<usize>>,
@@ -88,9 +103,10 @@ struct Checker<'a> {
     stage: Stage,
     /// Inside a function, the first of its own slots: it may assign no other.
     own_slots: Option<Slot>,
-    /// For each enclosing loop, the slot that its `break` sets.
-    breaks: Vec<Option<Slot>>,
+    /// The enclosing `def` and loops, the innermost last.
+    exits: Vec<Exit>,
     has_board: bool,
+    warnings: Vec<Diagnostic>,
     depth: usize,
     size: usize,
 }
@@ -101,8 +117,10 @@ impl Checker<'_> {
         let same = |a: &Diagnostic, b: &Diagnostic| a.span == b.span && a.message == b.message;
         match result {
             Ok(value) => return Some(value),
-            Err(Some(error)) if !self.diagnostics.iter().any(|known| same(known, &error)) => {
-                self.diagnostics.push(error)
+            Err(Some(error))
+                if self.errors.len() < MAX_ERRORS && !self.errors.iter().any(|known| same(known, &error)) =>
+            {
+                self.errors.push(error)
             }
             Err(_) => {}
         }

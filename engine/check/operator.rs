@@ -133,6 +133,20 @@ fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnosti
         ("==" | "!=", Type::Set(_), Type::List(_)) | ("==" | "!=", Type::List(_), Type::Set(_)) => {
             "`set(list)` makes a set of a list"
         }
+        ("==" | "!=", Type::Cell, Type::Record(_)) => "a cell is written `cell(row, column)`",
+        ("+" | "-" | "==" | "!=", Type::Cell | Type::Dir, Type::Record(_)) => "a step is written `dir(rows, columns)`",
+        ("+", Type::Cell, Type::Cell) => "a cell moves by a direction, such as `right` or `dir(2, 1)`",
+        ("==" | "!=", Type::Enum(..) | Type::Dir, Type::Text) => "write the name without quotes",
+        ("==" | "!=", Type::Cell, Type::Text) => "the symbol at a cell is `grid[cell]`",
+        ("==" | "!=", Type::Text, Type::Set(_)) => "to test a cell's class, write `cell in grid.class`",
+        ("==" | "!=" | "<" | "<=" | ">" | ">=", Type::List(_) | Type::Set(_), Type::Int) => {
+            "write `count(items)` for how many there are, or `all(x in items: ...)` to test each"
+        }
+        ("<" | "<=" | ">" | ">=", Type::Set(_), Type::Set(_)) => "to test for a subset, write `within`",
+        ("*", Type::List(_), Type::Int) => "`[value; n]` is a list of `n` copies",
+        ("+", Type::Text, Type::Int) | ("+", Type::Int, Type::Text) => {
+            "write `\"{a}{b}\"` to join them, or `int(text)` for the number that text spells"
+        }
         ("+" | "-", Type::Set(_), Type::Dir) => "to move a region, write `shifted(region, d)`",
         ("+" | "-", Type::Cell | Type::Piece, Type::Int) => "a cell moves by a direction, such as `right * 2`",
         ("+", Type::List(_), _) => "to add one item, write `list + [item]` or `push(list, item)`",

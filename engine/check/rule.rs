@@ -4,9 +4,9 @@ use super::code::{Expr, ExprKind, Op, Stmt};
 use super::model::{COST, Keeps, Move, Patterns, Step};
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Stage, fail};
+use super::{Checked, Checker, Role, Stage, fail};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::ast::{self, Hint, Name, Pattern, StmtKind};
+use crate::syntax::ast::{self, Hint, Name, StmtKind};
 use crate::value::Value;
 
 /// Each `choose` and `repeat` is a level of recursion for whatever runs the move.
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
             taken.extend(choice.list.map(|list| (list, slot)));
             steps.push(Step::Choose(choice.binder));
             steps.extend(choice.copy.map(Step::Run));
-            chosen.extend(names(&binder.pattern));
+            chosen.extend(binder.pattern.names());
         }
         Ok(())
     }
@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
         let Some((least, most)) = range.expr.as_range() else {
             return fail(Diagnostic::error("`repeat` takes a range, such as `1..=3`").at(range.expr.span));
         };
-        let slot = self.declare_slot(counter, "local name", Type::Int);
+        let slot = self.declare_slot(counter, Role::Counter, Type::Int);
         Ok(Step::Repeat { slot, least: least.clone(), most: most.clone(), body: self.block(body) })
     }
 
@@ -112,10 +112,10 @@ impl<'a> Checker<'a> {
     pub fn start(&mut self, parameters: &'a [ast::Binder], label: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
         let binders = self.in_stage(Stage::Setup, |checker| checker.binders(parameters));
         if binders.is_err() {
-            parameters.iter().for_each(|binder| self.declare_broken(&binder.pattern));
+            parameters.iter().for_each(|binder| self.declare_broken(&binder.pattern, Role::Bound));
         }
         let binders = binders?;
-        let chosen: Vec<&Name> = parameters.iter().flat_map(|binder| names(&binder.pattern)).collect();
+        let chosen: Vec<&Name> = parameters.iter().flat_map(|binder| binder.pattern.names()).collect();
         self.model.start.label = Some(self.label(label, "start", &chosen, span)?);
         self.model.start.binders = binders;
         Ok(())
@@ -167,13 +167,6 @@ impl<'a> Checker<'a> {
             writes.dedup();
             rule.writes = writes;
         }
-    }
-}
-
-fn names(pattern: &Pattern) -> &[Name] {
-    match pattern {
-        Pattern::Name(name) => std::slice::from_ref(name),
-        Pattern::Tuple(names) => names,
     }
 }
 

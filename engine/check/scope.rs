@@ -1,21 +1,64 @@
 //! Names: what each stands for, where it was declared and where it is used.
 
-use super::builtins::BUILTINS;
+use super::builtins::{BUILTINS, builtin};
 use super::code::{Expr, Slot};
 use super::types::Type;
 use super::{Checked, Checker, Typed, fail};
 use crate::source::{Diagnostic, Span, nearest};
-use crate::syntax::ast::{self, ItemKind, Name};
+use crate::syntax::ast::{self, FieldKind, ItemKind, Name, Pattern};
+use crate::syntax::habit::{advice_for, function_for};
+use std::collections::{BTreeSet, HashSet};
+use std::fmt;
 
 /// A name that the author declared.
 #[derive(Clone, Debug)]
 pub struct Symbol {
     pub name: String,
-    /// In words: `state variable`, `input field`, `parameter`.
-    pub role: &'static str,
+    pub role: Role,
     pub ty: Option<Type>,
     pub span: Span,
-    pub uses: Vec<Span>,
+    pub uses: BTreeSet<Span>,
+    /// The declaration that holds a local name. `None` for a name of the whole spec.
+    pub owner: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Param,
+    Field,
+    Constant,
+    Enum,
+    Variant,
+    Def,
+    State,
+    /// Of a `def`.
+    Parameter,
+    Local,
+    /// Given by a binder.
+    Bound,
+    /// Of a `repeat`.
+    Counter,
+    /// `cost`, `moves` and `best`, in the output.
+    Solution,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Role::Param => "param",
+            Role::Field => "input field",
+            Role::Constant => "constant",
+            Role::Enum => "enum",
+            Role::Variant => "variant",
+            Role::Def => "def",
+            Role::State => "state variable",
+            Role::Parameter => "parameter",
+            Role::Local => "local name",
+            Role::Bound => "chosen value",
+            Role::Counter => "counter",
+            Role::Solution => "part of the solution",
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -47,7 +90,7 @@ impl<'a> Checker<'a> {
         self.slot_types.len() - 1
     }
 
-    pub fn declare(&mut self, name: &Name, role: &'static str, binding: Binding<'a>) {
+    pub fn declare(&mut self, name: &Name, role: Role, binding: Binding<'a>) {
         let ty = match &binding {
             Binding::Fixed(value) | Binding::Alias(value) | Binding::Member { place: value, .. } => {
                 Some(value.ty.clone())
@@ -56,26 +99,49 @@ impl<'a> Checker<'a> {
             Binding::Def(..) | Binding::Broken => None,
         };
         // The names inside a `def` are declared again at each of its uses.
-        let known = self.symbols.iter().rposition(|symbol| symbol.span == name.span && symbol.name == name.text);
+        let known = self.declared.get(&name.span).copied().filter(|_| role != Role::Solution);
         let symbol = known.unwrap_or_else(|| {
-            self.symbols.push(Symbol { name: name.text.clone(), role, ty, span: name.span, uses: Vec::new() });
+            let holder = self.items.partition_point(|item| item.span.end < name.span.end);
+            let owner = self.items.get(holder).filter(|item| !matches!(item.kind, ItemKind::Start { .. }));
+            let (owner, uses) = (owner.map(|item| item.span), BTreeSet::new());
+            self.symbols.push(Symbol { name: name.text.clone(), role, ty: None, span: name.span, uses, owner });
+            self.declared.insert(name.span, self.symbols.len() - 1);
             self.symbols.len() - 1
         });
+        self.symbols[symbol].ty = self.symbols[symbol].ty.take().or(ty);
         self.scope.push(Entry { binding, symbol });
     }
 
     /// Declares a name of the whole spec. If its declaration failed, its uses stay quiet.
-    pub fn declare_global(&mut self, name: &Name, role: &'static str, binding: Checked<Binding<'a>>) {
-        if let Some(role) = self.peek(&name.text).map(|earlier| self.symbols[earlier.symbol].role) {
+    pub fn declare_global(&mut self, name: &Name, role: Role, binding: Checked<Binding<'a>>) {
+        let earlier = self.peek(&name.text).filter(|_| name.text != "_");
+        if let Some(role) = earlier.map(|earlier| self.symbols[earlier.symbol].role) {
             let error = Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span);
             self.report::<()>(fail(error.hint(format!("it already names the {role} above: choose another name"))));
         }
         let binding = self.report(binding).unwrap_or(Binding::Broken);
         self.declare(name, role, binding);
+        self.symbols[self.declared[&name.span]].owner = None;
+    }
+
+    pub fn declare_broken(&mut self, pattern: &Pattern, role: Role) {
+        pattern.names().iter().for_each(|name| self.declare(name, role, Binding::Broken));
+    }
+
+    /// Refuses a list in which a name stands twice.
+    pub fn distinct<'n>(names: impl IntoIterator<Item = &'n Name>) -> Checked<()> {
+        let mut seen = HashSet::new();
+        match names.into_iter().find(|name| name.text != "_" && !seen.insert(&name.text)) {
+            Some(name) => {
+                let error = Diagnostic::error(format!("`{}` stands twice here", name.text)).at(name.span);
+                fail(error.hint("give each its own name"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Gives a name to a new slot that cannot be assigned.
-    pub fn declare_slot(&mut self, name: &Name, role: &'static str, ty: Type) -> Slot {
+    pub fn declare_slot(&mut self, name: &Name, role: Role, ty: Type) -> Slot {
         let slot = self.new_slot(ty.clone());
         self.declare(name, role, Binding::Fixed(Typed { expr: Expr::slot(slot, name.span), ty }));
         slot
@@ -98,39 +164,73 @@ impl<'a> Checker<'a> {
     }
 
     pub fn look_up(&mut self, name: &str, span: Span) -> Option<Binding<'a>> {
-        let (binding, symbol) = self.peek(name).map(|entry| (entry.binding.clone(), entry.symbol))?;
-        if !self.symbols[symbol].uses.contains(&span) {
-            self.symbols[symbol].uses.push(span);
-        }
+        let Some((binding, symbol)) = self.peek(name).map(|entry| (entry.binding.clone(), entry.symbol)) else {
+            return self.lost_words.contains(name).then_some(Binding::Broken);
+        };
+        self.symbols[symbol].uses.insert(span);
         Some(binding)
     }
 
     pub fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
         let error = Diagnostic::error(format!("nothing is named `{name}`")).at(span);
-        let declared_by = |item: &'a ast::Item| match &item.kind {
-            ItemKind::Def(ast::Def { name, .. }) | ItemKind::Variable { name, .. } | ItemKind::Param { name, .. } => {
-                Some(name)
-            }
-            ItemKind::Setup(ast::Field { kind: ast::FieldKind::Let(name, _), .. }) => Some(name),
-            _ => None,
-        };
-        let declaration =
-            self.items.iter().find(|item| declared_by(item).is_some_and(|declared| declared.text == name));
-        let grids = self.model.constants.iter();
-        let mut with_class = grids
-            .filter(|(_, ty)| matches!(ty, Type::Grid(_, legend) if legend.iter().any(|(class, _)| class == name)));
+        self.advice_on(name, span).into_iter().fold(error, Diagnostic::hint)
+    }
+
+    fn advice_on(&self, name: &str, span: Span) -> Option<String> {
+        let has_class =
+            |ty: &Type| matches!(ty, Type::Grid(_, legend) if legend.iter().any(|(class, _)| class == name));
+        let is_here = |owner: Span| owner.start <= span.start && span.end <= owner.end;
+        let after = self.model.source.text[span.end as usize..].trim_start_matches(' ');
+        let before = self.model.source.text[..span.start as usize].trim_end_matches(' ');
         let own = self.visible().map(|entry| self.symbols[entry.symbol].name.as_str());
-        if let Some(item) = declaration {
-            match item.span.start <= span.start {
-                true => error.hint("a declaration cannot use itself: write a loop in place of recursion"),
-                false => error.hint("it is declared further down: move that declaration above this one"),
+        let misspelt = nearest(name, own.chain(BUILTINS.iter().map(|builtin| builtin.name)));
+        let mut locals = self.symbols.iter().filter(|symbol| symbol.name == name && symbol.span.start < span.start);
+        Some(if let Some(item) = self.items.iter().find(|item| declares(item, name)) {
+            match &item.kind {
+                ItemKind::Move { .. } => "that is a move: put what moves share in a `def`",
+                ItemKind::Def(_) if is_here(item.span) => {
+                    "a `def` cannot use itself: write a loop in place of recursion"
+                }
+                ItemKind::Input { .. } if is_here(item.span) => {
+                    "the input is read from the top: move that field above this line"
+                }
+                _ if is_here(item.span) => "a declaration cannot use the name that it declares",
+                _ => "it is declared further down: move that declaration above this one",
             }
-        } else if let Some((grid, _)) = with_class.next() {
-            error.hint(format!("for the cells of that class, write `{grid}.{name}`"))
-        } else if let Some(meant) = nearest(name, own.chain(BUILTINS.iter().map(|builtin| builtin.name))) {
-            error.hint(format!("did you mean `{meant}`?"))
+            .to_owned()
+        } else if let Some((grid, _)) = self.model.constants.iter().find(|(_, ty)| has_class(ty)) {
+            format!("for the cells of that class, write `{grid}.{name}`")
+        } else if locals.any(|local| local.owner.is_some_and(is_here) && local.role == Role::Local) {
+            format!("a `let` lasts until the `}}` of its block: write `let {name} = ...` before that block")
+        } else if let Some(advice) = advice_for(name) {
+            advice.to_owned()
+        } else if let Some(meant) = function_for(name).filter(|meant| builtin(meant).is_some()).or(misspelt) {
+            format!("did you mean `{meant}`?")
+        } else if after.starts_with('=') && !after.starts_with("==") {
+            format!(
+                "write `let {name} = ...` for a new name here, or declare `state {name}: ...` to keep it between moves"
+            )
+        } else if after.starts_with("in ") && before.ends_with('(') {
+            format!("`{name} in values` gives a new name only with a `where` or a `:` after it")
         } else {
-            error
-        }
+            return None;
+        })
+    }
+}
+
+fn declares(item: &ast::Item, wanted: &str) -> bool {
+    let is_field = |field: &ast::Field| match &field.kind {
+        FieldKind::Let(name, _) | FieldKind::Read { name, .. } => name.text == wanted,
+        _ => false,
+    };
+    match &item.kind {
+        ItemKind::Def(ast::Def { name, .. })
+        | ItemKind::Variable { name, .. }
+        | ItemKind::Param { name, .. }
+        | ItemKind::Move { name, .. } => name.text == wanted,
+        ItemKind::Enum { name, variants } => variants.iter().chain([name]).any(|name| name.text == wanted),
+        ItemKind::Setup(field) => is_field(field),
+        ItemKind::Input { fields, .. } => fields.iter().any(is_field),
+        _ => false,
     }
 }

@@ -61,15 +61,22 @@ impl Type {
         }
     }
 
-    /// How many types this one is made of, counted up to `most`.
-    pub fn size(&self, most: usize) -> usize {
-        let parts: Vec<&Type> = match self {
+    fn parts(&self) -> Vec<&Type> {
+        match self {
             Type::List(item) | Type::Set(item) | Type::Grid(item, _) => vec![item],
             Type::Table(key, value) => vec![key, value],
             Type::Record(fields) => fields.iter().map(|(_, field)| field).collect(),
             _ => Vec::new(),
-        };
-        parts.into_iter().fold(1, |size, part| if size < most { size + part.size(most - size) } else { size })
+        }
+    }
+
+    pub fn is_known(&self) -> bool {
+        *self != Type::Unknown && self.parts().into_iter().all(Type::is_known)
+    }
+
+    /// How many types this one is made of, counted up to `most`.
+    pub fn size(&self, most: usize) -> usize {
+        self.parts().into_iter().fold(1, |size, part| if size < most { size + part.size(most - size) } else { size })
     }
 
     /// The type that values of both types have, if there is one.

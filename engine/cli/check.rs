@@ -1,13 +1,114 @@
 //! `engine check`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+mod survey;
 
+use super::flags::Flags;
+use super::terminal::{self, AtWork};
+use super::{Ended, Status, conclude, files, report};
+use crate::check::{self, model::Model};
+use crate::limits::{Halt, Limit};
+use crate::solve::Solver;
+use crate::source::{Diagnostic, printable};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use survey::Survey;
+use unicode_width::UnicodeWidthStr;
+
+/// How many states of each case are visited, where no limit is given.
+const USUAL_STATES: u64 = 200_000;
+
+/// Find the mistakes in specs, and try their rules on a level
 #[derive(clap::Args)]
-pub struct Check {}
+#[command(after_help = "Example:\n  engine check puzzles/log.puz --level puzzles/log/forest.in")]
+pub struct Check {
+    /// .puz files, or names of shipped puzzles
+    #[arg(required = true, value_name = "SPEC")]
+    specs: Vec<PathBuf>,
+    /// Also try the rules on this input (`-` for standard input), and print the bits that each variable takes
+    #[arg(long, value_name = "INPUT")]
+    level: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+}
 
 impl Check {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`check` is not built yet").into())
+        if let Some(input) =
+            self.specs[1..].iter().find(|path| path.extension().is_some_and(|own| own == "in" || own == "txt"))
+        {
+            let error = Diagnostic::error(format!("{} is an input, not a spec", input.display()));
+            return Err(error.hint("put `--level` before it").into());
+        }
+        if self.level.is_some() && self.specs.len() > 1 {
+            return Err(Diagnostic::error("a level belongs to one spec")
+                .hint("check the others without `--level`")
+                .into());
+        }
+        Ok(self.specs.iter().map(|spec| conclude(self.check(spec))).fold(Status::Answered, Status::max))
     }
+
+    fn check(&self, spec: &Path) -> Ended {
+        let report = check::check(&files::source(spec)?);
+        report.diagnostics.iter().for_each(terminal::diagnose);
+        match (report.model, &self.level) {
+            (None, _) => Ok(Status::Refused),
+            (Some(model), Some(level)) => self.try_level(&Arc::new(model), level),
+            (Some(_), None) => Ok(Status::Answered),
+        }
+    }
+
+    fn try_level(&self, model: &Arc<Model>, level: &Path) -> Ended {
+        let mut options = self.flags.options();
+        let is_limited = options.limits.max_states.is_some() || options.limits.timeout.is_some();
+        if !is_limited {
+            options.limits.max_states = Some(USUAL_STATES);
+        }
+        let mut reader = files::reader(model, Some(level), &self.flags.settings(), &options.limits)?;
+        let (solver, mut survey, mut stop) = (Solver::new(model, options), Survey::new(model), None);
+        while let Some(read) = reader.next() {
+            reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
+            let _at_work = AtWork::begin();
+            let surveyed = read.and_then(|case| {
+                survey.add(&solver, &case).map_err(|halt| halt.map_fault(|fault| solver.explained(fault, &case)))
+            });
+            match surveyed {
+                Ok(()) => {}
+                Err(Halt::Fault(fault)) => return Err(fault.into()),
+                Err(Halt::Limit(Limit::Interrupted)) => return Ok(Status::Interrupted),
+                Err(Halt::Limit(limit)) => stop = Some(limit),
+            }
+        }
+        terminal::print(&bits_table(model, &survey.bits));
+        let findings = survey.findings(stop.map(report::limit_name));
+        findings.iter().for_each(|finding| terminal::diagnose(&finding.clone().within(&model.source)));
+        let is_cut_short = stop.is_some_and(|limit| is_limited || limit != Limit::States);
+        Ok(if is_cut_short && !(survey.is_satisfied() && survey.bits.len() == model.variables.len()) {
+            Status::Stopped
+        } else {
+            Status::Answered
+        })
+    }
+}
+
+fn bits_table(model: &Model, bits: &[usize]) -> String {
+    if bits.is_empty() {
+        return String::new();
+    }
+    let mut rows = vec![("variable".to_owned(), "bits".to_owned(), "holds".to_owned())];
+    for ((name, variable), bits) in model.variables.iter().zip(bits) {
+        let rest = model.source.text[variable.span.end as usize..].lines().next().unwrap_or_default();
+        let range =
+            rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once(" = ")).map(|(range, _)| range.trim());
+        rows.push((
+            name.clone(),
+            bits.to_string(),
+            range.map_or(variable.ty.to_string(), |range| printable(range).into()),
+        ));
+    }
+    rows.push(("total".to_owned(), bits.iter().sum::<usize>().to_string(), String::new()));
+    let width = rows.iter().map(|(name, bits, _)| name.width() + bits.len() + 2).max().unwrap_or(0);
+    let line = |(name, bits, range): (String, String, String)| {
+        format!("{name}{bits:>0$}  {range}", width - name.width()).trim_end().to_owned() + "\n"
+    };
+    rows.into_iter().map(line).collect()
 }

@@ -1,4 +1,5 @@
-//! The syntax tree: a spec as it was written, with names still unresolved.
+//! The syntax tree: a spec as it was written, with names still unresolved. Two trees are equal if they differ only
+//! in where their parts stand.
 
 use crate::source::Span;
 
@@ -7,6 +8,8 @@ pub struct Spec {
     pub items: Vec<Item>,
     /// Every `//` comment, in order, from its slashes to the end of its line.
     pub comments: Vec<Span>,
+    /// The text that was left out because it does not parse.
+    pub skipped: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +25,18 @@ pub struct Node<K> {
     pub span: Span,
 }
 
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        self.text == other.text
+    }
+}
+
+impl<K: PartialEq> PartialEq for Node<K> {
+    fn eq(&self, other: &Node<K>) -> bool {
+        self.kind == other.kind
+    }
+}
+
 pub type Item = Node<ItemKind>;
 pub type Field = Node<FieldKind>;
 pub type Format = Node<FormatKind>;
@@ -30,7 +45,7 @@ pub type Stmt = Node<StmtKind>;
 pub type Block = Node<Vec<Stmt>>;
 pub type Expr = Node<ExprKind>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ItemKind {
     Puzzle(Name),
     Param { name: Name, range: Option<Expr>, default: Expr },
@@ -56,7 +71,7 @@ pub enum ItemKind {
     Example { title: Expr, steps: Vec<Node<ExampleStep>> },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Def {
     pub name: Name,
     /// `None` where the name has no parentheses.
@@ -64,13 +79,13 @@ pub struct Def {
     pub body: DefBody,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum DefBody {
     Expr(Expr),
     Block(Block),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Hint {
     Reversible,
     Bound(Expr),
@@ -80,30 +95,42 @@ pub enum Hint {
     Patterns { additive: bool, variable: Name, any: bool, kept: Expr },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ExampleStep {
     Set(Name, Expr),
     Claim(Name, Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Cases {
     One,
     Each { until: Option<Expr> },
     Counted,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum FieldKind {
-    Read(Name, Format),
+    /// `new_line` is false after a comma on the same line.
+    Read {
+        name: Name,
+        format: Format,
+        new_line: bool,
+    },
     Let(Name, Expr),
-    Check { condition: Expr, message: Expr, at: Option<Expr> },
+    Check {
+        condition: Expr,
+        message: Expr,
+        at: Option<Expr>,
+    },
     For(Vec<Binder>, Vec<Field>),
     SkipLine,
-    Expect(Expr),
+    Expect {
+        text: Expr,
+        new_line: bool,
+    },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum FormatKind {
     Grid { sizes: Vec<Expr>, cells: GridCells, options: Vec<(Name, Option<Expr>)> },
     List(Box<Format>, Length),
@@ -117,7 +144,7 @@ pub enum FormatKind {
     Either(Vec<Format>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum GridCells {
     Legend(Vec<Node<(Name, Vec<Symbols>)>>),
     Digits(Expr),
@@ -125,20 +152,20 @@ pub enum GridCells {
 }
 
 /// `'abc'`, or `'a'..='z'`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Symbols {
     pub first: Expr,
     pub last: Option<Expr>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Length {
     Exactly(Expr),
     ToLineEnd,
     ToInputEnd,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum DomainKind {
     Set(Expr),
     Grid(Box<Domain>),
@@ -149,20 +176,29 @@ pub enum DomainKind {
     Values(Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
     Name(Name),
     Tuple(Vec<Name>),
 }
 
-#[derive(Clone, Debug)]
+impl Pattern {
+    pub fn names(&self) -> &[Name] {
+        match self {
+            Pattern::Name(name) => std::slice::from_ref(name),
+            Pattern::Tuple(names) => names,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Binder {
     pub pattern: Pattern,
     pub source: Expr,
     pub filter: Option<Expr>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum StmtKind {
     Let(Pattern, Expr),
     Require(Expr),
@@ -176,7 +212,7 @@ pub enum StmtKind {
     Choose(Vec<Binder>),
     Cost(Expr),
     Break,
-    Return(Expr),
+    Return(Option<Expr>),
     Paint {
         cells: Expr,
         symbol: Expr,
@@ -192,7 +228,7 @@ pub enum StmtKind {
     Expr(Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Int(i64),
     Text(Vec<TextPart>),
@@ -221,7 +257,7 @@ pub enum ExprKind {
     Table(Vec<(Expr, Expr)>, Vec<Binder>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum TextPart {
     Plain(String),
     Hole(Expr),

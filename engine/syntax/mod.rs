@@ -1,7 +1,11 @@
-//! Text to syntax tree. pest's types stay in here.
+//! Text to syntax tree, and back to text in the one layout. pest's types stay in here.
 
 pub mod ast;
+pub mod habit;
+mod layout;
 mod parse;
 mod scan;
 
-pub use parse::{MAX_DEPTH, parse};
+pub use layout::format;
+pub use parse::{DECLARATIONS, MAX_DEPTH, STATEMENTS, parse, parse_around_mistakes};
+pub use scan::code_holds;

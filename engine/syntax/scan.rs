@@ -21,12 +21,19 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
     let mut scanned = Scanned { text: String::with_capacity(source.len()), comments: Vec::new(), item_starts: vec![0] };
     let mut open: Vec<(char, usize)> = Vec::new();
     let (mut at, mut nesting_words) = (0, 0);
+    // The first `{` that was closed by a `}` further left than its own line: where one is missing, the likely place.
+    let mut suspect = None;
     while let Some(c) = source[at..].chars().next() {
         let rest = &source[at..];
         let inside = open.last().map(|&(opener, _)| opener);
         let (mut length, mut blank) = (c.len_utf8(), false);
         match c {
-            '\n' if open.iter().any(|&(opener, _)| opener == '"') => return Err(unclosed(open[open.len() - 1])),
+            '\n' if let Some(quote) = open.iter().position(|&(opener, _)| opener == '"') => {
+                return Err(match open.get(quote + 1) {
+                    Some(&hole) => unclosed(hole).hint("in text, `{` begins a value: write `\\{` for the brace itself"),
+                    None => unclosed(open[quote]).hint("text of several lines stands between `\"\"\"` and `\"\"\"`"),
+                });
+            }
             '\\' if inside == Some('"') => length += rest[1..].chars().next().map_or(0, char::len_utf8),
             '"' if inside == Some('"') => drop(open.pop()),
             _ if inside == Some('"') && c != '{' => {}
@@ -39,18 +46,37 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
                 (length, blank) = (rest.find('\n').unwrap_or(rest.len()), true);
                 scanned.comments.push(Span::new(at, at + length));
             }
+            '#' | '/' if c == '#' || rest.starts_with("/*") => {
+                let error =
+                    Diagnostic::error(format!("`{}` does not begin a comment", if c == '#' { "#" } else { "/*" }));
+                let error = error.at(Span::new(at, at + 1)).hint("a comment runs from `//` to the end of its line");
+                return Err(if c == '#' { error.hint("a symbol stands in quotes: `'#'`") } else { error });
+            }
             '"' | '(' | '[' | '{' => open.push((c, at)),
             ')' | ']' | '}' => match open.pop() {
-                Some((opener, _)) if closer(opener) == c => {}
+                Some((opener, from)) if closer(opener) == c => {
+                    let begins_line = source[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+                    if c == '}' && begins_line && suspect.is_none() && margin(source, at) < margin(source, from) {
+                        suspect = Some((opener, from));
+                    }
+                }
                 Some(pending) => return Err(unclosed(pending).note(format!("`{c}` comes first"))),
-                None => return Err(Diagnostic::error(format!("this `{c}` closes nothing")).at(Span::new(at, at + 1))),
+                None => {
+                    return Err(Diagnostic::error(format!("this `{c}` closes nothing"))
+                        .at(Span::new(at, at + 1))
+                        .hint("remove it, or add the bracket that it should close"));
+                }
             },
             '\n' if matches!(inside, Some('(' | '[')) => blank = true,
             '\n' => {
                 let next = rest.trim_start();
-                let continues = ["else ", "then ", "and ", "or "].iter().any(|word| next.starts_with(word));
+                let continues = carries_on(next);
                 nesting_words *= usize::from(continues || source[..at].ends_with("else"));
-                if open.is_empty() && !continues && rest[1..].starts_with(char::is_alphabetic) {
+                if open.is_empty()
+                    && !continues
+                    && rest[..rest.len() - next.len()].rfind('\n') == Some(0)
+                    && next.starts_with(char::is_alphabetic)
+                {
                     scanned.item_starts.push(at + 1);
                 }
                 // A run of blank lines is taken at once, so that looking past it costs no more than its length.
@@ -75,7 +101,18 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
         }
         at += length;
     }
-    open.last().map_or(Ok(scanned), |&pending| Err(unclosed(pending)))
+    open.last().map_or(Ok(scanned), |&pending| Err(unclosed(suspect.filter(|_| pending.0 == '{').unwrap_or(pending))))
+}
+
+/// Whether a line that begins so belongs to the one before it.
+pub fn carries_on(line: &str) -> bool {
+    ["else ", "then ", "and ", "or ", "where "].iter().any(|word| line.trim_start().starts_with(word))
+}
+
+/// The indentation of the line that holds this offset.
+fn margin(source: &str, at: usize) -> usize {
+    let line = &source[source[..at].rfind('\n').map_or(0, |end| end + 1)..at];
+    line.len() - line.trim_start().len()
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {
@@ -95,4 +132,31 @@ fn unclosed((opener, at): (char, usize)) -> Diagnostic {
     Diagnostic::error(format!("this `{opener}` is never closed"))
         .at(Span::new(at, at + 1))
         .hint(format!("add the matching `{}`", closer(opener)))
+}
+
+/// Whether this offset is outside comments and quoted text, in a source that may be only half written.
+pub fn code_holds(source: &str, offset: usize) -> bool {
+    let (mut open, mut at) = (Vec::new(), 0);
+    while let Some(c) = source[at..offset].chars().next() {
+        let (rest, is_quoted) = (&source[at..offset], open.last() == Some(&'"'));
+        let up_to = |skip: usize, end: &str| rest[skip..].find(end).map(|length| skip + length + end.len());
+        let length = match c {
+            '\\' if is_quoted => rest[1..].chars().next().map(|escaped| 1 + escaped.len_utf8()),
+            '"' if !is_quoted && rest.starts_with("\"\"\"") => up_to(3, "\"\"\""),
+            '\'' if !is_quoted => rest[1..].find(['\'', '\n']).map(|length| length + 2),
+            '/' if !is_quoted && rest.starts_with("//") => up_to(2, "\n"),
+            _ => {
+                match c {
+                    '\n' => open.clear(),
+                    '"' | '}' if is_quoted == (c == '"') => drop(open.pop()),
+                    '"' | '{' => open.push(c),
+                    _ => {}
+                }
+                Some(c.len_utf8())
+            }
+        };
+        let Some(length) = length else { return false };
+        at += length;
+    }
+    open.last() != Some(&'"')
 }

@@ -3,6 +3,7 @@
 use super::{Pair, Parsed, Parts, Rule, name, node, span_of};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::*;
+use crate::syntax::habit::function_for;
 use crate::syntax::scan::too_deep;
 
 /// The deepest that expressions may nest, so that the passes that recurse on them stay within the stack.
@@ -91,15 +92,24 @@ fn climb(parts: &mut Parts, least: u8) -> Parsed<Expr> {
 
 fn postfix(left: Expr, pair: Pair) -> Parsed<Expr> {
     let (span, rule) = (left.span.to(span_of(&pair)), pair.as_rule());
+    let receiver = match &left.kind {
+        ExprKind::Member(of, _) => &pair.get_input()[of.span.range()],
+        _ => "",
+    };
     let (of, mut parts) = (Box::new(left), Parts::of(pair));
     let kind = match (rule, &of.kind) {
         (Rule::member, _) => ExprKind::Member(of, parts.name()),
         (Rule::call, ExprKind::Name(text)) => call(Name { text: text.clone(), span: of.span }, parts)?,
         (Rule::call, ExprKind::Member(_, method)) => {
+            let rest = if parts.0.peek().is_some() { ", ..." } else { "" };
+            let function = function_for(&method.text).unwrap_or(&method.text);
             let error = Diagnostic::error("there are no methods: a function takes all its values in parentheses");
-            return Err(error.at(method.span).hint(format!("write `{0}(x)` for `x.{0}()`", method.text)));
+            return Err(error.at(method.span).hint(format!("write `{function}({receiver}{rest})`")));
         }
-        (Rule::call, _) => return Err(Diagnostic::error("only a function's name can be followed by `(`").at(span)),
+        (Rule::call, _) => {
+            let error = Diagnostic::error("only a function's name can be followed by `(`").at(span);
+            return Err(error.hint("to multiply, write `*`"));
+        }
         _ => match (parts.take(Rule::open_start), Box::new(build(parts.next())?), parts.take(Rule::open_end)) {
             (Some(dots), end, _) => {
                 ExprKind::Slice { of, start: None, end: Some(end), inclusive: dots.as_str() == "..=" }

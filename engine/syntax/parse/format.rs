@@ -6,16 +6,17 @@ use super::{Pair, Parsed, Parts, Rule, node, span_of};
 use crate::syntax::ast::*;
 
 pub fn field(pair: Pair) -> Parsed<Field> {
+    let new_line = !pair.get_input()[..pair.as_span().start()].trim_end_matches([' ', '\t']).ends_with(',');
     node(pair, |rule, parts| {
         Ok(match rule {
-            Rule::field => FieldKind::Read(parts.name(), format(parts.next())?),
+            Rule::field => FieldKind::Read { name: parts.name(), format: format(parts.next())?, new_line },
             Rule::constant => FieldKind::Let(parts.name(), parts.expr()?),
             Rule::check => {
                 FieldKind::Check { condition: parts.expr()?, message: parts.expr()?, at: parts.optional_expr()? }
             }
             Rule::checks => FieldKind::For(binders(parts.next())?, Parts::of(parts.next()).all(field)?),
             Rule::skip => FieldKind::SkipLine,
-            _ => FieldKind::Expect(parts.expr()?),
+            _ => FieldKind::Expect { text: parts.expr()?, new_line },
         })
     })
 }

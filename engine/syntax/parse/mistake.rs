@@ -1,10 +1,11 @@
 //! Turns the parser's list of rules that would have fitted into the author's words.
 
 use super::Rule;
-use crate::source::{Diagnostic, Span, listed, nearest, shortened};
+use super::remedy::Site;
+use crate::source::{Diagnostic, Span, listed, shortened};
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-const DECLARATIONS: &[&str] = &[
+pub const DECLARATIONS: &[&str] = &[
     "puzzle",
     "param",
     "input",
@@ -30,6 +31,9 @@ const DECLARATIONS: &[&str] = &[
     "hint",
     "example",
 ];
+
+pub const STATEMENTS: &[&str] =
+    &["let", "require", "if", "else", "while", "for", "repeat", "choose", "cost", "break", "return", "paint", "print"];
 
 /// How a keyword or a punctuation mark is spelled.
 pub fn token(rule: Rule) -> Option<&'static str> {
@@ -78,12 +82,9 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
     let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
         return crate::syntax::scan::too_deep(span);
     };
-    if positives.contains(&Rule::kw_puzzle) || positives.contains(&Rule::spec) {
-        let error = Diagnostic::error(format!("`{found}` does not begin a declaration")).at(span);
-        return match nearest(found, DECLARATIONS.iter().copied()) {
-            Some(meant) => error.hint(format!("did you mean `{meant}`?")),
-            None => error.hint(format!("a declaration begins with one of: {}", DECLARATIONS.join(", "))),
-        };
+    let site = Site::new(text, at, positives);
+    if let Some(known) = site.familiar_mistake() {
+        return known;
     }
     let mut expected: Vec<String> = Vec::new();
     for words in positives.iter().filter_map(|&rule| described(rule)) {
@@ -93,6 +94,8 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
     }
     if positives.contains(&Rule::kw_require) || positives.contains(&Rule::assignment) {
         expected = vec!["a statement".to_owned()];
+    } else if positives.contains(&Rule::kw_skip) {
+        expected = vec!["a field, a `let` or a `check`".to_owned()];
     } else if expected.is_empty() {
         expected.push("an operator".to_owned());
     }
@@ -101,14 +104,22 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
         "\n" => "the end of the line".to_owned(),
         _ => format!("`{}`", shortened(found, 40)),
     };
-    Diagnostic::error(format!("expected {}, found {shown}", listed(&expected, "or"))).at(span)
+    let error = Diagnostic::error(format!("expected {}, found {shown}", listed(&expected, "or"))).at(span);
+    site.pattern().into_iter().fold(error, Diagnostic::hint)
 }
 
 /// Leaves out what could merely have continued an expression that is already whole.
 fn described(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::p_end | Rule::EOI => "the end of the line",
-        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where => return None,
+        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where | Rule::and_word | Rule::or_word => return None,
+        Rule::class => "a class such as `wall '#'`",
+        Rule::legend => "a legend such as `{ wall '#', floor '.' }`",
+        Rule::values_domain => "the values that it may take",
+        Rule::field => "`name: format`",
+        Rule::label => "`as`",
+        Rule::sum_word => "`sum`",
+        Rule::max_word => "`max`",
         Rule::name => "a name",
         Rule::text | Rule::symbols => "text in quotes",
         Rule::expr | Rule::arm | Rule::span | Rule::operand | Rule::prefix | Rule::argument | Rule::entry => "a value",

@@ -4,14 +4,17 @@ mod expr;
 mod format;
 mod item;
 mod mistake;
+mod recovery;
+mod remedy;
 mod statement;
 
 use super::ast::{Expr, Name, Node, Spec};
-use super::scan::scan;
+use super::scan::{Scanned, scan};
 use crate::source::{Diagnostic, Span};
 use pest::Parser;
 
-pub use expr::MAX_DEPTH;
+pub use expr::{MAX_DEPTH, operator};
+pub use mistake::{DECLARATIONS, STATEMENTS};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/puz.pest"]
@@ -22,31 +25,41 @@ type Parsed<T> = Result<T, Diagnostic>;
 
 const MAX_ERRORS: usize = 10;
 
-/// The syntax tree, or a mistake for each declaration that does not parse.
+/// The syntax tree, or the mistakes.
 pub fn parse(source: &str) -> Result<Spec, Vec<Diagnostic>> {
-    let scanned = scan(source).map_err(|error| vec![error])?;
-    let mut text = scanned.text;
-    let mut errors = Vec::new();
+    match parse_around_mistakes(source) {
+        (Some(spec), errors) if errors.is_empty() => Ok(spec),
+        (_, errors) => Err(errors),
+    }
+}
+
+/// The mistakes, and the tree of the lines and declarations that have none, if those can be told apart.
+pub fn parse_around_mistakes(source: &str) -> (Option<Spec>, Vec<Diagnostic>) {
+    let Scanned { mut text, comments, item_starts } = match scan(source) {
+        Ok(scanned) => scanned,
+        Err(error) => return (None, vec![error]),
+    };
+    let (mut errors, mut skipped) = (Vec::new(), Vec::new());
     while errors.len() < MAX_ERRORS {
-        let error = match Grammar::parse(Rule::spec, &text) {
-            Ok(_) if !errors.is_empty() => break,
-            Ok(mut pairs) => {
-                let items = Parts::of(pairs.next().expect("a spec is one pair")).all(item::item);
-                return items.map(|items| Spec { items, comments: scanned.comments }).map_err(|error| vec![error]);
-            }
-            Err(error) => mistake::explain(&error, &text),
+        let items = Grammar::parse(Rule::spec, &text)
+            .map_err(|error| mistake::explain(&error, &text))
+            .and_then(|mut pairs| Parts::of(pairs.next().expect("a spec is one pair")).all(item::item));
+        let error = match items {
+            Ok(items) => return (Some(Spec { items, comments, skipped }), errors),
+            Err(error) => error,
         };
-        // Blank the declaration at fault, and look for mistakes in the others.
         let at = error.span.map_or(0, |span| span.start as usize);
-        let next = scanned.item_starts.partition_point(|&start| start <= at);
-        let faulty = scanned.item_starts[next - 1]..scanned.item_starts.get(next).copied().unwrap_or(text.len());
-        if text[faulty.clone()].trim().is_empty() && !errors.is_empty() {
+        let faulty = recovery::faulty_part(&text, &item_starts, at);
+        // A whole declaration that fails once a line of it is gone may fail for that reason alone.
+        let is_echo = skipped.iter().any(|span: &Span| faulty.contains(&(span.start as usize)));
+        errors.extend((!is_echo).then_some(error));
+        if text[faulty.clone()].trim().is_empty() {
             break;
         }
-        errors.push(error);
-        text.replace_range(faulty.clone(), &"\n".repeat(faulty.len()));
+        skipped.push(Span::new(faulty.start, faulty.end));
+        text.replace_range(faulty.clone(), &" ".repeat(faulty.len()));
     }
-    Err(errors)
+    (None, errors)
 }
 
 fn span_of(pair: &Pair) -> Span {

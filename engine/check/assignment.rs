@@ -1,0 +1,194 @@
+//! Assignments, and the built-in procedures, which are rewritten as assignments.
+
+use super::binder::root;
+use super::call::with_usage;
+use super::code::{Expr, ExprKind, Op, Place, Stmt};
+use super::expr::offset;
+use super::operator::infix;
+use super::statement::unused_value;
+use super::types::Type;
+use super::{Checked, Checker, Role, Stage, Typed, fail};
+use crate::source::{Diagnostic, Span, counted};
+use crate::syntax::ast::{self, ExprKind as Ast, Name};
+use crate::value::Value;
+use std::sync::Arc;
+
+/// The type of a variable, given that the part of it at this path has the type `part`.
+fn narrowed(whole: &Type, path: &[(Op, Vec<Expr>)], part: Type) -> Type {
+    let Some(((step, _), rest)) = path.split_first() else { return whole.unify(&part).unwrap_or(part) };
+    let inner = |item: &Type| match (step, part.item()) {
+        (Op::Gather | Op::Slice, Some(each)) => Arc::new(narrowed(item, rest, each)),
+        _ => Arc::new(narrowed(item, rest, part.clone())),
+    };
+    match (whole, step) {
+        (Type::List(item), _) => Type::List(inner(item)),
+        (Type::Grid(item, legend), _) => Type::Grid(inner(item), legend.clone()),
+        (Type::Table(key, value), _) => Type::Table(key.clone(), inner(value)),
+        (Type::Record(fields), Op::Field(at)) => {
+            let mut fields = fields.to_vec();
+            fields[*at].1 = narrowed(&fields[*at].1, rest, part);
+            Type::Record(Arc::new(fields))
+        }
+        _ => whole.clone(),
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn assignment(
+        &mut self,
+        targets: &'a [ast::Expr],
+        operator: Option<&str>,
+        values: &'a [ast::Expr],
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<()> {
+        if targets.len() != values.len() {
+            let message =
+                format!("this assigns {} to {}", counted(values.len(), "value"), counted(targets.len(), "place"));
+            let hint = if values.len() == 1 {
+                "to take a record apart, write `let (a, b) = value`"
+            } else {
+                "give one value for each, as in `a, b = b, a`"
+            };
+            return fail(Diagnostic::error(message).at(span).hint(hint));
+        }
+        let mut pairs = Vec::new();
+        for (target, value) in targets.iter().zip(values) {
+            let (target, value) = (self.target(target)?, self.expr(value)?);
+            let value = match operator {
+                Some(operator) => infix(operator, target.clone(), value, span)?,
+                None => value,
+            };
+            pairs.push((target, value));
+        }
+        self.assign_all(pairs, out)
+    }
+
+    /// Every index and value is worked out before anything is assigned.
+    fn assign_all(&mut self, mut pairs: Vec<(Typed, Typed)>, out: &mut Vec<Stmt>) -> Checked<()> {
+        if pairs.len() > 1 {
+            for (target, value) in &mut pairs {
+                target.expr = self.pinned(target.expr.clone(), out);
+                value.expr = Expr::slot(self.stored(value.clone(), out), value.expr.span);
+            }
+        }
+        for (target, value) in pairs {
+            let (value, place) = (value.coerced(&target.ty)?, self.place(target.expr)?);
+            self.slot_types[place.slot] = narrowed(&self.slot_types[place.slot], &place.path, value.ty);
+            out.push(Stmt::Assign(place, value.expr));
+        }
+        Ok(())
+    }
+
+    fn target(&mut self, target: &'a ast::Expr) -> Checked<Typed> {
+        let typed = self.expr(target)?;
+        if let Ast::Index(of, _) | Ast::Slice { of, .. } = &target.kind
+            && self.expr(of)?.ty == Type::Text
+        {
+            let error = Diagnostic::error("a part of text cannot be assigned").at(target.span);
+            return fail(error.hint("write `word = word[..i] + letter + word[i + 1..]`, or keep a list of letters"));
+        }
+        if self.is_place(target) {
+            return Ok(typed);
+        }
+        let Some((name, entry)) = root(target).and_then(|name| Some((name, self.peek(name)?))) else {
+            return fail(
+                Diagnostic::error("only a variable, or a part of one, can be assigned")
+                    .at(target.span)
+                    .hint("to compare, write `require a == b`"),
+            );
+        };
+        let role = self.symbols[entry.symbol].role;
+        let error = Diagnostic::error(format!("the {role} `{name}` cannot be assigned")).at(target.span);
+        fail(error.hint(match role {
+            Role::Field | Role::Param => format!("declare a `state` variable that starts as `{name}`, and change that"),
+            Role::Constant => "if moves change it, declare it with `state` in place of `let`".to_owned(),
+            Role::Def => "assign the state variable that it is worked out from".to_owned(),
+            _ => format!("make a copy that can change, with `let copy = {name}`"),
+        }))
+    }
+
+    /// The same place, with its indices fixed at what they are now.
+    pub fn pinned(&mut self, place: Expr, out: &mut Vec<Stmt>) -> Expr {
+        let ExprKind::Apply(op, mut operands) = place.kind else { return place };
+        let mut pinned = vec![self.pinned(operands.remove(0), out)];
+        for operand in operands {
+            let span = operand.span;
+            pinned.push(Expr::slot(self.stored(Typed { expr: operand, ty: Type::Unknown }, out), span));
+        }
+        Expr::apply(op, pinned, place.span)
+    }
+
+    fn place(&self, expr: Expr) -> Checked<Place> {
+        let span = expr.span;
+        let refuse = |message: &str, hint: &str| fail(Diagnostic::error(message).at(span).hint(hint));
+        match expr.kind {
+            ExprKind::Slot(slot) if self.own_slots.is_some_and(|first| slot < first) => refuse(
+                "a `def` that returns a value cannot change the state",
+                "leave out its `return`, and call it on a line of its own",
+            ),
+            ExprKind::Slot(slot) if self.stage != Stage::Rules && self.is_state(slot) => {
+                refuse("only a move, `before` or `after` can change the state", "make a copy with `let`")
+            }
+            ExprKind::Slot(slot) => Ok(Place { slot, path: Vec::new(), span }),
+            ExprKind::Apply(op @ (Op::Index | Op::Field(_) | Op::Gather | Op::Slice), mut operands) => {
+                let mut place = self.place(operands.remove(0))?;
+                if matches!(place.path.last(), Some((Op::Gather | Op::Slice, _))) {
+                    return refuse("a part of a slice cannot be assigned", "index the list itself");
+                }
+                place.path.push((op, operands));
+                Ok(Place { span, ..place })
+            }
+            ExprKind::Apply(Op::Axis(_), _) => refuse(
+                "a row, column or layer cannot be assigned by itself",
+                "move the whole cell, as in `c += down` or `c = cell(row, c.column)`",
+            ),
+            ExprKind::Apply(Op::Class, _) => refuse(
+                "a class is worked out from the grid's symbols, and cannot be assigned",
+                "write `grid[cell] = '.'`, or keep the class as a region of its own: `state boxes = board.box`",
+            ),
+            ExprKind::Apply(Op::Center, _) => {
+                refuse("a piece's center cannot be assigned", "move the whole piece, as in `piece += d`")
+            }
+            _ => refuse("this is worked out from a variable, and cannot be assigned", "assign the whole variable"),
+        }
+    }
+
+    pub fn procedure(
+        &mut self,
+        name: &Name,
+        arguments: &'a [ast::Expr],
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<()> {
+        let builtin = match self.callee(name)? {
+            Ok((def, sight)) => return self.expand_procedure(def, sight, arguments, span, out),
+            Err(builtin) if builtin.group == "Statements" => builtin,
+            Err(_) => return self.call(name, arguments, span).and_then(|_| fail(unused_value(span))),
+        };
+        let misuse =
+            || with_usage(Diagnostic::error(format!("`{}` cannot take these values", builtin.name)).at(span), builtin);
+        let target = self.target(arguments.first().ok_or_else(misuse)?)?;
+        let (list, int) = (target.expr.clone(), |number| Expr::literal(Value::Int(number), span));
+        let count = Expr::apply(Op::Count, [list.clone()], span);
+        let value = match (builtin.name, arguments, &target.ty) {
+            ("swap", [_, other], _) => {
+                let other = self.target(other)?;
+                return self.assign_all(vec![(target.clone(), other.clone()), (other, target)], out);
+            }
+            ("push", [_, item], Type::List(_)) => {
+                let item = self.expr(item)?.coerced(&target.item()?)?;
+                Typed::apply(Op::Add, [list, Expr::apply(Op::MakeList, [item.expr], span)], Type::list(item.ty), span)
+            }
+            ("pop", [_], Type::List(_)) => {
+                Typed::apply(Op::Slice, [list, int(0), offset(count, -1)], target.ty.clone(), span)
+            }
+            ("pop_front", [_], Type::List(_)) => {
+                Typed::apply(Op::Slice, [list, int(1), count], target.ty.clone(), span)
+            }
+            (_, _, Type::Set(_)) => return fail(misuse().hint("a set changes by `set += item` and `set -= item`")),
+            _ => return fail(misuse()),
+        };
+        self.assign_all(vec![(target, value)], out)
+    }
+}

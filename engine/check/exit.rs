@@ -1,0 +1,132 @@
+//! `break` and `return`. Each is rewritten as setting a flag, which guards the statements that it skips.
+
+use super::binder::contains;
+use super::code::{Expr, Place, Slot, Stmt};
+use super::types::Type;
+use super::{Checked, Checker, Typed, fail};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::ast::{self, Name, StmtKind};
+use crate::value::Value;
+
+/// Something that can be left early. It has a flag only if its body may do so.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Loop { flag: Option<Slot> },
+    Def { flag: Option<Slot>, result: Option<Slot> },
+}
+
+impl Exit {
+    fn flag(&self) -> Option<Slot> {
+        let (Exit::Loop { flag } | Exit::Def { flag, .. }) = self;
+        *flag
+    }
+}
+
+pub fn gives_value(body: &[ast::Stmt]) -> bool {
+    contains(body, &|stmt| matches!(stmt, StmtKind::Return(Some(_))))
+}
+
+fn may_return(body: &[ast::Stmt]) -> bool {
+    contains(body, &|stmt| matches!(stmt, StmtKind::Return(_)))
+}
+
+fn always_returns(body: &[ast::Stmt]) -> bool {
+    body.iter().any(|stmt| match &stmt.kind {
+        StmtKind::Return(_) => true,
+        StmtKind::If { arms, otherwise: Some(last) } => {
+            arms.iter().map(|(_, arm)| arm).chain([last]).all(|arm| always_returns(&arm.kind))
+        }
+        _ => false,
+    })
+}
+
+/// Whether one of these statements may leave the loop that holds them.
+fn may_leave(body: &[ast::Stmt]) -> bool {
+    body.iter().any(|stmt| match &stmt.kind {
+        StmtKind::Break => true,
+        StmtKind::If { arms, otherwise } => {
+            arms.iter().map(|(_, arm)| arm).chain(otherwise).any(|arm| may_leave(&arm.kind))
+        }
+        _ => may_return(std::slice::from_ref(stmt)),
+    })
+}
+
+fn assigned(slot: Slot, value: Expr) -> Stmt {
+    Stmt::Assign(Place { slot, path: Vec::new(), span: value.span }, value)
+}
+
+fn raised(flag: Slot, span: Span) -> Stmt {
+    assigned(flag, Expr::literal(Value::Bool(true), span))
+}
+
+impl<'a> Checker<'a> {
+    fn new_flag(&mut self, span: Span, out: &mut Vec<Stmt>) -> Slot {
+        self.stored(Typed { expr: Expr::literal(Value::Bool(false), span), ty: Type::Bool }, out)
+    }
+
+    /// The flag that must guard what follows this statement.
+    pub fn flag_set_by(&self, stmt: &ast::Stmt) -> Option<Slot> {
+        self.exits.last()?.flag().filter(|_| may_leave(std::slice::from_ref(stmt)))
+    }
+
+    /// The test that the loop has not been left, if it can be, and its body.
+    pub fn loop_body(&mut self, body: &'a ast::Block, out: &mut Vec<Stmt>) -> (Option<Expr>, Vec<Stmt>) {
+        let flag = may_leave(&body.kind).then(|| self.new_flag(body.span, out));
+        self.exits.push(Exit::Loop { flag });
+        let checked = self.block(body);
+        self.exits.pop();
+        (flag.map(|slot| Expr::slot(slot, body.span).negated()), checked)
+    }
+
+    pub fn def_body(&mut self, body: &'a [ast::Stmt], result: Option<Slot>, span: Span, out: &mut Vec<Stmt>) {
+        let flag = may_return(body).then(|| self.new_flag(span, out));
+        self.exits.push(Exit::Def { flag, result });
+        self.statements(body, out);
+        self.exits.pop();
+    }
+
+    /// The value that a `def` gives once its statements have run.
+    pub fn function_body(&mut self, name: &Name, body: &'a [ast::Stmt], out: &mut Vec<Stmt>) -> Checked<Typed> {
+        if let Some((ast::Stmt { kind: StmtKind::Return(Some(value)), .. }, before)) = body.split_last()
+            && !may_return(before)
+        {
+            self.statements(before, out);
+            return self.expr(value);
+        }
+        if !always_returns(body) {
+            let error = Diagnostic::error(format!("`{}` may reach its end without a value", name.text)).at(name.span);
+            return fail(error.hint("make its last line a `return`"));
+        }
+        let result = self.stored(Typed { expr: Expr::literal(Value::None, name.span), ty: Type::Unknown }, out);
+        self.def_body(body, Some(result), name.span, out);
+        // With mistakes about, a result of no known type would only give more of them.
+        let is_sound = self.errors.is_empty() || self.slot_types[result].is_known();
+        is_sound.then(|| Typed { expr: Expr::slot(result, name.span), ty: self.slot_types[result].clone() }).ok_or(None)
+    }
+
+    pub fn leave_loop(&self, span: Span) -> Checked<Stmt> {
+        let Some(&Exit::Loop { flag: Some(flag) }) = self.exits.last() else {
+            let error = Diagnostic::error("`break` belongs in a `while` or a `for`").at(span);
+            return fail(error.hint("to end a move or a `repeat` where a test fails, write `require test`"));
+        };
+        Ok(raised(flag, span))
+    }
+
+    pub fn leave_def(&mut self, value: Option<&'a ast::Expr>, span: Span, out: &mut Vec<Stmt>) -> Checked<()> {
+        let Some(&Exit::Def { result, .. }) = self.exits.first() else {
+            let error = Diagnostic::error("`return` belongs in a `def`").at(span);
+            return fail(error.hint("write `require test` to forbid a move, or put the rest of it in an `if`"));
+        };
+        if let Some(result) = result {
+            let lacking =
+                Diagnostic::error("this `return` gives no value, but another in the same `def` does").at(span);
+            let value = self.expr(value.ok_or(lacking.hint("give it one, such as `none`"))?)?;
+            let value = value.coerced(&self.slot_types[result]);
+            let value = value.map_err(|error| error.map(|e| e.note("every `return` must give the same type")))?;
+            self.slot_types[result] = value.ty;
+            out.push(assigned(result, value.expr));
+        }
+        out.extend(self.exits.iter().filter_map(Exit::flag).map(|flag| raised(flag, span)));
+        Ok(())
+    }
+}

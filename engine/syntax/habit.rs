@@ -1,0 +1,58 @@
+//! Names from other languages, and what this one says in their place.
+
+/// The built-in or member that does the same work.
+pub fn function_for(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
+        "len" | "length" | "size" => "count",
+        "append" | "push_back" => "push",
+        "popleft" => "pop_front",
+        "str" | "string" | "to_string" => "text",
+        "sort" => "sorted",
+        "reverse" => "reversed",
+        "index" | "index_of" | "indexOf" => "find",
+        "empty" | "isEmpty" => "is_empty",
+        "null" | "nil" => "none",
+        "north" => "up",
+        "south" => "down",
+        "west" => "left",
+        "east" => "right",
+        "directions" | "dirs" => "orthogonal",
+        "y" => "row",
+        "x" | "col" => "column",
+        "height" => "rows",
+        "width" | "cols" => "columns",
+        _ => return None,
+    })
+}
+
+/// Advice for a word that has no one word in its place.
+pub fn advice_for(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
+        "range" => "write `0..n` for the numbers below `n`, or `1..=n` to take in `n`",
+        "continue" => "put the rest of the loop in an `if`, or filter it: `for x in xs where test`",
+        "pass" => "an empty block is `{}`",
+        "enumerate" | "zip" => "loop over the indices: `for i in 0..count(xs)`",
+        "contains" => "write `item in collection`",
+        "best" => "only `output` can read it, in a spec that has `maximize` or `minimize`",
+        "cost" | "moves" => {
+            "only `output` can read the solution: a rule that needs a count keeps it in a `state` variable"
+        }
+        _ => return None,
+    })
+}
+
+/// The keyword that begins the same kind of declaration or statement.
+pub fn keyword_for(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
+        "var" | "const" | "val" | "auto" | "int" => "let",
+        "fn" | "func" | "fun" | "function" => "def",
+        "elif" | "elsif" | "elseif" => "else if",
+        "assert" | "guard" | "when" | "ensure" => "require",
+        "action" | "rule" => "move",
+        "win" | "target" => "goal",
+        "invariant" => "always",
+        "foreach" => "for",
+        "test" => "example",
+        _ => return None,
+    })
+}
