@@ -2,17 +2,22 @@
 
 use super::flags::{Flags, Level};
 use super::terminal::{self, AtWork};
-use super::{Ended, Failure, Status, conclude, files, progress, report};
+use super::{Ended, Failure, Status, conclude, files, progress};
 use crate::check::model::Cases;
 use crate::input::{Case, Reader};
 use crate::limits::{Budget, Halt, STACK_BYTES};
 use crate::solve::Solver;
 use crate::source::Diagnostic;
 use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 /// How many finished cases may wait behind a slow one.
 const MAX_WAITING: usize = 4096;
+
+/// The exit status of any Rust program that panics.
+const PANICKED: i32 = 101;
 
 /// What one case has to say.
 pub struct Printed {
@@ -71,28 +76,42 @@ pub fn each_case(level: &Level, flags: &Flags, in_parallel: bool, work: Work) ->
 
 impl Batch<'_> {
     fn serve(&self) {
+        // The other threads would wait for ever for the case of one that has panicked.
+        if std::panic::catch_unwind(AssertUnwindSafe(|| self.take_cases())).is_err() {
+            std::process::exit(PANICKED);
+        }
+    }
+
+    fn take_cases(&self) {
         loop {
             let mut guard = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
             let (reader, taken) = &mut *guard;
             let Some(read) = reader.next() else { return };
             reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
             let index = std::mem::replace(taken, *taken + 1);
+            let is_cut_short = matches!(read, Err(Halt::Limit(_)));
+            let read = read.or_else(|halt| match halt {
+                Halt::Limit(limit) => Ok(reader.unread_case(limit)),
+                Halt::Fault(fault) => Err(fault),
+            });
             drop(guard);
-            let _at_work = AtWork::begin();
-            let result = match read {
-                Ok(case) => {
-                    let budget = Arc::new(self.solver.budget(&case));
-                    let _shown = progress::watch(case.number, &budget);
-                    (self.work)(&self.solver, &case, &budget)
-                }
-                Err(Halt::Fault(fault)) => Err(fault),
-                Err(Halt::Limit(limit)) => Ok(Printed {
-                    results: "stopped\n".to_owned(),
-                    notes: vec![report::stopped_reading(index + 1, limit, &self.solver.options)],
-                    status: report::status_of(limit),
-                }),
-            };
+            let at_work = AtWork::begin();
+            let mut result = read.and_then(|case| {
+                let budget = Arc::new(self.solver.budget(&case));
+                let _shown = progress::watch(case.number, &budget);
+                (self.work)(&self.solver, &case, &budget)
+            });
+            if let (true, Ok(printed)) = (is_cut_short, &mut result) {
+                printed
+                    .notes
+                    .push("  note: it was still being read, so the rest of the input is left unread".to_owned());
+            }
             self.deliver(index, result);
+            drop(at_work);
+            // Ctrl-C came too late to stop this case, and another thread may be waiting for input.
+            if self.solver.options.limits.interrupt.load(Relaxed) {
+                terminal::exit_if_idle();
+            }
         }
     }
 

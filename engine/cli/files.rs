@@ -34,6 +34,11 @@ pub fn source(spec: &Path) -> Result<Source, Diagnostic> {
             None => unreadable(spec, error).hint("give a .puz file, or one of the names that `engine list` prints"),
         }
     })?;
+    if bytes.len() as u64 == MAX_SPEC_BYTES {
+        return Err(
+            Diagnostic::error(format!("{name} is too large to be a spec")).hint("the spec comes first, then the input")
+        );
+    }
     decode_all(&name, &bytes)
 }
 

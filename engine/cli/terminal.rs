@@ -89,6 +89,14 @@ impl Drop for AtWork {
     }
 }
 
+/// Ends the process as interrupted, unless some work will do so with its own report.
+pub fn exit_if_idle() {
+    if AT_WORK.load(Relaxed) == 0 {
+        tell("stopped by an interrupt");
+        exit(Status::Interrupted);
+    }
+}
+
 /// The flag that Ctrl-C sets. A second Ctrl-C, or one while nothing is at work, ends the process.
 pub fn interrupt() -> Arc<AtomicBool> {
     static FLAG: OnceLock<Arc<AtomicBool>> = OnceLock::new();
@@ -97,9 +105,10 @@ pub fn interrupt() -> Arc<AtomicBool> {
         let raised = flag.clone();
         // Without a handler Ctrl-C still ends the process, only with no report.
         let _ = ctrlc::set_handler(move || {
-            if raised.swap(true, Relaxed) || AT_WORK.load(Relaxed) == 0 {
+            if raised.swap(true, Relaxed) {
                 exit(Status::Interrupted);
             }
+            exit_if_idle();
         });
         flag
     };

@@ -4,8 +4,8 @@ use super::items::count;
 use super::{Context, Evaluated, fault, unfit};
 use crate::check::code::Op;
 use crate::source::{counted, shortened};
+use crate::value::MAX_ITEMS;
 use crate::value::Value::{self, Bool, Int, List, Region, Set, Text};
-use rustc_hash::FxHashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -32,11 +32,11 @@ impl Context<'_> {
         Ok(match (collection, item) {
             (Region(region), _) => item.as_cell().is_some_and(|cell| region.contains(cell)),
             (Set(members), _) => members.binary_search(item).is_ok(),
-            (List(items), _) => items.contains(item),
+            (List(items), _) => self.pace(collection).map(|()| items.contains(item))?,
             (Value::Table(entries), _) => entries.binary_search_by(|(key, _)| key.cmp(item)).is_ok(),
-            (Text(text), Text(part)) => text.contains(&**part),
+            (Text(text), Text(part)) => self.pace(collection).map(|()| text.contains(&**part))?,
             (Value::Piece(piece), _) => piece.cells(self.board).any(|cell| Some(cell) == item.as_cell()),
-            _ => self.items(collection)?.any(|other| other == *item),
+            _ => self.pace(collection).and_then(|()| self.items(collection))?.any(|other| other == *item),
         })
     }
 
@@ -44,6 +44,7 @@ impl Context<'_> {
         Ok(match (collection, index) {
             (List(items), _) => items[position(index, items.len())?].clone(),
             (Text(text), _) => {
+                self.pace(collection)?;
                 text.chars().nth(position(index, count(collection)?)?).map_or(Value::None, Value::symbol)
             }
             (Value::Grid(grid), _) => grid.at(super::regions::cell_position(index, grid.size)?).clone(),
@@ -56,6 +57,7 @@ impl Context<'_> {
 
     /// Takes the set by value, so that one with no other owner is changed where it is.
     pub fn with_member(&self, set: Value, member: &Value, present: bool) -> Evaluated {
+        self.pace(&set)?;
         match (set, member) {
             (set @ (Set(_) | Region(_)), Value::None) => Ok(set),
             (Region(mut region), Value::Cell(cell)) => {
@@ -76,6 +78,7 @@ impl Context<'_> {
     }
 
     pub(super) fn on_collections(&self, op: Op, operands: &[&Value]) -> Evaluated {
+        operands.first().map_or(Ok(()), |first| self.pace(first))?;
         let as_text = |letters: Value| self.apply(Op::Join, &[&letters]);
         let reordered = |items: &Value, reorder: &dyn Fn(&mut Vec<Value>)| {
             let mut items = self.listed(items)?;
@@ -88,32 +91,30 @@ impl Context<'_> {
             (Op::IsEmpty, [items]) => Bool(count(items)? == 0),
             (Op::Within, [Region(part), Region(whole)]) => Bool(part.is_subset(whole)),
             (Op::Within, [part, whole]) if whole.is_some() => {
-                Bool(self.items(part)?.all(|item| self.contains(whole, &item).unwrap_or(false)))
+                let mut tests = self.items(part)?.map(|item| self.contains(whole, &item));
+                Bool(tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))?)
             }
             (Op::Insert | Op::Remove, [set, member]) => self.with_member((*set).clone(), member, op == Op::Insert)?,
             (Op::And | Op::Or | Op::Xor | Op::Sub, [a @ (Set(_) | Region(_)), b @ (Set(_) | Region(_))]) => {
                 self.set_algebra(op, a, b)?
             }
             (Op::Add, [List(a), List(b)]) => {
-                self.room_for(a.len() + b.len())?;
-                Value::list(a.iter().chain(b.iter()).cloned())
+                self.nested(self.gathered(a.len() + b.len(), a.iter().chain(b.iter()).cloned().map(Ok))?)?
             }
             (Op::Add, [Text(_), Text(_)]) => self.apply(Op::Format, operands)?,
             (Op::Range, [Int(first), Int(last)]) => {
-                self.room_for(last.saturating_sub(*first).saturating_add(1).max(0) as usize)?;
-                Value::list((*first..=*last).map(Int))
+                let length = last.saturating_sub(*first).saturating_add(1).max(0) as usize;
+                List(Arc::new(self.gathered(length, (*first..=*last).map(|number| Ok(Int(number))))?))
             }
             (Op::Copies, [_, Int(copies @ ..0)]) => return fault(format!("a list cannot have {copies} items")),
             (Op::Copies, [item, Int(copies)]) => {
-                self.room_for(*copies as usize)?;
-                List(Arc::new(vec![(*item).clone(); *copies as usize]))
+                self.nested(self.gathered(*copies as usize, (0..*copies).map(|_| Ok((*item).clone())))?)?
             }
-            (Op::Gather, [items, indices]) => {
-                self.room_for(count(indices)?)?;
-                List(Arc::new(self.items(indices)?.map(|index| self.index(items, &index)).collect::<Evaluated<_>>()?))
-            }
+            (Op::Gather, [items, indices]) => self
+                .nested(self.gathered(count(indices)?, self.items(indices)?.map(|index| self.index(items, &index)))?)?,
             (Op::Slice, [List(items), start, end]) => {
-                Value::list(items[stretch(start, end, items.len())?].iter().cloned())
+                let part = &items[stretch(start, end, items.len())?];
+                List(Arc::new(self.gathered(part.len(), part.iter().cloned().map(Ok))?))
             }
             (Op::Slice, [Text(text), start, end]) => {
                 let range = stretch(start, end, text.chars().count())?;
@@ -135,8 +136,8 @@ impl Context<'_> {
             }
             (Op::List, [items @ List(_)]) | (Op::Set, [items @ (Set(_) | Region(_))]) => (*items).clone(),
             (Op::List, [items]) => List(Arc::new(self.listed(items)?)),
-            (Op::Set, [items]) => Value::set(self.listed(items)?, self.board),
-            (Op::Sorted, [items]) => reordered(items, &|items| items.sort())?,
+            (Op::Set, [items]) => Value::set(self.sorted(items)?, self.board),
+            (Op::Sorted, [items]) => List(Arc::new(self.sorted(items)?)),
             (Op::Reversed, [Text(text)]) => Value::text(&text.chars().rev().collect::<String>()),
             (Op::Reversed, [items]) => reordered(items, &|items| items.reverse())?,
             (Op::Rotated, [word @ Text(_), by]) => as_text(self.apply(op, &[&self.apply(Op::List, &[word])?, by])?)?,
@@ -145,13 +146,14 @@ impl Context<'_> {
                 items.rotate_right(places as usize);
             })?,
             (Op::SortByKey, [pairs]) => {
-                let mut pairs = self.pairs(pairs)?;
-                pairs.sort_by(|a, b| a.0.cmp(&b.0));
-                Value::list(pairs.into_iter().map(|(_, item)| item))
+                let pairs = self.pairs(pairs)?;
+                let mut order: Vec<usize> = (0..pairs.len()).collect();
+                self.sort(&mut order, |&a, &b| pairs[a].0.cmp(&pairs[b].0).then(a.cmp(&b)))?;
+                List(Arc::new(self.gathered(order.len(), order.into_iter().map(|at| Ok(pairs[at].1.clone())))?))
             }
             (Op::MakeTable, [pairs]) => {
                 let mut entries = self.pairs(pairs)?;
-                entries.sort();
+                self.sort(&mut entries, Ord::cmp)?;
                 entries.dedup();
                 if let Some(twice) = entries.windows(2).find(|two| two[0].0 == two[1].0) {
                     return fault(format!(
@@ -164,14 +166,17 @@ impl Context<'_> {
             (Op::Flatten, [groups]) => {
                 let mut all = Vec::new();
                 for group in self.items(groups)?.filter(Value::is_some) {
-                    self.room_for(all.len() + count(&group)?)?;
+                    self.room_to_grow(all.len(), count(&group)?)?;
                     all.extend(self.items(&group)?);
                 }
                 List(Arc::new(all))
             }
             (Op::Chunks, [_, Int(size @ ..=0)]) => return fault(format!("a chunk cannot have {size} items")),
             (Op::Chunks, [items, Int(size)]) => {
-                Value::list(self.listed(items)?.chunks(*size as usize).map(|chunk| Value::list(chunk.iter().cloned())))
+                let items = self.listed(items)?;
+                self.room_for(items.len())?;
+                let chunks = items.chunks(*size as usize);
+                List(Arc::new(self.gathered(chunks.len(), chunks.map(|chunk| Ok(Value::list(chunk.iter().cloned()))))?))
             }
             (Op::Subsets, [items, sizes @ ..]) => self.subsets(items, sizes.first().copied())?,
             (Op::Permutations, [items]) => self.permutations(self.listed(items)?)?,
@@ -190,17 +195,19 @@ impl Context<'_> {
             Some([first, second]) => Ok((first.clone(), second.clone())),
             _ => unfit(&[&record]),
         };
+        self.budget.room_for(count(records)? * size_of::<(Value, Value, usize)>())?;
         self.items(records)?.map(pair).collect()
     }
 
     fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {
-        let mut seen = FxHashSet::default();
-        Ok(self
-            .listed(items)?
-            .into_iter()
-            .enumerate()
-            .filter_map(|(at, item)| (!seen.insert(item)).then_some(at))
-            .collect())
+        let items = self.listed(items)?;
+        self.budget.room_for(items.len() * 2 * size_of::<usize>())?;
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        self.sort(&mut order, |&a, &b| items[a].cmp(&items[b]).then(a.cmp(&b)))?;
+        let mut repeats: Vec<usize> =
+            order.windows(2).filter(|two| items[two[0]] == items[two[1]]).map(|two| two[1]).collect();
+        repeats.sort_unstable();
+        Ok(repeats)
     }
 
     fn set_algebra(&self, op: Op, a: &Value, b: &Value) -> Evaluated {
@@ -229,46 +236,9 @@ impl Context<'_> {
                 _ => !in_b,
             }
         };
-        Ok(Value::set(self.items(a)?.chain(self.items(b)?).filter(kept).collect(), self.board))
-    }
-
-    fn subsets(&self, items: &Value, sizes: Option<&Value>) -> Evaluated {
-        let members = self.listed(&self.apply(Op::Set, &[items])?)?;
-        let mut all = Vec::new();
-        for size in 0..=members.len() {
-            let wanted = match sizes {
-                None => true,
-                Some(Int(only)) => *only == size as i64,
-                Some(several) => self.contains(several, &Int(size as i64))?,
-            };
-            let mut picks: Vec<usize> = (0..size).collect();
-            let mut more = wanted;
-            while more {
-                self.room_for((all.len() + 1) * size.max(1))?;
-                all.push(Value::set(picks.iter().map(|&at| members[at].clone()).collect(), self.board));
-                let movable = (0..size).rfind(|&at| picks[at] + size - at < members.len());
-                more = movable.is_some();
-                if let Some(at) = movable {
-                    let next = picks[at] + 1;
-                    picks[at..].iter_mut().zip(next..).for_each(|(pick, index)| *pick = index);
-                }
-            }
-        }
-        Ok(List(Arc::new(all)))
-    }
-
-    fn permutations(&self, items: Vec<Value>) -> Evaluated {
-        let total = (1..=items.len()).fold(1usize, |product, n| product.saturating_mul(n));
-        self.room_for(total.saturating_mul(items.len()))?;
-        let nth = |mut rank: usize| {
-            let (mut left, mut block) = (items.clone(), total);
-            Value::list((1..=items.len()).rev().map(|remaining| {
-                block /= remaining;
-                let at = rank / block;
-                rank %= block;
-                left.remove(at)
-            }))
-        };
-        Ok(Value::list((0..total).map(nth)))
+        let members = self.items(a)?.chain(self.items(b)?).filter(kept).map(Ok);
+        let mut members = self.gathered((count(a)? + count(b)?).min(MAX_ITEMS), members)?;
+        self.sort(&mut members, Value::cmp)?;
+        Ok(Value::set(members, self.board))
     }
 }

@@ -139,9 +139,7 @@ impl Machine<'_> {
                     }
                 }
                 Fold::List => {
-                    if all.len() == all.capacity() {
-                        machine.context.room_for(all.len() + 1)?;
-                    }
+                    machine.context.room_to_grow(all.len(), 1)?;
                     all.push(machine.eval(body)?);
                 }
                 Fold::Closure => all.push(machine.slots[binders[0].slot].clone()),
@@ -150,30 +148,35 @@ impl Machine<'_> {
         })?;
         Ok(match fold {
             Fold::All | Fold::Any => Value::Bool(finished == (fold == Fold::All)),
-            Fold::List => Value::List(all.into()),
+            Fold::List => self.context.nested(all)?,
             Fold::Closure => self.closure(all, &binders[0], body)?,
             _ => result,
         })
     }
 
     fn closure(&mut self, mut pending: Vec<Value>, binder: &Binder, next: &Expr) -> Evaluated {
+        self.context.budget.room_for(3 * pending.len() * size_of::<Value>())?;
         let mut seen: FxHashSet<Value> = pending.iter().cloned().collect();
         while let Some(value) = pending.pop() {
             self.step()?;
             self.slots[binder.slot] = value;
             let reached = self.eval(next)?;
             for found in items(&reached, self.context.board)? {
+                self.step()?;
                 self.slots[binder.slot] = found.clone();
                 if !seen.contains(&found) && binder.filter.as_ref().map_or(Ok(true), |filter| self.test(filter))? {
                     if seen.len() == seen.capacity() {
-                        self.context.room_for(2 * seen.len())?;
+                        self.context.budget.room_for(3 * seen.len() * size_of::<Value>())?;
                     }
+                    self.context.room_to_grow(seen.len(), 1)?;
                     seen.insert(found.clone());
                     pending.push(found);
                 }
             }
         }
-        Ok(Value::set(seen.into_iter().collect(), self.context.board))
+        let mut members = self.context.gathered(seen.len(), seen.into_iter().map(Ok))?;
+        self.context.sort(&mut members, Value::cmp)?;
+        Ok(Value::set(members, self.context.board))
     }
 }
 

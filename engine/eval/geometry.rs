@@ -54,17 +54,17 @@ impl Context<'_> {
             }
             (Op::Square, [Cell(middle), Int(reach)]) => {
                 let side = reach.saturating_mul(2).saturating_add(1).max(0);
-                self.room_for(side.saturating_mul(side) as usize)?;
-                let offsets =
-                    (0..side * side).map(|at| Point::flat((at / side - reach) as i32, (at % side - reach) as i32));
-                Value::list(
-                    offsets.map(|offset| self.stepped(*middle, offset).map(Cell)).collect::<Evaluated<Vec<_>>>()?,
+                let area = side.saturating_mul(side);
+                let offsets = (0..area).map(|at| Point::flat((at / side - reach) as i32, (at % side - reach) as i32));
+                Value::List(
+                    self.gathered(area as usize, offsets.map(|offset| self.stepped(*middle, offset).map(Cell)))?.into(),
                 )
             }
             (Op::Ray, [Cell(from), Dir(step), through]) => {
                 let (mut cells, mut next) = (Vec::new(), self.stepped(*from, *step)?);
                 // On a board that wraps, a ray ends before it meets itself.
                 while next != *from && cells.first() != Some(&Cell(next)) && self.contains(through, &Cell(next))? {
+                    self.room_to_grow(cells.len(), 1)?;
                     cells.push(Cell(next));
                     next = self.stepped(next, *step)?;
                 }
@@ -78,12 +78,14 @@ impl Context<'_> {
                 let line = |first| {
                     std::iter::successors(Some(first), |&cell| Some(cell + *step)).take_while(on_board).map(Cell)
                 };
-                Value::list(
-                    Region::full(size)
-                        .cells()
-                        .filter(|&cell| !on_board(&(cell - *step)))
-                        .map(|first| Value::list(line(first))),
-                )
+                let (all, mut lines, mut cells) = (Region::full(size), Vec::new(), 0);
+                for first in all.cells().filter(|&cell| !on_board(&(cell - *step))) {
+                    let line: Vec<Value> = line(first).collect();
+                    self.room_to_grow(cells, line.len())?;
+                    cells += line.len();
+                    lines.push(Value::List(line.into()));
+                }
+                Value::List(lines.into())
             }
             (Op::Center, [Value::Piece(piece)]) => Cell(wrapped(piece.center())?),
             (Op::Name, [Value::Piece(piece)]) => Value::Text(piece.shape.name.clone()),
@@ -121,7 +123,7 @@ impl Context<'_> {
         })
     }
 
-    fn cells(&self, shape: &Value) -> Evaluated<Vec<Point>> {
+    pub(super) fn cells(&self, shape: &Value) -> Evaluated<Vec<Point>> {
         self.room_for(super::items::count(shape).unwrap_or(1))?;
         let mut cells = Vec::new();
         cells_of(shape, self.board, &mut |cell| cells.push(cell));

@@ -5,18 +5,26 @@ use crate::value::Value;
 
 impl Context<'_> {
     pub(super) fn matching(&self, costs: &Value) -> Evaluated {
-        let row = |row: Value| Ok(self.items(&row)?.map(|entry| entry.as_int()).collect());
+        let mut entries = 0;
+        let row = |row: Value| {
+            let row: Vec<_> = self.listed(&row)?.iter().map(Value::as_int).collect();
+            self.room_to_grow(entries, row.len())?;
+            entries += row.len();
+            Ok(row)
+        };
         let rows: Vec<Vec<Option<i64>>> = self.items(costs)?.map(row).collect::<Evaluated<_>>()?;
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
         let (mut row_price, mut column_price) = (vec![0i128; rows.len()], vec![0i128; columns + 1]);
         // The extra column holds the row that is being added.
         let mut owner: Vec<Option<usize>> = vec![None; columns + 1];
         for added in 0..rows.len() {
-            self.budget.poll()?;
             owner[columns] = Some(added);
             let (mut slack, mut came_from) = (vec![None::<i128>; columns], vec![columns; columns]);
             let (mut reached, mut column) = (vec![false; columns + 1], columns);
             while let Some(row) = owner[column] {
+                if columns > 64 {
+                    self.budget.poll()?;
+                }
                 reached[column] = true;
                 for next in (0..rows[row].len()).filter(|&next| !reached[next]) {
                     let reduced = rows[row][next].map(|cost| i128::from(cost) - row_price[row] - column_price[next]);

@@ -2,7 +2,9 @@
 //! reference back end all use it, and native code falls back on it.
 
 mod arithmetic;
+mod bulk;
 mod collections;
+mod combinations;
 mod expr;
 mod geometry;
 mod items;

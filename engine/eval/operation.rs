@@ -19,7 +19,7 @@ impl<'a> Context<'a> {
     pub fn apply(&self, op: Op, operands: &[&Value]) -> Evaluated {
         use Value::{Bool, Int};
         Ok(match (op, operands) {
-            (Op::Eq, [a, b]) => Bool(a == b),
+            (Op::Eq, [a, b]) => self.pace(a).map(|()| Bool(a == b))?,
             (Op::Not, [Bool(truth)]) => Bool(!truth),
             (Op::Lt, [a, b]) if a.is_some() && b.is_some() => Bool(a < b),
             (Op::Le, [a, b]) if a.is_some() && b.is_some() => Bool(a <= b),
@@ -30,7 +30,7 @@ impl<'a> Context<'a> {
             (_, [Int(a), Int(b)]) if let Some(result) = super::arithmetic::binary(op, *a, *b) => Int(result?),
             (Op::Index, [collection, index]) => self.index(collection, index)?,
             (Op::Field(at), [Value::Record(fields)]) if at < fields.len() => fields[at].clone(),
-            (Op::MakeList, _) => Value::list(operands.iter().copied().cloned()),
+            (Op::MakeList, _) => self.nested(operands.iter().copied().cloned().collect())?,
             (Op::MakeRecord, _) => Value::record(operands.iter().copied().cloned()),
             (Op::Min | Op::Max, [first, ..]) if operands.iter().all(|value| value.is_some()) => {
                 operands.iter().fold(*first, |a, b| if op == Op::Min { a.min(b) } else { a.max(b) }).clone()
@@ -61,18 +61,7 @@ impl<'a> Context<'a> {
 
     /// The items as a vector, if there is room for it.
     pub fn listed(&self, value: &Value) -> Evaluated<Vec<Value>> {
-        self.room_for(count(value)?)?;
-        Ok(self.items(value)?.collect())
-    }
-
-    pub fn room_for(&self, items: usize) -> Evaluated<()> {
-        if items > MAX_ITEMS {
-            return fault(format!("this would have more than {MAX_ITEMS} items"));
-        }
-        if items > 1 << 10 {
-            self.budget.poll()?;
-        }
-        Ok(self.budget.room_for(items * size_of::<Value>())?)
+        self.gathered(count(value)?, self.items(value)?.map(Ok))
     }
 
     pub fn board(&self) -> Evaluated<&'a Board> {
@@ -92,10 +81,15 @@ impl<'a> Context<'a> {
                     .hint("say what a case with no solution prints: `{cost else -1}`, or `output \"...\" else \"...\"`")
                     .into());
             }
+            let before = text.len();
             text.push_str(if at == 0 { "" } else { between });
             match part.written(MAX_ITEMS.saturating_sub(text.len())) {
                 Ok(written) if text.len() <= MAX_ITEMS => text.push_str(&written),
                 _ => return fault(format!("this text would be longer than {MAX_ITEMS} bytes")),
+            }
+            // The text is copied once more at the end.
+            if text.len() >> 18 != before >> 18 || at % (1 << 14) == 1 << 13 {
+                self.budget.poll().and_then(|()| self.budget.room_for(text.len()))?;
             }
         }
         Ok(Value::text(&text))

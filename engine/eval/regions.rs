@@ -37,8 +37,9 @@ impl Context<'_> {
 
     pub(super) fn on_regions(&self, op: Op, operands: &[&Value]) -> Evaluated {
         if self.board.is_some_and(|board| board.size.cells() > 1 << 16) {
+            let regions = if op == Op::Touching { 8 } else { 2 };
             self.budget.poll()?;
-            self.budget.room_for(self.board()?.size.cells() / 4)?;
+            self.budget.room_for(self.board()?.size.cells() / 8 * regions)?;
         }
         Ok(match (op, operands) {
             (Op::Region, [shapes]) => Value::region(self.region(shapes)?),
@@ -76,6 +77,7 @@ impl Context<'_> {
                 Value::Grid(Arc::new(grid))
             }
             (Op::Pieces, [grid, area]) => {
+                self.room_for(self.region(area)?.count())?;
                 let mut groups: BTreeMap<Value, Vec<Point>> = BTreeMap::new();
                 for cell in self.region(area)?.cells() {
                     groups.entry(self.index(grid, &Cell(cell))?).or_default().push(cell);
@@ -125,6 +127,7 @@ impl Context<'_> {
     ) -> Evaluated<Region> {
         let (board, steps, through) = (self.board()?, self.steps(steps)?, self.region(through)?);
         let mut reached = Arc::unwrap_or_clone(self.region(from)?);
+        self.room_for(reached.count())?;
         let (mut layer, mut distance, mut visited): (Vec<Point>, _, u32) = (reached.cells().collect(), 0, 0);
         while !layer.is_empty() {
             for cell in std::mem::take(&mut layer) {
@@ -151,6 +154,7 @@ impl Context<'_> {
         };
         let mut found: Vec<Value> = Vec::new();
         for (flipped, quarters) in (1..8).map(|kind| (kind >= 4, kind % 4)) {
+            self.budget.poll()?;
             let turn = |cell: Point| {
                 (0..quarters)
                     .fold(Point { column: if flipped { -cell.column } else { cell.column }, ..cell }, |c, _| {
@@ -162,7 +166,8 @@ impl Context<'_> {
             };
             let image = |cell: Point| turn(cell) + Point { layer: 0, ..old - new };
             if area.cells().all(|cell| area.contains(image(cell))) && area.cells().any(|cell| image(cell) != cell) {
-                let pairs = Value::list(area.cells().map(|cell| Value::record([Cell(cell), Cell(image(cell))])));
+                let pairs = area.cells().map(|cell| Ok(Value::record([Cell(cell), Cell(image(cell))])));
+                let pairs = Value::List(self.gathered(area.count(), pairs)?.into());
                 found.extend(Some(self.on_regions(Op::MakeGrid, &[&pairs])?).filter(|map| !found.contains(map)));
             }
         }

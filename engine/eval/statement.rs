@@ -1,8 +1,9 @@
 //! Statements.
 
 use super::collections::{position, stretch};
+use super::items::count;
 use super::regions::cell_position;
-use super::{Context, Evaluated, MAX_ROUNDS, Machine, cells_of, fault, unfit};
+use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
 use crate::check::code::{Color, Expr, ExprKind, Op, Place, Stmt};
 use crate::check::model::COST;
 use crate::limits::Halt;
@@ -79,8 +80,8 @@ impl Machine<'_> {
                 }
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
                 Stmt::Paint { cells: shape, symbol, color } => {
-                    let (source, shape, mut cells) = (shape.span, self.eval(shape)?, Vec::new());
-                    cells_of(&shape, self.context.board, &mut |cell| cells.push(cell));
+                    let (source, shape) = (shape.span, self.eval(shape)?);
+                    let cells = self.context.cells(&shape)?;
                     if !cells.is_empty() {
                         let (symbol, rigid) = (self.text(symbol)?, matches!(shape, Value::Cell(_) | Value::Piece(_)));
                         self.marks.push(Mark::Paint { cells, symbol, color: *color, rigid, source });
@@ -122,6 +123,15 @@ impl Machine<'_> {
             self.slots[place.slot] = context.with_member(set, &member, *op == Op::Insert)?;
             return Ok(());
         }
+        if let ([], ExprKind::Apply(Op::Add, operands)) = (&place.path[..], &value.kind)
+            && matches!(operands[0].kind, ExprKind::Slot(slot) if slot == place.slot)
+            && matches!(self.slots[place.slot], Value::List(_))
+        {
+            // Likewise a list grows where it is, or building one by `push` would take quadratic time.
+            let (more, list) = (self.eval(&operands[1])?, &mut self.slots[place.slot]);
+            let end = Value::Int(count(list)? as i64);
+            return splice(&context, list, &end, &end, &more);
+        }
         let value = self.eval(value)?;
         let keys = place
             .path
@@ -134,9 +144,9 @@ impl Machine<'_> {
             let (own, rest) = keys.split_at(operands.len());
             target = match (op, own) {
                 (Op::Gather, [indices]) => return scatter(&context, target, indices, &value),
-                (Op::Slice, [start, end]) => return splice(target, start, end, &value),
-                (Op::Field(at), _) => part(target, &Value::Int(*at as i64))?,
-                _ => part(target, &own[0])?,
+                (Op::Slice, [start, end]) => return splice(&context, target, start, end, &value),
+                (Op::Field(at), _) => part(&context, target, &Value::Int(*at as i64))?,
+                _ => part(&context, target, &own[0])?,
             };
             keys = rest;
         }
@@ -145,18 +155,29 @@ impl Machine<'_> {
     }
 }
 
-fn part<'v>(whole: &'v mut Value, key: &Value) -> Evaluated<&'v mut Value> {
+/// The items, to be changed. They are copied first if another value shares them.
+fn unshared<'v, T: Clone>(context: &Context, items: &'v mut Arc<Vec<T>>) -> Evaluated<&'v mut Vec<T>> {
+    if Arc::strong_count(items) > 1 {
+        context.room_for(items.len())?;
+    }
+    Ok(Arc::make_mut(items))
+}
+
+fn part<'v>(context: &Context, whole: &'v mut Value, key: &Value) -> Evaluated<&'v mut Value> {
     match whole {
         Value::List(items) | Value::Record(items) => {
             let at = position(key, items.len())?;
-            Ok(&mut Arc::make_mut(items)[at])
+            Ok(&mut unshared(context, items)?[at])
         }
         Value::Grid(grid) => {
             let at = cell_position(key, grid.size)?;
+            if Arc::strong_count(grid) > 1 || grid.codes().is_some() {
+                context.room_for(grid.size.cells())?;
+            }
             Ok(Arc::make_mut(grid).at_mut(at))
         }
         Value::Table(entries) => {
-            let entries = Arc::make_mut(entries);
+            let entries = unshared(context, entries)?;
             let found = entries.binary_search_by(|(other, _)| other.cmp(key));
             let at = found.unwrap_or_else(|at| {
                 entries.insert(at, (key.clone(), Value::None));
@@ -178,14 +199,15 @@ fn scatter(context: &Context, whole: &mut Value, indices: &Value, values: &Value
             counted(indices.len(), "place")
         ));
     }
-    indices.iter().zip(values).try_for_each(|(index, value)| part(whole, index).map(|item| *item = value))
+    indices.iter().zip(values).try_for_each(|(index, value)| part(context, whole, index).map(|item| *item = value))
 }
 
-fn splice(whole: &mut Value, start: &Value, end: &Value, values: &Value) -> Evaluated<()> {
+fn splice(context: &Context, whole: &mut Value, start: &Value, end: &Value, values: &Value) -> Evaluated<()> {
     match (whole, values) {
         (Value::List(items), Value::List(values)) => {
             let range = stretch(start, end, items.len())?;
-            Arc::make_mut(items).splice(range, values.iter().cloned());
+            context.room_to_grow(items.len() - range.len(), values.len())?;
+            unshared(context, items)?.splice(range, values.iter().cloned());
             Ok(())
         }
         (whole, _) => unfit(&[whole, values]),

@@ -1,13 +1,20 @@
 //! A place in the input: it moves by words and by lines, and makes the errors that point there.
 
-use super::lines::{Lines, MAX_LINE_BYTES};
-use crate::limits::{Halt, Limit, Limits};
+use super::forms::{is_blank, is_punctuation, is_separator};
+use super::lines::{Lines, MAX_LINE_BYTES, Unread};
+use super::origin::{Place, Spacing};
+use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::source::{Diagnostic, Span, shortened};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 /// How much of a case's text is kept, to be quoted if a later check fails.
-const KEPT_BYTES: usize = 1 << 20;
+const KEPT_BYTES: usize = 1 << 18;
+/// Limits are looked at after this much work. A case that is smaller is always read whole, so that the next can be found.
+const WORK_BETWEEN_POLLS: usize = 1 << 19;
+/// About what a line costs beside its text.
+const LINE_WORK: usize = 48;
 
 pub type Read<T> = Result<T, Halt>;
 
@@ -16,6 +23,12 @@ pub struct Cursor<'r> {
     lines: Lines<'r>,
     limits: Limits,
     pub strict: bool,
+    /// Whether a line of nothing but commas and semicolons, as a spreadsheet saves an empty row, is blank.
+    pub skips_empty_fields: bool,
+    /// Whether the next line may be a title or a comment, which may be in any encoding.
+    pub expects_prose: bool,
+    /// Whether errors leave out their place, since they will be dropped.
+    pub is_quiet: bool,
     pub line: String,
     pub number: usize,
     /// The offset in `line` of what is still to be read.
@@ -23,34 +36,14 @@ pub struct Cursor<'r> {
     /// Whether `line` is done with. The next is not read until it is needed.
     spent: bool,
     ended: bool,
-    kept: Vec<(usize, String)>,
-    kept_bytes: usize,
-}
-
-pub fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
-}
-
-/// The ASCII character that a full-width or typographic one stands for.
-pub fn plain(c: char) -> char {
-    match c {
-        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
-        '\u{2212}' => '-',
-        '\u{3001}' => ',',
-        '\u{2019}' | '\u{2032}' => '\'',
-        _ if is_blank(c) && c != '\t' => ' ',
-        _ => c,
-    }
-}
-
-pub fn is_punctuation(c: char) -> bool {
-    matches!(plain(c), ',' | ';')
-}
-
-/// The forms that `c` may have been meant as, the nearest first.
-pub fn forms(c: char) -> impl Iterator<Item = char> {
-    let c = plain(c);
-    [c].into_iter().chain(c.to_lowercase().take(1)).chain(c.to_uppercase().take(1))
+    /// Whether only commas part the words of `line`, once that has been asked.
+    has_only_commas: Option<bool>,
+    /// The first lines of this case, each with a line end, and the number of the first.
+    kept: String,
+    first_kept: usize,
+    /// When this case began, and how long had been spent waiting by then.
+    began: (Instant, Duration),
+    work: usize,
 }
 
 impl<'r> Cursor<'r> {
@@ -66,8 +59,14 @@ impl<'r> Cursor<'r> {
             at: 0,
             spent: true,
             ended: false,
-            kept: Vec::new(),
-            kept_bytes: 0,
+            skips_empty_fields: false,
+            expects_prose: false,
+            is_quiet: false,
+            has_only_commas: None,
+            kept: String::new(),
+            first_kept: 0,
+            began: (Instant::now(), Duration::ZERO),
+            work: 0,
         }
     }
 
@@ -79,33 +78,97 @@ impl<'r> Cursor<'r> {
         if self.limits.interrupt.load(Relaxed) {
             return Err(Limit::Interrupted.into());
         }
-        let unreadable = |error| Diagnostic::error(format!("cannot read {}: {error}", self.name));
-        let Some(bytes) = self.lines.next().map_err(unreadable)? else {
-            self.ended = true;
-            return Ok(false);
+        self.advance_by(self.line.len() + LINE_WORK)?;
+        let bytes = match self.lines.next(&|| Budget::new(&self.limits)) {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) => {
+                self.ended = true;
+                return Ok(false);
+            }
+            Err(Unread::Limit(limit)) => return Err(limit.into()),
+            Err(Unread::Failed(error)) => {
+                return Err(Diagnostic::error(format!("cannot read {}: {error}", self.name)).into());
+            }
         };
-        if self.kept_bytes < KEPT_BYTES && self.number > 0 {
-            self.kept_bytes += self.line.len() + 32;
-            self.kept.push((self.number, self.line.clone()));
+        if self.kept.len() < KEPT_BYTES {
+            self.kept.push_str(&self.line[..self.line.floor_char_boundary(KEPT_BYTES)]);
+            self.kept.push('\n');
         }
-        (self.number, self.at, self.spent) = (self.number + 1, 0, false);
+        (self.number, self.at, self.spent, self.has_only_commas) = (self.number + 1, 0, false, None);
         self.line.clear();
-        let text = std::str::from_utf8(bytes);
-        let damaged = text.err().map(|error| error.valid_up_to()).or(bytes.ends_with(&[0]).then(|| bytes.len() - 1));
+        if bytes.len() > MAX_LINE_BYTES {
+            self.line = String::from_utf8_lossy(&bytes[..40]).into_owned();
+            return Err(self.error(0..1, format!("this line is longer than {MAX_LINE_BYTES} bytes")).into());
+        }
+        let mut damaged = bytes.ends_with(&[0]).then(|| bytes.len() - 1);
+        match std::str::from_utf8(bytes) {
+            Ok(text) => self.line.push_str(text),
+            Err(error) => {
+                let is_prose = self.expects_prose && !self.strict && damaged.is_none() && bytes.len() < KEPT_BYTES;
+                damaged = (!is_prose).then_some(error.valid_up_to());
+                self.line =
+                    String::from_utf8_lossy(&bytes[..bytes.len().min(error.valid_up_to() + KEPT_BYTES)]).into_owned();
+            }
+        }
         if let Some(at) = damaged {
-            self.line = String::from_utf8_lossy(bytes).into_owned();
             let error = self.error(at..at + 1, "expected text, found binary data");
             return Err(error.hint("the input must be UTF-8, or UTF-16 with a byte order mark").into());
-        }
-        self.line.push_str(text.unwrap_or_default());
-        if self.line.len() > MAX_LINE_BYTES {
-            self.line = shortened(&self.line, 40);
-            return Err(self.error(0..1, format!("this line is longer than {MAX_LINE_BYTES} bytes")).into());
         }
         if let Some(oddity) = self.lines.oddity {
             self.tolerate(self.line.len()..self.line.len(), oddity)?;
         }
         Ok(true)
+    }
+
+    /// The time that this case has taken, less what was spent waiting for its text.
+    pub fn time_spent(&self) -> Duration {
+        self.began.0.elapsed().saturating_sub(self.lines.waited - self.began.1)
+    }
+
+    pub fn budget(&self) -> Budget {
+        Budget::resumed(&self.limits, self.time_spent())
+    }
+
+    /// Counts work, in bytes read or stored, and looks at the limits now and then.
+    pub fn advance_by(&mut self, work: usize) -> Read<()> {
+        self.work += work;
+        if self.work >= WORK_BETWEEN_POLLS {
+            self.work = 0;
+            let budget = self.budget();
+            budget.poll_clock().and_then(|()| budget.room_for(WORK_BETWEEN_POLLS))?;
+        }
+        Ok(())
+    }
+
+    /// The next line, if all of it has arrived. This never waits.
+    pub fn arrived_line(&self) -> Option<&str> {
+        let rest = Some(self.lines.arrived()).filter(|_| self.spent)?;
+        std::str::from_utf8(&rest[..memchr::memchr2(b'\n', b'\r', rest)?]).ok().map(str::trim)
+    }
+
+    /// Whether anything but blanks has arrived after this line.
+    pub fn has_more_arrived(&self) -> bool {
+        self.lines.arrived().iter().any(|&byte| byte > b' ')
+    }
+
+    pub fn has_only_commas(&mut self) -> bool {
+        *self
+            .has_only_commas
+            .get_or_insert_with(|| !self.line.trim_matches(is_blank).contains(|c| is_blank(c) || c == ';'))
+    }
+
+    /// Where the next word begins.
+    pub fn place(&self) -> Place {
+        let gap = self.rest().find(|c| !is_separator(c)).unwrap_or(0);
+        Place {
+            line: self.number + usize::from(self.spent && !self.ended),
+            spacing: Spacing::Byte(if self.spent { 0 } else { self.at + gap }),
+        }
+    }
+
+    /// Goes back to this offset of the current line.
+    pub fn rewind(&mut self, at: usize) {
+        (self.at, self.spent) = (at, false);
     }
 
     /// Accepts a departure from the exact layout, unless the reader is strict.
@@ -131,7 +194,8 @@ impl<'r> Cursor<'r> {
 
     /// Whether only blanks and punctuation are left of a line that has been begun.
     pub fn at_line_end(&self) -> bool {
-        self.spent || self.rest().chars().all(|c| is_blank(c) || self.at > 0 && is_punctuation(c))
+        self.spent
+            || self.rest().chars().all(|c| is_blank(c) || (self.at > 0 || self.skips_empty_fields) && is_punctuation(c))
     }
 
     /// Leaves a line that has been begun, which must have nothing more on it.
@@ -151,13 +215,14 @@ impl<'r> Cursor<'r> {
         Ok(())
     }
 
-    /// Moves to the next line that has something left on it, and says whether there is one.
-    pub fn find_content(&mut self, blanks_expected: bool) -> Read<bool> {
+    /// Moves to the next line that has something left on it, and says whether there is one. `blank_expected` is whether
+    /// the exact layout may have one empty line here.
+    pub fn find_content(&mut self, mut blank_expected: bool) -> Read<bool> {
         while self.load()? {
             if !self.at_line_end() {
                 return Ok(true);
             }
-            if self.at == 0 && !(blanks_expected && self.line.is_empty()) {
+            if self.at == 0 && !(std::mem::take(&mut blank_expected) && self.line.is_empty()) {
                 self.tolerate(0..self.line.len(), "a blank line")?;
             }
             self.end_line()?;
@@ -175,7 +240,12 @@ impl<'r> Cursor<'r> {
         let start = self.at + self.rest().find(|c| !is_gap(c)).unwrap_or(0);
         let gap = &self.line[self.at..start];
         if gap != if self.at == 0 { "" } else { " " } {
-            if gap.chars().filter(|&c| is_punctuation(c)).count() > 1 {
+            if gap.contains(['\u{85}', '\u{2028}', '\u{2029}']) {
+                return Err(self
+                    .error(self.at..start, "this could be a space or the end of a line")
+                    .hint("end lines with LF or CRLF")
+                    .into());
+            } else if gap.chars().filter(|&c| is_punctuation(c)).count() > 1 {
                 return Err(self.error(self.at..start, format!("expected {}, found an empty field", wanted())).into());
             }
             self.tolerate(
@@ -193,17 +263,26 @@ impl<'r> Cursor<'r> {
     }
 
     pub fn error(&self, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(message).quoting(
-            &self.name,
-            self.number.max(1),
-            &self.line,
-            Span::new(range.start, range.end),
-        )
+        self.quote(Diagnostic::error(message), range)
+    }
+
+    /// Points a message at the current line, unless it is about the spec.
+    pub fn quote(&self, message: Diagnostic, range: Range<usize>) -> Diagnostic {
+        if self.is_quiet || message.span.is_some() {
+            return message;
+        }
+        message.quoting(&self.name, self.number.max(1), &self.line, Span::new(range.start, range.end))
     }
 
     pub fn unexpected(&self, range: Range<usize>, wanted: &str) -> Diagnostic {
-        let found = shortened(&self.line[range.clone()], 40);
-        self.error(range, format!("expected {wanted}, found `{found}`"))
+        let found = match self.line[range.clone()].parse::<char>() {
+            Ok('\t') => "a tab".to_owned(),
+            Ok('\u{fffd}') => "a byte that is not UTF-8".to_owned(),
+            // A character that cannot be seen, or that looks like another, is known by its number.
+            Ok(c) if !c.is_ascii() => format!("`{c}` (U+{:04X})", c as u32),
+            _ => format!("`{}`", shortened(&self.line[range.clone()], 40)),
+        };
+        self.error(range, format!("expected {wanted}, found {found}"))
     }
 
     pub fn cut_off(&self, wanted: &str) -> Diagnostic {
@@ -213,19 +292,21 @@ impl<'r> Cursor<'r> {
 
     /// Points a message at a line read earlier. `column` finds the character in its text.
     pub fn point(&self, message: Diagnostic, line: usize, column: impl FnOnce(&str) -> usize) -> Diagnostic {
-        let kept = self.kept.iter().find(|(number, _)| *number == line).map(|(_, text)| text);
-        match kept.or((line == self.number).then_some(&self.line)) {
+        let kept =
+            || self.kept.lines().nth(line.checked_sub(self.first_kept)?).filter(|text| text.len() + 4 < KEPT_BYTES);
+        match (line == self.number).then_some(self.line.as_str()).or_else(kept) {
             Some(text) => {
                 let at = text.char_indices().nth(column(text)).map_or(text.len(), |(at, _)| at);
                 message.quoting(&self.name, line, text, Span::new(at, at + 1))
             }
             None if line == 0 => message,
-            None => message.note(format!("at {}:{line}:{}", self.name, column("") + 1)),
+            None => message.placed(&self.name, line, column("") + 1),
         }
     }
 
-    pub fn forget(&mut self) {
+    /// Starts the clock, and forgets the text of earlier cases.
+    pub fn begin_case(&mut self) {
         self.kept.clear();
-        self.kept_bytes = 0;
+        (self.first_kept, self.began, self.work) = (self.number, (Instant::now(), self.lines.waited), 0);
     }
 }

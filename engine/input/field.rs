@@ -1,49 +1,63 @@
-//! Numbers, words, lists and records.
+//! Numbers, words, choices and records.
 
 use super::Reader;
-use super::cursor::{Read, forms, is_blank, plain};
-use super::grid::Origin;
+use super::cursor::Read;
+use super::forms::{Letters, forms, is_blank, is_separator, plain, resembles};
+use super::origin::Origin;
+use super::rows::both_cases;
 use crate::check::code::Expr;
-use crate::check::model::{Format, Length};
-use crate::limits::{Budget, Halt};
+use crate::check::model::Format;
+use crate::limits::Halt;
 use crate::source::listed;
-use crate::value::{MAX_ITEMS, Value};
+use crate::value::Value;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+/// How many collections keep their spellings, so that a list of records does not sort them again for each item.
+const MAX_SPELLINGS: usize = 8;
+
+/// What a letter takes as an item of a list.
+const LETTER_BYTES: usize = size_of::<Value>() + 32;
 
 /// What a word of the input may be.
+#[derive(Clone)]
 pub enum Allowed {
     Numbers(RangeInclusive<i64>),
     /// Each with its spelling, in the order of the spellings.
-    Values(Vec<(String, Value)>),
+    Values(Arc<[(String, Value)]>),
 }
 
 impl Reader<'_> {
     /// `to_the_end` is whether nothing in the input follows this field.
     pub(super) fn field(&mut self, format: &Format, name: &str, to_the_end: bool) -> Read<(Value, Origin)> {
-        if let Format::Grid(grid) = format {
-            return self.grid(grid, name, to_the_end);
-        }
-        if !matches!(format, Format::List(..)) {
-            self.cursor.find_content(false)?;
-        }
-        let (line, pending) = (self.cursor.number, self.cursor.at_line_end());
-        let column = self.cursor.line[..self.cursor.at].chars().count()
-            + self.cursor.rest().chars().take_while(|&c| is_blank(c)).count();
-        let value = self.value(format, name)?;
-        Ok((value, if pending { Origin::at((line + 1).min(self.cursor.number), 0) } else { Origin::at(line, column) }))
+        self.letters = Letters::default();
+        let (value, parts) = match format {
+            Format::Grid(grid) => return self.grid(grid, name, to_the_end),
+            Format::List(item, length) => self.list(item, length, name, to_the_end)?,
+            _ => {
+                self.joins_letters = self.cursor.find_content(false)? && to_the_end && self.is_spaced_item(format, 1);
+                let place = self.cursor.place();
+                (self.value(format, name)?, vec![place])
+            }
+        };
+        Ok((value, Origin { parts, height: None }))
     }
 
-    fn value(&mut self, format: &Format, name: &str) -> Read<Value> {
+    pub(super) fn value(&mut self, format: &Format, name: &str) -> Read<Value> {
         Ok(match format {
             Format::Among(values) => {
                 let allowed = self.allowed(values.as_ref())?;
                 self.among(&allowed, name)?
             }
-            Format::Word(symbols) => Value::text(&self.word(symbols.as_deref(), name)?),
-            Format::Letters(symbols) => Value::list(self.word(symbols.as_deref(), name)?.chars().map(Value::symbol)),
+            Format::Word(symbols) => Value::text(&self.word(symbols.as_deref(), false, name)?),
+            Format::Letters(symbols) => {
+                Value::list(self.word(symbols.as_deref(), true, name)?.chars().map(Value::symbol))
+            }
             Format::Digits(range) => {
                 let digits = self.digits(range)?;
-                Value::list(self.word(Some(&digits), name)?.bytes().map(|digit| Value::Int(i64::from(digit - b'0'))))
+                Value::list(
+                    self.word(Some(&digits), true, name)?.bytes().map(|digit| Value::Int(i64::from(digit - b'0'))),
+                )
             }
             Format::Line => {
                 let start = self.cursor.peek_word(&|| format!("a line for `{name}`"), &|_| true)?.start;
@@ -55,10 +69,13 @@ impl Reader<'_> {
                 self.literal(text).and_then(|()| self.evaluate(|machine| machine.eval(value)))?
             }
             Format::Either(choices) => self.either(choices, name)?,
-            Format::List(item, length) => self.list(item, length, name)?,
+            Format::List(item, length) => self.list(item, length, name, false)?.0,
             Format::Record(fields) => {
                 let outer = self.fields.len();
                 let read = fields.iter().try_for_each(|(field, slot, format)| {
+                    if self.fields.len() > outer && !matches!(format, Format::List(..) | Format::Grid(_)) {
+                        self.begin_field(false)?;
+                    }
                     self.value(format, field).map(|value| self.fields.push((*slot, value)))
                 });
                 let record = Value::record(self.fields.drain(outer..).map(|(_, value)| value));
@@ -70,16 +87,24 @@ impl Reader<'_> {
 
     pub(super) fn allowed(&mut self, values: Option<&Expr>) -> Read<Allowed> {
         let Some(values) = values else { return Ok(Allowed::Numbers(i64::MIN..=i64::MAX)) };
-        self.evaluate(|machine| match values.as_range() {
-            Some((first, last)) => Ok(Allowed::Numbers(machine.int(first)?..=machine.int(last)?)),
-            None => {
-                let all = machine.eval(values)?;
-                let mut spelled: Vec<_> =
-                    machine.context.items(&all)?.map(|value| (value.to_string(), value)).collect();
-                spelled.sort();
-                Ok(Allowed::Values(spelled))
-            }
-        })
+        if let Some((first, last)) = values.as_range() {
+            return self.evaluate(|machine| Ok(Allowed::Numbers(machine.int(first)?..=machine.int(last)?)));
+        }
+        let all = self.evaluate(|machine| machine.eval(values))?;
+        if let Some((_, allowed)) = self.spellings.iter().find(|(known, _)| *known == all) {
+            return Ok(allowed.clone());
+        }
+        let mut spelled = self.evaluate(|machine| {
+            let listed = machine.context.listed(&all)?;
+            let spell = |value: Value| machine.step().map(|()| (value.to_string(), value));
+            listed.into_iter().map(spell).collect::<Read<Vec<_>>>()
+        })?;
+        spelled.sort_unstable();
+        spelled.dedup();
+        let allowed = Allowed::Values(spelled.into());
+        self.spellings.truncate(MAX_SPELLINGS - 1);
+        self.spellings.insert(0, (all, allowed.clone()));
+        Ok(allowed)
     }
 
     pub(super) fn digits(&mut self, range: &Expr) -> Read<Vec<char>> {
@@ -99,13 +124,15 @@ impl Reader<'_> {
         let wanted = || format!("{} for `{name}`", choices(values.iter().map(|(spelling, _)| format!("`{spelling}`"))));
         let range = self.cursor.peek_word(&wanted, &|c| values.iter().any(|(spelling, _)| spelling.contains(c)))?;
         let word = &self.cursor.line[range.clone()];
-        let value = match values.binary_search_by(|(spelling, _)| spelling.as_str().cmp(word)) {
+        let exact = values.binary_search_by(|(spelling, _)| spelling.as_str().cmp(word));
+        let value = match exact {
             Ok(at) => &values[at].1,
             Err(_) => match values.iter().filter(|(spelling, _)| resembles(word, spelling)).collect::<Vec<_>>()[..] {
                 [(_, only)] => self.cursor.tolerate(range.clone(), "a word in another form").map(|()| only)?,
                 _ => return Err(self.cursor.unexpected(range, &wanted()).into()),
             },
         };
+        self.cursor.advance_by(if exact.is_ok() { 0 } else { values.len() })?;
         self.cursor.at = range.end;
         Ok(value.clone())
     }
@@ -131,22 +158,27 @@ impl Reader<'_> {
     }
 
     /// `1,000` could be one number or two, where commas are not all that parts the numbers of the line.
-    fn refuse_thousands(&self, word: &Range<usize>) -> Read<()> {
+    fn refuse_thousands(&mut self, word: &Range<usize>) -> Read<()> {
         let line = &self.cursor.line;
         let Some(after) = line[word.end..].strip_prefix(',').filter(|_| word.len() <= 3) else { return Ok(()) };
         let is_group = after.bytes().take_while(u8::is_ascii_digit).count() == 3;
-        if is_group && (after.starts_with('0') || line.trim_matches(is_blank).contains(|c| is_blank(c) || c == ';')) {
+        if is_group && (after.starts_with('0') || !self.cursor.has_only_commas()) {
             let error = self.cursor.error(word.start..word.end + 4, "this could be one number or two");
             return Err(error.hint("write one number without the comma, or two with a space between them").into());
         }
         Ok(())
     }
 
-    fn word(&mut self, symbols: Option<&[char]>, name: &str) -> Read<String> {
+    /// `is_list` is whether each character is an item of its own.
+    fn word(&mut self, symbols: Option<&[char]>, is_list: bool, name: &str) -> Read<String> {
         let fits = |c: &char| symbols.is_none_or(|symbols| symbols.contains(c));
-        let range = self.cursor.peek_word(&|| format!("a word for `{name}`"), &|c| fits(&c))?;
+        let mut range = self.cursor.peek_word(&|| format!("a word for `{name}`"), &|c| fits(&c))?;
+        if is_list && self.joins_letters {
+            range.end = self.cursor.line.len();
+        }
+        self.cursor.budget().room_for(range.len() * if is_list { LETTER_BYTES } else { 2 })?;
         let mut word = String::new();
-        for (at, c) in self.cursor.line[range.clone()].char_indices() {
+        for (at, c) in self.cursor.line[range.clone()].char_indices().filter(|(_, c)| fits(c) || !is_separator(*c)) {
             let here = range.start + at..range.start + at + c.len_utf8();
             let Some(meant) = std::iter::once(c).chain(forms(c)).find(fits) else {
                 return Err(self
@@ -154,7 +186,10 @@ impl Reader<'_> {
                     .unexpected(here, &format!("{} in `{name}`", described(symbols.unwrap_or_default())))
                     .into());
             };
-            if meant != c {
+            let has_twin = || meant.is_ascii() && fits(&char::from(meant as u8 ^ 0x20));
+            if is_list && !has_twin() && self.letters.clash(c, meant) {
+                return Err(both_cases(self.cursor.error(here, ""), meant, name).into());
+            } else if meant != c {
                 self.cursor.tolerate(here, "a letter in another form")?;
             }
             word.push(meant);
@@ -193,64 +228,27 @@ impl Reader<'_> {
             .iter()
             .filter(|format| !is_near_miss(format))
             .chain(formats.iter().filter(is_near_miss).filter(|_| !strict));
-        let mut farthest = None;
+        // A choice that fails quotes nothing, or a long line would be copied for each of its words.
+        let (mut farthest, was_quiet) = (None, std::mem::replace(&mut self.cursor.is_quiet, true));
         for format in order {
             match self.value(format, name) {
-                Err(Halt::Fault(fault)) if self.cursor.number == line => {
-                    farthest = (self.cursor.at > at).then_some(fault).or(farthest);
-                    self.cursor.at = at;
+                Err(Halt::Fault(fault)) if self.cursor.number == line && fault.span.is_none() => {
+                    farthest = (self.cursor.at > at || !fault.hints.is_empty()).then_some(format).or(farthest);
+                    self.cursor.rewind(at);
                 }
-                result => return result,
+                result => {
+                    self.cursor.is_quiet = was_quiet;
+                    let here = self.cursor.at..self.cursor.at;
+                    return result.map_err(|halt| halt.map_fault(|fault| self.cursor.quote(fault, here)));
+                }
             }
         }
-        Err(farthest.unwrap_or_else(|| self.cursor.unexpected(first, &wanted())).into())
-    }
-
-    fn list(&mut self, item: &Format, length: &Length, name: &str) -> Read<Value> {
-        let count = match length {
-            Length::Exactly(count) => self.evaluate(|machine| machine.int(count))?,
-            _ => 0,
-        };
-        if !(0..=MAX_ITEMS as i64).contains(&count) {
-            return Err(self
-                .cursor
-                .error(0..self.cursor.at, format!("`{name}` cannot have {count} items: the most is {MAX_ITEMS}"))
-                .into());
-        }
-        let allowed = if let Format::Among(values) = item { Some(self.allowed(values.as_ref())?) } else { None };
-        let (mut items, budget, mut last_place) = (Vec::new(), Budget::new(&self.limits), None);
-        loop {
-            let more = match length {
-                Length::Exactly(_) => items.len() < count as usize,
-                Length::ToLineEnd if items.is_empty() && (self.cursor.at == 0 || self.cursor.is_between_lines()) => {
-                    self.cursor.find_content(false)?
-                }
-                Length::ToLineEnd => !self.cursor.at_line_end(),
-                Length::ToInputEnd => self.cursor.find_content(false)?,
-            };
-            let place = Some((self.cursor.number, self.cursor.at));
-            if !more || !matches!(length, Length::Exactly(_)) && std::mem::replace(&mut last_place, place) == place {
-                return Ok(Value::list(items));
-            }
-            if items.len().is_multiple_of(1 << 12) {
-                budget.room_for(1 << 20)?;
-            }
-            let read = match &allowed {
-                Some(allowed) => self.among(allowed, name),
-                None => self.value(item, name),
-            };
-            let of_count = |number: usize| {
-                if count > 0 { format!("at item {number} of {count}") } else { format!("at item {number}") }
-            };
-            items.push(read.map_err(|halt| halt.map_fault(|fault| fault.note(of_count(items.len() + 1))))?);
+        self.cursor.is_quiet = was_quiet;
+        match farthest.filter(|_| !was_quiet) {
+            Some(format) => self.value(format, name),
+            None => Err(self.cursor.unexpected(first, &wanted()).into()),
         }
     }
-}
-
-/// Whether `word` is `spelling` in the other letter case or in full-width forms.
-fn resembles(word: &str, spelling: &str) -> bool {
-    word.chars().count() == spelling.chars().count()
-        && word.chars().zip(spelling.chars()).all(|(c, meant)| forms(c).any(|form| form == meant))
 }
 
 fn choices(all: impl Iterator<Item = String>) -> String {

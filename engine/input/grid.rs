@@ -1,53 +1,16 @@
-//! Grids: their size, their rows in turn, and where each cell stood in the text.
+//! Grids: their size, and their rows in turn.
 
 use super::Reader;
-use super::cursor::{Cursor, Read, is_blank, is_punctuation};
+use super::cursor::Read;
+use super::field::Allowed;
+use super::origin::{Origin, Place, Spacing};
+use super::rows::{Manner, Symbols, names};
+use super::run_length::Encoded;
 use crate::check::code::Expr;
 use crate::check::model::{Alphabet, Format, GridCells, GridFormat};
-use crate::limits::Budget;
 use crate::source::{Diagnostic, counted};
-use crate::value::{Grid, Point, Size, Value};
+use crate::value::{Grid, Size, Value};
 use std::sync::Arc;
-
-/// Where a field stood in the input.
-pub struct Origin {
-    pub rows: Vec<RowOrigin>,
-    /// The rows in a layer, if the field is a grid.
-    pub height: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-pub struct RowOrigin {
-    pub line: usize,
-    /// In characters.
-    pub column: usize,
-    /// Characters from one cell to the next, or `None` where each cell is a word.
-    pub stride: Option<usize>,
-}
-
-impl Origin {
-    pub fn at(line: usize, column: usize) -> Origin {
-        Origin { rows: vec![RowOrigin { line, column, stride: Some(0) }], height: None }
-    }
-
-    pub fn is_grid(&self) -> bool {
-        self.height.is_some()
-    }
-
-    pub fn point(&self, cursor: &Cursor, message: Diagnostic, cell: Option<Point>) -> Diagnostic {
-        let [layer, row, along] = cell.unwrap_or_default().axes().map(|axis| axis.max(0) as usize);
-        let Some(origin) = self.rows.get(layer * self.height.unwrap_or(0) + row).or(self.rows.first()) else {
-            return message;
-        };
-        cursor.point(message, origin.line, |text| match origin.stride {
-            Some(stride) => origin.column + along * stride,
-            None => {
-                let gaps: Vec<bool> = text.chars().map(|c| is_blank(c) || is_punctuation(c)).collect();
-                (0..gaps.len()).filter(|&at| !gaps[at] && (at == 0 || gaps[at - 1])).nth(along).unwrap_or(0)
-            }
-        })
-    }
-}
 
 /// A grid as it is being read. Rows may differ in length until it is finished.
 #[derive(Default)]
@@ -55,7 +18,13 @@ pub struct Draft {
     pub codes: Vec<u8>,
     values: Vec<Value>,
     pub widths: Vec<usize>,
-    pub origins: Vec<RowOrigin>,
+    pub origins: Vec<Place>,
+    /// Whether no stated width will show up a row that is misread.
+    pub is_unsized: bool,
+    /// Whether letters name things, as those of vehicles do.
+    pub has_names: bool,
+    pub manner: Manner,
+    pub encoded: Encoded,
 }
 
 impl Reader<'_> {
@@ -67,11 +36,13 @@ impl Reader<'_> {
             .map(|&extent| usize::try_from(extent).ok())
             .collect::<Option<Vec<_>>>()
             .and_then(|all| Size::new(&all));
-        let written = extents.iter().map(i64::to_string).collect::<Vec<_>>().join(" by ");
-        let message = format!("a board cannot be {written}: it has at most {} cells", Size::MAX_CELLS);
-        size.ok_or_else(|| match self.cursor.number {
-            0 => Diagnostic::error(message).at(sizes[0].span).into(),
-            _ => self.cursor.error(0..self.cursor.at, message).into(),
+        size.ok_or_else(|| {
+            let written = extents.iter().map(i64::to_string).collect::<Vec<_>>().join(" by ");
+            let message = format!("a board cannot be {written}: it has 0 to {} cells", Size::MAX_CELLS);
+            match self.cursor.number {
+                0 => Diagnostic::error(message).at(sizes[0].span).into(),
+                _ => self.cursor.error(0..self.cursor.at, message).into(),
+            }
         })
     }
 
@@ -88,19 +59,23 @@ impl Reader<'_> {
             }
             GridCells::Words(_) => None,
         };
-        let budget = Budget::new(&self.limits);
+        let budget = self.cursor.budget();
         budget.room_for(stated.map_or(0, Size::cells) * if alphabet.is_some() { 1 } else { size_of::<Value>() })?;
         self.cursor.end_line()?;
-        let (mut draft, mut exits) = (Draft::default(), None);
+        let has_names =
+            matches!(&format.cells, GridCells::Symbols(legend, _) if legend.iter().any(|(_, class)| names(class)));
+        let is_unsized = stated.is_none() || format.ragged;
+        let (mut draft, mut exits) = (Draft { has_names, is_unsized, ..Draft::default() }, None);
         match (alphabet, stated) {
             (Some(alphabet), Some(size)) if format.thin_walls => {
                 exits = Some(self.picture(size, alphabet, name, &mut draft)?)
             }
             (Some(alphabet), None) if format.marker.is_some() => {
-                self.marked_rows(format, alphabet, name, &mut draft)?
+                self.marked_rows(format, &Symbols::new(alphabet), name, &mut draft)?
             }
             _ => self.rows(format, alphabet, stated, name, to_the_end, &mut draft)?,
         }
+        self.refuse_lone_mark(&draft.encoded, name)?;
         let widest = draft.widths.iter().copied().max().unwrap_or(0);
         let size = stated.or(Size::new(&[draft.widths.len(), widest])).ok_or_else(|| self.too_many_cells())?;
         if draft.codes.len() < size.cells() && alphabet.is_some() {
@@ -113,7 +88,7 @@ impl Reader<'_> {
             None => Grid::new(size, draft.values),
         };
         grid.exits = exits;
-        Ok((Value::Grid(Arc::new(grid)), Origin { rows: draft.origins, height: Some(size.rows) }))
+        Ok((Value::Grid(Arc::new(grid)), Origin { parts: draft.origins, height: Some(size.rows) }))
     }
 
     pub(super) fn too_many_cells(&self) -> Diagnostic {
@@ -143,13 +118,14 @@ impl Reader<'_> {
             GridCells::Words(word) if let Format::Among(values) = &**word => Some(self.allowed(values.as_ref())?),
             _ => None,
         };
-        let (symbols, budget) = (alphabet.map(super::rows::Symbols::new), Budget::new(&self.limits));
+        let (symbols, mut breaks) = (alphabet.map(Symbols::new), Breaks::default());
         // Where a space is a cell, a line of spaces is a row.
         let blank_rows = lines.is_some() && alphabet.is_some_and(|alphabet| alphabet.code(' ').is_some());
         draft.codes.reserve(stated.filter(|_| alphabet.is_some()).map_or(0, Size::cells));
         while lines.is_none_or(|lines| draft.widths.len() < lines) {
             let row = draft.widths.len();
             let between_layers = row > 0 && stated.is_some_and(|size| row.is_multiple_of(size.rows));
+            let last_line = self.cursor.number;
             let present = match lines {
                 _ if blank_rows && self.cursor.load()? && !self.cursor.line.is_empty() => true,
                 None if row > 0 && !to_the_end => self.cursor.load()? && !self.cursor.at_line_end(),
@@ -163,45 +139,88 @@ impl Reader<'_> {
                     .map_or(String::new(), |lines| format!("row {} of {lines} of ", row + 1));
                 return Err(self.cursor.cut_off(&format!("{of}the grid `{name}`")).into());
             }
-            match (&symbols, &allowed) {
-                (Some(symbols), _) if format.run_length => self.run_length_rows(symbols, name, draft)?,
-                (Some(symbols), _) => self.row(symbols, width, name, draft)?,
-                (_, allowed) => {
-                    let before = draft.values.len();
-                    while let (false, Some(allowed)) = (self.cursor.at_line_end(), allowed) {
-                        draft.values.push(self.among(allowed, name)?);
-                    }
-                    draft.widths.push(draft.values.len() - before);
-                    draft.origins.push(RowOrigin { line: self.cursor.number, column: 0, stride: None });
-                }
+            if row > 0 && breaks.disagree(between_layers, self.cursor.number > last_line + 1) {
+                let rows = counted(stated.map_or(0, |size| size.rows), "row");
+                let message =
+                    format!("expected {rows} in each layer of `{name}`, but the blank lines part them otherwise");
+                return Err(self.cursor.error(0..self.cursor.line.len(), message).into());
             }
-            for &found in &draft.widths[row..] {
-                let expected = if format.ragged { width.unwrap_or(found) } else { *width.get_or_insert(found) };
-                if found > expected || found < expected && !format.ragged {
-                    let end = self.cursor.line.trim_end().len();
-                    return Err(self
-                        .cursor
-                        .error(
-                            end..end,
-                            format!("expected {} in this row of `{name}`, found {found}", counted(expected, "cell")),
-                        )
-                        .into());
-                }
-            }
-            if draft.codes.len() + draft.values.len() > Size::MAX_CELLS {
-                return Err(self.too_many_cells().into());
-            } else if lines.is_none() && row % 64 == 63 {
-                budget.room_for(1 << 20)?;
-            }
+            let read = match (&symbols, &allowed) {
+                (Some(symbols), _) => self.symbol_line(format, symbols, width, name, draft),
+                (_, Some(allowed)) => self.word_row(allowed, name, draft),
+                _ => Ok(()),
+            };
+            let of_all = lines.filter(|&lines| lines > 1);
+            read.and_then(|()| self.check_widths(format, &mut width, row, name, draft)).map_err(|halt| {
+                halt.map_fault(|fault| match of_all {
+                    Some(lines) => fault.note(format!("at row {} of {lines}", row + 1)),
+                    None => fault,
+                })
+            })?;
             self.cursor.end_line()?;
             self.cursor.drop_line();
         }
-        if let (true, Some(size), Some(&only)) = (format.one_line, stated, draft.origins.first()) {
-            let row =
-                |row: usize| RowOrigin { column: only.column + row * size.columns * only.stride.unwrap_or(0), ..only };
-            draft.origins = (0..size.layers * size.rows).map(row).collect();
+        if let (true, Some(size), [Place { line, spacing: Spacing::Even { column, stride } }]) =
+            (format.one_line, stated, &draft.origins[..])
+        {
+            let spacing = |row: usize| Spacing::Even { column: column + row * size.columns * stride, stride: *stride };
+            self.cursor.budget().room_for(size.layers * size.rows * size_of::<Place>())?;
+            draft.origins =
+                (0..size.layers * size.rows).map(|row| Place { line: *line, spacing: spacing(row) }).collect();
         }
         Ok(())
+    }
+
+    fn word_row(&mut self, allowed: &Allowed, name: &str, draft: &mut Draft) -> Read<()> {
+        let before = draft.values.len();
+        while !self.cursor.at_line_end() {
+            if draft.values.len() == Size::MAX_CELLS {
+                return Err(self.too_many_cells().into());
+            }
+            draft.values.push(self.among(allowed, name)?);
+            self.cursor.advance_by(size_of::<Value>())?;
+        }
+        draft.widths.push(draft.values.len() - before);
+        draft.origins.push(Place { line: self.cursor.number, spacing: Spacing::Words });
+        Ok(())
+    }
+
+    /// Holds the rows from `first` on against the width, which the first row gives if nothing else has.
+    fn check_widths(
+        &self,
+        format: &GridFormat,
+        width: &mut Option<usize>,
+        first: usize,
+        name: &str,
+        draft: &Draft,
+    ) -> Read<()> {
+        for (&found, place) in draft.widths.iter().zip(&draft.origins).skip(first) {
+            let expected = if format.ragged { width.unwrap_or(found) } else { *width.get_or_insert(found) };
+            if found > expected || found < expected && !format.ragged {
+                let message = format!("expected {} in this row of `{name}`, found {found}", counted(expected, "cell"));
+                let column = |text: &str| {
+                    if found > expected { place.column(text, expected) } else { text.trim_end().chars().count() }
+                };
+                return Err(self.cursor.point(Diagnostic::error(message), place.line, column).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where blank lines stand among the rows of a grid.
+#[derive(Default)]
+struct Breaks {
+    is_within_layer: bool,
+    is_missing_between_layers: bool,
+}
+
+impl Breaks {
+    /// Says whether they now mark off other layers than the size does, as when two of its numbers are swapped.
+    fn disagree(&mut self, between_layers: bool, is_broken: bool) -> bool {
+        self.is_within_layer |= is_broken && !between_layers;
+        self.is_missing_between_layers |= !is_broken && between_layers;
+        self.is_within_layer && self.is_missing_between_layers
     }
 }
 

@@ -2,11 +2,18 @@
 //!
 //! It reads no further than the line asked for, so a case can be answered before the next is typed.
 
+use crate::limits::{Budget, Limit};
 use crate::source::{Encoding, decode_utf16};
 use std::io::{self, Read};
+use std::time::{Duration, Instant};
 
 const CHUNK: usize = 1 << 16;
 pub const MAX_LINE_BYTES: usize = 1 << 26;
+
+pub enum Unread {
+    Failed(io::Error),
+    Limit(Limit),
+}
 
 pub struct Lines<'r> {
     reader: Box<dyn Read + Send + 'r>,
@@ -19,6 +26,17 @@ pub struct Lines<'r> {
     after_return: bool,
     /// The first way in which the bytes were not plain UTF-8 lines, for a strict reader to refuse.
     pub oddity: Option<&'static str>,
+    /// The time spent waiting for bytes, in all.
+    pub waited: Duration,
+}
+
+/// How many more bytes belong to a line end that began with a carriage return.
+fn line_end_left(rest: &[u8]) -> usize {
+    match rest {
+        [b'\n', ..] => 1,
+        [b'\r', b'\n', ..] => 2,
+        _ => 0,
+    }
 }
 
 impl<'r> Lines<'r> {
@@ -32,15 +50,23 @@ impl<'r> Lines<'r> {
             ended: false,
             after_return: false,
             oddity: None,
+            waited: Duration::ZERO,
         }
     }
 
     /// The next line without its end. One with a zero byte, or that is too long, is cut short there.
-    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
+    pub fn next(&mut self, budget: &dyn Fn() -> Budget) -> Result<Option<&[u8]>, Unread> {
         let mut searched = 0;
         let length = loop {
-            if self.after_return && self.taken < self.decoded.len() {
-                self.taken += usize::from(self.decoded[self.taken] == b'\n');
+            if self.after_return {
+                // Converting line ends twice makes CR CR LF, which is still one end.
+                match &self.decoded[self.taken..] {
+                    [] | [b'\r'] if !self.ended => {
+                        self.fill().map_err(Unread::Failed)?;
+                        continue;
+                    }
+                    rest => self.taken += line_end_left(rest),
+                }
                 self.after_return = false;
             }
             let rest = &self.decoded[self.taken..];
@@ -49,7 +75,9 @@ impl<'r> Lines<'r> {
                 None if self.ended || rest.len() > MAX_LINE_BYTES => return Ok(self.last()),
                 None => searched = rest.len(),
             }
-            self.fill()?;
+            // The caller copies the line.
+            budget().room_for(searched).map_err(Unread::Limit)?;
+            self.fill().map_err(Unread::Failed)?;
         };
         let start = self.taken;
         self.after_return = self.decoded.get(start + length) == Some(&b'\r');
@@ -58,11 +86,16 @@ impl<'r> Lines<'r> {
             self.oddity.get_or_insert("a carriage return at the end of the line");
         }
         let line = &self.decoded[start..start + length];
-        if line == [0x1a] {
+        if line.ends_with(&[0x1a]) {
             self.oddity.get_or_insert("a Ctrl-Z");
-            return Ok(Some(&[]));
         }
-        Ok(Some(line))
+        Ok(Some(line.strip_suffix(&[0x1a]).unwrap_or(line)))
+    }
+
+    /// What has arrived after the last line that was taken.
+    pub fn arrived(&self) -> &[u8] {
+        let rest = &self.decoded[self.taken..];
+        &rest[if self.after_return { line_end_left(rest) } else { 0 }..]
     }
 
     fn last(&mut self) -> Option<&[u8]> {
@@ -83,12 +116,14 @@ impl<'r> Lines<'r> {
         let target = if self.encoding == Some(Encoding::Utf8) { &mut self.decoded } else { &mut self.raw };
         let filled = target.len();
         target.resize(filled + CHUNK, 0);
+        let began = Instant::now();
         let read = loop {
             match self.reader.read(&mut target[filled..]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 result => break result,
             }
         };
+        self.waited += began.elapsed();
         target.truncate(filled + read.as_ref().map_or(0, |&count| count));
         self.ended = read? == 0;
         if self.encoding.is_none() {

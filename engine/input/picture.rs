@@ -1,8 +1,10 @@
 //! A grid drawn with thin walls: cells at the odd rows and columns of a picture, and `|`, `-` and `+` between them.
 
 use super::Reader;
-use super::cursor::{Read, is_blank, plain};
-use super::grid::{Draft, RowOrigin};
+use super::cursor::Read;
+use super::forms::{is_blank, is_separator, plain};
+use super::grid::Draft;
+use super::origin::{Place, Spacing};
 use crate::check::model::Alphabet;
 use crate::value::{Point, Region, Size};
 use std::sync::Arc;
@@ -28,7 +30,7 @@ impl Reader<'_> {
             let opens_with_wall = y % 2 == 0 || line.trim_start_matches(is_blank).starts_with('|');
             let indent = if opens_with_wall { own_indent } else { first_indent.unwrap_or(0).min(own_indent) };
             first_indent.get_or_insert(indent);
-            if line.chars().count() != width {
+            if line.chars().count() != width || indent > 0 {
                 self.cursor.tolerate(0..line.len(), "a line of the picture with another width")?;
             }
             let mut characters = line.char_indices().skip(indent);
@@ -56,6 +58,9 @@ impl Reader<'_> {
                         .unexpected(at..at + c.len_utf8(), &format!("{wanted} in the picture `{name}`"))
                         .into());
                 }
+                if plain(c) != c {
+                    self.cursor.tolerate(at..at + 1, "a symbol in another form")?;
+                }
                 for (side, step) in Point::ORTHOGONAL.into_iter().enumerate().filter(|_| plain(c) == wall) {
                     let beside = Point::flat(y as i32, x as i32) - step;
                     if beside.row % 2 == 1 && beside.column % 2 == 1 {
@@ -63,12 +68,14 @@ impl Reader<'_> {
                     }
                 }
             }
-            if let Some((at, _)) = characters.find(|&(_, c)| !is_blank(c)) {
+            if let Some((at, _)) = characters.find(|&(_, c)| !is_separator(c)) {
                 return Err(self.cursor.unexpected(at..line.len(), "the end of the line").into());
             }
             if y % 2 == 1 {
                 draft.widths.push(size.columns);
-                draft.origins.push(RowOrigin { line: self.cursor.number, column: indent + 1, stride: Some(2) });
+                draft
+                    .origins
+                    .push(Place { line: self.cursor.number, spacing: Spacing::Even { column: indent + 1, stride: 2 } });
             }
             self.cursor.drop_line();
         }

@@ -1,14 +1,31 @@
-//! Rows of symbols: plain, spaced out, run-length encoded, or picked out from among titles.
+//! Rows of symbols, plain or spaced out.
 
 use super::Reader;
-use super::cursor::{Read, forms, is_blank, is_punctuation, plain};
+use super::cursor::Read;
 use super::field::described;
-use super::grid::{Draft, RowOrigin};
+use super::forms::{Letters, forms, is_blank, is_punctuation, other_case, plain};
+use super::grid::Draft;
+use super::origin::{Place, Spacing};
 use crate::check::model::{Alphabet, GridCells, GridFormat};
-use crate::value::Size;
+use crate::check::types::Legend;
+use crate::source::{Diagnostic, Severity};
+use crate::value::{Size, Value};
+use std::ops::Range;
+
+/// Asks for a symbol to be drawn as an emoji, and is no cell.
+const EMOJI_STYLE: char = '\u{fe0f}';
+
+/// What the earlier rows of a grid were like. Where no width is given, only a row that is like them can be trusted.
+#[derive(Default)]
+pub struct Manner {
+    are_cells_apart: Option<bool>,
+    /// The indentation up to its last tab.
+    margin: Option<String>,
+    letters: Letters,
+}
 
 pub struct Symbols<'a> {
-    alphabet: &'a Alphabet,
+    pub alphabet: &'a Alphabet,
     /// The runs of ASCII symbols, each as its first byte and the number after it.
     runs: Vec<(u8, u8)>,
 }
@@ -34,7 +51,7 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    fn has(&self, symbol: char) -> bool {
+    pub fn has(&self, symbol: char) -> bool {
         self.alphabet.code(symbol).is_some()
     }
 }
@@ -42,142 +59,155 @@ impl<'a> Symbols<'a> {
 impl Reader<'_> {
     /// The code of the symbol at this offset of the line.
     pub(super) fn symbol(&self, alphabet: &Alphabet, at: usize, symbol: char, name: &str) -> Read<u8> {
+        if let Some(code) = alphabet.code(symbol) {
+            return Ok(code);
+        }
         let here = at..at + symbol.len_utf8();
-        match (alphabet.code(symbol), forms(symbol).find_map(|form| alphabet.code(form))) {
-            (Some(code), _) => Ok(code),
-            (None, Some(code)) => self.cursor.tolerate(here, "a symbol in another form").map(|()| code),
+        match forms(symbol).find_map(|form| alphabet.code(form)) {
+            Some(code) => self.cursor.tolerate(here, "a symbol in another form").map(|()| code),
             _ => Err(self.cursor.unexpected(here, &format!("{} in `{name}`", described(&alphabet.symbols))).into()),
         }
     }
 
-    pub(super) fn row(&mut self, symbols: &Symbols, width: Option<usize>, name: &str, draft: &mut Draft) -> Read<()> {
-        let (line, before) = (&self.cursor.line, draft.codes.len());
-        let mut origin = RowOrigin { line: self.cursor.number, column: 0, stride: Some(1) };
-        if symbols.spell(line.as_bytes()) && !line.ends_with(' ') {
-            draft.codes.extend_from_slice(line.as_bytes());
-        } else {
-            let is_gap = |c: char| {
-                !symbols.has(c) && (is_blank(c) && !symbols.has(' ') || is_punctuation(c) && !symbols.has(plain(c)))
-            };
-            let visible = line.trim_end_matches(|c| is_blank(c) || is_gap(c));
-            // Spaces that are cells count up to the row's width.
-            let stated = width
-                .filter(|_| symbols.has(' '))
-                .map_or(0, |width| line.char_indices().nth(width).map_or(line.len(), |(at, _)| at));
-            let text = &line[..visible.len().max(stated)];
-            let cells: Vec<(usize, (usize, char))> =
-                text.char_indices().enumerate().filter(|&(_, (_, c))| !is_gap(c)).collect();
-            for &(_, (at, symbol)) in &cells {
-                draft.codes.push(self.symbol(symbols.alphabet, at, symbol, name)?);
-            }
-            let apart = |two: &[(usize, (usize, char))]| two[1].0 - two[0].0 > 1;
-            if let Some(odd) = cells.windows(2).find(|two| apart(two) != apart(&cells)) {
-                let error = self.cursor.error(
-                    odd[0].1.0..odd[1].1.0,
-                    format!("some cells of this row of `{name}` are set apart, and some are not"),
-                );
-                return Err(error
-                    .hint("each cell is one character: put a space between all of them, or between none")
-                    .into());
-            }
-            if cells.len() < line.chars().count() {
-                self.cursor.tolerate(0..line.len(), "blanks in or around a row")?;
-            }
-            origin.column = cells.first().map_or(0, |first| first.0);
-            origin.stride = Some(cells.get(1).map_or(1, |second| second.0 - origin.column));
-        }
-        draft.widths.push(draft.codes.len() - before);
-        draft.origins.push(origin);
-        Ok(())
-    }
-
-    /// A line in which `3#` stands for `###`, and `|` ends a row.
-    pub(super) fn run_length_rows(&mut self, symbols: &Symbols, name: &str, draft: &mut Draft) -> Read<()> {
-        let is_syntax = |c: char| (c.is_ascii_digit() || c == '|') && !symbols.has(c);
-        if !self.cursor.line.contains(is_syntax) {
-            return self.row(symbols, None, name, draft);
-        }
-        let text = self.cursor.line.trim_end_matches(|c| is_blank(c) || c == '|');
-        let (mut count, mut row_start, mut column) = (None::<usize>, draft.codes.len(), 0);
-        for (at, symbol) in text.char_indices().chain([(text.len(), '|')]) {
-            match symbol.to_digit(10) {
-                Some(digit) if is_syntax(symbol) => {
-                    count = Some((count.unwrap_or(0) * 10 + digit as usize).min(Size::MAX_CELLS + 1))
-                }
-                _ if count == Some(0) || count.is_some() && is_syntax(symbol) => {
-                    return Err(self
-                        .cursor
-                        .error(at - 1..at, "expected a count of at least 1, and a symbol after it")
-                        .into());
-                }
-                _ if is_syntax(symbol) || at == text.len() => {
-                    draft.widths.push(draft.codes.len() - std::mem::replace(&mut row_start, draft.codes.len()));
-                    draft.origins.push(RowOrigin { line: self.cursor.number, column, stride: Some(0) });
-                    column = at + 1;
-                }
-                _ if draft.codes.len() + count.unwrap_or(1) > Size::MAX_CELLS => {
-                    return Err(self.too_many_cells().into());
-                }
-                _ => draft.codes.extend(std::iter::repeat_n(
-                    self.symbol(symbols.alphabet, at, symbol, name)?,
-                    count.take().unwrap_or(1),
-                )),
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the current line is a row, sound or damaged, and not a title or a comment. A damaged row must fail when
-    /// it is read: taken for a title, it would cut its board in two.
-    fn is_marked_row(&self, format: &GridFormat, follows_row: bool) -> bool {
-        let (Some(marker), GridCells::Symbols(_, alphabet)) = (format.marker, &format.cells) else { return false };
-        let text = self.cursor.line.trim_matches(is_blank);
-        let known = |c: &char| forms(*c).any(|form| alphabet.code(form).is_some());
-        let counts = format.run_length && text.contains('|')
-            || !text.ends_with(|c: char| c.is_ascii_digit()) && format.run_length;
-        let visible = || text.chars().filter(|&c| !is_blank(c) && !(counts && (c.is_ascii_digit() || c == '|')));
-        let (symbols, others) = (visible().filter(known).count(), visible().filter(|c| !known(c)).count());
-        let opens_with_marker = text.trim_start_matches(|c| c != marker && known(&c)).starts_with(marker);
-        let is_comment = text.starts_with(';') && !known(&';');
-        text.chars().any(|c| plain(c) == marker)
-            && !is_comment
-            && (symbols > others || follows_row && opens_with_marker)
-    }
-
-    pub(super) fn find_marked_row(&mut self, format: &GridFormat) -> Read<bool> {
-        while self.cursor.load()? {
-            if self.is_marked_row(format, false) {
-                return Ok(true);
-            }
-            self.cursor.drop_line();
-        }
-        Ok(false)
-    }
-
-    pub(super) fn marked_rows(
+    /// Reads the rows of one line.
+    pub(super) fn symbol_line(
         &mut self,
         format: &GridFormat,
-        alphabet: &Alphabet,
+        symbols: &Symbols,
+        width: Option<usize>,
         name: &str,
         draft: &mut Draft,
     ) -> Read<()> {
-        if !self.find_marked_row(format)? {
-            return Err(self.cursor.cut_off(&format!("the grid `{name}`")).into());
+        match format.run_length {
+            true => self.run_length_rows(symbols, name, draft)?,
+            false => self.row(symbols, width, name, draft)?,
         }
-        let symbols = Symbols::new(alphabet);
-        while self.cursor.load()? && self.is_marked_row(format, true) {
-            match format.run_length {
-                true => self.run_length_rows(&symbols, name, draft)?,
-                false => self.row(&symbols, None, name, draft)?,
-            }
-            if draft.codes.len() > Size::MAX_CELLS {
-                return Err(self.too_many_cells().into());
-            }
-            self.cursor.drop_line();
+        if draft.codes.len() > Size::MAX_CELLS {
+            return Err(self.too_many_cells().into());
         }
-        if self.finished {
-            self.find_marked_row(format)?;
+        if let (true, GridCells::Symbols(legend, _)) = (draft.has_names, &format.cells) {
+            self.watch_case(symbols, legend, name, &mut draft.manner.letters)?;
         }
         Ok(())
     }
+
+    pub(super) fn row(&mut self, symbols: &Symbols, width: Option<usize>, name: &str, draft: &mut Draft) -> Read<()> {
+        let (line, before) = (&self.cursor.line, draft.codes.len());
+        let cells = self.cells_of_line(symbols, width, name, &mut draft.manner)?;
+        if cells.len() < line.len() {
+            self.cursor.tolerate(0..line.len(), "blanks around a row")?;
+        }
+        let (text, column) = (&line[cells.clone()], line[..cells.start].chars().count());
+        let stride = if symbols.spell(text.as_bytes()) {
+            draft.codes.extend_from_slice(text.as_bytes());
+            1
+        } else {
+            self.cursor.budget().room_for(text.len())?;
+            self.cells_one_by_one(symbols, cells, name, &mut draft.codes)?
+        };
+        let found = draft.codes.len() - before;
+        if draft.is_unsized && found > 1 && *draft.manner.are_cells_apart.get_or_insert(stride > 1) != (stride > 1) {
+            let message = format!("some rows of `{name}` have their cells set apart, and some do not");
+            return Err(self
+                .cursor
+                .error(0..line.len(), message)
+                .hint("this grid has no line that gives its size")
+                .into());
+        }
+        draft.widths.push(found);
+        draft.origins.push(Place { line: self.cursor.number, spacing: Spacing::Even { column, stride } });
+        Ok(())
+    }
+
+    /// The part of the line from its first cell to its last.
+    fn cells_of_line(
+        &self,
+        symbols: &Symbols,
+        width: Option<usize>,
+        name: &str,
+        manner: &mut Manner,
+    ) -> Read<Range<usize>> {
+        let line = &self.cursor.line;
+        let is_spare =
+            |c: char| c == ' ' || !symbols.has(c) && (is_blank(c) || is_punctuation(c) && !symbols.has(plain(c)));
+        let end = line.trim_end_matches(is_spare).len();
+        let indent = line[..end].find(|c| !is_blank(c) || c != ' ' && symbols.has(c)).unwrap_or(end);
+        if !symbols.has(' ') {
+            return Ok(indent..end);
+        }
+        // Spaces are cells, up to the row's width. Tabs are no number of cells, so they must be the same in every row.
+        let start = line[..indent].rfind('\t').map_or(0, |at| at + 1);
+        if end > 0 && *manner.margin.get_or_insert_with(|| line[..start].to_owned()) != line[..start] {
+            let error =
+                self.cursor.error(0..start, format!("the rows of `{name}` are not all indented by the same tabs"));
+            return Err(error.hint("a space is a cell here, and a tab could be any number of them: use spaces").into());
+        }
+        let stated =
+            width.map_or(0, |width| line[start..].char_indices().nth(width).map_or(line.len(), |(at, _)| start + at));
+        Ok(start..end.max(stated))
+    }
+
+    /// Reads cells that are set apart, or not plain ASCII. Returns the characters from the first to the second.
+    fn cells_one_by_one(&self, symbols: &Symbols, cells: Range<usize>, name: &str, codes: &mut Vec<u8>) -> Read<usize> {
+        let is_gap = |c: char| is_blank(c) && !symbols.has(' ') || is_punctuation(c) && !symbols.has(plain(c));
+        let (mut stride, mut gap, mut marks, mut last_cell) = (None, 0, 0, None);
+        for (at, c) in self.cursor.line[cells.clone()].char_indices().map(|(at, c)| (cells.start + at, c)) {
+            if !symbols.has(c) && (c == EMOJI_STYLE || is_gap(c)) {
+                self.cursor.tolerate(at..at + 1, "something between the cells of a row")?;
+                (gap, marks) = (gap + usize::from(c != EMOJI_STYLE), marks + usize::from(is_punctuation(c)));
+                if marks > usize::from(last_cell.is_some()) {
+                    return Err(self
+                        .cursor
+                        .error(at..at + 1, format!("expected a cell of `{name}`, found an empty field"))
+                        .into());
+                }
+                continue;
+            }
+            codes.push(self.symbol(symbols.alphabet, at, c, name)?);
+            if let Some(last) = last_cell.replace(at).filter(|_| (*stride.get_or_insert(gap + 1) > 1) != (gap > 0)) {
+                let message = format!("some cells of this row of `{name}` are set apart, and some are not");
+                let hint = "each cell is one character: put a space between all of them, or between none";
+                return Err(self.cursor.error(last..at, message).hint(hint).into());
+            }
+            (gap, marks) = (0, 0);
+        }
+        Ok(stride.unwrap_or(1))
+    }
+
+    /// In a legend where letters name things, another letter case is accepted only as far as it cannot mislead.
+    fn watch_case(&mut self, symbols: &Symbols, legend: &Legend, name: &str, letters: &mut Letters) -> Read<()> {
+        let has_twin = |c: char| other_case(c).is_some_and(|twin| symbols.has(twin));
+        for (at, written) in self.cursor.line.char_indices().filter(|(_, c)| c.is_alphabetic()) {
+            let Some(meant) = std::iter::once(written).chain(forms(written)).find(|&c| symbols.has(c)) else {
+                continue;
+            };
+            let is_name = || {
+                legend.iter().any(|(_, class)| {
+                    names(class) && class.as_slice().is_some_and(|all| all.contains(&Value::symbol(meant)))
+                })
+            };
+            if letters.clash(written, meant) && is_name() {
+                return Err(both_cases(self.cursor.error(at..at + 1, ""), meant, name).into());
+            }
+            if plain(written) != meant && !std::mem::replace(&mut self.has_noted_case, true) {
+                let twins: Vec<char> = symbols.alphabet.symbols.iter().copied().filter(|&c| has_twin(c)).collect();
+                let mut note = self.cursor.error(at..at + 1, format!("`{written}` was read as `{meant}`"));
+                note.severity = Severity::Note;
+                let kept = || note.note(format!("{} is always read as it is written", described(&twins)));
+                self.notes.extend((!twins.is_empty()).then(kept));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a class of a legend has so many letters that each must stand for a thing of its own.
+pub fn names(class: &Value) -> bool {
+    let is_letter = |symbol: &&Value| matches!(symbol, Value::Text(text) if text.chars().all(char::is_alphabetic));
+    class.as_slice().unwrap_or_default().iter().filter(is_letter).nth(2).is_some()
+}
+
+pub fn both_cases(mut place: Diagnostic, letter: char, name: &str) -> Diagnostic {
+    place.message = format!("`{name}` has `{letter}` in both letter cases, which could be one thing or two");
+    place.hint("write one thing in one case, and give another thing another letter")
 }

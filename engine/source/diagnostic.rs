@@ -1,9 +1,12 @@
 //! A message about a place in a spec or an input. It stays data until `render`.
 
 use super::{Source, Span, printable};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
+
+/// A line is not shown if the place in it is farther in than this many bytes.
+const MAX_QUOTED: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -32,8 +35,10 @@ pub struct Details {
 struct Excerpt {
     file: String,
     line: usize,
-    text: String,
-    marked: Span,
+    /// In characters, from 1.
+    column: usize,
+    /// The line, and the part of it that is meant.
+    quoted: Option<(String, Span)>,
 }
 
 impl Diagnostic {
@@ -90,7 +95,11 @@ impl Diagnostic {
     /// Points at some bytes of one line of a file.
     pub fn quoting(mut self, file: &str, line: usize, text: &str, marked: Span) -> Diagnostic {
         let start = text.floor_char_boundary(marked.start as usize);
-        let end = text.ceil_char_boundary((marked.end as usize).clamp(start, text.len()));
+        let column = text[..start].chars().count() + 1;
+        if start > MAX_QUOTED {
+            return self.placed(file, line, column);
+        }
+        let end = text.ceil_char_boundary((marked.end as usize).clamp(start, text.len()).min(start + MAX_QUOTED));
         // Each character is replaced by one other, so that the column stays true.
         let shown = |part: &str| -> String {
             part.chars().map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect()
@@ -98,8 +107,24 @@ impl Diagnostic {
         let (before, inside) = (shown(&text[..start]), shown(&text[start..end]));
         let after = shown(&text[end..text.ceil_char_boundary((end + 400).min(text.len()))]);
         let marked = Span::new(before.len(), before.len() + inside.len());
-        self.excerpt = Some(Excerpt { file: printable(file).into(), line, text: before + &inside + &after, marked });
+        self.excerpt = Some(Excerpt {
+            file: printable(file).into(),
+            line,
+            column,
+            quoted: Some((before + &inside + &after, marked)),
+        });
         self
+    }
+
+    /// Names a place whose text is not at hand.
+    pub fn placed(mut self, file: &str, line: usize, column: usize) -> Diagnostic {
+        self.excerpt = Some(Excerpt { file: printable(file).into(), line, column, quoted: None });
+        self
+    }
+
+    /// The file, line and column that the message points at, once it has been given a text.
+    pub fn place(&self) -> Option<(&str, usize, usize)> {
+        self.excerpt.as_ref().map(|excerpt| (excerpt.file.as_str(), excerpt.line, excerpt.column))
     }
 
     pub fn render(&self, color: bool) -> String {
@@ -109,11 +134,13 @@ impl Diagnostic {
             Severity::Note => Level::NOTE,
         };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
-        if let Some(excerpt) = &self.excerpt {
-            let mark = AnnotationKind::Primary.span(excerpt.marked.range()).label(self.label.as_deref().map(printable));
+        if let Some(Excerpt { quoted: Some((text, marked)), file, line, .. }) = &self.excerpt {
+            let mark = AnnotationKind::Primary.span(marked.range()).label(self.label.as_deref().map(printable));
             // An empty source would be left out, and its line number with it.
-            let text = if excerpt.text.is_empty() { " " } else { &excerpt.text };
-            group = group.element(Snippet::source(text).line_start(excerpt.line).path(&excerpt.file).annotation(mark));
+            let text = if text.is_empty() { " " } else { text };
+            group = group.element(Snippet::source(text).line_start(*line).path(file).annotation(mark));
+        } else if let Some((file, line, column)) = self.place() {
+            group = group.element(Origin::path(file).line(line).char_column(column));
         }
         let notes = self.notes.iter().map(|note| Level::NOTE.message(printable(note)));
         let hints = self.hints.iter().map(|hint| Level::HELP.with_name("hint").message(printable(hint)));

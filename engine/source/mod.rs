@@ -19,7 +19,8 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Source {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_end_matches('\u{1a}');
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = text.trim_end().strip_suffix('\u{1a}').map_or(text, |text| text.trim_end_matches('\u{1a}'));
         Source { name: name.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
     }
 
