@@ -1,10 +1,9 @@
 //! Statements.
 
 use super::collections::{position, stretch};
-use super::items::count;
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::check::code::{Color, Expr, ExprKind, Op, Place, Stmt};
+use crate::check::code::{Color, Expr, ExprKind, Op, Place, Slot, Stmt};
 use crate::check::model::COST;
 use crate::limits::Halt;
 use crate::source::{Diagnostic, Span, counted};
@@ -76,7 +75,7 @@ impl Machine<'_> {
                     }
                 }
                 Stmt::For(binders, inner) => {
-                    drop(self.each(binders, &mut |machine| machine.run(inner).map(|()| true))?)
+                    self.each(binders, &mut |machine| machine.run(inner).map(|()| true))?;
                 }
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
                 Stmt::Paint { cells: shape, symbol, color } => {
@@ -112,25 +111,43 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Changes a set or a list where it is, if that is what assigning `value` to it comes to, and says whether it did.
+    /// Building or emptying one an item at a time would otherwise take quadratic time.
+    fn change_in_place(&mut self, slot: Slot, value: &Expr) -> Evaluated<bool> {
+        let ExprKind::Apply(op, operands) = &value.kind else { return Ok(false) };
+        if !matches!(operands.first(), Some(Expr { kind: ExprKind::Slot(own), .. }) if *own == slot) {
+            return Ok(false);
+        }
+        let (context, length) =
+            (self.context, if let Value::List(items) = &self.slots[slot] { Some(items.len()) } else { None });
+        match (op, &operands[1..], length) {
+            (Op::Insert | Op::Remove, [member], _) => {
+                let member = self.eval(member)?;
+                let set = std::mem::take(&mut self.slots[slot]);
+                self.slots[slot] = context.with_member(set, &member, *op == Op::Insert)?;
+            }
+            (Op::Add, [more], Some(length)) => {
+                let (more, end) = (self.eval(more)?, Value::Int(length as i64));
+                splice(&context, &mut self.slots[slot], &end, &end, &more)?;
+            }
+            (Op::Slice, [start, end], Some(length)) => {
+                let kept = stretch(&self.eval(start)?, &self.eval(end)?, length)
+                    .map_err(|halt| halt.map_fault(|fault| fault.at(value.span)))?;
+                if let Value::List(items) = &mut self.slots[slot] {
+                    let items = unshared(&context, items)?;
+                    items.truncate(kept.end);
+                    items.drain(..kept.start);
+                }
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     fn assign(&mut self, place: &Place, value: &Expr) -> Evaluated<()> {
         let context = self.context;
-        if let ([], ExprKind::Apply(op @ (Op::Insert | Op::Remove), operands)) = (&place.path[..], &value.kind)
-            && matches!(operands[0].kind, ExprKind::Slot(slot) if slot == place.slot)
-        {
-            // One member of a large set changes without the rest being copied.
-            let member = self.eval(&operands[1])?;
-            let set = std::mem::take(&mut self.slots[place.slot]);
-            self.slots[place.slot] = context.with_member(set, &member, *op == Op::Insert)?;
+        if place.path.is_empty() && self.change_in_place(place.slot, value)? {
             return Ok(());
-        }
-        if let ([], ExprKind::Apply(Op::Add, operands)) = (&place.path[..], &value.kind)
-            && matches!(operands[0].kind, ExprKind::Slot(slot) if slot == place.slot)
-            && matches!(self.slots[place.slot], Value::List(_))
-        {
-            // Likewise a list grows where it is, or building one by `push` would take quadratic time.
-            let (more, list) = (self.eval(&operands[1])?, &mut self.slots[place.slot]);
-            let end = Value::Int(count(list)? as i64);
-            return splice(&context, list, &end, &end, &more);
         }
         let value = self.eval(value)?;
         let keys = place
