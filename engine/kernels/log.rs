@@ -1,11 +1,12 @@
 //! The kernel for a log of three cells that shifts and turns.
 
 mod bfs;
+mod poses;
 mod tiles;
 
 use super::{Design, Outline, Solution, Task, Unsolved};
 use crate::value::{Point, Value};
-use tiles::{ACROSS, Pose, UPRIGHT};
+use poses::{ACROSS, Pose, UPRIGHT};
 
 pub const DESIGN: Design = Design {
     name: "log",

@@ -64,10 +64,7 @@ fn scattered(rng: &mut Rng, rows: usize, columns: usize, [open, blocked]: [u8; 2
 
 /// The log's rules, on any number of boards that need not be square.
 fn log_batch_spec() -> String {
-    edited(
-        "log",
-        &[("input {", "input each case {"), ("n: 3..=4096", "n: 3..=200, m: 3..=200"), ("[n, n]", "[n, m]")],
-    )
+    edited("log", &[("input {", "input each case {"), ("n: 3..=4096", "n: 3..=200, m: 3..=200"), ("[n, n]", "[n, m]")])
 }
 
 fn forest(rng: &mut Rng, rows: usize, columns: usize) -> String {
@@ -332,5 +329,8 @@ fn a_kernel_stops_when_time_is_up() {
     let post = |row: usize, column: usize| row % 3 == 1 && (column + row) % 5 == 0;
     let cells: Vec<Vec<u8>> =
         (0..64).map(|row| (0..64).map(|column| b".*"[usize::from(post(row, column))]).collect()).collect();
-    assert_eq!(stopped(engine(&["run", "fullboard", "--json", "--timeout", "200ms"], board_text(&cells)))["limit"], "time");
+    assert_eq!(
+        stopped(engine(&["run", "fullboard", "--json", "--timeout", "200ms"], board_text(&cells)))["limit"],
+        "time"
+    );
 }

@@ -1,14 +1,12 @@
 //! Breadth-first search that moves all of a layer's poses in a tile at once, and visits only tiles that have some.
 
-use super::tiles::{ACROSS, ENTRY, Pose, Poses, TURNS, Tile, Tiling, UPRIGHT};
+use super::poses::{ACROSS, LEFT_EDGE, Pose, Poses, RIGHT_EDGE, UPRIGHT, add, common, count, is_empty, moved_within};
+use super::tiles::{ENTRY, TURNS, Tile, Tiling};
 use crate::kernels::meter::Meter;
 use crate::kernels::processor::at_full_speed;
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
 use crate::value::{Point, Region};
-
-const LEFT_EDGE: u64 = 0x0101_0101_0101_0101;
-const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
 
 pub struct Route {
     pub cost: u64,
@@ -64,12 +62,11 @@ impl Next<'_> {
     #[inline(always)]
     fn reach(&mut self, at: usize, poses: Poses) {
         let tile = &mut self.tiles[at];
-        let new = [poses[ACROSS] & tile[ACROSS], poses[UPRIGHT] & tile[UPRIGHT]];
-        if new[ACROSS] | new[UPRIGHT] == 0 {
+        let new = common(poses, [tile[ACROSS], tile[UPRIGHT]]);
+        if is_empty(new) {
             return;
         }
-        tile[ACROSS] ^= new[ACROSS];
-        tile[UPRIGHT] ^= new[UPRIGHT];
+        mark_met(tile, new);
         let known = tile[ENTRY].wrapping_sub(self.first);
         if known < self.length as u64 {
             add(&mut self.entries[known as usize].poses, new);
@@ -82,9 +79,7 @@ impl Next<'_> {
 
     #[inline(always)]
     fn expand(&mut self, Entry { poses, tile }: Entry, stride: usize) {
-        let turned = (poses[ACROSS] | poses[UPRIGHT]) & self.tiles[tile][TURNS];
-        let shifted = |cells: u64| cells << 8 | cells >> 8 | (cells & !RIGHT_EDGE) << 1 | (cells & !LEFT_EDGE) >> 1;
-        self.reach(tile, poses.map(|cells| shifted(cells) | turned));
+        self.reach(tile, moved_within(poses, self.tiles[tile][TURNS]));
         self.reach(tile - stride, poses.map(|cells| cells << 56));
         self.reach(tile - 1, poses.map(|cells| (cells & LEFT_EDGE) << 7));
         self.reach(tile + 1, poses.map(|cells| (cells & RIGHT_EDGE) >> 7));
@@ -92,9 +87,32 @@ impl Next<'_> {
     }
 }
 
+/// Advances a layer that lies in one tile, in registers, until it is about to leave the tile or has died out. Most
+/// layers in a corridor are such. Returns the layers passed and their states.
 #[inline(always)]
-fn add(poses: &mut Poses, more: Poses) {
-    *poses = [poses[ACROSS] | more[ACROSS], poses[UPRIGHT] | more[UPRIGHT]];
+fn run_on(Entry { poses, tile }: &mut Entry, tiles: &mut [Tile], stride: usize) -> (u64, u64) {
+    let [above, left, right, below] = [*tile - stride, *tile - 1, *tile + 1, *tile + stride].map(|at| &tiles[at]);
+    let exits = [ACROSS, UPRIGHT]
+        .map(|lie| above[lie] >> 56 | (left[lie] & RIGHT_EDGE) >> 7 | (right[lie] & LEFT_EDGE) << 7 | below[lie] << 56);
+    let (tile, mut layer, mut layers, mut passed) = (&mut tiles[*tile], *poses, 0, [0; 2]);
+    while !is_empty(layer) && is_empty(common(layer, exits)) {
+        add(&mut passed, layer);
+        layer = common(
+            moved_within(layer, tile[TURNS]),
+            [tile[ACROSS] & !passed[ACROSS], tile[UPRIGHT] & !passed[UPRIGHT]],
+        );
+        layers += 1;
+    }
+    mark_met(tile, passed);
+    mark_met(tile, layer);
+    *poses = layer;
+    (layers, count(passed))
+}
+
+#[inline(always)]
+fn mark_met(tile: &mut Tile, poses: Poses) {
+    tile[ACROSS] &= !poses[ACROSS];
+    tile[UPRIGHT] &= !poses[UPRIGHT];
 }
 
 /// The goal's depth. `depths` is filled in, unless it is empty.
@@ -117,6 +135,11 @@ fn spread(
     tiles[start_tile][start.lie] ^= start_bit;
     let (mut meter, mut length, mut depth, mut first) = (Meter::new(budget), 1, 0, 1);
     while length > 0 && is_unmet(tiles) {
+        if length == 1 && depths.is_empty() && layer[0].tile != goal_tile {
+            let (layers, states) = run_on(&mut layer[0], tiles, tiling.stride);
+            depth += layers;
+            meter.count(states, depth)?;
+        }
         // A tile reaches itself and its four neighbours.
         if spare.len() < 5 * length {
             budget.room_for(10 * length * size_of::<Entry>())?;
@@ -124,14 +147,14 @@ fn spread(
         }
         let (mut next, mut states) = (Next { tiles, entries: &mut spare, length: 0, first }, 0);
         for &entry in &layer[..length] {
-            states += entry.poses[ACROSS].count_ones() + entry.poses[UPRIGHT].count_ones();
+            states += count(entry.poses);
             next.expand(entry, tiling.stride);
         }
         if !depths.is_empty() {
             layer[..length].iter().for_each(|entry| add(&mut depths[entry.tile][(depth % 3) as usize], entry.poses));
         }
         (length, first, depth) = (next.length, first + next.length as u64, depth + 1);
-        meter.count(states.into(), depth)?;
+        meter.count(states, depth)?;
         std::mem::swap(&mut layer, &mut spare);
     }
     meter.report(depth)?;

@@ -1,22 +1,10 @@
-//! The board in tiles of 8x8 cells. A tile's word has a byte for each row, and a bit for each cell.
+//! The board in tiles of 8x8 cells.
 
+use super::poses::{ACROSS, UPRIGHT};
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
 use crate::value::{Point, Region};
 use std::array::from_fn;
-
-pub const ACROSS: usize = 0;
-pub const UPRIGHT: usize = 1;
-
-/// Where the log is, and which way it lies.
-#[derive(Clone, Copy)]
-pub struct Pose {
-    pub middle: Point,
-    pub lie: usize,
-}
-
-/// Some poses in one tile: for each lie, the cells of the log's middle.
-pub type Poses = [u64; 2];
 
 /// A tile's words are the poses that fit and have not been met, by lie, then `TURNS` and `ENTRY`.
 pub type Tile = [u64; 4];
