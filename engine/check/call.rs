@@ -3,9 +3,10 @@
 use super::binder::assigns;
 use super::builtins::{Builtin, Meaning, builtin};
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
+use super::conversion::conversion;
 use super::exit::gives_value;
 use super::expr::pair;
-use super::scope::Binding;
+use super::scope::{Binding, UNKNOWN};
 use super::types::Type;
 use super::{Checked, Checker, Role, Stage, Typed, fail, signature};
 use crate::source::{Diagnostic, Span, counted, listed, shortened};
@@ -269,7 +270,7 @@ impl<'a> Checker<'a> {
         self.hidden.pop();
         let written = shortened(self.model.source.slice(call), 60);
         let explain = |error: &mut Diagnostic| {
-            if error.notes.is_empty() && def.parameters.is_some() && !error.message.starts_with("nothing is named") {
+            if error.notes.is_empty() && def.parameters.is_some() && !error.message.starts_with(UNKNOWN) {
                 error.notes.push(format!("`{}` is used as `{written}`", def.name.text));
             }
         };
@@ -300,7 +301,12 @@ fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Ex
     }
     let given: Vec<String> = values.iter().map(|value| value.ty.described()).collect();
     let given = if given.is_empty() { "nothing".to_owned() } else { listed(&given, "and") };
-    fail(with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin))
+    let error = with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin);
+    let wants_cell = builtin.signatures[0].split([',', ')']).any(|parameter| parameter.ends_with(": cell"));
+    let advice = values.iter().find_map(|value| {
+        conversion(&value.ty, &Type::Cell).filter(|_| wants_cell && !matches!(value.ty, Type::List(_)))
+    });
+    fail(advice.into_iter().fold(error, Diagnostic::hint))
 }
 
 pub fn with_usage(error: Diagnostic, builtin: &Builtin) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use super::code::Expr;
 use super::model::{BEST, COST, Cases, MOVES, Model, Objective, Output, Param, Setup};
-use super::scope::Binding;
+use super::scope::{Binding, UNKNOWN};
 use super::types::Type;
 use super::{Checked, Checker, Report, Role, Stage, Typed, fail, hoist};
 use crate::source::{Diagnostic, Source, Span};
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
             damaged.iter().any(|item| item.range().contains(&(span.start as usize)))
                 || self.lost_words.contains(self.model.source.slice(span))
         };
-        self.errors.retain(|error| !error.span.is_some_and(is_echo));
+        self.errors.retain(|error| error.message.starts_with(UNKNOWN) || !error.span.is_some_and(is_echo));
     }
 
     fn require_parts(&mut self) {

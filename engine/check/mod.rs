@@ -5,6 +5,7 @@ mod binder;
 pub mod builtins;
 mod call;
 pub mod code;
+mod conversion;
 mod domain;
 mod example;
 mod exit;

@@ -124,6 +124,9 @@ fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnosti
     let message = format!("`{operator}` does not work on {} and {}", left.ty.described(), right.ty.described());
     let hint = match (operator, &left.ty, &right.ty) {
         ("in" | "not in", Type::Cell, Type::Grid(..)) => "for the cells of a grid, write `grid.cells`",
+        ("in" | "not in", Type::Set(_), Type::Set(_)) => {
+            "to test every member, write `within`; `one(region)` is a region's only cell"
+        }
         ("in" | "not in", Type::Piece | Type::Set(_) | Type::List(_), _) => "to test every member, write `within`",
         ("within" | "covers", Type::Cell, _) | ("within" | "covers", _, Type::Cell) => {
             "to test one cell, write `cell in region`"
@@ -147,12 +150,17 @@ fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnosti
         ("+", Type::Text, Type::Int) | ("+", Type::Int, Type::Text) => {
             "write `\"{a}{b}\"` to join them, or `int(text)` for the number that text spells"
         }
-        ("+" | "-", Type::Set(_), Type::Dir) => "to move a region, write `shifted(region, d)`",
+        ("+" | "-", Type::Set(_), Type::Dir) => {
+            "`shifted(region, d)` moves a region; a piece that moves by `+=` starts as `one(region)` or `rigid(region)`"
+        }
         ("+" | "-", Type::Cell | Type::Piece, Type::Int) => "a cell moves by a direction, such as `right * 2`",
         ("+", Type::List(_), _) => "to add one item, write `list + [item]` or `push(list, item)`",
         ("-", Type::List(_), _) => "write `[x for x in list where x != item]`, or make it a set with `set(list)`",
         (_, Type::Text, Type::Int) | (_, Type::Int, Type::Text) => "`int(text)` is the number that text spells",
         (_, Type::Int, Type::Bool) | (_, Type::Bool, Type::Int) => "`int(test)` is 1 or 0",
+        (_, Type::Cell | Type::Dir, Type::Int) | (_, Type::Int, Type::Cell | Type::Dir) => {
+            "its numbers are `.row` and `.column`"
+        }
         _ => return Diagnostic::error(message).at(span),
     };
     Diagnostic::error(message).at(span).hint(hint)

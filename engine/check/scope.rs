@@ -10,6 +10,9 @@ use crate::syntax::habit::{advice_for, function_for};
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
+/// How the error for an unknown name begins. It holds whatever the types and the other mistakes are.
+pub const UNKNOWN: &str = "nothing is named";
+
 /// A name that the author declared.
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -114,12 +117,13 @@ impl<'a> Checker<'a> {
 
     /// Declares a name of the whole spec. If its declaration failed, its uses stay quiet.
     pub fn declare_global(&mut self, name: &Name, role: Role, binding: Checked<Binding<'a>>) {
-        let earlier = self.peek(&name.text).filter(|_| name.text != "_");
-        if let Some(role) = earlier.map(|earlier| self.symbols[earlier.symbol].role) {
+        let earlier =
+            self.peek(&name.text).filter(|_| name.text != "_").map(|earlier| self.symbols[earlier.symbol].role);
+        if let Some(role) = earlier {
             let error = Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span);
             self.report::<()>(fail(error.hint(format!("it already names the {role} above: choose another name"))));
         }
-        let binding = self.report(binding).unwrap_or(Binding::Broken);
+        let binding = self.report(binding).filter(|_| earlier.is_none()).unwrap_or(Binding::Broken);
         self.declare(name, role, binding);
         self.symbols[self.declared[&name.span]].owner = None;
     }
@@ -172,11 +176,11 @@ impl<'a> Checker<'a> {
     }
 
     pub fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::error(format!("nothing is named `{name}`")).at(span);
-        self.advice_on(name, span).into_iter().fold(error, Diagnostic::hint)
+        let error = Diagnostic::error(format!("{UNKNOWN} `{name}`")).at(span);
+        error.hint(self.advice_on(name, span))
     }
 
-    fn advice_on(&self, name: &str, span: Span) -> Option<String> {
+    fn advice_on(&self, name: &str, span: Span) -> String {
         let has_class =
             |ty: &Type| matches!(ty, Type::Grid(_, legend) if legend.iter().any(|(class, _)| class == name));
         let is_here = |owner: Span| owner.start <= span.start && span.end <= owner.end;
@@ -185,7 +189,7 @@ impl<'a> Checker<'a> {
         let own = self.visible().map(|entry| self.symbols[entry.symbol].name.as_str());
         let misspelt = nearest(name, own.chain(BUILTINS.iter().map(|builtin| builtin.name)));
         let mut locals = self.symbols.iter().filter(|symbol| symbol.name == name && symbol.span.start < span.start);
-        Some(if let Some(item) = self.items.iter().find(|item| declares(item, name)) {
+        if let Some(item) = self.items.iter().find(|item| declares(item, name)) {
             match &item.kind {
                 ItemKind::Move { .. } => "that is a move: put what moves share in a `def`",
                 ItemKind::Def(_) if is_here(item.span) => {
@@ -213,8 +217,8 @@ impl<'a> Checker<'a> {
         } else if after.starts_with("in ") && before.ends_with('(') {
             format!("`{name} in values` gives a new name only with a `where` or a `:` after it")
         } else {
-            return None;
-        })
+            "declare it above, with `let`, `state` or `def`, or as a parameter or a field of the input".to_owned()
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use std::io;
 
 /// Serve an editor over the Language Server Protocol
 #[derive(clap::Args)]
-#[command(after_help = "Example, in Neovim:\n  :lua vim.lsp.start({ name = 'puz', cmd = { 'engine', 'lsp' } })")]
+#[command(after_help = "Example:\n  engine lsp    (as the command that your editor starts for .puz files)")]
 pub struct Lsp {
     /// Talk over standard input and output, as it always does; some editors pass this
     #[arg(long)]

@@ -50,7 +50,10 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
                 let error =
                     Diagnostic::error(format!("`{}` does not begin a comment", if c == '#' { "#" } else { "/*" }));
                 let error = error.at(Span::new(at, at + 1)).hint("a comment runs from `//` to the end of its line");
-                return Err(if c == '#' { error.hint("a symbol stands in quotes: `'#'`") } else { error });
+                let is_symbol = c == '#' && rest[1..].trim_start_matches(' ').starts_with([',', '}', ')', ']']);
+                let unquoted =
+                    Diagnostic::error("a symbol stands in quotes").at(Span::new(at, at + 1)).hint("write `'#'`");
+                return Err(if is_symbol { unquoted } else { error });
             }
             '"' | '(' | '[' | '{' => open.push((c, at)),
             ')' | ']' | '}' => match open.pop() {

@@ -77,7 +77,6 @@ fn climb(parts: &mut Parts, least: u8) -> Parsed<Expr> {
     };
     let mut compared = false;
     loop {
-        parts.0.next_if(|part| matches!(part.as_rule(), Rule::and_word | Rule::or_word));
         let Some(sign) = parts.0.next_if(|part| operator(part.as_str()).1 >= least) else { return Ok(left) };
         let (spelling, power) = operator(sign.as_str());
         if power == COMPARISON && std::mem::replace(&mut compared, true) {

@@ -112,7 +112,7 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
 fn described(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::p_end | Rule::EOI => "the end of the line",
-        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where | Rule::and_word | Rule::or_word => return None,
+        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where => return None,
         Rule::class => "a class such as `wall '#'`",
         Rule::legend => "a legend such as `{ wall '#', floor '.' }`",
         Rule::values_domain => "the values that it may take",

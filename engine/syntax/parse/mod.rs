@@ -82,7 +82,10 @@ struct Parts<'a>(std::iter::Peekable<std::vec::IntoIter<Pair<'a>>>);
 
 impl<'a> Parts<'a> {
     fn of(pair: Pair<'a>) -> Parts<'a> {
-        let meaningful = |part: &Pair| part.as_rule() != Rule::EOI && mistake::token(part.as_rule()).is_none();
+        let meaningful = |part: &Pair| {
+            ![Rule::EOI, Rule::carried, Rule::wrapped].contains(&part.as_rule())
+                && mistake::token(part.as_rule()).is_none()
+        };
         Parts(pair.into_inner().filter(meaningful).collect::<Vec<_>>().into_iter().peekable())
     }
 

@@ -92,7 +92,7 @@ impl<'a> Site<'a> {
     pub fn pattern(&self) -> Option<String> {
         let sample = match (self.declaration, self.leader) {
             ("example", _) if self.is_nested => "output \"3\"",
-            ("input", leader) if self.is_nested && !["let", "check", "for"].contains(&leader) => {
+            ("input", leader) if self.is_nested && !["let", "check", "for", "skip"].contains(&leader) => {
                 match self.before.contains("grid") || self.expects(Rule::symbols) {
                     true => "board: grid[rows, columns] of { wall '#', floor '.' }",
                     false if self.before.contains('[') => "sizes: [1..=100; n]",
@@ -108,6 +108,11 @@ impl<'a> Site<'a> {
 
     fn expects(&self, rule: Rule) -> bool {
         self.expected.contains(&rule)
+    }
+
+    /// Whether a legend was taken for a table or a set, as it is if its first class is not well formed.
+    fn is_in_legend(&self) -> bool {
+        self.declaration == "input" && self.before.rsplit_once("of {").is_some_and(|(_, inside)| !inside.contains('}'))
     }
 
     /// The parser may have taken a part of the mark for an operator of ours.
@@ -230,6 +235,20 @@ impl<'a> Site<'a> {
             }
             "if" | "when" | "where" | "require" if self.leader == "move" && wants_block => {
                 ("a move's conditions stand in its body", "write `require test` as the first line after `{`")
+            }
+            "elif" | "elsif" | "elseif" => ("a second test begins with two words", "write `else if`"),
+            _ if self.is_in_legend() => {
+                ("a class of a legend is a name and then its symbols in quotes", "as in `{ wall '#', floor '.' }`")
+            }
+            "" if next.is_empty() && self.expects(Rule::kw_else) && self.leader == "check" => {
+                ("a `check` needs the message to show when it fails", "add `else \"what is wrong\"`")
+            }
+            _ if self.expects(Rule::p_comma)
+                && self.declaration == "input"
+                && next[first_word(next).len()..].starts_with(':')
+                && !starts(&[':']) =>
+            {
+                ("two fields on one line need a comma between them", "add `,` before this one")
             }
             "is" => ("there is no `is`", "write `==` or `!=`"),
             "mod" => ("there is no `mod`", "write `%`"),
