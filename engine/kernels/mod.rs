@@ -128,3 +128,35 @@ impl Kernel for Fitted {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Reader;
+    use crate::limits::Limits;
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    /// The limit that stops a kernel, when only the kernel is held to it.
+    fn stop(spec: &str, input: &str, limits: Limits) -> Option<Limit> {
+        let model = Arc::new(crate::check::load(&Source::new("spec", spec)).unwrap());
+        let mut reader = Reader::new(&model, "input", input.as_bytes(), &Default::default(), &Limits::default());
+        match matching(&model).unwrap().solve(&reader.next().unwrap().unwrap(), true, &Budget::new(&limits)) {
+            Err(Halt::Limit(limit)) => Some(limit),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn kernels_heed_the_clock_and_an_interrupt() {
+        for (spec, input) in [
+            (include_str!("../../puzzles/log.puz"), "3\nBBB\n000\nEEE\n"),
+            (include_str!("../../puzzles/fullboard.puz"), "2 2\n..\n..\n"),
+        ] {
+            let late = Limits { timeout: Some(Duration::ZERO), ..Limits::default() };
+            let interrupted = Limits { interrupt: Arc::new(true.into()), ..Limits::default() };
+            let stops = [Limits::default(), late, interrupted].map(|limits| stop(spec, input, limits));
+            assert_eq!(stops, [None, Some(Limit::Time), Some(Limit::Interrupted)]);
+        }
+    }
+}

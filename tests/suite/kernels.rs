@@ -322,15 +322,3 @@ fn kernels_stop_at_the_cap_on_states() {
     let answer = stopped(engine(&["run", "fullboard", "--json", "--max-states", "2"], RING));
     assert_eq!(answer["lower_bound"], 4);
 }
-
-#[test]
-fn a_kernel_stops_when_time_is_up() {
-    // Posts in a lattice leave the ball far more ways to go than can be tried.
-    let post = |row: usize, column: usize| row % 3 == 1 && (column + row) % 5 == 0;
-    let cells: Vec<Vec<u8>> =
-        (0..64).map(|row| (0..64).map(|column| b".*"[usize::from(post(row, column))]).collect()).collect();
-    assert_eq!(
-        stopped(engine(&["run", "fullboard", "--json", "--timeout", "200ms"], board_text(&cells)))["limit"],
-        "time"
-    );
-}

@@ -39,6 +39,7 @@ pub fn search(open: Lines, budget: &Budget) -> Result<Option<Tour>, Limit> {
         return Ok(None);
     }
     let starts: Vec<Point> = open.cells().collect();
+    // No roll is longer than the board.
     let least = u64::from(cells - 1).div_ceil(open.rows.max(open.columns).max(2) as u64 - 1);
     let mut search = Search {
         unvisited: open,
@@ -52,6 +53,9 @@ pub fn search(open: Lines, budget: &Budget) -> Result<Option<Tour>, Limit> {
         meter: Meter::new(budget),
     };
     for start in starts {
+        if search.most as u64 == least {
+            break;
+        }
         let (row, column) = (start.row as usize, start.column as usize);
         let color = (row + column) % 2;
         let last_color = color ^ (cells as usize - 1) % 2;

@@ -29,7 +29,7 @@ impl Lines {
     /// A line, in the middle of the two on each side of it.
     #[inline(always)]
     pub fn around(&self, axis: usize, line: usize) -> [u64; 5] {
-        std::array::from_fn(|at| self.words[axis][line % SIDE + at])
+        *self.words[axis][line % SIDE..].first_chunk().expect("a line has a margin")
     }
 
     /// Adds or removes some cells of one line.

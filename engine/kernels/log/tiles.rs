@@ -4,7 +4,6 @@ use super::poses::{ACROSS, UPRIGHT};
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
 use crate::value::{Point, Region};
-use std::array::from_fn;
 
 /// A tile's words are the poses that fit and have not been met, by lie, then `TURNS` and `ENTRY`.
 pub type Tile = [u64; 4];
@@ -39,7 +38,7 @@ impl Tiling {
         for (band, top) in bands.zip((0..clear.size.rows as i64).step_by(8)) {
             budget.poll_clock()?;
             for (tiles, left) in band.chunks_mut(RUN).zip((0..clear.size.columns as i64).step_by(8 * RUN)) {
-                fill_run(tiles, from_fn(|row| cells_from(clear, top + row as i64 - 1, left - 1)));
+                fill_run(tiles, clear, top, left);
             }
         }
         Ok(pages)
@@ -49,18 +48,25 @@ impl Tiling {
 /// The tiles whose cells, with one more on each side, fit in a word for each row.
 const RUN: usize = 7;
 
-/// `rows` are the clear cells of the tiles, with a border of one cell.
-fn fill_run(tiles: &mut [Tile], rows: [u64; 10]) {
-    let across = rows.map(|row| row & row >> 1 & row >> 2);
-    let three = |lines: [u64; 10]| -> [u64; 8] { from_fn(|at| lines[at] & lines[at + 1] & lines[at + 2]) };
-    let [across, upright, turns] =
-        [from_fn(|at| across[at + 1]), three(rows).map(|row| row >> 1), three(across)].map(transposed);
-    for (at, tile) in tiles.iter_mut().enumerate().take(RUN) {
-        (tile[ACROSS], tile[UPRIGHT], tile[TURNS]) = (across[at], upright[at], turns[at]);
+/// Fills the tiles from the one with this corner on.
+fn fill_run(tiles: &mut [Tile], clear: &Region, top: i64, left: i64) {
+    let fits_across = |row: u64| row & row >> 1 & row >> 2;
+    let (mut above, mut middle) = (cells_from(clear, top - 1, left - 1), cells_from(clear, top, left - 1));
+    let mut rows = [[0; 8]; 3];
+    for (at, row) in (0..8).zip(top..) {
+        let below = cells_from(clear, row + 1, left - 1);
+        let upright = above & middle & below;
+        (rows[ACROSS][at], rows[UPRIGHT][at], rows[TURNS][at]) =
+            (fits_across(middle), upright >> 1, fits_across(upright));
+        (above, middle) = (middle, below);
+    }
+    for (word, rows) in rows.into_iter().enumerate() {
+        tiles.iter_mut().zip(transposed(rows)).for_each(|(tile, cells)| tile[word] = cells);
     }
 }
 
 /// The 64 cells of a row from a column on, which may be -1. None off the board is set.
+#[inline(always)]
 fn cells_from(clear: &Region, row: i64, column: i64) -> u64 {
     let [_, rows, columns] = clear.size.axes();
     let on_board = !0 >> (64 - (columns - column).min(64)) & !u64::from(column < 0);
