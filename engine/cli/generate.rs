@@ -1,13 +1,103 @@
 //! `engine generate`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+pub(super) mod sample;
 
+use super::flags::Flags;
+use super::report::grouped;
+use super::{Ended, Status, terminal};
+use crate::limits::Halt;
+use crate::vary::harden::{self, Effort, Harvest, Wish};
+use sample::{Opened, Sample, Ticker};
+use serde_json::json;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+/// Search for a harder level of the same size as a sample
 #[derive(clap::Args)]
-pub struct Generate {}
+#[command(
+    after_help = "Example:\n  engine generate log puzzles/log/forest.in --timeout 5s > harder.in",
+    mut_arg("timeout", |arg| arg.help("Search for this long, such as 30s or 2m [default: 10s, or no limit with --tries]")),
+    mut_arg("max_states", |arg| arg.help("Pass over a level that takes more states [default: 200000, or 4 times the sample's]"))
+)]
+pub struct Generate {
+    #[command(flatten)]
+    sample: Sample,
+    /// Stop after trying this many levels
+    #[arg(long, value_name = "N")]
+    tries: Option<u64>,
+    /// Take only levels whose best solution costs this much, such as 20, 20..=30 or 20..
+    #[arg(long, value_name = "RANGE", value_parser = costs)]
+    cost: Option<RangeInclusive<u64>>,
+    /// Take only levels with exactly one best solution
+    #[arg(long)]
+    unique: bool,
+    /// Print this many of the best levels
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..))]
+    count: u16,
+    /// Print one JSON object for each level
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A range as the language writes it, with either end left open, or one number.
+fn costs(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let number = |text: &str, open: u64| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    let range = || match text.split_once("..") {
+        None => text.parse().ok().map(|cost| cost..=cost),
+        Some((low, high)) => Some(match high.strip_prefix('=') {
+            Some(last) => number(low, 0)?..=last.parse().ok()?,
+            None => number(low, 0)?..=number(high, u64::MAX)?.checked_sub(1)?,
+        }),
+    };
+    range()
+        .filter(|range| !range.is_empty())
+        .ok_or("expected a cost or a range that holds one, such as 20, 20..=30 or 20..")
+}
+
+fn standing(harvest: &Harvest) -> String {
+    let best = harvest.levels.first().and_then(|level| level.cost);
+    let best = best.map_or("no level as asked".to_owned(), |cost| format!("best cost {cost}"));
+    let sample = harvest.sample_cost.map_or("is unsolvable".to_owned(), |cost| format!("costs {cost}"));
+    format!("{best} after {} tries; the sample {sample}", grouped(harvest.tries))
+}
 
 impl Generate {
-    pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`generate` is not built yet").into())
+    pub(super) fn execute(mut self) -> Ended {
+        self.flags.timeout = self.flags.timeout.or(self.tries.is_none().then_some(DEFAULT_TIME));
+        self.sample.open(&self.flags, 1, |opened| self.search(opened))
+    }
+
+    fn search(&self, Opened { solver, threads, mut generator, cases, seed }: Opened) -> Result<Status, Halt> {
+        let costs = self.cost.clone().unwrap_or(0..=u64::MAX);
+        let (wish, ticker) = (Wish { costs, is_unique: self.unique, count: self.count.into() }, Ticker::start());
+        let effort = Effort { seed, tries: self.tries, threads };
+        let progress = |harvest: &Harvest| ticker.tick(|| standing(harvest));
+        let harvest = harden::search(&mut generator, &solver, &cases[0], &wish, &effort, &progress)?;
+        if self.json {
+            for rated in &harvest.levels {
+                terminal::print(&format!(
+                    "{}\n",
+                    json!({ "cost": rated.cost, "input": generator.input(&[&rated.level]) })
+                ));
+            }
+        } else if !harvest.levels.is_empty() {
+            let levels: Vec<_> = harvest.levels.iter().map(|rated| &rated.level).collect();
+            terminal::print(&terminal::guarded(&generator.input(&levels)));
+        }
+        sample::report_fault(&harvest.first_fault, &solver);
+        let too_hard = (harvest.too_hard > 0).then(|| format!("; {} tries were too hard", grouped(harvest.too_hard)));
+        terminal::tell(&format!("{}{}; seed {seed}", standing(&harvest), too_hard.unwrap_or_default()));
+        Ok(if harvest.is_interrupted {
+            Status::Interrupted
+        } else if harvest.levels.is_empty() {
+            terminal::tell("  hint: raise --timeout or --tries, ask for less, or start from a larger sample");
+            Status::Stopped
+        } else {
+            Status::Answered
+        })
     }
 }

@@ -1,0 +1,108 @@
+//! What `generate` and `stress` both begin with: a spec, a sample of its input, and a seed.
+
+use crate::cli::flags::Flags;
+use crate::cli::{Ended, Failure, Status, files, progress, report, terminal};
+use crate::input::{Case, Reader};
+use crate::limits::{Halt, Limit};
+use crate::solve::{Options, Solver};
+use crate::source::{Diagnostic, printable};
+use crate::vary::Generator;
+use std::cell::Cell;
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+#[derive(clap::Args)]
+pub struct Sample {
+    /// A .puz file, or the name of a shipped puzzle
+    spec: PathBuf,
+    /// An input to start from; `-` for standard input
+    sample: PathBuf,
+    /// Repeat the run that printed this seed [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub struct Opened {
+    /// It gives each case one thread, since the tries run side by side.
+    pub solver: Solver,
+    pub threads: usize,
+    pub generator: Generator,
+    /// Never empty.
+    pub cases: Vec<Case>,
+    pub seed: u64,
+}
+
+/// Passes bytes on, and keeps a copy.
+struct Copying<'c>(Box<dyn Read + Send>, &'c Mutex<Vec<u8>>);
+
+impl Read for Copying<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+impl Sample {
+    /// Reads the first `most` cases, and hands them to `work`. A limit that stops the sample is reported here.
+    pub(in crate::cli) fn open(
+        &self,
+        flags: &Flags,
+        most: usize,
+        work: impl FnOnce(Opened) -> Result<Status, Halt>,
+    ) -> Ended {
+        let (model, given, settings) = (files::model(&self.spec)?, flags.options(), flags.settings());
+        let (name, bytes) = files::open(Some(&self.sample), true)?;
+        let options = Options { threads: Some(1), max_disk: given.max_disk.or(Some(0)), ..given.clone() };
+        let begin = || {
+            let text = Mutex::new(Vec::new());
+            let mut reader = Reader::new(&model, &name, Copying(bytes, &text), &settings, &given.limits);
+            let cases = reader.by_ref().take(most).collect::<Result<Vec<Case>, Halt>>()?;
+            reader.notes.iter().for_each(terminal::diagnose);
+            let first = cases.first().ok_or_else(|| Diagnostic::error(format!("{name} has no case to start from")))?;
+            let text = String::from_utf8_lossy(&text.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+            let generator = Generator::new(first, &text, &settings, &given.limits)?;
+            let (seed, _at_work) = (self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), terminal::AtWork::begin());
+            work(Opened { solver: Solver::new(&model, options), threads: given.threads(), generator, cases, seed })
+        };
+        begin().or_else(|halt| match halt {
+            Halt::Fault(fault) => Err(Failure::from(fault.within(&model.source))),
+            Halt::Limit(Limit::Interrupted) => Ok(Status::Interrupted),
+            Halt::Limit(limit) => {
+                let flag = report::limit_name(limit);
+                terminal::tell(&format!(
+                    "the sample itself was stopped by --{flag}\n  hint: raise that, or give an easier sample"
+                ));
+                Ok(Status::Stopped)
+            }
+        })
+    }
+}
+
+/// A level that passes the checks and breaks the rules shows a gap in the spec.
+pub fn report_fault(first: &Option<(String, Diagnostic)>, solver: &Solver) {
+    if let Some((input, fault)) = first {
+        let mut fault = fault.clone().within(&solver.model.source).hint("if such an input is not valid, add a `check`");
+        fault.severity = crate::source::Severity::Warning;
+        terminal::diagnose(&fault);
+        terminal::tell(&format!("inputs on which the rules fail were left out; the first was:\n{}", printable(input)));
+    }
+}
+
+/// Draws a line of progress on a terminal, after the first second and then a few times a second.
+pub struct Ticker(Option<Cell<Instant>>);
+
+impl Ticker {
+    pub fn start() -> Ticker {
+        Ticker(std::io::stderr().is_terminal().then(|| Cell::new(Instant::now() + Duration::from_secs(1))))
+    }
+
+    pub fn tick(&self, line: impl FnOnce() -> String) {
+        if let Some(due) = self.0.as_ref().filter(|due| due.get() <= Instant::now()) {
+            due.set(Instant::now() + Duration::from_millis(200));
+            progress::show(&line());
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Values to text, in the exact layout of their format.
+
+use super::mould::{Choices, Mould};
+use super::sheet::{DOWN, LEFT, RIGHT, UP};
+use crate::check::model::{Format, GridCells, GridFormat, Length};
+use crate::value::{Grid, Value};
+use std::fmt::Write;
+
+/// How much there is to read in a level. Less is simpler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Weight {
+    /// Cells, items and letters.
+    pub size: usize,
+    /// Walls, cells that are not bare ground, and the magnitudes of numbers.
+    clutter: u128,
+}
+
+#[derive(Default)]
+pub struct Writer {
+    text: String,
+    /// Whether what comes next needs a blank line before it, to end a grid with no size.
+    owes_blank: bool,
+    ends_in_layers: bool,
+    pub weight: Weight,
+    pub is_at_edge: bool,
+}
+
+impl Writer {
+    pub fn finished(mut self, more_may_follow: bool) -> String {
+        self.end_line();
+        if self.ends_in_layers || self.owes_blank && more_may_follow {
+            self.text.push('\n');
+        }
+        self.text
+    }
+
+    pub fn begin_field(&mut self, new_line: bool) {
+        if new_line {
+            self.end_line();
+        }
+    }
+
+    pub fn word(&mut self, word: impl std::fmt::Display) {
+        self.resume();
+        let gap = if self.is_in_line() { " " } else { "" };
+        let _ = write!(self.text, "{gap}{word}");
+    }
+
+    pub fn line(&mut self, line: &str) {
+        self.end_line();
+        self.resume();
+        self.text.extend([line, "\n"]);
+    }
+
+    fn resume(&mut self) {
+        self.text.extend(std::mem::take(&mut self.owes_blank).then_some('\n'));
+        self.ends_in_layers = false;
+    }
+
+    fn is_in_line(&self) -> bool {
+        !self.text.is_empty() && !self.text.ends_with('\n')
+    }
+
+    fn end_line(&mut self) {
+        if self.is_in_line() {
+            self.text.push('\n');
+        }
+    }
+
+    /// Numbers in a list share a line, and other items have a line each, unless it `is_unusual`.
+    pub fn field(&mut self, mould: &mut Mould, format: &Format, value: &Value, is_unusual: bool) -> Option<()> {
+        if let (Format::Among(values), Value::Int(number)) = (format, value)
+            && let Choices::Numbers(low, high) = mould.choices(values.as_ref())?
+        {
+            self.is_at_edge |= [low, high].contains(number);
+        }
+        match format {
+            Format::List(item, length) => {
+                let is_stacked = matches!(**item, Format::Among(_)) == is_unusual;
+                self.list(mould, item, length, value, is_stacked)
+            }
+            _ => self.value(mould, format, value),
+        }
+    }
+
+    fn value(&mut self, mould: &mut Mould, format: &Format, value: &Value) -> Option<()> {
+        match (format, value) {
+            (Format::Grid(format), Value::Grid(grid)) => self.grid(mould, format, grid)?,
+            (Format::List(item, length), _) => {
+                let is_stacked = matches!(**item, Format::List(..) | Format::Record(_));
+                self.list(mould, item, length, value, is_stacked)?;
+            }
+            (Format::Record(fields), _) => {
+                for ((_, slot, format), value) in fields.iter().zip(value.as_slice()?) {
+                    self.value(mould, format, value)?;
+                    mould.machine.slots[*slot] = value.clone();
+                }
+            }
+            (Format::Either(formats), _) => {
+                let format = mould.spelling(formats, value)?;
+                self.value(mould, format, value)?;
+            }
+            (Format::Literal(text, _), _) => {
+                self.weight.size += 1;
+                self.word(text);
+            }
+            (_, Value::List(letters)) => {
+                letters.iter().for_each(|letter| self.weigh(letter));
+                self.word(letters.iter().map(Value::to_string).collect::<String>());
+            }
+            _ => {
+                self.weigh(value);
+                self.word(value);
+                self.begin_field(matches!(format, Format::Line));
+            }
+        }
+        Some(())
+    }
+
+    fn weigh(&mut self, value: &Value) {
+        self.weight.size += if let Value::Text(text) = value { text.chars().count() } else { 1 };
+        self.weight.clutter += value.as_int().map_or(0, |number| u128::from(number.unsigned_abs()));
+    }
+
+    fn list(
+        &mut self,
+        mould: &mut Mould,
+        item: &Format,
+        length: &Length,
+        list: &Value,
+        is_stacked: bool,
+    ) -> Option<()> {
+        let is_one_line = matches!(length, Length::ToLineEnd);
+        for value in list.as_slice()? {
+            self.value(mould, item, value)?;
+            self.begin_field(is_stacked && !is_one_line);
+        }
+        self.begin_field(is_one_line);
+        Some(())
+    }
+
+    fn grid(&mut self, mould: &Mould, format: &GridFormat, grid: &Grid) -> Option<()> {
+        let (size, ground) = (grid.size, &mould.palettes.of(format)?.ground);
+        self.weight.size += size.cells();
+        let clutter = |cell: &Value| cell.as_int().map_or(u64::from(cell != ground), i64::unsigned_abs);
+        self.weight.clutter += grid.values().map(|cell| u128::from(clutter(cell))).sum::<u128>();
+        if format.thin_walls {
+            return self.picture(grid);
+        }
+        let width = if format.one_line { size.cells() } else { size.columns };
+        let gap = if matches!(format.cells, GridCells::Words(_)) { " " } else { "" };
+        let has_layers = format.sizes.len() == 3 && !format.one_line;
+        for first in (0..size.cells()).step_by(width.max(1)) {
+            if has_layers && first > 0 && first % (size.rows * size.columns) == 0 {
+                self.line("");
+            }
+            let mut row = String::new();
+            // A short row of a ragged grid is filled up with spaces if they are cells, and otherwise with `none`.
+            for index in (first..first + width).filter(|&index| grid.at(index).is_some()) {
+                let _ = write!(row, "{}{}", if index == first { "" } else { gap }, grid.at(index));
+            }
+            self.line(if format.ragged { row.trim_end_matches(' ') } else { &row });
+        }
+        (self.owes_blank, self.ends_in_layers) = (format.sizes.is_empty(), format.sizes.len() == 3);
+        Some(())
+    }
+
+    fn picture(&mut self, grid: &Grid) -> Option<()> {
+        let (exits, size) = (grid.exits.as_ref()?, grid.size);
+        self.weight.clutter += exits.iter().map(|open| (size.cells() - open.count()) as u128).sum::<u128>();
+        let wall = |side: usize, index: usize, symbol: char| if exits[side].has(index) { ' ' } else { symbol };
+        for row in 0..size.rows {
+            let cells = row * size.columns..(row + 1) * size.columns;
+            let across =
+                |side| cells.clone().flat_map(|at| ['+', wall(side, at, '-')]).chain(['+']).collect::<String>();
+            if row == 0 {
+                self.line(&across(UP));
+            }
+            let inner: String = cells.clone().map(|at| format!("{}{}", grid.at(at), wall(RIGHT, at, '|'))).collect();
+            self.line(&format!("{}{inner}", wall(LEFT, cells.clone().next()?, '|')));
+            self.line(&across(DOWN));
+        }
+        Some(())
+    }
+}
