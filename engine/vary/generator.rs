@@ -127,10 +127,11 @@ impl Generator {
         })
     }
 
-    /// A level that is at most so many valid steps away.
-    pub(super) fn wandered(&self, level: &Level, steps: u32, rng: &mut Rng) -> Option<(Level, Case)> {
+    /// A level that is at most so many valid steps away, and has no more than `size` cells and items.
+    pub(super) fn wandered(&self, level: &Level, steps: u32, size: usize, rng: &mut Rng) -> Option<(Level, Case)> {
         (0..steps).fold(None, |reached: Option<(Level, Case)>, _| {
-            self.varied(reached.as_ref().map_or(level, |(level, _)| level), rng, &|_| true).or(reached)
+            self.varied(reached.as_ref().map_or(level, |(level, _)| level), rng, &|new| new.weight.size <= size)
+                .or(reached)
         })
     }
 

@@ -132,7 +132,7 @@ pub fn search(
     let ahead = if effort.tries.is_some() { AHEAD } else { AHEAD.max(effort.threads * 4) };
     pipeline::run(&mut search, effort.threads, ahead, &|Job { line, parent, bar, mut rng }| {
         let steps = *pick(&mut rng, &[1, 1, 1, 2, 2, 3])?;
-        let (level, case) = generator.wandered(&parent.level, steps, &mut rng)?;
+        let (level, case) = generator.wandered(&parent.level, steps, generator.room, &mut rng)?;
         let left = given.timeout.map_or(patience, |timeout| timeout.saturating_sub(budget.elapsed()).min(patience));
         let max_states = Some((parent.states * 3).max(*STATES.start()).min(most_states));
         let limits = Limits { max_states, timeout: Some(left), ..given.clone() };
@@ -197,7 +197,7 @@ impl Campaign for Search<'_> {
             Some((line, bar, Ok(rated))) => self.advance(line, bar, rated),
             Some((_, _, Err((_, Halt::Limit(_))))) => self.harvest.too_hard += u64::from(!is_over),
             Some((_, _, Err((input, Halt::Fault(fault))))) => {
-                drop(self.harvest.first_fault.get_or_insert((input, fault)))
+                self.harvest.first_fault.get_or_insert((input, fault));
             }
             None => {}
         }

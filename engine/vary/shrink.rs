@@ -44,7 +44,7 @@ pub fn shrunk(bench: &Bench, mut failure: Failure, rng: &mut Rng, progress: &dyn
     failure
 }
 
-/// The boldest first, each with whether it is smaller. The last is only as small: a piece that moves may free a row.
+/// The boldest first, each with whether it is smaller. Some are only as small: a piece that moves may free a row.
 fn candidates(bench: &Bench, failure: &Failure, rng: &mut Rng) -> Vec<(bool, Vec<Level>)> {
     let levels = &failure.levels;
     let places = || (0..levels.len()).filter(|_| levels.len() > 1);
@@ -56,7 +56,8 @@ fn candidates(bench: &Bench, failure: &Failure, rng: &mut Rng) -> Vec<(bool, Vec
     let mut edited: Vec<Level> = (0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight.size < weight.size)).collect();
     edited.extend((0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight < weight)));
     edited.sort_by_key(|level| level.weight);
-    edited.extend((failure.reply.ending != Ending::TimedOut).then(|| draw(&|new| new.weight == weight)).flatten());
+    let sidesteps = if failure.reply.ending == Ending::TimedOut { 0 } else { DRAWN };
+    edited.extend((0..sidesteps).filter_map(|_| draw(&|new| new.weight == weight)));
     let replaced = |new: Level| (new.weight < weight, [&levels[..at], &[new], &levels[at + 1..]].concat());
     alone.chain(without).map(|fewer| (true, fewer)).chain(edited.into_iter().map(replaced)).collect()
 }

@@ -22,6 +22,8 @@ const KEPT: usize = 6;
 const MAX_REPEATS: usize = 300;
 /// A level may have this many cells and items, or twice the sample's.
 const ROOM: usize = 100;
+/// How many of them it may have from the first try on.
+const FIRST_ROOM: usize = 20;
 /// A case may take this many states, or four times the sample's.
 const STATES: u64 = 20_000;
 /// This ends a case whose time goes on something other than states.
@@ -122,6 +124,7 @@ impl<'b> Bench<'b> {
             rng: Rng::with_seed(seed),
             tries,
             pending: 0,
+            draws: 0,
             seen: FxHashSet::default(),
             kinds: IndexMap::new(),
             tally: Tally::default(),
@@ -173,6 +176,7 @@ struct Search<'s> {
     rng: Rng,
     tries: u64,
     pending: u64,
+    draws: u64,
     /// The hashes of the inputs made so far.
     seen: FxHashSet<u64>,
     /// Each kind is varied as often as any other, so rare ones breed and common ones do not take over.
@@ -192,7 +196,11 @@ impl Search<'_> {
     fn drawn(&mut self) -> Option<Vec<Level>> {
         let (generator, parent) = (&self.bench.generator, self.known()?);
         let steps = *pick(&mut self.rng, &[1, 1, 1, 2, 2, 3, 5, 8])?;
-        let mut levels = vec![generator.wandered(&parent, steps, &mut self.rng)?.0];
+        // Small inputs come first: they are quick, and a slow program meets its wrong answers before its time limit.
+        self.draws += 1;
+        let share = (self.draws as f64 / self.tries as f64 * 1.5).min(1.0);
+        let size = ((generator.room as f64 * share) as usize).max(parent.weight.size).max(FIRST_ROOM);
+        let mut levels = vec![generator.wandered(&parent, steps, size, &mut self.rng)?.0];
         while generator.model.cases != Cases::One && levels.len() < 5 && self.rng.u8(..5) < 2 {
             let other = self.known()?;
             levels.insert(below(&mut self.rng, levels.len() + 1), other);

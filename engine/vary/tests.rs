@@ -29,7 +29,7 @@ fn descendants(model: &Arc<Model>, sample: &str, count: usize) -> (Generator, Ve
     generator.room = levels[0].weight.size.max(20) * 2;
     for _ in 0..count {
         let parent = super::pick(&mut rng, &levels).unwrap();
-        let Some((level, _)) = generator.wandered(parent, 3, &mut rng) else { continue };
+        let Some((level, _)) = generator.wandered(parent, 3, generator.room, &mut rng) else { continue };
         let both = [parent, &level];
         let written = &both[usize::from(model.cases == crate::check::model::Cases::One)..];
         let cases = read(model, &generator.input(written), true);
@@ -60,7 +60,7 @@ fn every_shipped_spec_gets_inputs_that_read_back_and_differ_in_their_answers() {
     let models: Vec<_> = paths.map(|path| model(&std::fs::read_to_string(path).unwrap())).collect();
     assert!(models.len() >= 22);
     for model in models {
-        let (generator, levels) = descendants(&model, &model.examples[0].input, 150);
+        let (generator, levels) = descendants(&model, &model.examples[0].input, 300);
         let limits = Limits { max_states: Some(500), ..Limits::default() };
         let (solver, mut answers) =
             (Solver::new(&model, Options { threads: Some(1), ..Options::default() }), HashSet::new());
@@ -92,7 +92,7 @@ fn every_format_is_varied_and_written_exactly() {
             "enum E { on, off }\ninput { d: orthogonal, e: E, bits: digits 0..=1\nrest: [int | \"x\" => 0; end] }",
             "U on 01\n1 x\n",
         ),
-        ("input { n: 1..=3\nrows: [[0..=9; line]; n] }", "2\n1 2\n3\n"),
+        ("input { n: 1..=3\nrows: [(k: 1..=4, row: [0..=9; k]); n] }", "2\n2 1 2\n1 3\n"),
         ("input { n: 1..=3\nmaps: [grid[2, n] of { a '.', b '벽' }; n] }", "1\n.\n벽\n"),
         ("input each case { g: grid of { a '.', b '#' } with ragged }", "..#\n.\n\n#\n"),
         ("input { g: grid of 0..=20\nk: 1..=5 }", "1 2\n3 1\n\n4\n"),

@@ -56,7 +56,7 @@ fn caught(puzzle: &str, mistake: &str, most_cells: usize) -> String {
 
 #[test]
 fn a_turn_that_ignores_the_corners_is_caught() {
-    assert_eq!(caught("log", "corners", 16).matches('1').count(), 1);
+    assert_eq!(caught("log", "corners", 25).matches('1').count(), 1);
 }
 
 #[test]
