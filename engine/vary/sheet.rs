@@ -9,6 +9,9 @@ pub const DOWN: usize = 1;
 pub const LEFT: usize = 2;
 pub const RIGHT: usize = 3;
 
+/// A symbol with no more cells than this is taken for a piece, which must not grow with its grid.
+const PIECE_CELLS: usize = 4;
+
 #[derive(Clone)]
 pub struct Sheet {
     pub size: Size,
@@ -77,11 +80,12 @@ impl Sheet {
             let is_kept = spans.iter().all(|(first, end)| first < end);
             (point(&|(_, end)| end as i64 - 1), point(&|(first, _)| first as i64), is_kept)
         };
+        let is_common = |value: &Value| self.cells.iter().filter(|own| *own == value).nth(PIECE_CELLS).is_some();
         let points = || (0..size.cells()).map(|index| size.cell(index));
         let cells = points().map(|cell| {
             let (before, after, is_kept) = beside(cell);
-            let copied =
-                self.get(before).filter(|_| is_kept || ground.is_some() && self.get(before) == self.get(after));
+            let extends = |value: &Value| ground.is_some() && self.get(after) == Some(value) && is_common(value);
+            let copied = self.get(before).filter(|value| is_kept || extends(value));
             copied.or(ground).cloned().unwrap_or_default()
         });
         let exits = self.exits.as_ref().map(|_| [(); 4].map(|()| Region::full(size)));
