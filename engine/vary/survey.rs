@@ -3,13 +3,14 @@
 use super::harden::Wish;
 use super::restart::Restart;
 use super::{Generator, Level, cost_of, solved};
+use crate::backend::step_cost;
 use crate::compile::Program;
 use crate::eval::Evaluated;
-use crate::graph::{Best, Distances, Node, Reach, StateGraph};
+use crate::graph::{Best, Count, Distances, Node, Reach, StateGraph};
 use crate::input::Case;
 use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::replay::Walker;
-use crate::solve::Solver;
+use crate::solve::{Backend, Outcome, Solver};
 use std::cmp::Reverse;
 
 /// How many of the hardest positions are tried as a start, since one may be impossible to write down.
@@ -50,18 +51,12 @@ impl Surveyor<'_> {
     pub fn as_it_is(&self, level: Level, case: &Case) -> Evaluated<Rated> {
         let answer = solved(self.solver, case, &self.limits, false)?;
         let mut rated = Rated { level, cost: cost_of(&answer), is_unique: false, states: answer.stats.states };
-        if let (true, Some(cost)) = (self.wish.is_unique, rated.cost) {
+        if let (true, Outcome::Solved(verdict)) = (self.wish.is_unique, answer.outcome) {
             let budget = Budget::new(&self.limits);
             let program = Program::new(case, &budget)?;
-            let step = crate::backend::step_cost(program.model).filter(|_| program.model.objective.is_none());
-            let depth = step.and_then(|step| usize::try_from(cost.checked_div(step)?).ok());
-            let graph =
-                StateGraph::of(self.solver, &mut Walker::new(&program, &budget), Reach { depth, size: None }, &budget)?;
-            let to_goal = Distances::to_goal(&graph, &budget)?;
-            let best = Best::new(&graph, &to_goal);
-            let starts: Vec<Node> = graph.starts().filter(|&start| best.begins_at(start)).collect();
-            // The graph knows no cap on moves, so it may hold a cheaper solution than any that counts.
-            rated.is_unique = best.cost == Some(cost) && matches!(starts[..], [start] if never_forks(&best, start));
+            let graph = StateGraph::tight(self.solver, &mut Walker::new(&program, &budget), verdict, &budget)?;
+            let count = Best::new(&graph, &Distances::to_goal(&graph, &budget)?).count(&budget)?;
+            rated.is_unique = count == Count::Finite(1u8.into());
             rated.states = rated.states.max(budget.states());
         }
         Ok(rated)
@@ -72,11 +67,11 @@ impl Surveyor<'_> {
         let budget = Budget::new(&self.limits);
         let program = Program::new(case, &budget)?;
         let mut walker = Walker::new(&program, &budget);
-        let has_graph = self.solver.options.backend != crate::solve::Backend::Kernel && !program.choices.is_empty();
+        let has_graph = self.solver.options.backend != Backend::Kernel && !program.choices.is_empty();
         let Some(restart) = has_graph.then(|| Restart::new(self.generator, level, &mut walker)).flatten() else {
             return Ok(None);
         };
-        let farthest = match (self.solver.move_cap(&mut walker)?, crate::backend::step_cost(program.model)) {
+        let farthest = match (self.solver.move_cap(&mut walker)?, step_cost(program.model)) {
             (None, _) => u64::MAX,
             (Some(moves), Some(step @ 1..)) => moves.saturating_mul(step),
             _ => return Ok(None),
