@@ -95,7 +95,7 @@ fn every_format_is_varied_and_written_exactly() {
         ("input { n: 1..=3\nrows: [(k: 1..=4, row: [0..=9; k]); n] }", "2\n2 1 2\n1 3\n"),
         ("input { n: 1..=3\nmaps: [grid[2, n] of { a '.', b '벽' }; n] }", "1\n.\n벽\n"),
         ("input each case { g: grid of { a '.', b '#' } with ragged }", "..#\n.\n\n#\n"),
-        ("input { g: grid of 0..=20\nh: grid of 1..=5 }", "1 2\n3 1\n\n4\n"),
+        ("input each case { g: grid of 0..=20\nh: grid of 1..=5 }", "1 2\n3 1\n\n4\n"),
         ("input { n: 1..=4\ng: grid[n, 2] of { a ' ', b '#' } }", "2\n# \n  \n"),
         ("input { n: 1..=4\ng: grid[n, n] of digits 0..=3 with thin_walls }", "1\n+-+\n 2|\n+ +\n"),
         ("input { n: 1..=3\ng: grid[n, 2, 2] of { a '.', b '#' }\nk: int }", "2\n..\n.#\n\n..\n..\n7\n"),
