@@ -58,7 +58,7 @@ pub fn search(open: Lines, budget: &Budget) -> Result<Option<Tour>, Limit> {
         }
         let (row, column) = (start.row as usize, start.column as usize);
         let color = (row + column) % 2;
-        let last_color = color ^ (cells as usize - 1) % 2;
+        let last_color = color ^ ((cells as usize - 1) % 2);
         let ([_, above, line, below, _], mut ends) = (search.unvisited.around(ROWS, row), ends_by_color);
         ends[color] -= (dead_ends(above, line, below) >> column & 1) as u32;
         let is_possible = by_color[color] >= by_color[color ^ 1] && ends[last_color] <= 1 && ends[last_color ^ 1] == 0;
