@@ -5,7 +5,7 @@ use super::expr::offset;
 use super::scope::Binding;
 use super::types::Type;
 use super::{Checked, Checker, Role, Stage, Typed, fail};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, counted};
 use crate::syntax::ast::{self, ExprKind as Ast, Pattern, StmtKind};
 use crate::value::Value;
 
@@ -58,24 +58,17 @@ impl<'a> Checker<'a> {
         role: Role,
         mut bind: impl FnMut(&mut Self, Typed) -> Binding<'a>,
     ) -> Checked<()> {
-        match (pattern, &whole.ty) {
-            (Pattern::Name(name), _) => {
-                let binding = bind(self, whole);
-                self.declare(name, role, binding);
-            }
-            (Pattern::Tuple(names), Type::Record(fields)) if names.len() == fields.len() => {
-                for (at, (name, (_, ty))) in names.iter().zip(fields.iter()).enumerate() {
-                    let binding = bind(self, Typed::apply(Op::Field(at), [whole.expr.clone()], ty.clone(), name.span));
-                    self.declare(name, role, binding);
-                }
-            }
-            (Pattern::Tuple(names), _) => return fail(whole.mismatch(&format!("a record of {} values", names.len()))),
+        for (name, part) in pattern.names().iter().zip(parts_of(pattern, whole)?) {
+            let binding = bind(self, part);
+            self.declare(name, role, binding);
         }
         Ok(())
     }
 
     /// A binder of a move or a `for`. Over a list that can be assigned, its name stands for the member itself.
-    pub fn choice(&mut self, binder: &'a ast::Binder, body: &[ast::Stmt], is_parameter: bool) -> Checked<Choice> {
+    /// `binders` are this one and those after it.
+    pub fn choice(&mut self, binders: &'a [ast::Binder], body: &[ast::Stmt], is_parameter: bool) -> Checked<Choice> {
+        let binder = &binders[0];
         let source = self.expr(&binder.source)?;
         let (span, ty) = (source.expr.span, source.item()?);
         let list = match source.expr.kind {
@@ -83,7 +76,7 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         let (name, assigned) = match &binder.pattern {
-            Pattern::Name(name) => (name, assigns(body, &name.text)),
+            Pattern::Name(name) => (name, self.assigns_through(&binders[1..], body, &name.text)),
             Pattern::Tuple(_) => {
                 return Ok(Choice { binder: self.bind_items(binder, source)?, copy: None, list: None });
             }
@@ -139,13 +132,18 @@ pub fn contains(body: &[ast::Stmt], test: &dyn Fn(&StmtKind) -> bool) -> bool {
     })
 }
 
-/// Whether `body` may assign `name`: directly, through a procedure, or through a loop over it.
-pub fn assigns(body: &[ast::Stmt], name: &str) -> bool {
-    let is_target = |expr: &ast::Expr| root(expr) == Some(name);
-    contains(body, &|stmt| match stmt {
-        StmtKind::Assign { targets, .. } => targets.iter().any(is_target),
-        StmtKind::Expr(ast::Expr { kind: Ast::Call(_, arguments), .. }) => arguments.iter().any(is_target),
-        StmtKind::For(binders, _) | StmtKind::Choose(binders) => binders.iter().any(|binder| is_target(&binder.source)),
-        _ => false,
-    })
+/// The value for each name of the pattern.
+pub fn parts_of(pattern: &Pattern, whole: Typed) -> Checked<Vec<Typed>> {
+    match (pattern, &whole.ty) {
+        (Pattern::Name(_), _) => Ok(vec![whole]),
+        (Pattern::Tuple(names), Type::Record(fields)) if names.len() == fields.len() => {
+            let part =
+                |at: usize| Typed::apply(Op::Field(at), [whole.expr.clone()], fields[at].1.clone(), names[at].span);
+            Ok((0..names.len()).map(part).collect())
+        }
+        (Pattern::Tuple(names), _) => {
+            let error = whole.mismatch(&format!("a record of {}", counted(names.len(), "value")));
+            fail(error.hint("names in parentheses take a record apart: give any other value one name"))
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! Calls of built-ins and of the author's `def`s.
 
-use super::binder::assigns;
 use super::builtins::{Builtin, Meaning, builtin};
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
 use super::conversion::conversion;
@@ -48,7 +47,7 @@ impl<'a> Checker<'a> {
                     values.iter().try_fold(first.ty, |ty, value| value.clone().coerced(&ty).map(|both| both.ty))?;
                 let operands: Vec<Expr> =
                     std::iter::once(first.expr).chain(values.into_iter().map(|v| v.expr)).collect();
-                Ok(Typed::apply(op, operands, ty, span))
+                ordered(Typed::apply(op, operands, ty, span))
             }
             (_, Meaning::Op(op)) => {
                 let (operands, ty) = resolve(builtin, values, span)?;
@@ -60,7 +59,7 @@ impl<'a> Checker<'a> {
                 let (mut operands, ty) = resolve(builtin, values, span)?;
                 let slot = self.new_slot(ty.clone());
                 let binders = vec![Binder { slot, source: operands.remove(0), filter: None }];
-                Ok(folded(fold, binders, Expr::slot(slot, span), ty, span))
+                ordered(folded(fold, binders, Expr::slot(slot, span), ty, span))
             }
             _ if builtin.group == "Statements" => fail(
                 Diagnostic::error(format!("`{}` gives no value", builtin.name))
@@ -138,7 +137,7 @@ impl<'a> Checker<'a> {
                     folded(fold, binders, value.coerced(&Type::Bool)?.expr, Type::Bool, span)
                 }
                 ("sum", _) => folded(Fold::Sum, binders, value.coerced(&Type::Int)?.expr, Type::Int, span),
-                (_, Meaning::Fold(fold)) => folded(fold, binders, value.expr, value.ty, span),
+                (_, Meaning::Fold(fold)) => ordered(folded(fold, binders, value.expr, value.ty, span))?,
                 ("first", _) => folded(Fold::First, binders, value.expr, value.ty, span),
                 ("last", _) => folded(Fold::Last, binders, value.expr, value.ty, span),
                 ("list", _) => listed(binders, value),
@@ -207,7 +206,7 @@ impl<'a> Checker<'a> {
             _ => return fail(super::statement::unused_value(span)),
         };
         let bindings = self.arguments(def, arguments, span, |checker, name, argument| {
-            if checker.is_place(argument) && assigns(statements, &name.text) {
+            if checker.is_place(argument) && checker.assigns(statements, &name.text) {
                 let place = checker.expr(argument)?;
                 return Ok(Binding::Alias(Typed { expr: checker.pinned(place.expr, out), ty: place.ty }));
             }
@@ -277,6 +276,13 @@ impl<'a> Checker<'a> {
         self.errors[known..].iter_mut().chain(result.as_mut().err().into_iter().flatten()).for_each(explain);
         result
     }
+}
+
+/// Refuses the least or greatest of variants, which would go by their spelling.
+fn ordered(result: Typed) -> Checked<Typed> {
+    let Type::Enum(name, _) = &result.ty else { return Ok(result) };
+    let error = Diagnostic::error("the variants of an enum have no order").at(result.expr.span);
+    fail(error.hint(format!("`find({name}, variant)` is a variant's position, from 0")))
 }
 
 fn folded(fold: Fold, binders: Vec<Binder>, body: Expr, ty: Type, span: Span) -> Typed {

@@ -269,6 +269,10 @@ impl<'a> Checker<'a> {
             Type::Text => (Type::Int, Type::Text),
             Type::Grid(item, _) => (Type::Cell, (**item).clone()),
             Type::Table(key, value) => ((**key).clone(), (**value).clone()),
+            Type::Set(member) if **member == Type::Unknown => {
+                let error = of.mismatch("a list, grid, table or text").note("`{}` is an empty set");
+                return fail(error.hint("start a table with its keys, as in `{key: 0 for key in keys}`"));
+            }
             Type::Set(_) => {
                 return fail(of.mismatch("a list, grid, table or text").hint("to test a set, write `x in set`"));
             }

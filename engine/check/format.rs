@@ -1,6 +1,6 @@
 //! The `input` block, and the constants and checks that go with it.
 
-use super::binder::{MAX_BINDERS, too_many_binders};
+use super::binder::{MAX_BINDERS, parts_of, too_many_binders};
 use super::code::{Binder, Expr, ExprKind, Op};
 use super::model::{Alphabet, Format, GridCells, GridFormat, Length, Setup};
 use super::scope::Binding;
@@ -55,12 +55,12 @@ impl<'a> Checker<'a> {
             }
             _ if binders.len() > MAX_BINDERS => return fail(too_many_binders(field.span)),
             // A loop over the one value gives it a name for the checks that follow.
-            FieldKind::Let(name, value) if !binders.is_empty() => {
+            FieldKind::Let(pattern, value) if !binders.is_empty() => {
                 let Typed { expr, ty } = self.expr(value)?;
-                let (source, slot) =
-                    (Expr::apply(Op::MakeList, [expr], value.span), self.declare_slot(name, Role::Local, ty));
-                binders.push(Binder { slot, source, filter: None });
-                return Ok(());
+                let slot = self.new_slot(ty.clone());
+                binders.push(Binder { slot, source: Expr::apply(Op::MakeList, [expr], value.span), filter: None });
+                let whole = Typed { expr: Expr::slot(slot, value.span), ty };
+                return self.bind_pattern(pattern, whole, Role::Local, |_, part| Binding::Fixed(part));
             }
             _ if !binders.is_empty() => {
                 let error = Diagnostic::error("a `for` in the input can hold only `check` and `let`").at(field.span);
@@ -75,13 +75,17 @@ impl<'a> Checker<'a> {
                 self.declare_global(name, Role::Field, binding);
                 return Ok(());
             }
-            FieldKind::Let(name, value) => {
-                let binding = self.expr(value).map(|value| {
-                    let (constant, binding) = self.new_constant(name, value.ty);
-                    self.model.setup.push(Setup::Let { constant, value: value.expr });
-                    binding
-                });
-                self.declare_global(name, Role::Constant, binding);
+            FieldKind::Let(pattern, value) => {
+                let parts = self.expr(value).and_then(|whole| parts_of(pattern, whole));
+                let mut parts = self.report(parts).into_iter().flatten();
+                for name in pattern.names() {
+                    let binding = parts.next().map(|part| {
+                        let (constant, binding) = self.new_constant(name, part.ty);
+                        self.model.setup.push(Setup::Let { constant, value: part.expr });
+                        binding
+                    });
+                    self.declare_global(name, Role::Constant, binding.ok_or(None));
+                }
                 return Ok(());
             }
             FieldKind::SkipLine => Setup::SkipLine,

@@ -47,6 +47,8 @@ impl<'a> Checker<'a> {
             lost_words: Default::default(),
             symbols: Vec::new(),
             scope: Vec::new(),
+            positions: Default::default(),
+            assigned_parameters: Default::default(),
             hidden: Vec::new(),
             slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
             stage: Stage::Rules,
@@ -159,6 +161,7 @@ impl<'a> Checker<'a> {
             ItemKind::Setup(field) => self.setup(field),
             ItemKind::Enum { name, variants } => self.enumeration(name, variants),
             ItemKind::Def(def) => {
+                self.note_effects(def);
                 let sight = self.scope.len();
                 let binding = if self.is_damaged(item) { Binding::Broken } else { Binding::Def(def, sight) };
                 self.declare_global(

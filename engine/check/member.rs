@@ -53,6 +53,9 @@ pub(super) fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
     let familiar = function_for(&name.text).filter(|meant| names().any(|member| member == *meant));
     let all: Vec<String> = names().map(|member| format!("`.{member}`")).collect();
     fail(match (familiar.or_else(|| nearest(&name.text, names())), of.ty.item()) {
+        _ if of.ty == Type::Int && name.text.starts_with(|c: char| c.is_ascii_digit()) => {
+            error.hint("there are only whole numbers: count in tenths or hundredths, or write `..` for a range")
+        }
         (Some(meant), _) => error.hint(format!("did you mean `.{meant}`?")),
         _ if !all.is_empty() => error.hint(format!("it has {}", listed(&all, "and"))),
         (_, Some(Type::Enum(..))) => error.hint(format!("a variant goes by its own name alone: write `{}`", name.text)),

@@ -7,6 +7,7 @@ mod call;
 pub mod code;
 mod conversion;
 mod domain;
+mod effect;
 mod example;
 mod exit;
 mod expr;
@@ -98,6 +99,10 @@ struct Checker<'a> {
     skipped: &'a [Span],
     lost_words: HashSet<String>,
     scope: Vec<Entry<'a>>,
+    /// The positions in `scope` of the entries of each name.
+    positions: HashMap<String, Vec<usize>>,
+    /// For each `def`, whether it assigns each of its parameters.
+    assigned_parameters: HashMap<String, Vec<bool>>,
     /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
     hidden: Vec<std::ops::Range<usize>>,
     slot_types: Vec<Type>,

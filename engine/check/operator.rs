@@ -146,6 +146,9 @@ fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnosti
             "write `count(items)` for how many there are, or `all(x in items: ...)` to test each"
         }
         ("<" | "<=" | ">" | ">=", Type::Set(_), Type::Set(_)) => "to test for a subset, write `within`",
+        ("<" | "<=" | ">" | ">=", Type::Enum(..), Type::Enum(..)) => {
+            "`find(Enum, variant)` is a variant's position, from 0"
+        }
         ("*", Type::List(_), Type::Int) => "`[value; n]` is a list of `n` copies",
         ("+", Type::Text, Type::Int) | ("+", Type::Int, Type::Text) => {
             "write `\"{a}{b}\"` to join them, or `int(text)` for the number that text spells"

@@ -62,8 +62,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<()> {
         let mut taken = Vec::new();
         self.many_binders(binders)?;
-        for binder in binders {
-            let mut choice = self.choice(binder, rest, true)?;
+        for (at, binder) in binders.iter().enumerate() {
+            let mut choice = self.choice(&binders[at..], rest, true)?;
             let (slot, span) = (choice.binder.slot, binder.source.span);
             let rivals = taken.iter().filter(|&&(list, _)| choice.list == Some(list));
             let differs = rivals.map(|&(_, other)| {

@@ -112,6 +112,7 @@ impl<'a> Checker<'a> {
             self.symbols.len() - 1
         });
         self.symbols[symbol].ty = self.symbols[symbol].ty.take().or(ty);
+        self.positions.entry(name.text.clone()).or_default().push(self.scope.len());
         self.scope.push(Entry { binding, symbol });
     }
 
@@ -154,17 +155,18 @@ impl<'a> Checker<'a> {
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.len();
         let result = check(self);
-        self.scope.truncate(outer);
+        for entry in self.scope.drain(outer..) {
+            self.positions.get_mut(&self.symbols[entry.symbol].name).and_then(Vec::pop);
+        }
         result
     }
 
-    fn visible(&self) -> impl Iterator<Item = &Entry<'a>> {
-        let entries = self.scope.iter().enumerate().rev();
-        entries.filter(|(at, _)| !self.hidden.iter().any(|range| range.contains(at))).map(|(_, entry)| entry)
+    fn is_visible(&self, position: usize) -> bool {
+        !self.hidden.iter().rev().any(|range| range.contains(&position))
     }
 
     pub fn peek(&self, name: &str) -> Option<&Entry<'a>> {
-        self.visible().find(|entry| self.symbols[entry.symbol].name == name)
+        self.positions.get(name)?.iter().rfind(|&&at| self.is_visible(at)).map(|&at| &self.scope[at])
     }
 
     pub fn look_up(&mut self, name: &str, span: Span) -> Option<Binding<'a>> {
@@ -186,7 +188,8 @@ impl<'a> Checker<'a> {
         let is_here = |owner: Span| owner.start <= span.start && span.end <= owner.end;
         let after = self.model.source.text[span.end as usize..].trim_start_matches(' ');
         let before = self.model.source.text[..span.start as usize].trim_end_matches(' ');
-        let own = self.visible().map(|entry| self.symbols[entry.symbol].name.as_str());
+        let visible = (0..self.scope.len()).rev().filter(|&at| self.is_visible(at));
+        let own = visible.map(|at| self.symbols[self.scope[at].symbol].name.as_str());
         let misspelt = nearest(name, own.chain(BUILTINS.iter().map(|builtin| builtin.name)));
         let mut locals = self.symbols.iter().filter(|symbol| symbol.name == name && symbol.span.start < span.start);
         if let Some(item) = self.items.iter().find(|item| declares(item, name)) {
@@ -206,6 +209,10 @@ impl<'a> Checker<'a> {
             format!("for the cells of that class, write `{grid}.{name}`")
         } else if locals.any(|local| local.owner.is_some_and(is_here) && local.role == Role::Local) {
             format!("a `let` lasts until the `}}` of its block: write `let {name} = ...` before that block")
+        } else if name == "cost" && after.starts_with(['=', '+']) && !after.starts_with("==") {
+            "a move states its cost with no `=`, as in `cost 3`".to_owned()
+        } else if ["cost", "moves"].contains(&name) && before.ends_with("minimize") {
+            "remove this line: a search finds the least cost by itself".to_owned()
         } else if let Some(advice) = advice_for(name) {
             advice.to_owned()
         } else if let Some(meant) = function_for(name).filter(|meant| builtin(meant).is_some()).or(misspelt) {
@@ -224,7 +231,8 @@ impl<'a> Checker<'a> {
 
 fn declares(item: &ast::Item, wanted: &str) -> bool {
     let is_field = |field: &ast::Field| match &field.kind {
-        FieldKind::Let(name, _) | FieldKind::Read { name, .. } => name.text == wanted,
+        FieldKind::Let(pattern, _) => pattern.names().iter().any(|name| name.text == wanted),
+        FieldKind::Read { name, .. } => name.text == wanted,
         _ => false,
     };
     match &item.kind {

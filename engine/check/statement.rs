@@ -1,6 +1,5 @@
 //! Statements.
 
-use super::binder::assigns;
 use super::code::{Color, Expr, Slot, Stmt};
 use super::expr::MAX_SIZE;
 use super::scope::{Binding, Entry};
@@ -151,7 +150,7 @@ impl<'a> Checker<'a> {
     fn rehearse(&mut self, body: &ast::Block, check: impl FnOnce(&mut Self)) {
         let is_open = |entry: &Entry| {
             matches!(entry.binding, Binding::Variable(slot) if !self.slot_types[slot].is_known())
-                && assigns(&body.kind, &self.symbols[entry.symbol].name)
+                && self.assigns(&body.kind, &self.symbols[entry.symbol].name)
         };
         if self.scope.iter().any(is_open) {
             let (errors, size) = (self.errors.len(), self.size);
@@ -172,9 +171,9 @@ impl<'a> Checker<'a> {
     fn for_loop(&mut self, binders: &'a [ast::Binder], body: &'a ast::Block, out: &mut Vec<Stmt>) -> Checked<Stmt> {
         self.many_binders(binders)?;
         let mut checked = Vec::new();
-        for binder in binders {
+        for at in 0..binders.len() {
             // A loop's member is read where it stands, so it needs no copy.
-            checked.push(self.choice(binder, &body.kind, false)?.binder);
+            checked.push(self.choice(&binders[at..], &body.kind, false)?.binder);
         }
         let (goes_on, body) = self.loop_body(body, out);
         for binder in &mut checked {

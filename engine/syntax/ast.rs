@@ -116,7 +116,7 @@ pub enum FieldKind {
         format: Format,
         new_line: bool,
     },
-    Let(Name, Expr),
+    Let(Pattern, Expr),
     Check {
         condition: Expr,
         message: Expr,

@@ -111,6 +111,27 @@ fn a_type_is_learnt_from_a_later_assignment() {
 }
 
 #[test]
+fn a_loop_name_is_a_copy_unless_it_is_assigned() {
+    let defs = "
+        def keep(out, item) { push(out, item) }
+        def bump(item) { item += 1 }
+        def drained(items) {
+          let out = []
+          for item in items {
+            keep(out, item)
+            pop(items)
+          }
+          return out
+        }
+        def bumped(rows) {
+          for row in rows, item in row { bump(item) }
+          return flatten(rows)
+        }
+        let (first_list, second_list) = (drained([1, 2, 3]), bumped([[1], [2, 3]]))";
+    assert_eq!(printed(defs, "{first_list}/{second_list}"), "1 2 3/2 3 4\n");
+}
+
+#[test]
 fn a_loop_in_the_input_may_name_a_value() {
     let input = "puzzle p\ninput {\n xs: [int; 2]\n for x in xs {\n let square = x * x\n check square < 50 else \"{square} is large\"\n }\n}\n";
     let spec = format!("{input}state done = false\nmove m {{ done = true }}\ngoal done\n");

@@ -1,6 +1,7 @@
 //! Input formats, and the domains of state variables.
 
 use super::doc::{Doc, docs, joined};
+use super::expr::pattern;
 use super::{Brackets, Printer};
 use crate::syntax::ast::*;
 
@@ -19,7 +20,7 @@ impl Printer<'_> {
     pub fn field(&mut self, field: &Field) -> Doc {
         match &field.kind {
             FieldKind::Read { name, format, .. } => docs![name, ": ", self.format(format)],
-            FieldKind::Let(name, value) => docs!["let ", name, " = ", self.expr(value)],
+            FieldKind::Let(names, value) => docs!["let ", pattern(names), " = ", self.expr(value)],
             FieldKind::Check { condition, message, at } => {
                 docs!["check ", self.expr(condition), self.otherwise(message), self.clause(" at ", at.as_ref())]
                     .grouped()

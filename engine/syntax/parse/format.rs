@@ -1,6 +1,6 @@
 //! Input formats, and the domains of state variables.
 
-use super::expr::{binders, expr};
+use super::expr::{binders, expr, pattern};
 use super::item::sizes;
 use super::{Pair, Parsed, Parts, Rule, node, span_of};
 use crate::syntax::ast::*;
@@ -10,7 +10,7 @@ pub fn field(pair: Pair) -> Parsed<Field> {
     node(pair, |rule, parts| {
         Ok(match rule {
             Rule::field => FieldKind::Read { name: parts.name(), format: format(parts.next())?, new_line },
-            Rule::constant => FieldKind::Let(parts.name(), parts.expr()?),
+            Rule::constant => FieldKind::Let(pattern(parts.next()), parts.expr()?),
             Rule::check => {
                 FieldKind::Check { condition: parts.expr()?, message: parts.expr()?, at: parts.optional_expr()? }
             }

@@ -151,6 +151,10 @@ impl<'a> Site<'a> {
             };
             return Some(error(format!("`{leader}` does not begin a declaration")).hint(hint));
         }
+        if at_top && self.before.is_empty() && !self.after.starts_with(['{', '+', '*', '|', '&']) {
+            let error = Diagnostic::error("expected a declaration, such as `state`, `move` or `goal`");
+            return Some(error.hint("a value goes on to the next line only inside brackets, or after an operator"));
+        }
         // A word and then another is no expression, so the first was meant for a keyword.
         let is_alone = self.before.trim_start_matches(['}', ' ']).trim_end() == leader;
         let has_body = ["move", "def", "before", "after", "draw", "hint"].contains(&self.declaration);
@@ -249,6 +253,12 @@ impl<'a> Site<'a> {
                 && !starts(&[':']) =>
             {
                 ("two fields on one line need a comma between them", "add `,` before this one")
+            }
+            "cost" if self.leader == "move" && wants_block => {
+                ("a move's cost stands in its body", "write `cost 2` on a line after the `{`")
+            }
+            _ if starts(&[',']) && is_variable && !in_bracket && before.contains('=') => {
+                ("a declaration names one variable", "give each its own line")
             }
             "is" => ("there is no `is`", "write `==` or `!=`"),
             "mod" => ("there is no `mod`", "write `%`"),

@@ -40,7 +40,9 @@ fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
                     StmtKind::Assign { targets, operator, values: parts.all(expr)? }
                 }
                 None if targets.len() == 1 => StmtKind::Expr(targets.remove(0)),
-                None => return Err(Diagnostic::error("expected `=` and the values to assign")),
+                None => {
+                    return Err(Diagnostic::error("expected `=` and the values to assign").hint("as in `a, b = b, a`"));
+                }
             }
         }
     })
