@@ -1,5 +1,42 @@
 //! A puzzle language and a state-space search engine.
+//!
+//! Load a [`Spec`], read the [`Case`]s of an input, and [solve](Case::solve) each or take its [graph](Case::graph).
+//! To search a state type of your own, with no spec, implement [`Space`] and call [`search()`].
+//!
+//! ```
+//! use puz::{Options, Spec};
+//!
+//! let text = r#"
+//!     puzzle count
+//!     input { target: 1..=1000 }
+//!     state n: 1..=target = 1
+//!     move add as "+1" { n += 1 }
+//!     move double as "*2" { n *= 2 }
+//!     always n <= target
+//!     goal n == target
+//! "#;
+//! let spec = Spec::parse("count.puz", text)?;
+//! for case in spec.cases("12".as_bytes(), &Options::new()) {
+//!     let answer = case?.solve()?;
+//!     assert_eq!(answer.output(), "4");
+//!
+//!     // A snapshot of the whole solution, with the insta crate.
+//!     let steps = answer.solution().expect("12 can be reached").steps()?;
+//!     let lines: Vec<String> = steps.iter().map(|step| format!("[{}] {}", step.label(), step.drawing())).collect();
+//!     insta::assert_snapshot!(lines.join("\n"), @r"
+//!     [] n: 1
+//!     [+1] n: 2
+//!     [+1] n: 3
+//!     [*2] n: 6
+//!     [*2] n: 12
+//!     ");
+//! }
+//! # Ok::<(), puz::Error>(())
+//! ```
+//!
+//! The default feature, `cli`, builds the `engine` binary. A library user can turn it off.
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
@@ -28,3 +65,9 @@ mod trial;
 mod value;
 #[cfg(feature = "cli")]
 mod vary;
+
+pub use api::{Answer, Case, Edge, Error, Graph, Node, Options, Outcome, Route, Solution, Space, Spec, Step, search};
+pub use limits::Limit;
+/// The version of petgraph that a [`Graph`] belongs to.
+pub use petgraph;
+pub use solve::{Algorithm, Backend};

@@ -1,1 +1,27 @@
-//! The public Rust API.
+//! The public interface. Its types are opaque, so that everything behind them is free to change.
+
+mod answer;
+mod error;
+mod graph;
+mod options;
+mod space;
+mod spec;
+
+pub use answer::{Answer, Outcome, Solution, Step};
+pub use error::Error;
+pub use graph::{Edge, Graph, Node};
+pub use options::Options;
+pub use space::{Route, Space, search};
+pub use spec::{Case, Spec};
+
+use crate::limits::STACK_BYTES;
+use crate::source::Diagnostic;
+
+/// Runs code of a spec on a stack that holds the deepest one, which the caller's own may not.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| Error::of(Diagnostic::error(format!("cannot start a thread: {error}"))))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,178 @@
+use super::{Error, Options, Outcome};
+use crate::limits::{Budget, Halt};
+use crate::search::{Aim, Query, Searched, best_first, bfs, deepening, dijkstra};
+use crate::solve::Algorithm;
+use crate::source::Diagnostic;
+use crate::space::{self as packed, DEAD, Measure, Successors};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use std::hash::Hash;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A search problem over a state type of your own. Each method must give the same answer whenever it is asked.
+///
+/// ```
+/// use puz::{Options, Outcome, Space};
+///
+/// /// Reach a number from 1 by doubling, at a cost of 2, or by adding one.
+/// struct Count(u32);
+///
+/// impl Space for Count {
+///     type State = u32;
+///
+///     fn starts(&self) -> impl IntoIterator<Item = u32> {
+///         [1]
+///     }
+///
+///     fn moves(&self, &n: &u32) -> impl IntoIterator<Item = (u32, u64)> {
+///         [(n * 2, 2), (n + 1, 1)].into_iter().filter(|&(next, _)| next <= self.0)
+///     }
+///
+///     fn is_goal(&self, &n: &u32) -> bool {
+///         n == self.0
+///     }
+/// }
+///
+/// let Outcome::Solved(route) = puz::search(&Count(13), &Options::new())? else { panic!("13 can be reached") };
+/// assert_eq!((route.cost, route.states), (7, vec![1, 2, 3, 6, 12, 13]));
+/// # Ok::<(), puz::Error>(())
+/// ```
+pub trait Space: Sync {
+    /// States that are equal are one state.
+    type State: Clone + Eq + Hash + Send;
+
+    /// Where a route may begin.
+    fn starts(&self) -> impl IntoIterator<Item = Self::State>;
+
+    /// The states that are one move away, each with the cost of that move.
+    fn moves(&self, state: &Self::State) -> impl IntoIterator<Item = (Self::State, u64)>;
+
+    /// Whether a route may end here.
+    fn is_goal(&self, state: &Self::State) -> bool;
+
+    /// A cost that no way from here to a goal is below. If it is ever too high, the route may not be the cheapest.
+    fn bound(&self, _state: &Self::State) -> u64 {
+        0
+    }
+}
+
+/// A cheapest way through a [`Space`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Route<S> {
+    /// The total cost of its moves.
+    pub cost: u64,
+    /// From a start to a goal, both included.
+    pub states: Vec<S>,
+}
+
+/// Finds a cheapest route, on the calling thread and within the limits of `options`.
+///
+/// [`Algorithm::Auto`] is A*. [`Algorithm::Bfs`] is an error if it meets a move that does not cost 1, and
+/// [`Algorithm::Bidirectional`] always is. Every algorithm keeps one copy of each state that it meets.
+pub fn search<S: Space>(space: &S, options: &Options) -> Result<Outcome<Route<S::State>>, Error> {
+    let (options, budget) = (&options.solving, Budget::new(&options.solving.limits));
+    let is_breadth_first = options.algorithm == Algorithm::Bfs;
+    let numbered = Numbered { space, budget: &budget, step_cost: is_breadth_first.then_some(1), known: Mutex::default() };
+    match numbered.search(options.algorithm, !options.ignores_hints) {
+        Ok(Some(plan)) => {
+            let known = numbered.known();
+            let states = plan.states.iter().map(|&number| known[number as usize].clone()).collect();
+            Ok(Outcome::Solved(Route { cost: plan.cost, states }))
+        }
+        Ok(None) => Ok(Outcome::Unsolvable),
+        Err(Halt::Limit(limit)) => Ok(Outcome::Stopped(limit)),
+        Err(fault) => Err(Error::of(fault)),
+    }
+}
+
+type Known<S> = IndexSet<S, FxBuildHasher>;
+
+/// The caller's space as the searches want it: a state is one word, its number in the order met.
+struct Numbered<'s, S: Space> {
+    space: &'s S,
+    budget: &'s Budget,
+    step_cost: Option<u64>,
+    known: Mutex<Known<S::State>>,
+}
+
+impl<S: Space> Numbered<'_, S> {
+    fn search(&self, algorithm: Algorithm, trusts_bound: bool) -> Searched {
+        let starts = self.space.starts().into_iter().map(|state| self.number(&mut self.known(), state));
+        let starts = starts.collect::<Result<Vec<u64>, Halt>>()?;
+        // With one thread the numbers, and so the route, are the same on every run.
+        let query = Query { space: self, starts: &starts, budget: self.budget, aim: Aim::Goal, wants_path: true, threads: &|| 1 };
+        match algorithm {
+            Algorithm::Auto | Algorithm::Astar => best_first::search(&query, trusts_bound),
+            Algorithm::Bfs => bfs::search(&query, None).map(|layered| layered.plan),
+            Algorithm::Dijkstra => dijkstra::search(&query),
+            // The states are all kept anyway, so the memo need have no cap.
+            Algorithm::Iddfs => deepening::search(&query, false, usize::MAX),
+            Algorithm::Idastar => deepening::search(&query, trusts_bound, usize::MAX),
+            Algorithm::Bidirectional => {
+                Err(Diagnostic::error("`bidirectional` needs a spec: a `Space` does not list its goals").into())
+            }
+        }
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known<S::State>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn number(&self, known: &mut Known<S::State>, state: S::State) -> Result<u64, Halt> {
+        if known.len() == known.capacity() {
+            self.budget.room_for(2 * known.len() * (size_of::<S::State>() + 2 * size_of::<usize>()))?;
+        }
+        let (number, is_new) = known.insert_full(state);
+        if is_new && number.is_multiple_of(64) {
+            self.budget.poll()?;
+        }
+        Ok(number as u64)
+    }
+}
+
+impl<S: Space> packed::Space for Numbered<'_, S> {
+    fn words(&self) -> usize {
+        1
+    }
+
+    fn bits(&self) -> usize {
+        64
+    }
+
+    fn step_cost(&self) -> Option<u64> {
+        self.step_cost
+    }
+
+    fn expand(&self, numbers: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        let mut known = self.known();
+        out.clear();
+        for &number in numbers {
+            self.budget.poll_clock()?;
+            let state = known[number as usize].clone();
+            for (next, cost) in self.space.moves(&state) {
+                match self.step_cost {
+                    Some(each) if cost != each => {
+                        return Err(Diagnostic::error(format!("`bfs` cannot give the exact answer: a move costs {cost}")).into());
+                    }
+                    Some(_) => {}
+                    None => out.costs.push(cost),
+                }
+                out.states.push(self.number(&mut known, next)?);
+            }
+            out.ends.push(out.states.len() as u32);
+        }
+        Ok(())
+    }
+
+    fn measure(&self, what: Measure, numbers: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        let known = self.known();
+        out.clear();
+        out.extend(numbers.iter().map(|&number| &known[number as usize]).map(|state| match what {
+            Measure::Goal => i64::from(self.space.is_goal(state)),
+            Measure::Bound => self.space.bound(state).min(DEAD as u64 - 1) as i64,
+            Measure::Dead | Measure::Objective => 0,
+        }));
+        Ok(())
+    }
+}
