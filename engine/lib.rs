@@ -71,3 +71,8 @@ pub use limits::Limit;
 /// The version of petgraph that a [`Graph`] belongs to.
 pub use petgraph;
 pub use solve::{Algorithm, Backend};
+
+/// Runs the examples of the manual's page as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/api.md")]
+struct Manual;

@@ -105,7 +105,11 @@ impl Solution {
 impl fmt::Debug for Solution {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let labels: Vec<&str> = self.labels().collect();
-        f.debug_struct("Solution").field("cost", &self.cost()).field("best", &self.best()).field("labels", &labels).finish()
+        f.debug_struct("Solution")
+            .field("cost", &self.cost())
+            .field("best", &self.best())
+            .field("labels", &labels)
+            .finish()
     }
 }
 

@@ -73,7 +73,8 @@ pub struct Route<S> {
 pub fn search<S: Space>(space: &S, options: &Options) -> Result<Outcome<Route<S::State>>, Error> {
     let (options, budget) = (&options.solving, Budget::new(&options.solving.limits));
     let is_breadth_first = options.algorithm == Algorithm::Bfs;
-    let numbered = Numbered { space, budget: &budget, step_cost: is_breadth_first.then_some(1), known: Mutex::default() };
+    let numbered =
+        Numbered { space, budget: &budget, step_cost: is_breadth_first.then_some(1), known: Mutex::default() };
     match numbered.search(options.algorithm, !options.ignores_hints) {
         Ok(Some(plan)) => {
             let known = numbered.known();
@@ -101,7 +102,14 @@ impl<S: Space> Numbered<'_, S> {
         let starts = self.space.starts().into_iter().map(|state| self.number(&mut self.known(), state));
         let starts = starts.collect::<Result<Vec<u64>, Halt>>()?;
         // With one thread the numbers, and so the route, are the same on every run.
-        let query = Query { space: self, starts: &starts, budget: self.budget, aim: Aim::Goal, wants_path: true, threads: &|| 1 };
+        let query = Query {
+            space: self,
+            starts: &starts,
+            budget: self.budget,
+            aim: Aim::Goal,
+            wants_path: true,
+            threads: &|| 1,
+        };
         match algorithm {
             Algorithm::Auto | Algorithm::Astar => best_first::search(&query, trusts_bound),
             Algorithm::Bfs => bfs::search(&query, None).map(|layered| layered.plan),
@@ -153,7 +161,10 @@ impl<S: Space> packed::Space for Numbered<'_, S> {
             for (next, cost) in self.space.moves(&state) {
                 match self.step_cost {
                     Some(each) if cost != each => {
-                        return Err(Diagnostic::error(format!("`bfs` cannot give the exact answer: a move costs {cost}")).into());
+                        return Err(Diagnostic::error(format!(
+                            "`bfs` cannot give the exact answer: a move costs {cost}"
+                        ))
+                        .into());
                     }
                     Some(_) => {}
                     None => out.costs.push(cost),

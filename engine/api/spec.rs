@@ -18,7 +18,9 @@ pub struct Spec(Arc<Model>);
 impl Spec {
     /// Checks the text of a `.puz` file. `name` is what messages call it.
     pub fn parse(name: &str, text: &str) -> Result<Spec, Error> {
-        on_deep_stack(|| check::load(&Source::new(name, text)).map(|model| Spec(Arc::new(model))).map_err(Error::several))
+        on_deep_stack(|| {
+            check::load(&Source::new(name, text)).map(|model| Spec(Arc::new(model))).map_err(Error::several)
+        })
     }
 
     /// The name after `puzzle`.
@@ -27,7 +29,11 @@ impl Spec {
     }
 
     /// Reads the cases of an input one at a time, and ends after the first error. For text, pass `text.as_bytes()`.
-    pub fn cases<'r, R: Read + Send + 'r>(&self, input: R, options: &Options) -> impl Iterator<Item = Result<Case, Error>> + Send + use<'r, R> {
+    pub fn cases<'r, R: Read + Send + 'r>(
+        &self,
+        input: R,
+        options: &Options,
+    ) -> impl Iterator<Item = Result<Case, Error>> + Send + use<'r, R> {
         let solver = Arc::new(Solver::new(&self.0, options.solving.clone()));
         let mut reader: Reader<'r> = Reader::new(&self.0, "<input>", input, &options.reading, &options.solving.limits);
         std::iter::from_fn(move || {
@@ -50,10 +56,14 @@ impl Case {
         self.inner.number
     }
 
-    pub(super) fn walk<T: Send>(&self, work: impl FnOnce(&mut Walker, &Budget) -> Evaluated<T> + Send) -> Result<T, Error> {
+    pub(super) fn walk<T: Send>(
+        &self,
+        work: impl FnOnce(&mut Walker, &Budget) -> Evaluated<T> + Send,
+    ) -> Result<T, Error> {
         on_deep_stack(|| {
             let budget = self.solver.budget(&self.inner);
-            let done = Program::new(&self.inner, &budget).and_then(|program| work(&mut Walker::new(&program, &budget), &budget));
+            let done = Program::new(&self.inner, &budget)
+                .and_then(|program| work(&mut Walker::new(&program, &budget), &budget));
             done.map_err(|halt| Error::of(halt.map_fault(|fault| self.solver.explained(fault, &self.inner))))
         })
     }

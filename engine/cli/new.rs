@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 static STARTER: Shipped = Shipped {
     name: "starter",
     spec: include_str!("new/starter.puz"),
-    files: &[("first.in", include_str!("new/starter/first.in")), ("first.snap", include_str!("new/starter/first.snap"))],
+    files: &[
+        ("first.in", include_str!("new/starter/first.in")),
+        ("first.snap", include_str!("new/starter/first.snap")),
+    ],
 };
 
 /// Make a spec, a level and a snapshot to start from
@@ -33,7 +36,8 @@ impl New {
         }
         let spec = renamed(original, &folder)?;
         let levels = original.files.iter().map(|&(name, text)| (folder.join(name), text));
-        let files: Vec<(PathBuf, &str)> = [(folder.with_added_extension("puz"), &*spec)].into_iter().chain(levels).collect();
+        let files: Vec<(PathBuf, &str)> =
+            [(folder.with_added_extension("puz"), &*spec)].into_iter().chain(levels).collect();
         if let Some(taken) = [&files[0].0, &folder].into_iter().find(|path| path.symlink_metadata().is_ok()) {
             let error = Diagnostic::error(format!("{} exists already", taken.display()));
             return Err(error.hint("choose another name: nothing was written").into());
@@ -47,7 +51,8 @@ impl New {
 fn find_original(name: &str) -> Result<&'static Shipped, Diagnostic> {
     shipped(name).ok_or_else(|| {
         let meant = nearest(name, SHIPPED.iter().map(|puzzle| puzzle.name));
-        let hint = meant.map_or("`engine list` prints their names".to_owned(), |meant| format!("did you mean `{meant}`?"));
+        let hint =
+            meant.map_or("`engine list` prints their names".to_owned(), |meant| format!("did you mean `{meant}`?"));
         Diagnostic::error(format!("no shipped puzzle is named `{name}`")).hint(hint)
     })
 }
@@ -67,7 +72,8 @@ fn renamed(original: &Shipped, folder: &Path) -> Result<String, Diagnostic> {
 
 /// Writes all of the files or none.
 fn create(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), Diagnostic> {
-    let unwritable = |path: &Path, error: io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
+    let unwritable =
+        |path: &Path, error: io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
     let parent = folder.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(parent).and_then(|()| fs::create_dir(folder)).map_err(|error| unwritable(folder, error))?;
     let mut made = Vec::new();

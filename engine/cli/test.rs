@@ -56,7 +56,8 @@ impl Test {
             suites.extend(found);
         }
         suites.iter().for_each(|suite| self.run(suite, &mut tally));
-        let others = [(tally.written, "written"), (tally.stopped, "stopped")].into_iter().filter(|&(count, _)| count > 0);
+        let others =
+            [(tally.written, "written"), (tally.stopped, "stopped")].into_iter().filter(|&(count, _)| count > 0);
         let others: String = others.map(|(count, word)| format!(", {count} {word}")).collect();
         terminal::print(&format!("{} passed, {} failed{others}\n", tally.passed, tally.failed));
         Ok(tally.worst.unwrap_or(Status::Answered))
@@ -75,7 +76,9 @@ impl Test {
         if model.examples.is_empty() && suite.levels.is_empty() {
             let remark = Diagnostic::remark(format!("{} has no examples and no levels", model.source.name));
             let folder = suite.spec.with_extension("");
-            terminal::diagnose(&remark.hint(format!("add an `example`, or a level such as {}", folder.join("first.in").display())));
+            terminal::diagnose(
+                &remark.hint(format!("add an `example`, or a level such as {}", folder.join("first.in").display())),
+            );
         }
         for example in model.examples.iter().filter(|_| suite.has_examples) {
             let tried = trial::try_example(&solver, example, &self.flags.settings()).map(|()| Finding::Passed);
@@ -122,14 +125,17 @@ impl Tally {
         (*count, self.worst) = (*count + 1, self.worst.max(Some(status)));
         announce(word, name);
         let (spec, in_color) = (&solver.model.source, terminal::wants_color(&std::io::stdout()));
-        let show = |complaint: &Complaint| terminal::print(&(complaint.render(spec, in_color, terminal::picture) + "\n"));
+        let show =
+            |complaint: &Complaint| terminal::print(&(complaint.render(spec, in_color, terminal::picture) + "\n"));
         match tried {
             Ok(Finding::Passed | Finding::Written) => {}
             Ok(Finding::Failed(complaints)) => complaints.iter().for_each(show),
             Err(Setback::Untrue(complaint)) => show(&complaint),
             Err(Setback::Halt(Halt::Fault(fault))) => terminal::diagnose(&fault.within(spec)),
             Err(_) if status == Status::Interrupted => terminal::exit(status),
-            Err(Setback::Halt(Halt::Limit(limit))) => terminal::tell(&format!("  hint: raise --{}", report::limit_name(limit))),
+            Err(Setback::Halt(Halt::Limit(limit))) => {
+                terminal::tell(&format!("  hint: raise --{}", report::limit_name(limit)))
+            }
         }
     }
 }

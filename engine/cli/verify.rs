@@ -18,7 +18,9 @@ const MAX_TEXT_BYTES: u64 = 1 << 28;
 
 /// Check that given moves are legal and end in a goal
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  engine run log puzzles/log/forest.in --path | tail -n 1 | engine verify log puzzles/log/forest.in -")]
+#[command(
+    after_help = "Example:\n  engine run log puzzles/log/forest.in --path | tail -n 1 | engine verify log puzzles/log/forest.in -"
+)]
 pub struct Verify {
     /// A .puz file, or the name of a shipped puzzle
     spec: PathBuf,
@@ -57,7 +59,8 @@ impl Verify {
         let cases = cases.into_inner();
         match lines.iter().enumerate().skip(cases).find(|(_, line)| !line.trim().is_empty()) {
             Some((at, line)) if status < Status::Stopped => {
-                let error = Diagnostic::error(format!("the input has {}, so this line has none", counted(cases, "case")));
+                let error =
+                    Diagnostic::error(format!("the input has {}, so this line has none", counted(cases, "case")));
                 let error = error.quoting(&moves.name, at + 1, line, Span::new(0, line.len()));
                 Err(error.hint("give one line of labels for each case, without the answers that `run` prints").into())
             }
@@ -84,8 +87,13 @@ impl Verify {
                 cost = Some(verified.cost);
                 ("valid", format!(", {}, cost {}", counted(verified.moves, "move"), verified.cost))
             }
-            Err(Setback::Untrue(complaint)) => {
-                let shown = complaint.render(&solver.model.source, terminal::wants_color(&std::io::stderr()), terminal::picture);
+            Err(Setback::Untrue(mut complaint)) => {
+                complaint.reason = solver.explained(complaint.reason, case);
+                let shown = complaint.render(
+                    &solver.model.source,
+                    terminal::wants_color(&std::io::stderr()),
+                    terminal::picture,
+                );
                 printed.notes.push(shown.trim_end().to_owned());
                 (printed.status, reason) = (Status::Differs, Some(complaint.reason.message.clone()));
                 ("invalid", String::new())

@@ -40,7 +40,8 @@ impl Complaint {
     /// Lines, each with its line end.
     pub fn render(&self, spec: &Source, in_color: bool, draw: impl Fn(&Drawing, bool) -> String) -> String {
         let mut text = self.reason.clone().within(spec).render(in_color) + "\n";
-        let mut indented = |block: &str| block.lines().for_each(|line| text += &format!("{}\n", format!("  {line}").trim_end()));
+        let mut indented =
+            |block: &str| block.lines().for_each(|line| text += &format!("{}\n", format!("  {line}").trim_end()));
         if let Some((expected, actual)) = &self.comparison {
             indented(&side_by_side(expected, actual));
         }
@@ -66,8 +67,13 @@ fn side_by_side(expected: &str, actual: &str) -> String {
     let mut table = vec![("expected".to_owned(), '|', "actual".to_owned())];
     let gap = || ("...".to_owned(), '|', "...".to_owned());
     table.extend((top > 0).then(gap));
-    table.extend(rows.clone().map(|row| (shown(left.get(row)), if differs(row) { '!' } else { '|' }, shown(right.get(row)))));
+    table.extend(
+        rows.clone().map(|row| (shown(left.get(row)), if differs(row) { '!' } else { '|' }, shown(right.get(row)))),
+    );
     table.extend((rows.end < height).then(gap));
     let width = table.iter().map(|(left, ..)| left.width()).max().unwrap_or(0);
-    table.iter().map(|(left, mark, right)| format!("{left}{} {mark} {right}\n", " ".repeat(width - left.width()))).collect()
+    table
+        .iter()
+        .map(|(left, mark, right)| format!("{left}{} {mark} {right}\n", " ".repeat(width - left.width())))
+        .collect()
 }

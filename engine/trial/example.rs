@@ -15,7 +15,8 @@ use crate::source::{Diagnostic, Span};
 pub fn try_example(solver: &Solver, example: &Example, settings: &Settings) -> Tried {
     let settings = Settings { params: [&settings.params[..], &example.settings].concat(), ..settings.clone() };
     let input = if example.input.ends_with('\n') { example.input.clone() } else { format!("{}\n", example.input) };
-    let cases = || Reader::new(&solver.model, "the example's input", input.as_bytes(), &settings, &solver.options.limits);
+    let cases =
+        || Reader::new(&solver.model, "the example's input", input.as_bytes(), &settings, &solver.options.limits);
     let tried = try_answers(solver, example, cases()).and_then(|()| try_moves(solver, example, cases()));
     tried.map_err(|setback| match setback {
         // The input is part of what the example claims.
@@ -57,7 +58,8 @@ fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
     let case = cases.next().ok_or_else(|| Diagnostic::error("the input has no case to play").at(opening))??;
     let budget = solver.budget(&case);
     let program = Program::new(&case, &budget)?;
-    let mut labels = steps.next_if(|(kind, ..)| *kind == Claim::Play).map_or("", |(_, text, _)| text).split_whitespace();
+    let mut labels =
+        steps.next_if(|(kind, ..)| *kind == Claim::Play).map_or("", |(_, text, _)| text).split_whitespace();
     let mut game = Game::begin(Walker::new(&program, &budget), &mut labels)?;
     labels.try_for_each(|label| game.play(label))?;
     steps.try_for_each(|(kind, text, span)| match kind {

@@ -57,7 +57,8 @@ impl<'s> Examiner<'s> {
 }
 
 fn has_any(hints: &Hints) -> bool {
-    let counts = [hints.bounds.len(), hints.dead.len(), hints.unsolvable.len(), hints.symmetries.len(), hints.patterns.len()];
+    let counts =
+        [hints.bounds.len(), hints.dead.len(), hints.unsolvable.len(), hints.symmetries.len(), hints.patterns.len()];
     hints.reversible.is_some() || counts != [0; 5]
 }
 

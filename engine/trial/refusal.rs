@@ -7,7 +7,7 @@ use crate::source::{Diagnostic, Source, shortened};
 use crate::value::Value;
 
 const MAX_VALUES: usize = 8;
-/// A longer constant, such as a board's floor, says less than the drawing does.
+/// A longer constant, like a constant region or grid, says less than the drawing does.
 const MAX_CONSTANT_BYTES: usize = 40;
 
 /// `condition` must be false for the machine's slots.
@@ -68,7 +68,9 @@ impl Reading<'_, '_> {
             if part.span != whole.span && part.reads.iter().all(|slot| bound.contains(slot)) {
                 self.note(part);
             }
-            self.operands(part, bound);
+            if !part.reads.is_empty() || part.as_range().is_some() || part.span == whole.span {
+                self.operands(part, bound);
+            }
         });
     }
 
@@ -77,7 +79,8 @@ impl Reading<'_, '_> {
         let Ok(value) = self.machine.eval(part) else { return };
         let entry = (self.text(part), value.brief().replace('\n', " / "));
         let is_plain = matches!(part.kind, ExprKind::Literal(_)) || entry.0 == entry.1;
-        let is_bulky = part.reads.is_empty() && (entry.1.len() > MAX_CONSTANT_BYTES || part.as_range().is_some());
+        let is_spread = matches!(value, Value::Region(_) | Value::Grid(_)) || part.as_range().is_some();
+        let is_bulky = part.reads.is_empty() && (is_spread || entry.1.len() > MAX_CONSTANT_BYTES);
         if !is_plain && !is_bulky && !self.values.contains(&entry) {
             self.values.push(entry);
         }
@@ -86,7 +89,8 @@ impl Reading<'_, '_> {
     /// For a `within`, the first item that is not.
     fn stray_item(&mut self, condition: &Expr) -> Evaluated<Option<String>> {
         let ExprKind::Apply(Op::Within, sides) = &condition.kind else { return Ok(None) };
-        let (part, whole, context) = (self.machine.eval(&sides[0])?, self.machine.eval(&sides[1])?, self.machine.context);
+        let (part, whole, context) =
+            (self.machine.eval(&sides[0])?, self.machine.eval(&sides[1])?, self.machine.context);
         let stray = context.items(&part)?.find(|item| matches!(context.contains(&whole, item), Ok(false)));
         Ok(stray.as_ref().map(Value::brief).map(|item| format!("{item} is not in `{}`", self.text(&sides[1]))))
     }

@@ -66,13 +66,15 @@ impl<'p> Game<'p> {
         for index in 0..walker.program.choices.len() {
             let label = walker.start_label(index)?;
             let is_wanted = label.as_deref() == wanted;
-            let Some(position) = (is_wanted || others.len() < 3).then(|| walker.start(index)).transpose()?.flatten() else {
+            let Some(position) = (is_wanted || others.len() < 3).then(|| walker.start(index)).transpose()?.flatten()
+            else {
                 continue;
             };
             if !is_wanted {
                 others.extend(label.map(|label| format!("`{label}`")));
             } else if let (true, Some(stated)) = (*found.get_or_insert(position.clone()) != position, stated) {
-                let error = Diagnostic::error(format!("two different starts have the label `{}`", label.unwrap_or_default()));
+                let error =
+                    Diagnostic::error(format!("two different starts have the label `{}`", label.unwrap_or_default()));
                 return Err(error.at(stated.span).hint("put every parameter of `start` in its label").into());
             }
         }
@@ -82,7 +84,8 @@ impl<'p> Game<'p> {
             (_, Some(wanted)) => Diagnostic::error(format!("no start has the label `{}`", shortened(wanted, 40))),
             (_, None) => Diagnostic::error("no start is chosen"),
         };
-        let hint = (!others.is_empty()).then(|| format!("play the label of a start first, such as {}", listed(&others, "or")));
+        let hint =
+            (!others.is_empty()).then(|| format!("play the label of a start first, such as {}", listed(&others, "or")));
         Err(Complaint::new(hint.into_iter().fold(reason, Diagnostic::hint)).into())
     }
 
@@ -98,7 +101,8 @@ impl<'p> Game<'p> {
     }
 
     fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried {
-        let (error, alternatives) = (Diagnostic::error(format!("{} is not legal", self.next_move(label))), refusal.alternatives());
+        let (error, alternatives) =
+            (Diagnostic::error(format!("{} is not legal", self.next_move(label))), refusal.alternatives());
         let reason = match refusal.failed {
             Some((condition, slots)) => {
                 self.walker.machine.slots = slots;

@@ -28,7 +28,10 @@ fn every_example_and_snapshot_holds_from_the_binary_alone() {
 fn stored(level: &std::path::Path) -> (Vec<String>, String) {
     let snapshot = fs::read_to_string(level.with_extension("snap")).unwrap();
     let after = |prefix: &'static str| snapshot.lines().filter_map(move |line| line.strip_prefix(prefix));
-    (after("set ").map(|setting| format!("--set={setting}")).collect(), after("| ").map(|line| format!("{line}\n")).collect())
+    (
+        after("set ").map(|setting| format!("--set={setting}")).collect(),
+        after("| ").map(|line| format!("{line}\n")).collect(),
+    )
 }
 
 #[test]
@@ -53,7 +56,8 @@ fn every_back_end_and_algorithm_agrees_or_declines() {
                 for case in ran.json() {
                     let labels = case["moves"].as_array().map(|all| all.iter().map(|label| label.as_str().unwrap()));
                     outputs += &format!("{}\n", case["output"].as_str().unwrap());
-                    paths += &format!("{}\n", labels.map_or("-".to_owned(), |labels| labels.collect::<Vec<_>>().join(" ")));
+                    paths +=
+                        &format!("{}\n", labels.map_or("-".to_owned(), |labels| labels.collect::<Vec<_>>().join(" ")));
                 }
                 assert_eq!(outputs, expected, "{given:?} {choice:?}");
                 engine(&[&["verify"], &given[..], &["-"]].concat(), paths).ok();

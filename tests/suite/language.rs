@@ -10,7 +10,7 @@ mod states;
 use puz::{Answer, Backend, Case, Error, Options, Spec};
 use std::fmt::Debug;
 
-const BACKENDS: [Backend; 2] = [Backend::Interpreter, Backend::Native];
+const BACKENDS: [Backend; 2] = [Backend::Interpreter, Backend::Auto];
 
 fn parse(declarations: &str) -> Result<Spec, Error> {
     Spec::parse("tiny.puz", &format!("puzzle tiny\n{declarations}"))
@@ -18,11 +18,17 @@ fn parse(declarations: &str) -> Result<Spec, Error> {
 
 /// What each case gives, on which the back ends must agree.
 #[track_caller]
-fn each<T: PartialEq + Debug>(spec: &str, input: &str, ask: impl Fn(Case) -> Result<T, Error>) -> Result<Vec<T>, String> {
-    let [reference, native] = BACKENDS.map(|backend| {
-        let cases = parse(spec)?.cases(input.as_bytes(), &Options::new().backend(backend).max_states(100_000));
-        cases.map(|case| ask(case?)).collect::<Result<Vec<T>, Error>>()
-    }).map(|result| result.map_err(|error| error.to_string()));
+fn each<T: PartialEq + Debug>(
+    spec: &str,
+    input: &str,
+    ask: impl Fn(Case) -> Result<T, Error>,
+) -> Result<Vec<T>, String> {
+    let [reference, native] = BACKENDS
+        .map(|backend| {
+            let cases = parse(spec)?.cases(input.as_bytes(), &Options::new().backend(backend).max_states(100_000));
+            cases.map(|case| ask(case?)).collect::<Result<Vec<T>, Error>>()
+        })
+        .map(|result| result.map_err(|error| error.to_string()));
     assert_eq!(reference, native, "the back ends differ on\n{spec}");
     reference
 }

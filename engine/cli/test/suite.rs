@@ -77,7 +77,8 @@ impl Suite {
     fn on_disk(spec: PathBuf) -> Result<Suite, Diagnostic> {
         let folder = spec.with_extension("");
         let paths = if folder.is_dir() { entries(&folder)? } else { Vec::new() };
-        let levels = paths.into_iter().filter(|path| has_extension(path, "in")).map(|path| Level { path, within: None });
+        let levels =
+            paths.into_iter().filter(|path| has_extension(path, "in")).map(|path| Level { path, within: None });
         Ok(Suite { spec, has_examples: true, levels: levels.collect() })
     }
 }

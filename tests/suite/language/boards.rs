@@ -121,7 +121,10 @@ fn a_piece_can_be_removed() {
 
 #[test]
 fn a_flood_spreads_after_every_move() {
-    let spec = format!("{}\nstate water = map.thing\nafter {{ water += touching(water) & map.floor }}\nalways walker not in water", walking("", "orthogonal"));
+    let spec = format!(
+        "{}\nstate water = map.thing\nafter {{ water += touching(water) & map.floor }}\nalways walker not in water",
+        walking("", "orthogonal")
+    );
     assert_eq!(output(&spec, "S..E\n##.#\n##.#\n##w#"), "3");
     assert_eq!(output(&spec, "S..E\n##.#\n##w#"), "-1");
 }

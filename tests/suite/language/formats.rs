@@ -37,7 +37,8 @@ fn alternatives_fixed_words_and_skipped_lines() {
 
 #[test]
 fn every_way_to_count_cases() {
-    let read = |heading: &str, input: &str| output(&echoing(&format!("input {heading} {{ n: int }}"), "{case}:{n}"), input);
+    let read =
+        |heading: &str, input: &str| output(&echoing(&format!("input {heading} {{ n: int }}"), "{case}:{n}"), input);
     assert_eq!(read("", "5"), "1:5");
     assert_eq!(read("counted cases", "2\n5\n6"), "1:5\n2:6");
     assert_eq!(read("each case", "5\n6\n0"), "1:5\n2:6\n3:0");
@@ -73,7 +74,8 @@ fn legends_overlap_and_take_ranges_and_spaces() {
 
 #[test]
 fn a_check_speaks_in_the_authors_words_at_the_cell() {
-    let block = "input {\ng: grid of digits 0..=9\nfor c in g.cells { check g[c] < 5 else \"{g[c]} is too high\" at c }\n}";
+    let block =
+        "input {\ng: grid of digits 0..=9\nfor c in g.cells { check g[c] < 5 else \"{g[c]} is too high\" at c }\n}";
     assert_eq!(output(&echoing(block, "fine"), "12\n34"), "fine");
     fails(&echoing(block, "fine"), "12\n37", &["7 is too high", "<input>:2:2"]);
     fails(&echoing("input { n: 1..=9 }", "{n}"), "10", &["from 1 to 9", "<input>:1:1"]);
@@ -83,9 +85,13 @@ fn a_check_speaks_in_the_authors_words_at_the_cell() {
 fn parameters_have_defaults_and_ranges() {
     let block = "enum Pace { slow, fast }\nparam pace = slow\nparam n: 1..=3 = 2\nparam on = false\nparam tag = 'x'";
     let spec = super::parse(&echoing(block, "{pace} {n} {on} {tag}")).unwrap();
-    let run = |options| Ok::<_, puz::Error>(spec.cases(&b""[..], &options).next().unwrap()?.solve()?.output().to_owned());
+    let run =
+        |options| Ok::<_, puz::Error>(spec.cases(&b""[..], &options).next().unwrap()?.solve()?.output().to_owned());
     let options = puz::Options::new;
     assert_eq!(run(options()).unwrap(), "slow 2 false x");
-    assert_eq!(run(options().set("pace", "fast").set("n", 3).set("on", true).set("tag", "y")).unwrap(), "fast 3 true y");
+    assert_eq!(
+        run(options().set("pace", "fast").set("n", 3).set("on", true).set("tag", "y")).unwrap(),
+        "fast 3 true y"
+    );
     assert!(run(options().set("n", 4)).unwrap_err().to_string().contains("`n` cannot be 4"));
 }

@@ -5,7 +5,9 @@ use crate::harness::with_spec;
 
 /// One move, made once from `n = 1`.
 fn once(body: &str) -> String {
-    format!("state n: -9..=9 = 1\nstate xs: [0..=9; 2] = [3, 4]\nmove go {{\n{body}\n}}\ngoal n != 1\noutput \"{{n}}\" else \"refused\"")
+    format!(
+        "state n: -9..=9 = 1\nstate xs: [0..=9; 2] = [3, 4]\nmove go {{\n{body}\n}}\ngoal n != 1\noutput \"{{n}}\" else \"refused\""
+    )
 }
 
 #[test]
@@ -57,7 +59,10 @@ fn a_start_must_meet_the_conditions() {
 #[test]
 fn division_is_euclidean() {
     let results = ["-7 * n / 2", "-7 * n % 2", "7 * n / -2", "-7 * n / -2", "-7 * n % (-4 * n) + 1", "-7 * n >> 1"];
-    assert_eq!(results.map(|value| output(&once(&format!("n = {value}")), "")), ["-4", "refused", "-3", "4", "2", "-4"]);
+    assert_eq!(
+        results.map(|value| output(&once(&format!("n = {value}")), "")),
+        ["-4", "refused", "-3", "4", "2", "-4"]
+    );
 }
 
 #[test]
@@ -80,8 +85,11 @@ fn ranges_are_checked_when_a_move_ends() {
 
 #[test]
 fn cells_off_the_board_are_values_that_cannot_be_stored() {
-    let spec = |body: &str| format!("board[2, 2]\npiece at = cell(0, 0)\nmove go {{\n{body}\n}}\ngoal at != cell(0, 0)\noutput \"{{at}}\"");
-    let excursion = "at += left * 5\nrequire at not in region(square(cell(0, 0), 9)) and at.column == -5\nat += right * 6";
+    let spec = |body: &str| {
+        format!("board[2, 2]\npiece at = cell(0, 0)\nmove go {{\n{body}\n}}\ngoal at != cell(0, 0)\noutput \"{{at}}\"")
+    };
+    let excursion =
+        "at += left * 5\nrequire at not in region(square(cell(0, 0), 9)) and at.column == -5\nat += right * 6";
     assert_eq!(output(&spec(excursion), ""), "0,1");
     fails(&spec("at += left"), "", &["`at` cannot be (0,-1)", "off the board"]);
 }
@@ -116,7 +124,9 @@ fn an_endless_loop_is_a_fault() {
 
 #[test]
 fn rules_cannot_tell_interchangeable_members_apart() {
-    let spec = |body: &str| format!("state xs: [0..=1; 2] = [0, 0]\ninterchangeable xs\nmove go(x in xs) {{ {body} }}\ngoal false");
+    let spec = |body: &str| {
+        format!("state xs: [0..=1; 2] = [0, 0]\ninterchangeable xs\nmove go(x in xs) {{ {body} }}\ngoal false")
+    };
     fails(&spec("xs[0] = 1"), "", &["a rule cannot pick one by position"]);
     fails(&spec("x = number(x) - 1"), "", &["a rule cannot ask which member is which"]);
 }
@@ -173,5 +183,8 @@ fn names_hide_builtins_and_keywords_are_contextual() {
         goal state == goal
         output \"{count}\"";
     assert_eq!(output(spec, "24 3"), "3");
-    assert_eq!(output("state 수: 0..=2 = 0\nmove 더하기 { 수 += 1 }\ngoal 수 == 2\noutput \"{moves}\"", ""), "더하기 더하기");
+    assert_eq!(
+        output("state 수: 0..=2 = 0\nmove 더하기 { 수 += 1 }\ngoal 수 == 2\noutput \"{moves}\"", ""),
+        "더하기 더하기"
+    );
 }

@@ -14,7 +14,8 @@ fn ranges_depend_on_the_state_and_on_earlier_parameters() {
 fn parameters_may_be_subsets_or_pairs() {
     let spec = format!("{COUNTER}\nmove add(part in subsets([1, 4, 9], 2)) {{ n += sum(part) }}\ngoal n == 13");
     assert_eq!(path(&spec, ""), "add(4+9)");
-    let spec = format!("{COUNTER}\nmove go((from, to) in [(0, 5), (5, 9), (1, 9)] where from == n) {{ n = to }}\ngoal n == 9");
+    let spec =
+        format!("{COUNTER}\nmove go((from, to) in [(0, 5), (5, 9), (1, 9)] where from == n) {{ n = to }}\ngoal n == 9");
     assert_eq!(path(&spec, ""), "go(0,5) go(5,9)");
 }
 
@@ -39,7 +40,9 @@ fn choose_sees_what_the_move_has_done() {
 #[test]
 fn repeat_makes_a_move_of_each_round_until_one_fails() {
     let spec = |goal: u32| {
-        format!("{COUNTER}\nmove run {{\nrequire n == 0\nrepeat k in 2..=9 {{\nn += 1\nrequire n != 5\ncost n\n}}\n}}\ngoal n == {goal}")
+        format!(
+            "{COUNTER}\nmove run {{\nrequire n == 0\nrepeat k in 2..=9 {{\nn += 1\nrequire n != 5\ncost n\n}}\n}}\ngoal n == {goal}"
+        )
     };
     assert_eq!([1, 2, 4, 6].map(|goal| output(&spec(goal), "")), ["-1", "3", "10", "-1"]);
 }
@@ -138,7 +141,9 @@ fn gravity_and_a_pursuer_run_after_every_move() {
 #[test]
 fn the_best_of_several_starts_is_taken() {
     let spec = |label: &str| {
-        format!("start(from in [1, 4, 8]) {label}\nstate n: 0..=9 = from\nalways n <= 7\nmove up {{ n += 1 }}\ngoal n >= 6")
+        format!(
+            "start(from in [1, 4, 8]) {label}\nstate n: 0..=9 = from\nalways n <= 7\nmove up {{ n += 1 }}\ngoal n >= 6"
+        )
     };
     assert_eq!(path(&spec(""), ""), "start(4) up up");
     assert_eq!(path(&spec("as \"@{from}\""), ""), "@4 up up");
@@ -157,7 +162,9 @@ fn a_start_is_reached_by_moves_that_the_input_lists() {
 
 #[test]
 fn the_best_value_within_a_limit_and_at_a_goal() {
-    let spec = |aim: &str| format!("{COUNTER}\nmove add {{ n += 3 }}\nmove double {{ n *= 2 }}\n{aim}\noutput \"{{best}} in {{cost}}\"");
+    let spec = |aim: &str| {
+        format!("{COUNTER}\nmove add {{ n += 3 }}\nmove double {{ n *= 2 }}\n{aim}\noutput \"{{best}} in {{cost}}\"")
+    };
     assert_eq!(output(&spec("maximize n\nlimit 3 moves"), ""), "12 in 3");
     assert_eq!(output(&spec("maximize n"), ""), "18 in 4");
     assert_eq!(output(&spec("maximize n\ngoal n % 2 == 1"), ""), "15 in 4");
@@ -179,7 +186,8 @@ fn a_label_sees_the_state_before_the_move_and_its_locals_after() {
 
 #[test]
 fn output_reads_the_cost_the_moves_and_the_final_state() {
-    let spec = |goal: u32, template: &str| format!("{COUNTER}\nmove add {{ n += 2 }}\ngoal n == {goal}\noutput {template}");
+    let spec =
+        |goal: u32, template: &str| format!("{COUNTER}\nmove add {{ n += 2 }}\ngoal n == {goal}\noutput {template}");
     assert_eq!(output(&spec(4, r#""{cost * 10}\n\{{moves}\} {n}""#), ""), "20\n{add add} 4");
     assert_eq!(output(&spec(0, r#""{cost}[{moves}]""#), ""), "0[]");
     assert_eq!(output(&spec(3, r#""{cost else 'NO'}""#), ""), "NO");

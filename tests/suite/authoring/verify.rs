@@ -1,0 +1,93 @@
+//! `engine verify`.
+
+use super::{Desk, assert_has, ending_in};
+use crate::harness::{Ran, engine};
+
+const COUNT: &str = "puzzle count
+input each case { target: 0..=9 }
+state n: 0..=9 = 0
+def fits(k) = k > 0 and n + k <= 9
+move add(k in 1..=3) as \"+{k}\" {
+  require fits(k)
+  n += k
+  cost k * k
+}
+move rest {}
+always all(bad in [7, 8]: n != bad)
+goal n == target
+";
+
+fn verify(spec: &str, input: &str, moves: impl AsRef<[u8]>, flags: &str) -> Ran {
+    let desk = Desk::with(&[("count.puz", spec), ("level.in", input)]);
+    desk.write("moves", moves);
+    desk.run(format!("verify count.puz level.in moves {flags}").trim_end())
+}
+
+#[test]
+fn any_legal_way_to_a_goal_passes_and_a_dash_skips() {
+    let verdicts = "case 1: valid, 2 moves, cost 10\ncase 2: valid, 0 moves, cost 0\ncase 3: skipped\n";
+    assert_eq!(verify(COUNT, "4\n0\n7", "+3 +1\n\n-\n", "").ok(), verdicts);
+    assert_eq!(verify(COUNT, "4\n0\n7", "\u{feff} +3\t+1 \r\n\r\n - \r\n\r\n", "").ok(), verdicts);
+    let utf16: Vec<u8> = "\u{feff}+3 +1\r\n\r\n-".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(verify(COUNT, "4\n0\n7", utf16, "").ok(), verdicts);
+    verify(COUNT, "0", "", "").ok();
+}
+
+#[test]
+fn a_refusal_says_what_failed_with_its_values_and_the_board() {
+    let moves = "+3 +3 +3 +1\n+3 +3 +2\nrest\n+4\n+1\n+1 +1";
+    insta::assert_snapshot!(ending_in(1, verify(COUNT, &"2\n".repeat(6), moves, "")));
+    insta::assert_snapshot!(ending_in(1, engine(&["verify", "log", "puzzles/log/forest.in", "-"], "R R R")));
+}
+
+#[test]
+fn lines_and_cases_must_match_in_number() {
+    assert_has(&ending_in(1, verify(COUNT, "1\n0", "+1\n", "")), "the moves have no line for this case");
+    assert_has(&verify(COUNT, "1", "+1\n+1\n", "").refused(), "moves:2:1");
+    assert_has(&engine(&["verify", "log", "-", "-"], "").refused(), "cannot both be standard input");
+}
+
+#[test]
+fn the_limit_on_moves_holds() {
+    let spec = format!("{COUNT}limit 2 moves");
+    verify(&spec, "3", "+1 +2", "").ok();
+    assert_has(&ending_in(1, verify(&spec, "3", "+1 +1 +1", "")), "move 3, `+1`, is past the limit of 2 moves");
+}
+
+#[test]
+fn a_path_begins_with_its_start() {
+    let spec = COUNT.replace("state n: 0..=9 = 0", "start(from in [1, 5, 7]) as \"@{from}\"\nstate n: 0..=9 = from");
+    assert_eq!(
+        verify(&spec, "6\n5", "@5 +1\n@5", "").ok(),
+        "case 1: valid, 1 move, cost 1\ncase 2: valid, 0 moves, cost 0\n"
+    );
+    assert_has(&ending_in(1, verify(&spec, "1", "", "")), "such as `@1` or `@5`");
+    assert_has(&ending_in(1, verify(&spec, "7", "@7", "")), "no start has the label `@7`");
+    assert_has(
+        &verify(&spec.replace("@{from}", "@"), "1", "@", "").refused(),
+        "two different starts have the label `@`",
+    );
+}
+
+#[test]
+fn a_path_must_reach_the_best_value() {
+    let spec = COUNT.replace("goal n == target", "maximize n\nlimit target moves");
+    verify(&spec, "2", "+3 +3", "").ok();
+    assert_has(&ending_in(1, verify(&spec, "2", "+3 +2", "")), "the moves reach 5, but the best is 6");
+    assert_has(&ending_in(3, verify(&spec, "2", "+3 +3", "--max-states 1")), "case 1: stopped");
+}
+
+#[test]
+fn json_has_a_line_for_each_case() {
+    let ran = verify(COUNT, "2\n2\n2", "+2\n+1\n-", "--json");
+    let expected = r#"{"case":1,"status":"valid","cost":4,"reason":null}
+{"case":2,"status":"invalid","cost":null,"reason":"the moves do not end in a goal"}
+{"case":3,"status":"skipped","cost":null,"reason":null}
+"#;
+    assert_eq!((ran.status, &*ran.stdout), (1, expected));
+}
+
+#[test]
+fn a_label_cannot_steer_the_terminal() {
+    assert!(!ending_in(1, verify(COUNT, "1", "\u{1b}[2J", "")).contains('\u{1b}'));
+}
