@@ -10,7 +10,7 @@ mod states;
 use puz::{Answer, Backend, Case, Error, Options, Spec};
 use std::fmt::Debug;
 
-const BACKENDS: [Backend; 2] = [Backend::Interpreter, Backend::Auto];
+const BACKENDS: [Backend; 2] = [Backend::Interpreter, Backend::Native];
 
 fn parse(declarations: &str) -> Result<Spec, Error> {
     Spec::parse("tiny.puz", &format!("puzzle tiny\n{declarations}"))
