@@ -15,7 +15,7 @@ pub struct Interpreter<'p> {
 }
 
 /// The cost of every move, where the spec's text alone shows them to be equal.
-pub fn step_cost(model: &Model) -> Option<u64> {
+fn step_cost(model: &Model) -> Option<u64> {
     let mut surcharge = false;
     [&model.before, &model.after]
         .into_iter()
@@ -52,7 +52,7 @@ impl<'p> Interpreter<'p> {
         })
     }
 
-    fn successors(&self, states: &[u64], out: &mut Successors, symmetries: bool) -> Evaluated<()> {
+    pub(super) fn successors(&self, states: &[u64], out: &mut Successors, symmetries: bool) -> Evaluated<()> {
         let (program, model, mut codes) = (self.program, self.program.model, Vec::new());
         let rules: Vec<(&str, &Move)> = match symmetries {
             true => model.hints.symmetries.iter().map(|rule| ("symmetry", rule)).collect(),

@@ -3,13 +3,11 @@
 mod capped;
 mod hinted;
 
+pub use crate::compile::{DEAD, Measure};
 pub use capped::Capped;
 pub use hinted::{Hinted, orbit};
 
 use crate::limits::Halt;
-
-/// The bound of a state from which no goal can be reached.
-pub const DEAD: i64 = i64::MAX;
 
 /// A state is `words()` words, and a batch of states is those words end to end. Calls take batches, so that
 /// native code runs in a tight loop and tables can be prefetched.
@@ -35,18 +33,6 @@ pub trait Space: Sync {
         out.ends.resize(states.len() / self.words(), 0);
         Ok(())
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Measure {
-    /// 1 for a goal, and otherwise 0.
-    Goal,
-    /// 1 if a hint says that no goal can be reached, and otherwise 0.
-    Dead,
-    /// A cost that no way to a goal is below: at least 0, and `DEAD` if there is no way.
-    Bound,
-    /// The value to maximize or minimize.
-    Objective,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

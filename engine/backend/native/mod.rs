@@ -1,0 +1,119 @@
+//! The native back end: routines of IR, compiled with Cranelift. A state that the code gives up on goes to the interpreter.
+
+mod code;
+mod codegen;
+
+pub use code::host;
+
+use super::Interpreter;
+use crate::compile::ir::Routine;
+use crate::compile::{Task, lower};
+use crate::limits::Halt;
+use crate::space::{Measure, Space, Successors};
+use code::{Code, Shape};
+use codegen::status;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The most routines that are kept for later cases.
+const CACHED_ROUTINES: usize = 64;
+
+#[derive(Default)]
+pub struct CodeCache(Mutex<FxHashMap<(Routine, Shape), Arc<Code>>>);
+
+impl CodeCache {
+    fn code(&self, routine: Routine, shape: Shape) -> Result<Arc<Code>, String> {
+        let (key, cache) = ((routine, shape), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(code) = cache().get(&key) {
+            return Ok(code.clone());
+        }
+        let code = Arc::new(Code::compile(&key.0, shape)?);
+        let mut cache = cache();
+        if cache.len() >= CACHED_ROUTINES {
+            cache.clear();
+        }
+        cache.insert(key, code.clone());
+        Ok(code)
+    }
+}
+
+/// One task of one case, ready to run.
+pub struct Compiled {
+    code: Arc<Code>,
+    data: Vec<u8>,
+    /// The states that went to the interpreter.
+    pub bailed: AtomicU64,
+}
+
+impl Compiled {
+    /// `Err` says why the task is left to the interpreter.
+    pub fn new(interpreter: &Interpreter, task: Task, cache: &CodeCache) -> Result<Compiled, String> {
+        let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
+        let (routine, data) = lower(interpreter.program, task, with_costs, interpreter.budget)?;
+        let shape =
+            if matches!(task, Task::Moves | Task::Images) { Shape::Successors { with_costs } } else { Shape::Numbers };
+        Ok(Compiled { code: cache.code(routine, shape)?, data, bailed: AtomicU64::new(0) })
+    }
+
+    /// Whether the state that the code stopped at must be interpreted: it bailed, or alone used up a call's rounds.
+    fn gives_up(&self, status: i64, made_progress: bool, interpreter: &Interpreter) -> Result<bool, Halt> {
+        interpreter.budget.poll()?;
+        let gives_up = status == status::BAILED || status == status::TIRED && !made_progress;
+        self.bailed.fetch_add(gives_up.into(), Relaxed);
+        Ok(gives_up)
+    }
+
+    #[inline]
+    pub fn successors(
+        &self,
+        task: Task,
+        interpreter: &Interpreter,
+        states: &[u64],
+        out: &mut Successors,
+    ) -> Result<(), Halt> {
+        out.clear();
+        loop {
+            let (words, first) = (interpreter.words(), out.ends.len());
+            let status = self.code.expand(&self.data, states, out);
+            if status == status::DONE {
+                return Ok(());
+            } else if self.gives_up(status, out.ends.len() > first, interpreter)? {
+                let mut own = Successors::default();
+                interpreter.successors(&states[out.ends.len() * words..][..words], &mut own, task == Task::Images)?;
+                out.states.extend(own.states);
+                out.costs.extend(own.costs);
+                out.ends.push((out.states.len() / words) as u32);
+            } else if status == status::FULL {
+                let larger = (2 * out.states.capacity()).max(16 * words).max(1 << 10);
+                interpreter.budget.room_for(8 * larger)?;
+                out.states.reserve(larger - out.states.len());
+            }
+        }
+    }
+
+    #[inline]
+    pub fn measure(
+        &self,
+        what: Measure,
+        interpreter: &Interpreter,
+        states: &[u64],
+        out: &mut Vec<i64>,
+    ) -> Result<(), Halt> {
+        let (words, mut first) = (interpreter.words(), 0);
+        out.resize(if words == 1 { states.len() } else { states.len() / words }, 0);
+        loop {
+            let (status, next) = self.code.measure(&self.data, states, first, out);
+            if status == status::DONE {
+                return Ok(());
+            }
+            let gives_up = self.gives_up(status, next > first, interpreter)?;
+            if gives_up {
+                let mut own = Vec::new();
+                interpreter.measure(what, &states[next * words..][..words], &mut own)?;
+                out[next] = own[0];
+            }
+            first = next + usize::from(gives_up);
+        }
+    }
+}

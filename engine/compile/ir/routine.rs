@@ -1,0 +1,92 @@
+//! A finished piece of IR, with only the nodes and tables that it uses. Cases whose routines are equal share machine code.
+
+use super::{Builder, Node, Stmt, V};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Routine {
+    /// The words of a state.
+    pub words: usize,
+    pub nodes: Vec<Node>,
+    pub tables: Vec<TablePlace>,
+    pub body: Vec<Stmt>,
+}
+
+/// Where a table lies in the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TablePlace {
+    pub offset: usize,
+    /// A power of two.
+    pub entries: usize,
+    pub width: usize,
+}
+
+impl Routine {
+    /// The bytes of data that it may read.
+    pub fn data_length(&self) -> usize {
+        self.tables.iter().map(|table| table.offset + table.entries * table.width).max().unwrap_or(0)
+    }
+}
+
+fn for_each_use(body: &mut [Stmt], visit: &mut dyn FnMut(&mut V)) {
+    for stmt in body {
+        match stmt {
+            Stmt::Require(v) | Stmt::Bail(v) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
+            Stmt::Emit(words, cost) => words.iter_mut().chain(cost).for_each(&mut *visit),
+            Stmt::Block(inner) => for_each_use(inner, visit),
+            Stmt::Loop(carries, inner) => {
+                carries.iter_mut().flat_map(|c| [&mut c.initial, &mut c.inside, &mut c.after]).for_each(&mut *visit);
+                for_each_use(inner, visit);
+                carries.iter_mut().for_each(|carry| visit(&mut carry.next));
+            }
+        }
+    }
+}
+
+impl Builder {
+    /// The routine and its data. Nodes are numbered by first use, so that how they came to be made leaves no trace.
+    pub fn finish(mut self, mut body: Vec<Stmt>, words: usize) -> (Routine, Vec<u8>) {
+        const UNSEEN: u32 = u32::MAX;
+        let (mut numbers, mut table_numbers) = (vec![UNSEEN; self.nodes.len()], vec![UNSEEN; self.tables.len()]);
+        let (mut nodes, mut tables, mut data, mut pending) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for_each_use(&mut body, &mut |root| {
+            pending.push(*root);
+            while let Some(&v) = pending.last() {
+                let (node, waiting) = (self.node(v), pending.len());
+                node.for_each_operand(|operand| {
+                    pending.extend((numbers[operand.0 as usize] == UNSEEN).then_some(operand))
+                });
+                if pending.len() > waiting {
+                    continue;
+                }
+                pending.pop();
+                if let Node::Bounded(same, ..) = node {
+                    numbers[v.0 as usize] = numbers[same.0 as usize];
+                }
+                if numbers[v.0 as usize] != UNSEEN {
+                    continue;
+                }
+                numbers[v.0 as usize] = nodes.len() as u32;
+                nodes.push(match node.map(|operand| V(numbers[operand.0 as usize])) {
+                    Node::Carried(_) => Node::Carried(0),
+                    Node::Load { table, index } => {
+                        if table_numbers[table as usize] == UNSEEN {
+                            table_numbers[table as usize] = tables.len() as u32;
+                            let table = &mut self.tables[table as usize];
+                            data.resize(data.len().next_multiple_of(8), 0);
+                            tables.push(TablePlace {
+                                offset: data.len(),
+                                entries: table.bytes.len() / table.width,
+                                width: table.width,
+                            });
+                            data.extend_from_slice(&std::mem::take(&mut table.bytes));
+                        }
+                        Node::Load { table: table_numbers[table as usize], index }
+                    }
+                    other => other,
+                });
+            }
+            *root = V(numbers[root.0 as usize]);
+        });
+        (Routine { words, nodes, tables, body }, data)
+    }
+}
