@@ -15,7 +15,7 @@ pub struct Interpreter<'p> {
 }
 
 /// The cost of every move, where the spec's text alone shows them to be equal.
-fn step_cost(model: &Model) -> Option<u64> {
+pub fn step_cost(model: &Model) -> Option<u64> {
     let mut surcharge = false;
     [&model.before, &model.after]
         .into_iter()

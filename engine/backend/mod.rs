@@ -4,6 +4,6 @@ mod interpreter;
 mod native;
 mod rules;
 
-pub use interpreter::{Interpreter, measured};
+pub use interpreter::{Interpreter, measured, step_cost};
 pub use native::CodeCache;
 pub use rules::Rules;
