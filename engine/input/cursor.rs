@@ -277,7 +277,7 @@ impl<'r> Cursor<'r> {
     pub fn unexpected(&self, range: Range<usize>, wanted: &str) -> Diagnostic {
         let found = match self.line[range.clone()].parse::<char>() {
             Ok('\t') => "a tab".to_owned(),
-            Ok('\u{fffd}') => "a byte that is not UTF-8".to_owned(),
+            _ if self.line[range.clone()].contains('\u{fffd}') => "bytes that are not UTF-8".to_owned(),
             // A character that cannot be seen, or that looks like another, is known by its number.
             Ok(c) if !c.is_ascii() => format!("`{c}` (U+{:04X})", c as u32),
             _ => format!("`{}`", shortened(&self.line[range.clone()], 40)),

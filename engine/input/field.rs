@@ -231,10 +231,12 @@ impl Reader<'_> {
         // A choice that fails quotes nothing, or a long line would be copied for each of its words.
         let (mut farthest, was_quiet) = (None, std::mem::replace(&mut self.cursor.is_quiet, true));
         for format in order {
+            let letters = self.letters;
             match self.value(format, name) {
                 Err(Halt::Fault(fault)) if self.cursor.number == line && fault.span.is_none() => {
                     farthest = (self.cursor.at > at || !fault.hints.is_empty()).then_some(format).or(farthest);
                     self.cursor.rewind(at);
+                    self.letters = letters;
                 }
                 result => {
                     self.cursor.is_quiet = was_quiet;

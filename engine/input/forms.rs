@@ -53,7 +53,7 @@ pub fn resembles(word: &str, spelling: &str) -> bool {
 
 /// Which letters of a field were written as they are, and which in the other case. Where letters name things, one that
 /// is written both ways may have been meant as two.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Letters {
     as_they_are: u32,
     in_other_case: u32,

@@ -47,7 +47,9 @@ impl Reader<'_> {
                 return Err(self.cursor.error(self.cursor.at..self.cursor.at, too_long(&"so many")).into());
             }
             self.cursor.advance_by(size_of::<Value>())?;
-            if !matches!(item, Format::List(..) | Format::Grid(_)) && self.cursor.find_content(false)? {
+            if matches!(item, Format::List(_, Length::ToLineEnd)) && self.cursor.at_line_end() {
+                self.cursor.end_line()?;
+            } else if !matches!(item, Format::List(..) | Format::Grid(_)) && self.cursor.find_content(false)? {
                 let opens_line = self.cursor.at == 0;
                 if !items.is_empty() && *a_line_each.get_or_insert(opens_line) != opens_line {
                     let what = "a list that has neither one line in all nor one for each item";

@@ -270,6 +270,7 @@ impl<'r> Reader<'r> {
     fn begin_field(&mut self, new_line: bool) -> Read<()> {
         match (self.cursor.strict, new_line) {
             (true, true) => self.cursor.end_line(),
+            (false, true) if self.cursor.at_line_end() => self.cursor.end_line(),
             (true, false) if self.cursor.at_line_end() => {
                 self.cursor.tolerate(self.cursor.at..self.cursor.at, "a line that ends early")
             }
