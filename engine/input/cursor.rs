@@ -27,6 +27,8 @@ pub struct Cursor<'r> {
     pub skips_empty_fields: bool,
     /// Whether the next line may be a title or a comment, which may be in any encoding.
     pub expects_prose: bool,
+    /// Whether the exact layout may have one empty line next, as it may after a layer or a grid with no size.
+    pub may_have_blank: bool,
     /// Whether errors leave out their place, since they will be dropped.
     pub is_quiet: bool,
     pub line: String,
@@ -61,6 +63,7 @@ impl<'r> Cursor<'r> {
             ended: false,
             skips_empty_fields: false,
             expects_prose: false,
+            may_have_blank: false,
             is_quiet: false,
             has_only_commas: None,
             kept: String::new(),
@@ -215,9 +218,9 @@ impl<'r> Cursor<'r> {
         Ok(())
     }
 
-    /// Moves to the next line that has something left on it, and says whether there is one. `blank_expected` is whether
-    /// the exact layout may have one empty line here.
-    pub fn find_content(&mut self, mut blank_expected: bool) -> Read<bool> {
+    /// Moves to the next line that has something left on it, and says whether there is one.
+    pub fn find_content(&mut self) -> Read<bool> {
+        let mut blank_expected = std::mem::take(&mut self.may_have_blank);
         while self.load()? {
             if !self.at_line_end() {
                 return Ok(true);
@@ -233,7 +236,7 @@ impl<'r> Cursor<'r> {
 
     /// The range of the next word. `in_word` says which commas and semicolons belong to it.
     pub fn peek_word(&mut self, wanted: &dyn Fn() -> String, in_word: &dyn Fn(char) -> bool) -> Read<Range<usize>> {
-        if !self.find_content(false)? {
+        if !self.find_content()? {
             return Err(self.cut_off(&wanted()).into());
         }
         let is_gap = |c: char| is_blank(c) || self.at > 0 && is_punctuation(c) && !in_word(c);

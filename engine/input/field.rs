@@ -35,7 +35,7 @@ impl Reader<'_> {
             Format::Grid(grid) => return self.grid(grid, name, to_the_end),
             Format::List(item, length) => self.list(item, length, name, to_the_end)?,
             _ => {
-                self.joins_letters = self.cursor.find_content(false)? && to_the_end && self.is_spaced_item(format, 1);
+                self.joins_letters = self.cursor.find_content()? && to_the_end && self.is_spaced_item(format, 1);
                 let place = self.cursor.place();
                 (self.value(format, name)?, vec![place])
             }

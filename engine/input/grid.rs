@@ -78,6 +78,7 @@ impl Reader<'_> {
             _ => self.rows(format, alphabet, stated, name, to_the_end, &mut draft)?,
         }
         self.refuse_lone_mark(&draft.encoded, name)?;
+        self.cursor.may_have_blank = format.sizes.len() == 3 || format.sizes.is_empty() && !to_the_end;
         let widest = draft.widths.iter().copied().max().unwrap_or(0);
         let size = stated.or(Size::new(&[draft.widths.len(), widest])).ok_or_else(|| self.too_many_cells())?;
         if draft.codes.len() < size.cells() && alphabet.is_some() && draft.sliced.is_none() {
@@ -131,11 +132,12 @@ impl Reader<'_> {
         while lines.is_none_or(|lines| draft.widths.len() < lines) {
             let row = draft.widths.len();
             let between_layers = row > 0 && stated.is_some_and(|size| row.is_multiple_of(size.rows));
+            self.cursor.may_have_blank |= between_layers;
             let last_line = self.cursor.number;
             let present = match lines {
                 _ if blank_rows && self.cursor.load()? && !self.cursor.line.is_empty() => true,
                 None if row > 0 && !to_the_end => self.cursor.load()? && !self.cursor.at_line_end(),
-                _ => self.cursor.find_content(between_layers || row == 0 && stated.is_none() && !to_the_end)?,
+                _ => self.cursor.find_content()?,
             };
             if !present && lines.is_none() && row > 0 {
                 break;

@@ -34,10 +34,10 @@ impl Reader<'_> {
             let more = match length {
                 Length::Exactly(_) => items.len() < count,
                 Length::ToLineEnd if items.is_empty() && (self.cursor.at == 0 || self.cursor.is_between_lines()) => {
-                    self.cursor.find_content(false)?
+                    self.cursor.find_content()?
                 }
                 Length::ToLineEnd => !self.cursor.at_line_end(),
-                Length::ToInputEnd => self.cursor.find_content(false)?,
+                Length::ToInputEnd => self.cursor.find_content()?,
             };
             // An item that reads nothing would never reach the end.
             let place = Some((self.cursor.number, self.cursor.at));
@@ -49,7 +49,7 @@ impl Reader<'_> {
             self.cursor.advance_by(size_of::<Value>())?;
             if matches!(item, Format::List(_, Length::ToLineEnd)) && self.cursor.at_line_end() {
                 self.cursor.end_line()?;
-            } else if !matches!(item, Format::List(..) | Format::Grid(_)) && self.cursor.find_content(false)? {
+            } else if !matches!(item, Format::List(..) | Format::Grid(_)) && self.cursor.find_content()? {
                 let opens_line = self.cursor.at == 0;
                 if !items.is_empty() && *a_line_each.get_or_insert(opens_line) != opens_line {
                     let what = "a list that has neither one line in all nor one for each item";

@@ -160,7 +160,7 @@ impl<'r> Reader<'r> {
                 result => result?,
             }
             if is_last_read && self.finished {
-                self.expect_end("the end of the input", self.outline.ends_in_blank_line)?;
+                self.expect_end("the end of the input")?;
             } else if is_last_read && start == (self.cursor.number, self.cursor.rest().len()) && self.total.is_none() {
                 return Err(self
                     .cursor
@@ -181,20 +181,16 @@ impl<'r> Reader<'r> {
         if self.case.number == 1 {
             self.skip_title(model)?;
         }
-        let blank_expected = self.case.number > 1 && self.outline.ends_in_blank_line;
         let Cases::Each { until } = &model.cases else {
             if model.cases == Cases::Counted && self.total.is_none() {
                 self.total = Some(self.number(0..=i64::MAX, &|| "the number of cases".to_owned())? as usize);
             }
             let more = self.total.is_none_or(|total| self.case.number <= total);
-            if more && blank_expected {
-                self.cursor.find_content(true)?;
-            }
-            return if more { Ok(true) } else { self.expect_end("no more cases", blank_expected).map(|()| false) };
+            return if more { Ok(true) } else { self.expect_end("no more cases").map(|()| false) };
         };
         let found = match format {
             Some(Format::Grid(grid)) if grid.marker.is_some() => self.find_marked_row(grid)?,
-            _ => self.cursor.find_content(blank_expected)?,
+            _ => self.cursor.find_content()?,
         };
         let closes = |line: &str, last: &str| {
             words(line).count() == words(last).count() && words(line).zip(words(last)).all(|(a, b)| resembles(a, b))
@@ -208,16 +204,16 @@ impl<'r> Reader<'r> {
                     self.cursor.tolerate(0..self.cursor.line.len(), "the closing line in another form")?;
                 }
                 self.cursor.drop_line();
-                self.expect_end(&format!("nothing after the line `{last}`"), false).map(|()| false)
+                self.expect_end(&format!("nothing after the line `{last}`")).map(|()| false)
             }
             None if !found && self.case.number == 1 => Err(self.cursor.cut_off("a case").into()),
             _ => Ok(found),
         }
     }
 
-    fn expect_end(&mut self, wanted: &str, blank_expected: bool) -> Read<()> {
+    fn expect_end(&mut self, wanted: &str) -> Read<()> {
         self.cursor.end_line()?;
-        if !self.cursor.find_content(blank_expected)? {
+        if !self.cursor.find_content()? {
             return Ok(());
         }
         let error = self.cursor.unexpected(0..self.cursor.line.len(), wanted);

@@ -20,8 +20,6 @@ pub struct Outline {
     is_header_alone: bool,
     /// Whether a comma or a semicolon can be data.
     pub reads_punctuation: bool,
-    /// Whether the exact layout may have a blank line after a case: after a grid's last layer, or a grid with no size.
-    pub ends_in_blank_line: bool,
 }
 
 pub fn is_read(step: &Setup) -> bool {
@@ -47,8 +45,6 @@ impl Outline {
                 Setup::Expect { text, .. } => text.contains([',', ';']),
                 _ => false,
             }),
-            ends_in_blank_line: matches!(reads().next_back(), Some(Setup::Read { format: Format::Grid(grid), .. })
-                if grid.sizes.len() == 3 || grid.sizes.is_empty() && model.cases != Cases::One),
         }
     }
 }
@@ -82,7 +78,7 @@ impl Reader<'_> {
         self.cursor.expects_prose = header > 0;
         while header > 0
             && skipped < MAX_TITLE_LINES
-            && self.cursor.find_content(false)?
+            && self.cursor.find_content()?
             && words(&self.cursor.line).next().is_some_and(|first| !is_number(first))
             && !self.cursor.line.chars().all(|c| matches!(plain(c), '0'..='9' | '.' | ',' | ' '))
         {
@@ -97,7 +93,7 @@ impl Reader<'_> {
         }
         self.cursor.expects_prose = false;
         let Some((error, mut note)) = title else { return Ok(()) };
-        let found = self.cursor.find_content(false)?;
+        let found = self.cursor.find_content()?;
         let numbers = words(&self.cursor.line).take_while(|word| is_number(word)).count();
         if !found || numbers < header || is_alone && words(&self.cursor.line).count() > header {
             return Err(error.into());

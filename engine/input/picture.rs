@@ -21,7 +21,7 @@ impl Reader<'_> {
         let (height, width) = (2 * size.rows + 1, 2 * size.columns + 1);
         let (mut exits, mut first_indent) = (Point::ORTHOGONAL.map(|_| Region::full(size)), None);
         for y in 0..height {
-            if !self.cursor.find_content(false)? {
+            if !self.cursor.find_content()? {
                 return Err(self.cursor.cut_off(&format!("line {} of {height} of the picture `{name}`", y + 1)).into());
             }
             let line = &self.cursor.line;
