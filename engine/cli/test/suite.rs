@@ -121,8 +121,8 @@ impl Level {
             let create = |draft: &Path| File::create_new(draft);
             let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
             draft.write_all(snapshot.to_string().as_bytes())?;
-            std::io::Result::Ok(drop(draft.persist(&target)?))
+            draft.persist(&target).map_err(std::io::Error::from)
         };
-        write().map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
+        write().map(drop).map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
     }
 }
