@@ -1,13 +1,103 @@
 //! `engine analyze`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+mod findings;
+mod sheet;
+mod table;
 
+use super::flags::{Flags, Level};
+use super::graph::cases::{Cases, Stop, Taken};
+use super::{Ended, Status, report, terminal};
+use crate::graph::{Analysis, Reach, StateGraph};
+use findings::Findings;
+use serde_json::{Value as Json, json};
+
+/// Count a level's best solutions and dead ends, and find its hardest position and idle pieces
 #[derive(clap::Args)]
-pub struct Analyze {}
+#[command(after_help = "Example:\n  echo 3 3 | engine analyze hanoi")]
+pub struct Analyze {
+    #[command(flatten)]
+    level: Level,
+    /// Report on this case alone, counting from 1 [default: all, as a table if there are several]
+    #[arg(long, value_name = "N")]
+    case: Option<std::num::NonZeroUsize>,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
 
 impl Analyze {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`analyze` is not built yet").into())
+        let mut cases = Cases::for_graphs(&self.level, &self.flags)?;
+        let first = if self.case.is_some() { Some(cases.pick(self.case)?) } else { cases.next() };
+        // Only a second case shows that this is a collection.
+        let looks_ahead = !self.json && self.case.is_none() && first.as_ref().is_some_and(|first| first.case.is_ok());
+        let mut second = if looks_ahead { cases.next() } else { None };
+        let (is_table, mut status, mut next) = (second.is_some(), Status::Answered, first);
+        if is_table {
+            terminal::print(&table::heading());
+        }
+        while let Some(taken) = next {
+            status = status.max(if is_table { row(&cases, &taken)? } else { self.in_full(&cases, &taken)? });
+            let goes_on = self.case.is_none() && status != Status::Interrupted;
+            next = if goes_on { second.take().or_else(|| cases.next()) } else { None };
+        }
+        Ok(status)
     }
+
+    fn in_full(&self, cases: &Cases, taken: &Taken) -> Ended {
+        let studied = cases.study(taken, Findings::of)?;
+        let results = match &studied {
+            _ if self.json => format!("{}\n", terminal::guarded(&as_json(taken.number, &studied).to_string())),
+            Ok(findings) => sheet::sheet(findings, terminal::wants_color(&std::io::stdout())),
+            Err(_) => "stopped\n".to_owned(),
+        };
+        Ok(conclude(&studied, &results))
+    }
+}
+
+fn row(cases: &Cases, taken: &Taken) -> Ended {
+    let studied = cases.study(taken, |solver, walker, budget| {
+        let graph = StateGraph::of(solver, walker, Reach::default(), budget)?;
+        Ok(table::row(taken.number, &graph, &Analysis::of(&graph, budget)?))
+    })?;
+    Ok(conclude(&studied, studied.as_ref().unwrap_or(&table::stopped(taken.number))))
+}
+
+fn conclude<T>(studied: &Result<T, Stop>, results: &str) -> Status {
+    match studied {
+        Ok(_) => {
+            terminal::print(results);
+            Status::Answered
+        }
+        Err(stop) => stop.report(results),
+    }
+}
+
+fn as_json(case: usize, studied: &Result<Findings, Stop>) -> Json {
+    let findings = studied.as_ref().ok();
+    let (graph, analysis) = (findings.map(|findings| &findings.graph), findings.map(|findings| &findings.analysis));
+    let idle = findings.and_then(|findings| findings.idle.as_ref());
+    json!({
+        "case": case,
+        "status": if studied.is_ok() { "complete" } else { "stopped" },
+        "states": graph.map(StateGraph::len),
+        "edges": graph.map(|graph| graph.forward.edges()),
+        "goals": analysis.map(|analysis| analysis.goals),
+        "cost": analysis.and_then(|analysis| analysis.cost),
+        "best": graph.and_then(|graph| graph.best_value),
+        "solutions": analysis.map(|analysis| analysis.solutions.to_string()),
+        "moves": findings.and_then(|findings| findings.solution.as_ref()),
+        "bottlenecks": findings.filter(|findings| findings.solution.is_some()).map(Findings::bottleneck_steps),
+        "dead_ends": analysis.map(|analysis| analysis.dead_ends),
+        "ruin": findings.and_then(|findings| findings.ruin.as_ref()),
+        "components": analysis.map(|analysis| analysis.components),
+        "hardest": analysis.and_then(|analysis| analysis.hardest).map(|(_, cost)| cost),
+        "hardest_board": findings.and_then(|findings| findings.hardest.as_ref()).map(|drawing| drawing.text()),
+        "unused_moves": idle.map(|idle| &idle.moves),
+        "unused_pieces": idle.map(|idle| &idle.pieces),
+        "by_depth": graph.map(|graph| &graph.by_depth),
+        "limit": studied.as_ref().err().map(|stop| report::limit_name(stop.limit)),
+    })
 }

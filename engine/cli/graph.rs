@@ -8,6 +8,7 @@ mod json;
 use super::flags::{Flags, Level};
 use super::{Ended, Status, terminal};
 use crate::graph::{Scope, diagram};
+use crate::limits::{Budget, Limit};
 use cases::Cases;
 
 /// Print the state graph, with boards as the labels of its nodes
@@ -47,7 +48,7 @@ impl Graph {
             Format::Graphml => graphml::write,
             Format::Json => json::write,
         };
-        let mut cases = Cases::open(&self.level, &self.flags)?;
+        let mut cases = Cases::for_graphs(&self.level, &self.flags)?;
         let case = cases.pick(self.case)?;
         let studied = cases.study(&case, |solver, walker, budget| {
             let diagram = diagram(solver, walker, scope, budget)?;
@@ -63,11 +64,11 @@ impl Graph {
 /// Standard output, a stretch at a time.
 struct Sink<'b> {
     pending: String,
-    budget: &'b crate::limits::Budget,
+    budget: &'b Budget,
 }
 
 impl Sink<'_> {
-    fn put(&mut self, text: &str) -> Result<(), crate::limits::Limit> {
+    fn put(&mut self, text: &str) -> Result<(), Limit> {
         self.pending += text;
         if self.pending.len() >= 1 << 16 {
             terminal::print(&std::mem::take(&mut self.pending));

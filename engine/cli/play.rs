@@ -1,13 +1,64 @@
 //! `engine play`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+mod frame;
+mod game;
+mod keyboard;
+mod screen;
+mod script;
+pub(super) mod steering;
 
+use super::flags::{Flags, Level};
+use super::graph::cases::Cases;
+use super::{Ended, terminal};
+use crate::compile::Program;
+use crate::eval::Evaluated;
+use crate::graph::Adviser;
+use game::Game;
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::Path;
+
+/// Play a level in the terminal, with undo, hints, and a warning once it cannot be won
 #[derive(clap::Args)]
-pub struct Play {}
+#[command(after_help = "Example:\n  engine play log puzzles/log/forest.in")]
+pub struct Play {
+    #[command(flatten)]
+    level: Level,
+    /// Which case of the input, counting from 1 [default: 1]
+    #[arg(long, value_name = "N")]
+    case: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// The search behind a hint gives up here unless told otherwise, so that a game does not take over the machine.
+const DEFAULT_MAX_STATES: u64 = 20_000_000;
 
 impl Play {
-    pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`play` is not built yet").into())
+    pub(super) fn execute(mut self) -> Ended {
+        self.flags.max_states.get_or_insert(DEFAULT_MAX_STATES);
+        let mut cases = Cases::open(&self.level, &self.flags)?;
+        let taken = cases.pick(self.case)?;
+        let case = match cases.readable(&taken)? {
+            Ok(case) => case,
+            Err(stop) => return Ok(stop.report("stopped\n")),
+        };
+        // If the level came down a pipe, the keys come from the terminal itself.
+        let is_piped_level = crate::input::reads_input(&case.model)
+            && self.level.input.as_deref().is_none_or(|path| path == Path::new("-"));
+        let has_keyboard = stdout().is_terminal() && (stdin().is_terminal() || is_piped_level);
+        let (solver, budget) = (&cases.solver, cases.solver.budget(case));
+        let played = Program::new(case, &budget).and_then(|program| {
+            let adviser = Adviser::new(solver, &program);
+            std::thread::scope(|scope| -> Evaluated<_> {
+                let mut game = Game::new(solver, &program, &adviser, scope)?;
+                if !has_keyboard {
+                    return script::play(&mut game);
+                }
+                let status = keyboard::play(&mut game)?;
+                terminal::print(&frame::farewell(&game));
+                Ok(status)
+            })
+        });
+        Ok(played.or_else(|halt| cases.halted(halt, case, &budget).map(|stop| stop.report("stopped\n")))?)
     }
 }

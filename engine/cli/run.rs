@@ -1,5 +1,7 @@
 //! `engine run`.
 
+mod all;
+
 use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, report, terminal};
@@ -24,6 +26,12 @@ pub struct Run {
     /// Draw every step of the solution
     #[arg(long, conflicts_with = "json")]
     show: bool,
+    /// Add a line of move labels for every best solution
+    #[arg(long, conflicts_with_all = ["path", "show"])]
+    all: bool,
+    /// With --all, list at most this many
+    #[arg(long, value_name = "N", requires = "all")]
+    most: Option<std::num::NonZeroU64>,
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,
@@ -36,7 +44,11 @@ pub struct Run {
 
 impl Run {
     pub(super) fn execute(self) -> Ended {
-        batch::each_case(&self.level, &self.flags, true, &|solver, case, budget| self.answer(solver, case, budget))
+        // A list of solutions may be too long to hold, so its lines are printed as they come, one case at a time.
+        let in_parallel = !self.all || self.json;
+        batch::each_case(&self.level, &self.flags, in_parallel, &|solver, case, budget| {
+            self.answer(solver, case, budget)
+        })
     }
 
     fn answer(&self, solver: &Solver, case: &Case, budget: &Budget) -> Result<Printed, Diagnostic> {
@@ -47,6 +59,10 @@ impl Run {
         } else {
             format!("{}\n", terminal::guarded(&answer.output))
         };
+        if self.all {
+            let listing = all::Listing { solver, case, budget, most: self.most.map_or(u64::MAX, u64::from) };
+            listing.add_to(&mut printed, answer.outcome, self.json.then(|| as_json(case, &answer)))?;
+        }
         if self.path && !self.json {
             let labels =
                 answer.path.as_ref().map_or("-".to_owned(), |path| path.labels().collect::<Vec<_>>().join(" "));

@@ -1,13 +1,89 @@
 //! `engine view`.
 
-use super::Ended;
-use crate::source::Diagnostic;
+mod excerpt;
+mod html;
+mod pictures;
+mod survey;
 
+use super::flags::{Flags, Level};
+use super::graph::cases::Cases;
+use super::{Ended, Status, terminal};
+use crate::check::model::{self, Model};
+use crate::source::{Diagnostic, printable};
+use excerpt::Excerpt;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use survey::Survey;
+
+/// Write one web page that shows a level, its solution and its state graph
 #[derive(clap::Args)]
-pub struct View {}
+#[command(after_help = "Example:\n  engine view log puzzles/log/forest.in -o forest.html")]
+pub struct View {
+    #[command(flatten)]
+    level: Level,
+    /// The HTML file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Which case of the input, counting from 1 [default: 1]
+    #[arg(long, value_name = "N")]
+    case: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    flags: Flags,
+}
 
 impl View {
     pub(super) fn execute(self) -> Ended {
-        Err(Diagnostic::error("`view` is not built yet").into())
+        self.spare_sources()?;
+        let mut cases = Cases::open(&self.level, &self.flags)?;
+        let taken = cases.pick(self.case)?;
+        let studied = cases.study(&taken, |solver, walker, budget| {
+            let survey = Survey::of(solver, walker, budget)?;
+            let excerpt = Excerpt::around(&survey, walker, budget)?;
+            let note = survey.omission(excerpt.states(), excerpt.is_cut);
+            let mut page = excerpt.into_json();
+            page["name"] = json!(solver.model.name);
+            page["level"] = json!(self.level_name(&solver.model, taken.number));
+            page["about"] = json!(about(&solver.model));
+            page["hasTwins"] = json!(walker.program.alike.iter().flatten().any(|&is_alike| is_alike));
+            page["figures"] = json!(survey.figures());
+            page["notes"] = json!([note.clone(), survey.cap_note()].into_iter().flatten().collect::<Vec<_>>());
+            page["byDepth"] = json!(survey.by_depth());
+            Ok((html::page(&page), note))
+        })?;
+        let (page, note) = match studied {
+            Ok(made) => made,
+            Err(stop) => return Ok(stop.report("stopped\n")),
+        };
+        std::fs::write(&self.output, page)
+            .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", self.output.display())))?;
+        note.iter().for_each(|note| terminal::tell(note));
+        Ok(Status::Answered)
     }
+
+    fn spare_sources(&self) -> Result<(), Diagnostic> {
+        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
+        let mut sources = std::iter::once(&self.level.spec).chain(&self.level.input);
+        match sources.find(|source| source.canonicalize().is_ok_and(|source| source == output)) {
+            Some(source) => Err(Diagnostic::error(format!("the page would overwrite {}", source.display()))
+                .hint("give `-o` another file")),
+            None => Ok(()),
+        }
+    }
+
+    /// Only the file's stem, since the page is for others to see.
+    fn level_name(&self, model: &Model, case: usize) -> String {
+        let file = self.level.input.as_deref().filter(|path| *path != Path::new("-")).and_then(Path::file_stem);
+        let file = file.map(|stem| printable(&stem.to_string_lossy()).into_owned());
+        let case = (model.cases != model::Cases::One && self.case.is_some()).then(|| format!("case {case}"));
+        file.into_iter().chain(case).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The `///` comment that opens the spec, less what it says of the output, which the page does not show.
+fn about(model: &Model) -> String {
+    let comment = model.source.text.lines().take_while(|line| line.trim().is_empty() || line.starts_with("//"));
+    let lines: Vec<&str> = comment.filter_map(|line| line.strip_prefix("///")).map(str::trim).collect();
+    let text = lines.join(" ");
+    let sentences = text.split_inclusive(". ").filter(|sentence| !sentence.starts_with("Prints "));
+    printable(sentences.collect::<String>().trim_end()).into_owned()
 }

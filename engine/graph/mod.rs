@@ -1,17 +1,20 @@
 //! The explicit state graph, and what is computed on it.
 
 mod adjacency;
+mod advice;
 mod analysis;
 mod best;
 mod bottlenecks;
 mod components;
 mod diagram;
 mod distance;
+mod hints;
 mod idle;
 mod state_graph;
 mod tight;
 mod tour;
 
+pub use advice::{Advice, Adviser};
 pub use analysis::Analysis;
 pub use best::{Best, Count};
 pub use diagram::{Diagram, Place, Scope, diagram};

@@ -3,7 +3,7 @@
 use super::adjacency::Adjacency;
 use super::{Node, pace, table};
 use crate::eval::Evaluated;
-use crate::limits::Budget;
+use crate::limits::{Budget, Limit};
 use crate::replay::{Path, Position, Walker};
 use crate::search::store::Interner;
 use crate::solve::Solver;
@@ -20,7 +20,7 @@ pub struct StateGraph {
     pub is_goal: Vec<bool>,
     /// Where the spec maximizes or minimizes: the best value here. The goals are the states that have it.
     pub best_value: Option<i64>,
-    /// False if `Reach` left out a state.
+    /// False if a state lay beyond the depth asked for.
     pub is_whole: bool,
 }
 
@@ -28,7 +28,7 @@ pub struct StateGraph {
 #[derive(Clone, Copy, Default)]
 pub struct Reach {
     pub depth: Option<usize>,
-    /// Building ends soon after there are this many states and edges in all.
+    /// With more edges and words of states than this, building stops as if at the limit on states.
     pub size: Option<usize>,
 }
 
@@ -45,7 +45,7 @@ impl StateGraph {
     }
 
     pub fn build(space: &dyn Space, starts: &[u64], reach: Reach, budget: &Budget) -> Evaluated<StateGraph> {
-        let (words, step_cost) = (space.words().max(1), space.step_cost());
+        let (words, step_cost) = (space.words(), space.step_cost());
         let mut graph = StateGraph {
             states: Interner::new(words),
             forward: Adjacency::new(step_cost),
@@ -71,8 +71,7 @@ impl StateGraph {
                 graph.is_goal.extend(goals.iter().map(|&goal| goal != 0));
                 space.expand(parents, &mut out)?;
                 graph.states.prefetch(&out.states);
-                let grows = reach.depth.is_none_or(|most| depth < most)
-                    && reach.size.is_none_or(|most| known + graph.forward.edges() < most);
+                let grows = reach.depth.is_none_or(|most| depth < most);
                 for parent in 0..goals.len() {
                     moves.clear();
                     for at in out.of(parent) {
@@ -84,6 +83,9 @@ impl StateGraph {
                     graph.forward.push(&mut moves);
                 }
                 budget.count((graph.len() - known) as u64)?;
+                if reach.size.is_some_and(|most| graph.len() * words + graph.forward.edges() > most) {
+                    return Err(Limit::States.into());
+                }
                 batch = (BATCH_WORDS * goals.len() / (out.states.len() + goals.len())).max(1);
             }
         }
@@ -120,6 +122,11 @@ impl StateGraph {
 
     pub fn starts(&self) -> std::ops::Range<Node> {
         0..self.by_depth.first().map_or(0, |&starts| starts as Node)
+    }
+
+    /// The fewest moves from a start to each node in turn.
+    pub fn depths(&self) -> impl Iterator<Item = u32> {
+        self.by_depth.iter().zip(0..).flat_map(|(&count, depth)| std::iter::repeat_n(depth, count as usize))
     }
 
     pub fn state(&self, node: Node) -> &[u64] {

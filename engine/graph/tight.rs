@@ -1,12 +1,12 @@
 //! A graph that holds every best solution and little else, for a case whose whole graph may be out of reach.
 
-use super::{Reach, StateGraph};
+use super::{Reach, StateGraph, hints};
 use crate::eval::Evaluated;
 use crate::limits::{Budget, Halt};
 use crate::replay::{Verdict, Walker};
 use crate::search::store::Interner;
 use crate::solve::Solver;
-use crate::space::{Capped, Hinted, Measure, Space, Successors};
+use crate::space::{Capped, Measure, Space, Successors};
 use std::collections::BTreeMap;
 
 const BATCH: usize = 128;
@@ -15,8 +15,7 @@ impl StateGraph {
     /// The states and edges that can lie on a solution as good as `verdict`, within the spec's cap on moves.
     pub fn tight(solver: &Solver, walker: &mut Walker, verdict: Verdict, budget: &Budget) -> Evaluated<StateGraph> {
         let (model, rules) = (&solver.model, solver.rules(walker.program, budget)?);
-        let trusts = !solver.options.ignores_hints && model.objective.is_none();
-        let hinted = Hinted { inner: &rules, drops_dead: trusts && !model.hints.dead.is_empty(), merges: false };
+        let hinted = hints::without_dead(solver, &rules);
         let starts: Vec<u64> = walker.starts()?.into_iter().flat_map(|(_, start)| start.state).collect();
         // With equal costs, every solution of the verdict's cost has as many moves, and so is within the cap.
         let cap = solver.move_cap(walker)?.filter(|_| rules.step_cost().is_none_or(|cost| cost == 0));
@@ -26,7 +25,7 @@ impl StateGraph {
             None => (&hinted, starts),
         };
         budget.recount();
-        let tight = Tight::new(space, &starts, verdict.cost, trusts && !model.hints.bounds.is_empty(), budget)?;
+        let tight = Tight::new(space, &starts, verdict.cost, hints::has_bound(solver), budget)?;
         budget.recount();
         let mut graph = StateGraph::build(&tight, &starts, Reach::default(), budget)?;
         if let Some(objective) = &model.objective {

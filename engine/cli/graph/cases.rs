@@ -8,7 +8,7 @@ use crate::eval::Evaluated;
 use crate::input::{Case, Reader};
 use crate::limits::{Budget, Halt, Limit};
 use crate::replay::Walker;
-use crate::solve::Solver;
+use crate::solve::{Algorithm, Solver};
 use crate::source::{Diagnostic, counted};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -58,6 +58,15 @@ impl Cases {
         Ok(Cases { solver: Solver::new(&model, options), reader, taken: 0 })
     }
 
+    /// As `open`, for a command that always builds the whole graph, breadth first.
+    pub fn for_graphs(level: &Level, flags: &Flags) -> Result<Cases, Failure> {
+        if !matches!(flags.algo, Algorithm::Auto | Algorithm::Bfs) {
+            let error = Diagnostic::error("the state graph is built by depth, which takes `bfs`");
+            return Err(error.hint("leave the algorithm to `auto`").into());
+        }
+        Cases::open(level, flags)
+    }
+
     /// The case of this number, or else the first. An earlier one that cannot be read stands in for it.
     pub fn pick(&mut self, number: Option<NonZeroUsize>) -> Result<Taken, Diagnostic> {
         let wanted = number.map_or(1, usize::from);
@@ -77,33 +86,44 @@ impl Cases {
         Ok(taken)
     }
 
+    pub fn readable<'t>(&self, taken: &'t Taken) -> Result<Result<&'t Case, Stop>, Diagnostic> {
+        match &taken.case {
+            Ok(case) => Ok(Ok(case)),
+            Err(Halt::Fault(fault)) => Err(fault.clone()),
+            &Err(Halt::Limit(limit)) => {
+                Ok(Err(Stop { limit, note: report::stopped_reading(taken.number, limit, &self.solver.options) }))
+            }
+        }
+    }
+
     /// Does `work` on a case, within the limits.
     pub fn study<T>(
         &self,
         taken: &Taken,
         work: impl FnOnce(&Solver, &mut Walker, &Budget) -> Evaluated<T>,
     ) -> Result<Result<T, Stop>, Diagnostic> {
-        let (solver, number) = (&self.solver, taken.number);
-        let case = match &taken.case {
+        let solver = &self.solver;
+        let case = match self.readable(taken)? {
             Ok(case) => case,
-            Err(Halt::Fault(fault)) => return Err(fault.clone()),
-            &Err(Halt::Limit(limit)) => {
-                return Ok(Err(Stop { limit, note: report::stopped_reading(number, limit, &solver.options) }));
-            }
+            Err(stop) => return Ok(Err(stop)),
         };
         let budget = Arc::new(solver.budget(case));
-        let (_at_work, _shown) = (AtWork::begin(), progress::watch(number, &budget));
+        let (_at_work, _shown) = (AtWork::begin(), progress::watch(case.number, &budget));
         let worked =
             Program::new(case, &budget).and_then(|program| work(solver, &mut Walker::new(&program, &budget), &budget));
         match worked {
             Ok(result) => Ok(Ok(result)),
-            Err(Halt::Fault(fault)) => Err(solver.explained(fault, case)),
-            Err(Halt::Limit(limit)) => {
-                let (progress, seconds) = (format!("it had reached depth {}", budget.bound()), budget.elapsed());
-                let note =
-                    report::stopped(number, limit, &solver.options, budget.states(), seconds.as_secs_f64(), &progress);
-                Ok(Err(Stop { limit, note }))
-            }
+            Err(halt) => self.halted(halt, case, &budget).map(Err),
         }
+    }
+
+    pub fn halted(&self, halt: Halt, case: &Case, budget: &Budget) -> Result<Stop, Diagnostic> {
+        let limit = match halt {
+            Halt::Fault(fault) => return Err(self.solver.explained(fault, case)),
+            Halt::Limit(limit) => limit,
+        };
+        let (progress, seconds) = (format!("it had reached depth {}", budget.bound()), budget.elapsed().as_secs_f64());
+        let note = report::stopped(case.number, limit, &self.solver.options, budget.states(), seconds, &progress);
+        Ok(Stop { limit, note })
     }
 }

@@ -1,0 +1,145 @@
+//! A game played with keys, on a terminal.
+
+use super::frame::{self, Menu};
+use super::game::{Game, Outlook};
+use super::screen::Screen;
+use crate::cli::{Status, terminal};
+use crate::eval::Evaluated;
+use crate::replay::Drawing;
+use crate::source::Diagnostic;
+use crate::value::Point;
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use crossterm::style::Stylize;
+use std::time::Duration;
+
+/// How long a signal or a finished search may go unnoticed.
+const TICK: Duration = Duration::from_millis(40);
+const ARROWS: [KeyCode; 4] = [KeyCode::Up, KeyCode::Down, KeyCode::Left, KeyCode::Right];
+
+#[derive(Default)]
+struct Controls {
+    selected: usize,
+    wants_hint: bool,
+    /// The board as last shown, and the cell that is kept in view.
+    shown: Drawing,
+    focus: Point,
+    menu_columns: usize,
+}
+
+fn unusable(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot use the terminal: {error}"))
+}
+
+pub fn play(game: &mut Game) -> Evaluated<Status> {
+    let (screen, mut controls) = (Screen::enter().map_err(unusable)?, Controls::default());
+    let mut is_stale = true;
+    while !screen.must_end() {
+        if game.listen(false)? {
+            controls.select_hint(game);
+            is_stale = true;
+        }
+        if std::mem::take(&mut is_stale) {
+            screen.show(&controls.lines(game, screen.size())?).map_err(unusable)?;
+        }
+        if event::poll(TICK).map_err(unusable)? {
+            is_stale = true;
+            if let Event::Key(key) = event::read().map_err(unusable)?
+                && key.kind != KeyEventKind::Release
+                && let Some(status) = controls.press(key, game)?
+            {
+                return Ok(status);
+            }
+        }
+    }
+    Ok(Status::Interrupted)
+}
+
+impl Controls {
+    /// Returns a status if the key ends the game.
+    fn press(&mut self, key: KeyEvent, game: &mut Game) -> Evaluated<Option<Status>> {
+        let (is_control, count) = (key.modifiers.contains(KeyModifiers::CONTROL), game.choices.len().max(1));
+        match key.code {
+            KeyCode::Char('c') if is_control => return Ok(Some(Status::Interrupted)),
+            KeyCode::Char('d') if is_control => return Ok(Some(Status::Answered)),
+            KeyCode::Char('q') | KeyCode::Esc => return Ok(Some(Status::Answered)),
+            KeyCode::Char('u' | 'z') | KeyCode::Backspace => self.change(game, Game::undo)?,
+            KeyCode::Char('r') => self.change(game, Game::restart)?,
+            KeyCode::Char('h' | '?') => {
+                self.wants_hint = true;
+                self.select_hint(game);
+            }
+            KeyCode::Enter | KeyCode::Char(' ') if !game.choices.is_empty() => {
+                let at = self.selected;
+                self.change(game, |game| game.choose(at))?;
+            }
+            KeyCode::Tab => self.selected = (self.selected + 1) % count,
+            KeyCode::BackTab => self.selected = (self.selected + count - 1) % count,
+            code => {
+                if let Some(side) = ARROWS.iter().position(|&arrow| arrow == code) {
+                    self.steer(side, game)?;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn steer(&mut self, side: usize, game: &mut Game) -> Evaluated<()> {
+        if is_steered(game) {
+            return game.arrows[side].map_or(Ok(()), |at| self.change(game, |game| game.choose(at)));
+        }
+        let columns = self.menu_columns as isize;
+        let moved = self.selected.checked_add_signed([-columns, columns, -1, 1][side]);
+        self.selected = moved.filter(|&at| at < game.choices.len()).unwrap_or(self.selected);
+        Ok(())
+    }
+
+    /// The selection stays with its label if it can, and keeps off the moves that have an arrow.
+    fn change<'s, 'p>(
+        &mut self,
+        game: &mut Game<'s, 'p>,
+        change: impl FnOnce(&mut Game<'s, 'p>) -> Evaluated<()>,
+    ) -> Evaluated<()> {
+        let label = game.choices.get(self.selected).map(|choice| choice.label.clone());
+        change(game)?;
+        let free = || (0..game.choices.len()).filter(|&at| !game.arrows.contains(&Some(at)));
+        let same = free().find(|&at| Some(&game.choices[at].label) == label.as_ref());
+        (self.selected, self.wants_hint) = (same.or_else(|| free().next()).unwrap_or(0), false);
+        Ok(())
+    }
+
+    fn select_hint(&mut self, game: &Game) {
+        self.selected = game.hint().filter(|_| self.wants_hint).unwrap_or(self.selected);
+    }
+
+    fn lines(&mut self, game: &Game, (columns, rows): (usize, usize)) -> Evaluated<Vec<String>> {
+        let in_color = terminal::wants_color(&std::io::stdout());
+        let previews = !game.has_begun() && !game.choices.is_empty();
+        let drawing = if previews { game.preview(self.selected)? } else { game.drawing.clone() };
+        if !drawing.shapes.iter().map(|shape| &shape.cells).eq(self.shown.shapes.iter().map(|shape| &shape.cells)) {
+            self.focus = frame::focus(&self.shown, &drawing);
+        }
+        let message = if self.wants_hint { frame::hint(game) } else { frame::verdict(game).unwrap_or("").to_owned() };
+        let message = match game.outlook {
+            Outlook::Won if in_color => message.green().bold().to_string(),
+            Outlook::Lost if in_color => message.red().bold().to_string(),
+            _ => message,
+        };
+        let keys = match game.choices.len() {
+            0 => "",
+            _ if is_steered(game) => "arrows move, tab and enter pick, h hint, ",
+            _ => "arrows select, enter plays, h hint, ",
+        };
+        let menu = Menu::new(game, columns);
+        let below =
+            [vec![message], menu.lines(self.selected, in_color), vec![format!("{keys}u undo, r restart, q quit")]]
+                .concat();
+        let board =
+            frame::board(&drawing, self.focus, (columns, rows.saturating_sub(below.len() + 3).max(1)), in_color);
+        (self.shown, self.menu_columns) = (drawing, menu.columns);
+        Ok([vec![frame::heading(game), String::new()], board, vec![String::new()], below].concat())
+    }
+}
+
+fn is_steered(game: &Game) -> bool {
+    game.arrows.iter().any(Option::is_some)
+}

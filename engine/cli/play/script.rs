@@ -1,0 +1,49 @@
+//! A game played with words, where there is no terminal: move labels, `undo`, `restart`, `hint` and `quit`.
+
+use super::frame;
+use super::game::Game;
+use crate::cli::{Status, terminal};
+use crate::eval::Evaluated;
+use crate::source::{Diagnostic, printable, shortened};
+
+pub fn play(game: &mut Game) -> Evaluated<Status> {
+    let mut status = Status::Answered;
+    show(game)?;
+    for line in std::io::stdin().lines() {
+        let line = line.map_err(|error| Diagnostic::error(format!("cannot read the moves: {error}")))?;
+        for word in line.split_whitespace() {
+            match (game.choices.iter().position(|choice| choice.label == word), word) {
+                (Some(at), _) => game.choose(at)?,
+                (None, "undo") => game.undo()?,
+                (None, "restart") => game.restart()?,
+                (None, "quit") => return Ok(status),
+                (None, "hint") => {
+                    terminal::print(&format!("{}\n", frame::hint(game)));
+                    continue;
+                }
+                (None, _) => {
+                    let error = Diagnostic::error(format!("`{}` is not a legal move here", shortened(word, 40)));
+                    terminal::diagnose(&error.hint("give one of the moves listed, or undo, restart, hint or quit"));
+                    status = Status::Refused;
+                    continue;
+                }
+            }
+            terminal::print("\n");
+            show(game)?;
+        }
+    }
+    Ok(status)
+}
+
+fn show(game: &mut Game) -> Evaluated<()> {
+    game.listen(true)?;
+    let labels: Vec<&str> = game.choices.iter().map(|choice| choice.label.as_str()).collect();
+    let lines = [
+        Some(frame::heading(game)),
+        game.has_begun().then(|| terminal::picture(&game.drawing, terminal::wants_color(&std::io::stdout()))),
+        frame::verdict(game).map(str::to_owned),
+        (!labels.is_empty()).then(|| format!("moves: {}", printable(&labels.join(" ")))),
+    ];
+    terminal::print(&lines.into_iter().flatten().map(|line| line + "\n").collect::<String>());
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Joins the page's HTML, style, script and data into one file.
+
+use serde_json::Value as Json;
+
+const TEMPLATE: &str = include_str!("page/index.html");
+const STYLE: &str = include_str!("page/style.css");
+
+/// Each after those that it imports. They become one module, so no two may declare the same name.
+const MODULES: [&str; 12] = [
+    include_str!("page/dom.js"),
+    include_str!("page/level.js"),
+    include_str!("page/game.js"),
+    include_str!("page/outline.js"),
+    include_str!("page/motion.js"),
+    include_str!("page/board.js"),
+    include_str!("page/layout.js"),
+    include_str!("page/gestures.js"),
+    include_str!("page/map.js"),
+    include_str!("page/chart.js"),
+    include_str!("page/player.js"),
+    include_str!("page/main.js"),
+];
+
+pub fn page(data: &Json) -> String {
+    let code = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    let script = code.collect::<Vec<_>>().join("\n");
+    // In JSON a `<` stands only in a string, where this means the same and cannot close the element.
+    let data = data.to_string().replace('<', "\\u003c");
+    // The data goes in last, so that nothing in it is taken for a part of the template.
+    TEMPLATE
+        .replacen(r#"<link rel="stylesheet" href="style.css">"#, &format!("<style>\n{STYLE}</style>"), 1)
+        .replacen(r#" src="main.js">"#, &format!(">\n{script}\n"), 1)
+        .replacen(r#"type="application/json">null"#, &format!(r#"type="application/json">{data}"#), 1)
+}
