@@ -179,14 +179,20 @@ fn fullboard_kernel_bfs_and_iddfs_agree() {
 #[test]
 fn fullboard_pruning_loses_no_solution() {
     let mut rng = Rng::with_seed(4);
-    let every_3x4 = (0..1 << 12).map(|bits: usize| {
-        (0..3).map(|row| (0..4).map(|column| b".*"[bits >> (row * 4 + column) & 1]).collect()).collect()
-    });
+    let drawn = |bits: usize, rows, columns, bit: fn(usize, usize) -> usize| {
+        (0..rows).map(|row| (0..columns).map(|column| b".*"[bits >> bit(row, column) & 1]).collect()).collect()
+    };
+    let every_3x4 = (0..1 << 12).map(|bits| drawn(bits, 3, 4, |row, column| row * 4 + column));
+    let diagonal = |row: usize, column: usize| row.max(column) * (row.max(column) + 1) / 2 + row.min(column);
+    let every_mirrored_4x4 = (0..1 << 10).map(|bits| drawn(bits, 4, 4, diagonal));
     let middling = (0..1500).map(|at| (at, 4 + at % 8, 4 + at / 8 % 8));
     let widest = (0..48).map(|at| if at % 2 == 0 { (at, 64, 1 + at / 12) } else { (at, 1 + at / 12, 64) });
     let random = middling.chain(widest).map(|(at, rows, columns)| ball_board(&mut rng, at, rows, columns));
-    let (boards, expected): (Vec<_>, Vec<_>) =
-        every_3x4.chain(random).map(|cells| (board_text(&cells), fewest_rolls_from_anywhere(cells))).unzip();
+    let (boards, expected): (Vec<_>, Vec<_>) = every_3x4
+        .chain(every_mirrored_4x4)
+        .chain(random)
+        .map(|cells| (board_text(&cells), fewest_rolls_from_anywhere(cells)))
+        .unzip();
     assert_same_costs(&edited("fullboard", &[]), KERNEL, &boards, &expected);
 }
 

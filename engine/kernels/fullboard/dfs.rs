@@ -4,7 +4,7 @@
 //! tour alternates between the colours of a chessboard, so the start and the number of cells fix its last colour.
 
 use super::islands::{Islands, index, strides};
-use super::lines::{COLUMNS, Lines, ROWS, dead_ends};
+use super::lines::{COLUMNS, Lines, ROWS, dead_ends, run};
 use crate::kernels::meter::Meter;
 use crate::limits::{Budget, Limit};
 use crate::value::Point;
@@ -38,7 +38,7 @@ pub fn search(open: Lines, budget: &Budget) -> Result<Option<Tour>, Limit> {
     if !islands.leave_one_piece(&open) {
         return Ok(None);
     }
-    let starts: Vec<Point> = open.cells().collect();
+    let starts = open.cells_up_to_symmetry();
     // No roll is longer than the board.
     let least = u64::from(cells - 1).div_ceil(open.rows.max(open.columns).max(2) as u64 - 1);
     let mut search = Search {
@@ -98,10 +98,10 @@ impl Search<'_> {
         if progress.left == 0 {
             self.record();
         }
-        self.unvisited.flip(ROWS, row, 1 << column);
+        self.unvisited.flip(ROWS, row, column, 1);
         self.branch::<ROWS>(row, column, progress)?;
         self.branch::<COLUMNS>(column, row, progress)?;
-        self.unvisited.flip(ROWS, row, 1 << column);
+        self.unvisited.flip(ROWS, row, column, 1);
         Ok(())
     }
 
@@ -145,7 +145,7 @@ impl Search<'_> {
             return Ok(());
         }
         let (to, low) = if FORTH { (from + length, from + 1) } else { (from - length, from - length) };
-        let entered = ((1 << length) - 1) << low;
+        let entered = run(low, length);
         let (vacated, behind) = if FORTH { (entered >> 1, 1 << from >> 1) } else { (entered << 1, 2 << from) };
         let [far_before, before, own, after, far_after] = self.unvisited.around(AXIS, line);
         if (before | after) >> to & 1 == 0 {
@@ -156,13 +156,16 @@ impl Search<'_> {
         let beside = [dead_ends(far_before, before, 0) & vacated, dead_ends(0, after, far_after) & vacated];
         let behind = dead_ends(before, own, after) & behind;
         let last = colored(line, self.last_color);
-        let dead_ends = progress.dead_ends + (beside[0] | behind).count_ones() + beside[1].count_ones();
-        if dead_ends > 1 || (beside[0] | beside[1]) & last | behind & !last != 0 {
-            return Ok(());
+        let mut dead_ends = progress.dead_ends;
+        if beside[0] | beside[1] | behind != 0 {
+            dead_ends += (beside[0] | behind).count_ones() + beside[1].count_ones();
+            if dead_ends > 1 || (beside[0] | beside[1]) & last | behind & !last != 0 {
+                return Ok(());
+            }
         }
         let mark = self.islands.mark();
         if self.stays_whole::<AXIS, FORTH>(line, to, [before & entered, after & entered]) {
-            self.unvisited.flip(AXIS, line, entered);
+            self.unvisited.flip(AXIS, line, low, length);
             self.rolls.push(step);
             let progress = Progress { left, dead_ends };
             if AXIS == ROWS {
@@ -171,7 +174,7 @@ impl Search<'_> {
                 self.branch::<ROWS>(to, line, progress)?
             }
             self.rolls.pop();
-            self.unvisited.flip(AXIS, line, entered);
+            self.unvisited.flip(AXIS, line, low, length);
         }
         self.islands.undo(mark);
         Ok(())

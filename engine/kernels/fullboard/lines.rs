@@ -21,7 +21,11 @@ impl Lines {
         let (rows, columns) = (cells.size.rows, cells.size.columns);
         let mut lines = Lines { rows, columns, words: [[0; _]; 2] };
         for row in 0..rows {
-            lines.flip(ROWS, row, cells.window((row * columns) as i64) & !0 >> (SIDE - columns));
+            let word = cells.window((row * columns) as i64) & run(0, columns);
+            lines.words[ROWS][row + MARGIN] = word;
+            for (column, across) in lines.words[COLUMNS][MARGIN..][..columns].iter_mut().enumerate() {
+                *across |= (word >> column & 1) << row;
+            }
         }
         lines
     }
@@ -32,14 +36,11 @@ impl Lines {
         *self.words[axis][line % SIDE..].first_chunk().expect("a line has a margin")
     }
 
-    /// Adds or removes some cells of one line.
+    /// Adds or removes a run of cells in one line.
     #[inline(always)]
-    pub fn flip(&mut self, axis: usize, line: usize, mut cells: u64) {
-        self.words[axis][line % SIDE + MARGIN] ^= cells;
-        while cells != 0 {
-            self.words[axis ^ 1][cells.trailing_zeros() as usize + MARGIN] ^= 1 << line;
-            cells &= cells - 1;
-        }
+    pub fn flip(&mut self, axis: usize, line: usize, first: usize, length: usize) {
+        self.words[axis][line % SIDE + MARGIN] ^= run(first, length);
+        self.words[axis ^ 1][first + MARGIN..][..length].iter_mut().for_each(|word| *word ^= 1 << line);
     }
 
     /// Each row with its number, in the middle of the two on each side of it.
@@ -47,10 +48,24 @@ impl Lines {
         (0..self.rows).map(|row| (row, self.around(ROWS, row)))
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = Point> {
-        let words = &self.words[ROWS][MARGIN..][..self.rows];
-        ones(words).map(|at| Point::flat((at / SIDE) as i32, (at % SIDE) as i32))
+    /// The cells, less those that a mirror of the whole set takes to an earlier one.
+    pub fn cells_up_to_symmetry(&self) -> Vec<Point> {
+        let (rows, columns) =
+            (&self.words[ROWS][MARGIN..][..self.rows], &self.words[COLUMNS][MARGIN..][..self.columns]);
+        let needed = |lines: &[u64]| if lines.iter().eq(lines.iter().rev()) { lines.len().div_ceil(2) } else { SIDE };
+        let (width, is_diagonal_a_mirror) = (needed(columns), rows == columns);
+        let cells = ones(rows).map(|at| (at / SIDE, at % SIDE));
+        let height = needed(rows);
+        let kept =
+            cells.filter(|&(row, column)| row < height && column < width && !(is_diagonal_a_mirror && column < row));
+        kept.map(|(row, column)| Point::flat(row as i32, column as i32)).collect()
     }
+}
+
+/// The bits of a run of 1 to 64 cells.
+#[inline(always)]
+pub fn run(first: usize, length: usize) -> u64 {
+    !0 >> (SIDE - length) << first
 }
 
 /// The cells of a line that have at most one neighbour.
