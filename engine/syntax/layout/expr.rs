@@ -132,11 +132,11 @@ impl Printer<'_> {
         while let ExprKind::Infix(sign, left, right) = &first.kind
             && operator(sign).1 == power
         {
-            links.push((*sign, right));
+            links.push((*sign, &**right));
             first = left;
         }
         let first = self.expr(first);
-        let link = |(sign, operand): (&str, &Box<Expr>)| match sign {
+        let link = |(sign, operand): (&str, &Expr)| match sign {
             "and" | "or" => docs![self.gap(operand.span.start, Doc::Break(" ")), sign, " ", self.expr(operand)],
             _ if matches!(operand.kind, ExprKind::List(..) | ExprKind::Set(..)) => {
                 docs![" ", sign, " ", self.expr(operand)]
