@@ -53,6 +53,7 @@ mod graph;
 mod input;
 mod kernels;
 mod limits;
+mod pattern;
 #[cfg(test)]
 mod reference;
 mod replay;

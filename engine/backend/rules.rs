@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 /// and for later ones, which mostly find their machine code in the cache.
 const PATIENCE: [u64; 2] = [1500, 150];
 
-const TASKS: [(Task, &str); 6] = [
+const TASKS: [(Task, &str); Task::COUNT] = [
     (Task::Moves, "the moves"),
     (Task::Images, "the symmetries"),
     (Task::Measure(Measure::Goal), "the goal"),
@@ -30,7 +30,7 @@ pub struct Rules<'p> {
     patience: u64,
     interpreted: AtomicU64,
     /// In the order of `TASKS`.
-    compiled: [OnceLock<Result<Compiled, String>>; 6],
+    compiled: [OnceLock<Result<Compiled, String>>; Task::COUNT],
     compile_nanoseconds: AtomicU64,
 }
 
@@ -86,11 +86,7 @@ impl<'p> Rules<'p> {
 
     #[inline]
     fn code(&self, task: Task, states: &[u64]) -> Option<&Compiled> {
-        let slot = &self.compiled[match task {
-            Task::Moves => 0,
-            Task::Images => 1,
-            Task::Measure(what) => 2 + what as usize,
-        }];
+        let slot = &self.compiled[task.index()];
         match slot.get() {
             Some(compiled) => compiled.as_ref().ok(),
             None => self.compile(task, slot, states),

@@ -62,6 +62,12 @@ impl Layout {
         Layout { bits: variables.iter().map(Stored::bits).sum(), variables, words: used.len() }
     }
 
+    /// The fields of every variable but one.
+    pub fn fields_but(&self, variable: usize) -> Vec<Field> {
+        let others = self.variables.iter().enumerate().filter(|&(at, _)| at != variable);
+        others.flat_map(|(_, stored)| &stored.fields).copied().filter(|field| field.bits > 0).collect()
+    }
+
     pub fn unpack(&self, state: &[u64], slots: &mut [Value], board: Option<&Board>, codes: &mut Vec<u64>) {
         for variable in &self.variables {
             codes.clear();
@@ -72,6 +78,7 @@ impl Layout {
 }
 
 impl Field {
+    #[inline]
     pub fn read(&self, state: &[u64]) -> u64 {
         state[self.word] >> self.shift & low_mask(self.bits)
     }

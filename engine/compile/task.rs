@@ -22,3 +22,16 @@ pub enum Measure {
     /// The value to maximize or minimize.
     Objective,
 }
+
+impl Task {
+    pub const COUNT: usize = 6;
+
+    #[inline]
+    pub fn index(self) -> usize {
+        match self {
+            Task::Moves => 0,
+            Task::Images => 1,
+            Task::Measure(what) => 2 + what as usize,
+        }
+    }
+}

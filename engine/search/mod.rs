@@ -7,7 +7,7 @@ pub mod deepening;
 pub mod dijkstra;
 mod frontier;
 mod layer;
-mod queue;
+pub mod queue;
 pub mod spill;
 pub mod store;
 

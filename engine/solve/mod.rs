@@ -16,6 +16,7 @@ use crate::eval::Evaluated;
 use crate::input::Case;
 use crate::kernels::{self, Kernel};
 use crate::limits::{Budget, Halt, Limit};
+use crate::pattern::Shelf;
 use crate::replay::{self, Path, Verdict, Walker};
 use crate::source::Diagnostic;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -27,6 +28,7 @@ pub struct Solver {
     pub options: Options,
     kernel: OnceLock<Option<Box<dyn Kernel>>>,
     code: CodeCache,
+    shelf: Shelf,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
     busy: AtomicUsize,
@@ -44,8 +46,8 @@ enum Room {
 
 impl Solver {
     pub fn new(model: &Arc<Model>, options: Options) -> Solver {
-        let (kernel, code, threads, busy, begun, memory) = Default::default();
-        Solver { model: model.clone(), options, kernel, code, threads, busy, begun, memory }
+        let (kernel, code, shelf, threads, busy, begun, memory) = Default::default();
+        Solver { model: model.clone(), options, kernel, code, shelf, threads, busy, begun, memory }
     }
 
     /// The budget of a case, less what reading it has used.
@@ -55,13 +57,18 @@ impl Solver {
 
     /// The case's rules on the chosen back end, with no hint and no cap on moves applied.
     pub fn rules<'p>(&'p self, program: &'p Program<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
+        if self.options.backend == Backend::Kernel {
+            let error = Diagnostic::error("a kernel only finds solutions, and does not list states");
+            return Err(error.hint("leave the back end to `auto`").into());
+        }
+        self.general_rules(program, budget)
+    }
+
+    fn general_rules<'p>(&'p self, program: &'p Program<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         match self.options.backend {
-            Backend::Kernel => Err(Diagnostic::error("a kernel only finds solutions, and does not list states")
-                .hint("leave the back end to `auto`")
-                .into()),
             Backend::Interpreter => Ok(Rules::interpreted(program, budget)),
             Backend::Native => Ok(Rules::native(program, budget, &self.code)?),
-            Backend::Auto => Ok(Rules::adaptive(program, budget, &self.code)),
+            Backend::Auto | Backend::Kernel => Ok(Rules::adaptive(program, budget, &self.code)),
         }
     }
 
@@ -125,7 +132,7 @@ impl Solver {
         drop(shared);
         if is_short(&result) {
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if had_company {
+            if self.shelf.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result)

@@ -3,9 +3,11 @@
 use super::strategy::{Traits, goal_states};
 use super::{Algorithm, Room, Solver, Stats};
 use crate::backend::Rules;
+use crate::check::model::Keeps;
 use crate::compile::Program;
 use crate::eval::Evaluated;
 use crate::limits::Budget;
+use crate::pattern::{Informed, Setting};
 use crate::replay::{Path, Verdict, Walker};
 use crate::search::bfs::Layered;
 use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, dijkstra, spill};
@@ -42,9 +44,35 @@ impl Solver {
         stats.algorithm = algorithm.name();
         stats.remarks.push(format!("{}, because {why}", algorithm.name()));
         let merges = trusts && !hints.symmetries.is_empty() && algorithm != Algorithm::Bidirectional;
-        let hinted = Hinted { inner: &rules, drops_dead: trusts && !hints.dead.is_empty(), merges };
-        let space: &dyn Space = if hinted.drops_dead || merges { &hinted } else { &rules };
         let mut starts = self.starts(walker, trusts)?;
+        let is_guided = matches!(algorithm, Algorithm::Astar | Algorithm::Idastar);
+        let marks_dead = !is_guided && hints.patterns.iter().any(|hint| matches!(hint.keeps, Keeps::Any(_)));
+        let has_patterns =
+            trusts && !hints.patterns.is_empty() && !starts.states.is_empty() && (is_guided || marks_dead);
+        let mut pattern_starts = Vec::new();
+        for start in starts.states.chunks(rules.words()).filter(|_| has_patterns) {
+            pattern_starts.extend(if merges {
+                orbit(&rules, start)?.into_iter().flatten().collect()
+            } else {
+                start.to_vec()
+            });
+        }
+        // With equal costs, iterative deepening finds the first best path in the order of the moves, whatever its bound.
+        let is_opportunist = !wants_path || algorithm == Algorithm::Idastar && traits.has_equal_costs;
+        let setting = Setting {
+            program,
+            space: &rules,
+            starts: &pattern_starts,
+            budget,
+            shelf: &self.shelf,
+            is_opportunist,
+            marks_dead,
+        };
+        let informed = has_patterns.then(|| Informed::new(setting)).transpose()?;
+        let inner = informed.as_ref().map_or(setting.space, |informed| informed);
+        let hinted =
+            Hinted { inner, drops_dead: trusts && !hints.dead.is_empty() || has_patterns && marks_dead, merges };
+        let space = if hinted.drops_dead || merges { &hinted } else { inner };
         hinted.reduce(&mut starts)?;
         stats.end_phase("setup", budget.elapsed().saturating_sub(rules.compile_time()));
 
@@ -65,6 +93,10 @@ impl Solver {
                 with_cap(&query, cap, |query| deepening::search(query, traits.has_bound, MEMO_STATES))
             }
         };
+        if let Some((remarks, building)) = informed.map(Informed::finish) {
+            stats.remarks.extend(remarks);
+            stats.add_phase("tables", building);
+        }
         record(&rules, budget, stats);
         let Some(plan) = plan? else { return Ok((None, None)) };
         let stands_for =
@@ -112,7 +144,7 @@ impl Solver {
     }
 
     /// The start states, as the successors of one state that does not exist.
-    fn starts(&self, walker: &mut Walker, trusts_hints: bool) -> Evaluated<Successors> {
+    pub(super) fn starts(&self, walker: &mut Walker, trusts_hints: bool) -> Evaluated<Successors> {
         let (mut starts, mut count) = (Successors::default(), 0);
         for index in 0..walker.program.choices.len() {
             let Some(position) = walker.start(index)? else { continue };

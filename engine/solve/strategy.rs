@@ -1,12 +1,10 @@
 //! Picks the algorithm, from the spec and the case alone, and refuses one that would not be exact.
 
 use super::Algorithm;
-use crate::check::code::{Expr, ExprKind, Op};
-use crate::compile::Program;
+use crate::compile::{Fixed, Program};
 use crate::eval::Evaluated;
 use crate::limits::Budget;
 use crate::source::Diagnostic;
-use crate::space::Measure;
 
 /// Past this many bits a reversible space is taken to be too large for A* to remember.
 const MAX_ASTAR_BITS: usize = 48;
@@ -64,35 +62,13 @@ impl Traits {
 /// The goal's states, if the goal gives every variable a value: that one state, or none if the rest of the goal or an
 /// `always` rules it out.
 pub fn goal_states(program: &Program, budget: &Budget) -> Evaluated<Option<Vec<u64>>> {
-    let Some(goal) = &program.model.goal else { return Ok(None) };
-    let (mut machine, conjuncts, mut state) =
-        (program.machine(budget), goal.conjuncts(), vec![0; program.layout.words]);
-    let mut fits = true;
-    for stored in &program.layout.variables {
-        let Some(value) =
-            conjuncts.iter().find_map(|test| required_value(test, stored.slot)).filter(|_| stored.groups.is_empty())
-        else {
-            return Ok(None);
-        };
-        let Ok(value) = machine.eval(value) else { return Ok(None) };
-        fits &= stored.pack(&value, &mut state, &mut Vec::new(), None).is_ok();
-        machine.slots[stored.slot] = value;
+    let (fixed, mut machine) = (Fixed::new(program, budget), program.machine(budget));
+    let Some(state) = fixed.whole().filter(|_| program.model.goal.is_some()) else { return Ok(None) };
+    program.layout.unpack(state, &mut machine.slots, machine.context.board, &mut Vec::new());
+    for condition in program.model.always.iter().chain(&program.model.goal) {
+        if !machine.test(condition)? {
+            return Ok(Some(Vec::new()));
+        }
     }
-    for condition in &program.model.always {
-        fits = fits && machine.test(condition)?;
-    }
-    Ok(Some(if fits && crate::backend::measured(program.model, Measure::Goal, &mut machine)? != 0 {
-        state
-    } else {
-        Vec::new()
-    }))
-}
-
-fn required_value(test: &Expr, variable: usize) -> Option<&Expr> {
-    let ExprKind::Apply(Op::Eq, sides) = &test.kind else { return None };
-    let names_it = |side: &Expr| matches!(side.kind, ExprKind::Slot(slot) if slot == variable);
-    [(&sides[0], &sides[1]), (&sides[1], &sides[0])]
-        .into_iter()
-        .find(|(name, value)| names_it(name) && value.reads.is_empty())
-        .map(|(_, value)| value)
+    Ok(Some(state.to_vec()))
 }

@@ -6,25 +6,33 @@ mod codegen;
 pub use code::host;
 
 use super::Interpreter;
+use crate::check::model::Cases;
 use crate::compile::ir::Routine;
-use crate::compile::{Task, lower};
+use crate::compile::{Signature, Task, constants_read, lower};
 use crate::limits::Halt;
 use crate::space::{Measure, Space, Successors};
 use code::{Code, Shape};
 use codegen::status;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The most routines that are kept for later cases.
 const CACHED_ROUTINES: usize = 64;
 
 #[derive(Default)]
-pub struct CodeCache(Mutex<FxHashMap<(Routine, Shape), Arc<Code>>>);
+pub struct CodeCache {
+    routines: Mutex<FxHashMap<(Routine, Shape), Arc<Code>>>,
+    /// By task: the constants that it reads, and what it last came to, which saves lowering it for a like case.
+    read: [OnceLock<Vec<usize>>; Task::COUNT],
+    latest: [Mutex<Option<(Signature, Result<Lowered, String>)>>; Task::COUNT],
+}
+
+type Lowered = (Arc<Code>, Arc<Vec<u8>>);
 
 impl CodeCache {
     fn code(&self, routine: Routine, shape: Shape) -> Result<Arc<Code>, String> {
-        let (key, cache) = ((routine, shape), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, cache) = ((routine, shape), || self.routines.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(code) = cache().get(&key) {
             return Ok(code.clone());
         }
@@ -41,7 +49,7 @@ impl CodeCache {
 /// One task of one case, ready to run.
 pub struct Compiled {
     code: Arc<Code>,
-    data: Vec<u8>,
+    data: Arc<Vec<u8>>,
     /// The states that went to the interpreter.
     pub bailed: AtomicU64,
 }
@@ -49,11 +57,27 @@ pub struct Compiled {
 impl Compiled {
     /// `Err` says why the task is left to the interpreter.
     pub fn new(interpreter: &Interpreter, task: Task, cache: &CodeCache) -> Result<Compiled, String> {
-        let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
-        let (routine, data) = lower(interpreter.program, task, with_costs, interpreter.budget)?;
-        let shape =
-            if matches!(task, Task::Moves | Task::Images) { Shape::Successors { with_costs } } else { Shape::Numbers };
-        Ok(Compiled { code: cache.code(routine, shape)?, data, bailed: AtomicU64::new(0) })
+        let program = interpreter.program;
+        let afresh = || {
+            let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
+            let (routine, data) = lower(program, task, with_costs, interpreter.budget)?;
+            let shape = if let Task::Measure(_) = task { Shape::Numbers } else { Shape::Successors { with_costs } };
+            Ok((cache.code(routine, shape)?, Arc::new(data)))
+        };
+        let ready = |(code, data): Lowered| Compiled { code, data, bailed: AtomicU64::new(0) };
+        if program.model.cases == Cases::One {
+            return afresh().map(ready);
+        }
+        let read = cache.read[task.index()].get_or_init(|| constants_read(program.model, task));
+        let (signature, latest) = (Signature::new(program, read), &cache.latest[task.index()]);
+        let latest = || latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, lowered)) = latest().as_ref().filter(|(own, _)| *own == signature) {
+            return lowered.clone().map(ready);
+        }
+        let lowered = afresh();
+        // A case that ran out of time or memory says nothing of the next.
+        *latest() = interpreter.budget.poll().is_ok().then(|| (signature, lowered.clone()));
+        lowered.map(ready)
     }
 
     /// Whether the state that the code stopped at must be interpreted: it bailed, or alone used up a call's rounds.

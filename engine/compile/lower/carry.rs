@@ -150,6 +150,7 @@ impl Lowerer<'_> {
 
     /// A way to carry a value that entered a round as `before` and left it as `after`.
     fn widened(&mut self, carry: &Carry, before: &Sym, after: &Sym, declared: Option<&Domain>) -> Lowered<Carry> {
+        let after = &if before == after { after.clone() } else { self.narrowed(after) };
         let (kind, is_sure) =
             (before.kind(), !before.may_be_none() && !after.may_be_none() && before.kind() == after.kind());
         let is_among = |domain: &Domain| {

@@ -73,6 +73,20 @@ impl<'a> Lowerer<'a> {
         live
     }
 
+    /// The value, without the picks that the facts rule out.
+    pub fn narrowed(&self, value: &Sym) -> Sym {
+        match value {
+            Sym::Pick(index, choices) if choices.domain.is_none() => {
+                let live = self.live(*index, choices.values.len());
+                Sym::pick(
+                    *index,
+                    choices.values.iter().zip(live).map(|(value, is_live)| value.clone().filter(|_| is_live)).collect(),
+                )
+            }
+            _ => value.clone(),
+        }
+    }
+
     /// Works out each entry that can be asked for. `None` skips one, and a fault makes the state bail there.
     pub fn tabulate(
         &mut self,

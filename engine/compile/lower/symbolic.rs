@@ -74,12 +74,6 @@ pub enum Kind {
     Opaque,
 }
 
-impl Choices {
-    pub fn given(&self) -> impl Iterator<Item = &Value> {
-        self.values.iter().flatten()
-    }
-}
-
 impl Sym {
     pub const NONE: Sym = Sym::Known(Value::None);
 

@@ -1,0 +1,67 @@
+//! All that one task takes from a case. Cases with equal signatures can share its code and its tables.
+
+use super::{Domain, Measure, Program, Task};
+use crate::check::code::{Expr, ExprKind, Stmt};
+use crate::check::model::{Model, Move, Step};
+use crate::value::{Board, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    board: Option<Board>,
+    constants: Vec<Value>,
+    variables: Vec<(Domain, Vec<bool>)>,
+}
+
+impl Signature {
+    /// `read` is what `constants_read` gives for the task.
+    pub fn new(program: &Program, read: &[usize]) -> Signature {
+        let domains = program.layout.variables.iter().map(|stored| stored.domain.clone());
+        Signature {
+            board: program.case.constants.board,
+            constants: read.iter().map(|&constant| program.case.constants.values[constant].clone()).collect(),
+            variables: domains.zip(program.alike.iter().cloned()).collect(),
+        }
+    }
+}
+
+/// The statements of a move, with each `choose` as a loop and each `repeat` as a loop's test and body.
+fn statements(rule: &Move) -> Vec<Stmt> {
+    let flat = |step: &Step| match step {
+        Step::Run(stmt) => vec![stmt.clone()],
+        Step::Choose(binder) => vec![Stmt::For(vec![binder.clone()], Vec::new())],
+        Step::Repeat { least, most, body, .. } => {
+            vec![Stmt::Require(least.clone()), Stmt::While(most.clone(), body.clone())]
+        }
+    };
+    rule.steps.iter().flat_map(flat).collect()
+}
+
+/// Every statement and condition that a task runs.
+pub fn code_of(model: &Model, task: Task) -> Vec<Stmt> {
+    let tests = |exprs: &mut dyn Iterator<Item = &Expr>| exprs.cloned().map(Stmt::Require).collect::<Vec<_>>();
+    match task {
+        Task::Moves => {
+            let moves = model.moves.values().flat_map(statements).collect();
+            [model.before.clone(), moves, model.after.clone(), tests(&mut model.always.iter())].concat()
+        }
+        Task::Images => model.hints.symmetries.iter().flat_map(statements).collect(),
+        Task::Measure(Measure::Goal) => tests(&mut model.goal.iter()),
+        Task::Measure(Measure::Dead) => tests(&mut model.hints.dead.iter()),
+        Task::Measure(Measure::Bound) => tests(&mut model.hints.bounds.iter()),
+        Task::Measure(Measure::Objective) => tests(&mut model.objective.iter().map(|objective| &objective.value)),
+    }
+}
+
+pub fn constants_read(model: &Model, task: Task) -> Vec<usize> {
+    fn gather(expr: &mut Expr, read: &mut Vec<usize>) {
+        match expr.kind {
+            ExprKind::Constant(constant) => read.push(constant),
+            _ => expr.for_each_child(&mut |child| gather(child, read)),
+        }
+    }
+    let mut read = Vec::new();
+    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| gather(expr, &mut read));
+    read.sort_unstable();
+    read.dedup();
+    read
+}
