@@ -9,7 +9,7 @@ Every name that a spec can use without declaring it. [language.md](language.md) 
 
 | In a signature | Stands for |
 | --- | --- |
-| `T` | Any one type |
+| `T`, `K` | Any one type |
 | `many T` | Anything that can be looped over: a list, range, set, region, piece, grid (its values), table (its keys) or text (its letters) |
 | `cells`, `region` | A cell, a piece, a region, or a list of them |
 | `x in items` | One or more [binders](language.md#binders), each with an optional `where` |

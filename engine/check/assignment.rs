@@ -1,17 +1,21 @@
 //! Assignments, and the built-in procedures, which are rewritten as assignments.
 
 use super::binder::root;
+use super::builtins::Builtin;
 use super::call::with_usage;
 use super::code::{Expr, ExprKind, Op, Place, Stmt};
 use super::expr::offset;
 use super::operator::infix;
 use super::statement::unused_value;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail};
+use super::{Checked, Checker, Role, Stage, Typed, fail, table};
 use crate::source::{Diagnostic, Span, counted};
 use crate::syntax::ast::{self, ExprKind as Ast, Name};
 use crate::value::Value;
 use std::sync::Arc;
+
+/// The procedures that take an item out of a list, and can hand it on.
+pub const REMOVERS: [&str; 3] = ["pop", "pop_front", "remove_at"];
 
 /// The type of a variable, given that the part of it at this path has the type `part`.
 fn narrowed(whole: &Type, path: &[(Op, Vec<Expr>)], part: Type) -> Type {
@@ -54,7 +58,8 @@ impl<'a> Checker<'a> {
         }
         let mut pairs = Vec::new();
         for (target, value) in targets.iter().zip(values) {
-            let (target, value) = (self.target(target)?, self.expr(value)?);
+            let target = self.target(target)?;
+            let value = if values.len() == 1 { self.taken(value, out)? } else { self.expr(value)? };
             let value = match operator {
                 Some(operator) => infix(operator, target.clone(), value, span)?,
                 None => value,
@@ -110,6 +115,10 @@ impl<'a> Checker<'a> {
 
     /// The same place, with its indices fixed at what they are now.
     pub fn pinned(&mut self, place: Expr, out: &mut Vec<Stmt>) -> Expr {
+        if table::parts(&place).is_some() {
+            return place;
+        }
+        let place = table::unguarded(place);
         let ExprKind::Apply(op, mut operands) = place.kind else { return place };
         let mut pinned = vec![self.pinned(operands.remove(0), out)];
         for operand in operands {
@@ -122,7 +131,11 @@ impl<'a> Checker<'a> {
     fn place(&self, expr: Expr) -> Checked<Place> {
         let span = expr.span;
         let refuse = |message: &str, hint: &str| fail(Diagnostic::error(message).at(span).hint(hint));
-        match expr.kind {
+        match table::unguarded(expr).kind {
+            ExprKind::Apply(Op::Keyed, _) => refuse(
+                "a table in the state keeps its keys, so it is assigned one entry at a time",
+                "write `for key in table { table[key] = ... }`",
+            ),
             ExprKind::Slot(slot) if self.own_slots.is_some_and(|first| slot < first) => refuse(
                 "a `def` that returns a value cannot change the state",
                 "leave out its `return`, and call it on a line of its own",
@@ -166,29 +179,75 @@ impl<'a> Checker<'a> {
             Err(builtin) if builtin.group == "Statements" => builtin,
             Err(_) => return self.call(name, arguments, span).and_then(|_| fail(unused_value(span))),
         };
+        self.built_in_procedure(builtin, arguments, span, out).map(drop)
+    }
+
+    /// A value, which may be the item that a procedure removes from a list.
+    pub fn taken(&mut self, value: &'a ast::Expr, out: &mut Vec<Stmt>) -> Checked<Typed> {
+        if let Ast::Call(name, arguments) = &value.kind
+            && REMOVERS.contains(&name.text.as_str())
+            && let Err(builtin) = self.callee(name)?
+        {
+            let mut removal = Vec::new();
+            let item = self.built_in_procedure(builtin, arguments, value.span, &mut removal)?.ok_or(None)?;
+            let slot = self.stored(item.clone(), out);
+            out.extend(removal);
+            return Ok(Typed { expr: Expr::slot(slot, value.span), ty: item.ty });
+        }
+        self.expr(value)
+    }
+
+    /// Gives the item that it removes, as that is read beforehand.
+    fn built_in_procedure(
+        &mut self,
+        builtin: &Builtin,
+        arguments: &'a [ast::Expr],
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<Option<Typed>> {
         let misuse =
             || with_usage(Diagnostic::error(format!("`{}` cannot take these values", builtin.name)).at(span), builtin);
         let target = self.target(arguments.first().ok_or_else(misuse)?)?;
         let (list, int) = (target.expr.clone(), |number| Expr::literal(Value::Int(number), span));
         let count = Expr::apply(Op::Count, [list.clone()], span);
-        let value = match (builtin.name, arguments, &target.ty) {
+        // What is left before and after the place that changes, and the item to add or the index to remove.
+        let (before, after, item) = match (builtin.name, arguments, &target.ty) {
             ("swap", [_, other], _) => {
                 let other = self.target(other)?;
-                return self.assign_all(vec![(target.clone(), other.clone()), (other, target)], out);
-            }
-            ("push", [_, item], Type::List(_)) => {
-                let item = self.expr(item)?.coerced(&target.item()?)?;
-                Typed::apply(Op::Add, [list, Expr::apply(Op::MakeList, [item.expr], span)], Type::list(item.ty), span)
-            }
-            ("pop", [_], Type::List(_)) => {
-                Typed::apply(Op::Slice, [list, int(0), offset(count, -1)], target.ty.clone(), span)
-            }
-            ("pop_front", [_], Type::List(_)) => {
-                Typed::apply(Op::Slice, [list, int(1), count], target.ty.clone(), span)
+                return self.assign_all(vec![(target.clone(), other.clone()), (other, target)], out).map(|()| None);
             }
             (_, _, Type::Set(_)) => return fail(misuse().hint("a set changes by `set += item` and `set -= item`")),
+            (_, _, ty) if !matches!(ty, Type::List(_)) => return fail(misuse()),
+            ("push", [_, item], _) => (Some(list.clone()), None, Ok(item)),
+            ("push_front", [_, item], _) => (None, Some(list.clone()), Ok(item)),
+            (name, [_, rest @ ..], _) => {
+                let slice = |start, end| Some(Expr::apply(Op::Slice, [list.clone(), start, end], span));
+                match (name, rest) {
+                    ("pop", []) => (slice(int(0), offset(count.clone(), -1)), None, Err(offset(count, -1))),
+                    ("pop_front", []) => (None, slice(int(1), count), Err(int(0))),
+                    ("insert", [index, item]) => {
+                        let at = self.expect(index, &Type::Int)?;
+                        (slice(int(0), at.clone()), slice(at, count), Ok(item))
+                    }
+                    ("remove_at", [index]) => {
+                        let at = self.expect(index, &Type::Int)?;
+                        (slice(int(0), at.clone()), slice(offset(at.clone(), 1), count), Err(at))
+                    }
+                    _ => return fail(misuse()),
+                }
+            }
             _ => return fail(misuse()),
         };
-        self.assign_all(vec![(target, value)], out)
+        let (mut ty, mut added, mut removed) = (target.item()?, None, None);
+        match item {
+            Ok(item) => {
+                let item = self.taken(item, out)?.coerced(&ty)?;
+                (ty, added) = (item.ty, Some(Expr::apply(Op::MakeList, [item.expr], span)));
+            }
+            Err(at) => removed = Some(Typed::apply(Op::Index, [list, at], ty.clone(), span)),
+        }
+        let joined = [before, added, after].into_iter().flatten().reduce(|a, b| Expr::apply(Op::Add, [a, b], span));
+        let value = Typed { expr: joined.ok_or(None)?, ty: Type::list(ty) };
+        self.assign_all(vec![(target, value)], out).map(|()| removed)
     }
 }

@@ -4,7 +4,7 @@ use super::code::{Binder, Expr, ExprKind, Op, Slot, Stmt};
 use super::expr::offset;
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail};
+use super::{Checked, Checker, Role, Stage, Typed, fail, table};
 use crate::source::{Diagnostic, Span, counted};
 use crate::syntax::ast::{self, ExprKind as Ast, Pattern, StmtKind};
 use crate::value::Value;
@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
     }
 
     fn bind_items(&mut self, binder: &'a ast::Binder, source: Typed) -> Checked<Binder> {
-        let ty = source.item()?;
+        let (ty, source) = (source.item()?, table::looped(source));
         let slot = self.new_slot(ty.clone());
         let item = Typed { expr: Expr::slot(slot, source.expr.span), ty };
         self.bind_pattern(&binder.pattern, item, Role::Bound, |_, part| Binding::Fixed(part))?;
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
         let filter = self.filter(binder)?;
         let copy = (!assigned).then(|| self.new_slot(ty));
         self.declare(name, Role::Bound, Binding::Member { place: place.clone(), copy });
-        let binder = Binder { slot, source: indices(source.expr, span), filter };
+        let binder = Binder { slot, source: indices(Expr::apply(Op::Count, [source.expr], span), span), filter };
         Ok(Choice { binder, copy: copy.map(|copy| Stmt::Let(copy, place.expr)), list })
     }
 
@@ -103,8 +103,8 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn indices(list: Expr, span: Span) -> Expr {
-    Expr::apply(Op::Range, [Expr::literal(Value::Int(0), span), offset(Expr::apply(Op::Count, [list], span), -1)], span)
+pub fn indices(count: Expr, span: Span) -> Expr {
+    Expr::apply(Op::Range, [Expr::literal(Value::Int(0), span), offset(count, -1)], span)
 }
 
 /// The name at the root of `name[i].field`.

@@ -18,6 +18,8 @@ pub enum Meaning {
     Value(fn() -> Value),
     Op(Op),
     Fold(Fold),
+    /// Short for other operations on its values.
+    Shorthand,
     /// The checker expands it by name.
     Special,
 }
@@ -37,7 +39,7 @@ fn knight() -> Value {
 macro_rules! builtins {
     ($($group:literal { $($name:literal $meaning:expr, [$($signature:literal),+] $doc:literal;)+ })+) => {
         pub static BUILTINS: &[Builtin] = {
-            use Meaning::{Fold as F, Op as O, Special, Value as V};
+            use Meaning::{Fold as F, Op as O, Shorthand, Special, Value as V};
             &[$($(Builtin { name: $name, group: $group, signatures: &[$($signature),+], doc: $doc, meaning: $meaning },)+)+]
         };
     };
@@ -104,6 +106,12 @@ builtins! {
         "rotated" O(Op::Rotated),
             ["(items: list of T, by: int) -> list of T", "(word: text, by: int) -> text", "(shape: piece) -> piece", "(shape: piece, quarters: int) -> piece"]
             "A list with each item moved `by` places toward the end, and round to the front. A piece turned clockwise about its center.";
+        "grouped" Special, ["(x in items: key) -> table from K to list of T"]
+            "The items that have each key, in their order. A key that no item has gives `none`: write `table[key] else []`.";
+        "keys" Shorthand, ["(entries: table from K to T) -> list of K"] "The keys, in ascending order.";
+        "values" Shorthand, ["(entries: table from K to T) -> list of T"] "The values, in the order of their keys.";
+        "enumerate" Shorthand, ["(items: many T) -> list of (int, T)"] "Each item after its index, counted from 0.";
+        "zip" Shorthand, ["(a: many K, b: many T) -> list of (K, T)"] "The items side by side, as far as the shorter goes.";
         "flatten" O(Op::Flatten), ["(groups: many many T) -> list of T"] "The items of each group in turn.";
         "chunks" O(Op::Chunks), ["(items: many T, size: int) -> list of list of T"] "The items in groups of `size`. The last may be shorter.";
         "subsets" O(Op::Subsets),
@@ -122,8 +130,11 @@ builtins! {
     }
     "Statements" {
         "push" Special, ["(items: list of T, item: T)"] "Adds an item at the end.";
-        "pop" Special, ["(items: list of T)"] "Removes the last item.";
-        "pop_front" Special, ["(items: list of T)"] "Removes the first item.";
+        "push_front" Special, ["(items: list of T, item: T)"] "Adds an item at the front.";
+        "insert" Special, ["(items: list of T, index: int, item: T)"] "Adds an item, which then has this index.";
+        "pop" Special, ["(items: list of T)"] "Removes the last item. It gives that item to a `let`, an assignment or a `push`.";
+        "pop_front" Special, ["(items: list of T)"] "The same for the first item.";
+        "remove_at" Special, ["(items: list of T, index: int)"] "The same for the item at this index.";
         "swap" Special, ["(a: T, b: T)"] "Exchanges two variables, or parts of them.";
     }
     "Cells and directions" {

@@ -1,5 +1,6 @@
 //! Calls of built-ins and of the author's `def`s.
 
+use super::assignment::REMOVERS;
 use super::builtins::{Builtin, Meaning, builtin};
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
 use super::conversion::conversion;
@@ -49,6 +50,7 @@ impl<'a> Checker<'a> {
                     std::iter::once(first.expr).chain(values.into_iter().map(|v| v.expr)).collect();
                 ordered(Typed::apply(op, operands, ty, span))
             }
+            (_, Meaning::Shorthand) => self.shorthand(builtin, values, span),
             (_, Meaning::Op(op)) => {
                 let (operands, ty) = resolve(builtin, values, span)?;
                 self.model.turns_pieces |= op == Op::Rotated && ty == Type::Piece && self.stage == Stage::Rules;
@@ -61,6 +63,11 @@ impl<'a> Checker<'a> {
                 let binders = vec![Binder { slot, source: operands.remove(0), filter: None }];
                 ordered(folded(fold, binders, Expr::slot(slot, span), ty, span))
             }
+            (name, _) if REMOVERS.contains(&name) => fail(
+                Diagnostic::error(format!("`{name}` changes its list, so it cannot be a part of a larger value"))
+                    .at(span)
+                    .hint(format!("write `let item = {}` on a line above", self.model.source.slice(span))),
+            ),
             _ if builtin.group == "Statements" => fail(
                 Diagnostic::error(format!("`{}` gives no value", builtin.name))
                     .at(span)
@@ -148,6 +155,10 @@ impl<'a> Checker<'a> {
                     Type::list(item.ty),
                     span,
                 ),
+                ("grouped", _) => {
+                    let ty = Type::Table(value.ty.clone().into(), Type::list(item.ty.clone()).into());
+                    Typed::apply(Op::Group, [listed(binders, pair(value, item)).expr], ty, span)
+                }
                 ("grid", _) => {
                     let entries = listed(binders, pair(item.coerced(&Type::Cell)?, value.clone()));
                     Typed::apply(Op::MakeGrid, [entries.expr], Type::grid(value.ty), span)
@@ -305,6 +316,10 @@ fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Ex
             return Ok((operands, signature::instantiate(result, &variable)));
         }
     }
+    fail(misfit(builtin, &values, span))
+}
+
+pub fn misfit(builtin: &Builtin, values: &[Typed], span: Span) -> Diagnostic {
     let given: Vec<String> = values.iter().map(|value| value.ty.described()).collect();
     let given = if given.is_empty() { "nothing".to_owned() } else { listed(&given, "and") };
     let error = with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin);
@@ -312,7 +327,7 @@ fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Ex
     let advice = values.iter().find_map(|value| {
         conversion(&value.ty, &Type::Cell).filter(|_| wants_cell && !matches!(value.ty, Type::List(_)))
     });
-    fail(advice.into_iter().fold(error, Diagnostic::hint))
+    advice.into_iter().fold(error, Diagnostic::hint)
 }
 
 pub fn with_usage(error: Diagnostic, builtin: &Builtin) -> Diagnostic {

@@ -68,6 +68,10 @@ pub enum Op {
     Class,
     /// A value written with no white space, for a label.
     Compact,
+    /// The table with the first operand's values under the second's keys, which ascend.
+    Keyed,
+    /// From pairs of a key and an item, the table of each key's items.
+    Group,
     Insert, Remove, MakeList, MakeRecord, MakeTable, MakeGrid, SortByKey, Copies, Format, CellsOf, Center, Name, Offsets,
     Abs, Sign, Gcd, Pow, Sqrt, Min, Max, Digits, Int, Lower, Upper, Join,
     Count, IsEmpty, First, Last, One, Find, Sorted, Reversed, Rotated, Set, List, Flatten, Chunks, Subsets, Permutations,

@@ -19,6 +19,8 @@ pub fn conversion(found: &Type, wanted: &Type) -> Option<&'static str> {
         (Type::Set(item), Type::Bool) if **item == Type::Bool => "a test takes no braces: join several with `and`",
         (Type::List(_) | Type::Set(_), Type::Bool) => "write `not is_empty(items)`, or `item in items`",
         (Type::List(_) | Type::Set(_), Type::Int) => "`count(items)` is how many there are",
+        (Type::Text, Type::List(item)) if **item == Type::Text => "`list(word)` is the list of its letters",
+        (Type::Set(_), Type::Table(..)) => "start a table with its keys, as in `{key: 0 for key in keys}`",
         (Type::Set(_), Type::List(_)) => "`list(items)` makes a list of a set",
         (_, Type::List(item)) if found.unify(item).is_some() => "`[value; n]` is a list of `n` copies",
         (_, Type::Set(item)) if found.unify(item).is_some() => "`{value}` is a set of one",

@@ -1,10 +1,10 @@
 //! State variables and their domains.
 
-use super::code::Expr;
+use super::code::{Expr, Op};
 use super::model::{Domain, Interchangeable, Variable};
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, fail};
+use super::{Checked, Checker, Role, Stage, Typed, fail};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
 use crate::value::Value;
@@ -18,14 +18,23 @@ impl<'a> Checker<'a> {
         stated: Option<&'a ast::Domain>,
         initial: &'a ast::Expr,
     ) -> Checked<Binding<'a>> {
-        let stated = stated.map(|domain| self.in_stage(Stage::Setup, |checker| checker.domain(domain))).transpose()?;
-        let mut initial = self.expr(initial)?;
-        let domain = match stated {
-            Some((domain, ty)) => {
-                initial = initial.coerced(&ty)?;
-                domain
+        let stated = stated.map(|domain| self.in_stage(Stage::Setup, |checker| checker.outer_domain(domain)));
+        let (mut stated, mut initial) = (stated.transpose()?, self.expr(initial)?);
+        if let Some((_, ty)) = &stated {
+            initial = initial.coerced(ty)?;
+        }
+        let (whole, span) = (initial.ty.clone(), initial.expr.span);
+        let mut keys = None;
+        if let Type::Table(_, value) = &whole {
+            keys = Some(self.fixed_keys(&initial.expr)?);
+            initial = Typed { expr: self.values_of(initial.expr, span), ty: Type::List(value.clone()) };
+            if stated.take_if(|(domain, _)| !matches!(domain, Domain::Array(..))).is_some() {
+                return fail(lacks_domain(name, &whole));
             }
-            None => inferred(&initial.ty, name.span).ok_or_else(|| lacks_domain(name, &initial.ty))?,
+        }
+        let domain = match stated {
+            Some((domain, _)) => domain,
+            None => inferred(&initial.ty, name.span).ok_or_else(|| lacks_domain(name, &whole))?,
         };
         let slot = self.new_slot(initial.ty.clone());
         let variable = Variable {
@@ -38,12 +47,29 @@ impl<'a> Checker<'a> {
             span: name.span,
         };
         self.model.variables.insert(name.text.clone(), variable);
-        Ok(Binding::Variable(slot))
+        Ok(keys.map_or(Binding::Variable(slot), |keys| {
+            Binding::Alias(Typed::apply(Op::Keyed, [Expr::slot(slot, span), keys], whole, span))
+        }))
+    }
+
+    /// The domain of a whole variable, which alone may be a table.
+    fn outer_domain(&mut self, domain: &'a ast::Domain) -> Checked<(Domain, Type)> {
+        let DomainKind::Table(value) = &domain.kind else { return self.domain(domain) };
+        let (value, ty) = self.domain(value)?;
+        Ok((Domain::Array(Box::new(value), None), Type::Table(Type::Unknown.into(), ty.into())))
     }
 
     fn domain(&mut self, domain: &'a ast::Domain) -> Checked<(Domain, Type)> {
         let boxed = |(domain, ty): (Domain, Type)| (Box::new(domain), ty);
         Ok(match &domain.kind {
+            DomainKind::Table(_) => {
+                let error = Diagnostic::error("a table cannot be a part of another variable").at(domain.span);
+                return fail(error.hint("make it a variable of its own, with the other parts in its values"));
+            }
+            DomainKind::Values(ast::Expr { kind: Ast::Table(..), span }) => {
+                let error = Diagnostic::error("the domain of a table is written `table of values`").at(*span);
+                return fail(error.hint("as in `state timers: table of 0..=9 = {key: 0 for key in keys}`"));
+            }
             DomainKind::Values(values) => match self.type_word(values) {
                 Some(ty) => (inferred(&ty, domain.span).ok_or_else(|| unbounded(domain.span))?, ty),
                 None => {
@@ -108,7 +134,9 @@ impl<'a> Checker<'a> {
 
     pub fn interchangeable(&mut self, list: &Name, only: Option<&'a (Name, ast::Expr)>) -> Checked<()> {
         let (index, ty) = self.state_variable(list)?;
-        let (Type::List(member), Domain::Array(..)) = (&ty, &self.model.variables[index].domain) else {
+        let is_table = self.peek(&list.text).is_some_and(|entry| matches!(entry.binding, Binding::Alias(_)));
+        let (Type::List(member), Domain::Array(..), false) = (&ty, &self.model.variables[index].domain, is_table)
+        else {
             let error =
                 Diagnostic::error("only the members of a list of fixed length can be interchangeable").at(list.span);
             return fail(error.note("the members of a set or region have no order to begin with"));
@@ -159,15 +187,19 @@ fn unbounded(span: Span) -> Diagnostic {
 fn lacks_domain(name: &Name, ty: &Type) -> Diagnostic {
     let example = match ty {
         Type::Int => "0..=100",
-        Type::Text => "'a'..='z'",
+        Type::Text => "['red', 'green']",
+        Type::Table(..) => "table of 0..=9",
         Type::List(_) => "[0..=9; n]",
         Type::Set(_) => "set of 1..=n",
         Type::Grid(..) => "grid of 0..=9",
         Type::Record(_) => "(place: cell, fuel: 0..=9)",
         _ => "optional cell",
     };
-    Diagnostic::error(format!("say which values `{}` may take", name.text))
+    let error = Diagnostic::error(format!("say which values `{}` may take", name.text))
         .at(name.span)
         .note("every state variable needs a finite range")
-        .hint(format!("as in `state {}: {example} = ...`", name.text))
+        .hint(format!("as in `state {}: {example} = ...`", name.text));
+    let spelled =
+        format!("to change its letters, keep a list: `state {}: ['a'..='z'; count(word)] = list(word)`", name.text);
+    if *ty == Type::Text { error.hint(spelled) } else { error }
 }

@@ -1,6 +1,7 @@
 //! Which names a body assigns. That decides whether a name stands for a place, or for a copy of what is there.
 
 use super::Checker;
+use super::assignment::REMOVERS;
 use super::binder::root;
 use crate::syntax::ast::{Binder, Def, DefBody, Expr, ExprKind, Stmt, StmtKind};
 
@@ -37,7 +38,19 @@ impl Checker<'_> {
     fn assigns_any<'n>(&self, body: &'n [Stmt], mut watched: Vec<&'n str>) -> bool {
         body.iter().any(|stmt| {
             let is_watched = |expr: &Expr| root(expr).is_some_and(|name| watched.contains(&name));
+            let handed_on = match &stmt.kind {
+                StmtKind::Let(_, value) => std::slice::from_ref(value),
+                StmtKind::Assign { values, .. } | StmtKind::Expr(Expr { kind: ExprKind::Call(_, values), .. }) => {
+                    values
+                }
+                _ => &[],
+            };
+            let is_taken = |value: &Expr| {
+                matches!(&value.kind, ExprKind::Call(callee, arguments)
+                    if REMOVERS.contains(&callee.text.as_str()) && arguments.first().is_some_and(is_watched))
+            };
             match &stmt.kind {
+                _ if handed_on.iter().any(is_taken) => true,
                 StmtKind::Assign { targets, .. } => targets.iter().any(is_watched),
                 StmtKind::Expr(Expr { kind: ExprKind::Call(callee, arguments), .. }) => {
                     let is_assigned = |at: usize| match self.assigned_parameters.get(&callee.text) {

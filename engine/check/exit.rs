@@ -1,4 +1,4 @@
-//! `break` and `return`. Each is rewritten as setting a flag, which guards the statements that it skips.
+//! `break`, `continue` and `return`. Each is rewritten as setting a flag, which guards the statements that it skips.
 
 use super::binder::contains;
 use super::code::{Expr, Place, Slot, Stmt};
@@ -11,14 +11,25 @@ use crate::value::Value;
 /// Something that can be left early. It has a flag only if its body may do so.
 #[derive(Clone, Copy)]
 pub enum Exit {
-    Loop { flag: Option<Slot> },
-    Def { flag: Option<Slot>, result: Option<Slot> },
+    /// `round` ends the round under way, and is there only if the body has a `continue`.
+    Loop {
+        flag: Option<Slot>,
+        round: Option<Slot>,
+    },
+    Def {
+        flag: Option<Slot>,
+        result: Option<Slot>,
+    },
 }
 
 impl Exit {
-    fn flag(&self) -> Option<Slot> {
-        let (Exit::Loop { flag } | Exit::Def { flag, .. }) = self;
-        *flag
+    /// Its flags, the one that guards its statements first.
+    fn flags(&self) -> impl Iterator<Item = Slot> + use<> {
+        let flags = match *self {
+            Exit::Loop { flag, round } => [round, flag],
+            Exit::Def { flag, .. } => [flag, None],
+        };
+        flags.into_iter().flatten()
     }
 }
 
@@ -26,7 +37,7 @@ pub fn gives_value(body: &[ast::Stmt]) -> bool {
     contains(body, &|stmt| matches!(stmt, StmtKind::Return(Some(_))))
 }
 
-fn may_return(body: &[ast::Stmt]) -> bool {
+pub fn may_return(body: &[ast::Stmt]) -> bool {
     contains(body, &|stmt| matches!(stmt, StmtKind::Return(_)))
 }
 
@@ -40,15 +51,19 @@ fn always_returns(body: &[ast::Stmt]) -> bool {
     })
 }
 
+/// Whether `wanted` is among these statements, outside any inner loop.
+fn holds(body: &[ast::Stmt], wanted: &StmtKind) -> bool {
+    body.iter().any(|stmt| match &stmt.kind {
+        StmtKind::If { arms, otherwise } => {
+            arms.iter().map(|(_, arm)| arm).chain(otherwise).any(|arm| holds(&arm.kind, wanted))
+        }
+        kind => kind == wanted,
+    })
+}
+
 /// Whether one of these statements may leave the loop that holds them.
 fn may_leave(body: &[ast::Stmt]) -> bool {
-    body.iter().any(|stmt| match &stmt.kind {
-        StmtKind::Break => true,
-        StmtKind::If { arms, otherwise } => {
-            arms.iter().map(|(_, arm)| arm).chain(otherwise).any(|arm| may_leave(&arm.kind))
-        }
-        _ => may_return(std::slice::from_ref(stmt)),
-    })
+    holds(body, &StmtKind::Break) || may_return(body)
 }
 
 fn assigned(slot: Slot, value: Expr) -> Stmt {
@@ -66,14 +81,17 @@ impl<'a> Checker<'a> {
 
     /// The flag that must guard what follows this statement.
     pub fn flag_set_by(&self, stmt: &ast::Stmt) -> Option<Slot> {
-        self.exits.last()?.flag().filter(|_| may_leave(std::slice::from_ref(stmt)))
+        let stmt = std::slice::from_ref(stmt);
+        self.exits.last()?.flags().next().filter(|_| may_leave(stmt) || holds(stmt, &StmtKind::Continue))
     }
 
     /// The test that the loop has not been left, if it can be, and its body.
     pub fn loop_body(&mut self, body: &'a ast::Block, out: &mut Vec<Stmt>) -> (Option<Expr>, Vec<Stmt>) {
         let flag = may_leave(&body.kind).then(|| self.new_flag(body.span, out));
-        self.exits.push(Exit::Loop { flag });
-        let checked = self.block(body);
+        let mut checked = Vec::new();
+        let round = holds(&body.kind, &StmtKind::Continue).then(|| self.new_flag(body.span, &mut checked));
+        self.exits.push(Exit::Loop { flag, round });
+        checked.extend(self.block(body));
         self.exits.pop();
         (flag.map(|slot| Expr::slot(slot, body.span).negated()), checked)
     }
@@ -83,6 +101,13 @@ impl<'a> Checker<'a> {
         self.exits.push(Exit::Def { flag, result });
         self.statements(body, out);
         self.exits.pop();
+    }
+
+    /// Statements of a rule, which a `return` ends.
+    pub fn rule_body(&mut self, body: &'a [ast::Stmt], span: Span) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        self.scoped(|checker| checker.def_body(body, None, span, &mut out));
+        out
     }
 
     /// The value that a `def` gives once its statements have run.
@@ -104,17 +129,20 @@ impl<'a> Checker<'a> {
         is_sound.then(|| Typed { expr: Expr::slot(result, name.span), ty: self.slot_types[result].clone() }).ok_or(None)
     }
 
-    pub fn leave_loop(&self, span: Span) -> Checked<Stmt> {
-        let Some(&Exit::Loop { flag: Some(flag) }) = self.exits.last() else {
-            let error = Diagnostic::error("`break` belongs in a `while` or a `for`").at(span);
+    pub fn leave_loop(&self, word: &str, span: Span, out: &mut Vec<Stmt>) -> Checked<()> {
+        let Some(&Exit::Loop { flag, round }) = self.exits.last() else {
+            let error = Diagnostic::error(format!("`{word}` belongs in a `while` or a `for`")).at(span);
             return fail(error.hint("to end a move or a `repeat` where a test fails, write `require test`"));
         };
-        Ok(raised(flag, span))
+        out.extend(round.into_iter().chain(flag.filter(|_| word == "break")).map(|flag| raised(flag, span)));
+        Ok(())
     }
 
     pub fn leave_def(&mut self, value: Option<&'a ast::Expr>, span: Span, out: &mut Vec<Stmt>) -> Checked<()> {
         let Some(&Exit::Def { result, .. }) = self.exits.first() else {
-            let error = Diagnostic::error("`return` belongs in a `def`").at(span);
+            let error =
+                Diagnostic::error("`return` belongs in a `def`, or in a move below its last `choose` or `repeat`")
+                    .at(span);
             return fail(error.hint("write `require test` to forbid a move, or put the rest of it in an `if`"));
         };
         if let Some(result) = result {
@@ -125,8 +153,11 @@ impl<'a> Checker<'a> {
             let value = value.map_err(|error| error.map(|e| e.note("every `return` must give the same type")))?;
             self.slot_types[result] = value.ty;
             out.push(assigned(result, value.expr));
+        } else if value.is_some() {
+            let error = Diagnostic::error("a move gives no value").at(span);
+            return fail(error.hint("write `require test` to forbid it, or `return` alone to end it here"));
         }
-        out.extend(self.exits.iter().filter_map(Exit::flag).map(|flag| raised(flag, span)));
+        out.extend(self.exits.iter().flat_map(Exit::flags).map(|flag| raised(flag, span)));
         Ok(())
     }
 }

@@ -4,13 +4,13 @@ use super::builtins::{Meaning, builtin};
 use super::code::{Expr, ExprKind, Fold, Op};
 use super::conversion::conversion;
 use super::member::member;
-use super::model::CASE;
+use super::model::{CASE, Setup};
 use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, MAX_ERRORS, Stage, Typed, fail, signature};
+use super::{Checked, Checker, MAX_ERRORS, Stage, Typed, fail, signature, table};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::MAX_DEPTH;
 use crate::syntax::ast::{self, ExprKind as Ast, TextPart};
+use crate::syntax::{MAX_DEPTH, chains};
 use crate::value::Value;
 use std::sync::Arc;
 
@@ -73,13 +73,28 @@ impl<'a> Checker<'a> {
         }
         if self.size > MAX_SIZE || self.depth > MAX_DEPTH + MAX_DEPTH / 4 {
             let first = std::mem::replace(&mut self.size, 2 * MAX_SIZE) < 2 * MAX_SIZE;
-            let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
-            return Err(first.then(|| error.hint("keep a value that is used many times in a `let`")));
+            return Err(first.then(|| too_large(span)));
         }
         self.depth += 1;
         let result = check(self);
         self.depth -= 1;
         result
+    }
+
+    /// A second use of an expression. It counts toward the size, since copies of copies double at each level.
+    pub fn copy(&mut self, expr: &Expr) -> Expr {
+        fn size(expr: &mut Expr) -> usize {
+            let mut total = 1;
+            expr.for_each_child(&mut |child| total += size(child));
+            total
+        }
+        if self.size > MAX_SIZE {
+            self.report::<()>(fail(too_large(expr.span)));
+            return Expr::literal(Value::None, expr.span);
+        }
+        let mut copy = expr.clone();
+        self.size += size(&mut copy);
+        copy
     }
 
     pub fn expect(&mut self, expr: &'a ast::Expr, wanted: &Type) -> Checked<Expr> {
@@ -94,6 +109,14 @@ impl<'a> Checker<'a> {
             Ast::Name(name) => self.name(name, span),
             Ast::Parens(inner) => self.expr(inner),
             Ast::Prefix(operator, operand) => self.prefix(operator, operand, span),
+            Ast::Infix(operator, left, right)
+                if let Ast::Infix(earlier, _, middle) = &left.kind
+                    && chains(earlier, operator) =>
+            {
+                let (first, middle, right) = (self.expr(left)?, self.expr(middle)?, self.expr(right)?);
+                let second = middle.expr.span.to(right.expr.span);
+                super::operator::infix("and", first, super::operator::infix(operator, middle, right, second)?, span)
+            }
             Ast::Infix(operator, left, right) => {
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 super::operator::infix(operator, left, right, span)
@@ -120,7 +143,7 @@ impl<'a> Checker<'a> {
                 };
                 let end = match end {
                     Some(end) => offset(self.expect(end, &Type::Int)?, i64::from(*inclusive)),
-                    None => Expr::apply(Op::Count, [of.expr.clone()], span),
+                    None => Expr::apply(Op::Count, [self.copy(&of.expr)], span),
                 };
                 self.slice(of, start, end, span)
             }
@@ -205,6 +228,10 @@ impl<'a> Checker<'a> {
 
     fn name(&mut self, name: &str, span: Span) -> Checked<Typed> {
         let Some(binding) = self.look_up(name, span) else {
+            if self.names_board(name) {
+                let no_values = Expr::literal(Value::list([]), span);
+                return Ok(Typed::apply(Op::MakeGrid, [no_values], Type::grid(Type::Unknown), span));
+            }
             let Some(builtin) = builtin(name) else { return fail(self.unknown_name(name, span)) };
             let kind = match builtin.meaning {
                 Meaning::Value(value) => ExprKind::Literal(value()),
@@ -244,6 +271,11 @@ impl<'a> Checker<'a> {
         }
         value.expr.span = span;
         Ok(value)
+    }
+
+    /// Whether this is the board that `board[rows, columns]` has declared.
+    pub fn names_board(&self, name: &str) -> bool {
+        name == "board" && self.model.setup.iter().any(|step| matches!(step, Setup::Board(_)))
     }
 
     pub fn is_state(&self, slot: usize) -> bool {
@@ -301,7 +333,10 @@ impl<'a> Checker<'a> {
             }
         };
         let index = index.map_err(|error| error.map(advise))?;
-        Ok(Typed::apply(Op::Index, [of.expr, index.expr], item, span))
+        Ok(match table::parts(&of.expr) {
+            Some((values, keys)) => Typed { expr: self.entry(values, keys, index.expr, span), ty: item },
+            None => Typed::apply(Op::Index, [of.expr, index.expr], item, span),
+        })
     }
 
     fn slice(&mut self, of: Typed, start: Expr, end: Expr, span: Span) -> Checked<Typed> {
@@ -312,7 +347,7 @@ impl<'a> Checker<'a> {
         Ok(Typed::apply(Op::Slice, [of.expr, start, end], of.ty, span))
     }
 
-    fn forbid_identity(&self, list: &Typed) -> Checked<()> {
+    pub fn forbid_identity(&self, list: &Typed) -> Checked<()> {
         let ExprKind::Slot(slot) = list.expr.kind else { return Ok(()) };
         let mut variables = self.model.variables.iter();
         let alike =
@@ -339,6 +374,11 @@ impl<'a> Checker<'a> {
             Some(Diagnostic::error("this text cannot have `{...}` in it").at(expr.span).hint("write `\\{` for a brace"))
         })
     }
+}
+
+fn too_large(span: Span) -> Diagnostic {
+    let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
+    error.hint("keep a value that is used many times in a `let`")
 }
 
 fn plain(parts: &[TextPart]) -> Option<String> {

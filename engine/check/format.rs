@@ -135,15 +135,21 @@ impl<'a> Checker<'a> {
                 let length = match length {
                     ast::Length::Exactly(count) => Length::Exactly(self.expect(count, &Type::Int)?),
                     ast::Length::ToLineEnd => Length::ToLineEnd,
+                    ast::Length::ToBlankLine => Length::ToBlankLine,
                     ast::Length::ToInputEnd => Length::ToInputEnd,
                 };
                 (Format::List(Box::new(item), length), Type::list(ty))
             }
             FormatKind::Record(fields) => self.scoped(|checker| {
-                Self::distinct(fields.iter().map(|(name, _)| name))?;
+                Self::distinct(fields.iter().flat_map(|(name, _)| name))?;
                 let (mut formats, mut types) = (Vec::new(), Vec::new());
-                for (name, field) in fields {
-                    let (format, ty) = checker.format(field)?;
+                let mut before = checker.fixed_texts(fields)?;
+                for (at, (name, field)) in fields.iter().enumerate() {
+                    let Some(name) = name else { continue };
+                    let ((mut format, ty), after) = (checker.format(field)?, checker.fixed_texts(&fields[at + 1..])?);
+                    if !before.is_empty() || !after.is_empty() {
+                        format = Format::Framed(std::mem::take(&mut before), Box::new(format), after);
+                    }
                     formats.push((name.text.clone(), checker.declare_slot(name, Role::Field, ty.clone()), format));
                     types.push((Some(name.text.clone()), ty));
                 }
@@ -151,6 +157,15 @@ impl<'a> Checker<'a> {
             })?,
             FormatKind::Grid { sizes, cells, options } => self.grid_format(sizes, cells, options, format.span)?,
         })
+    }
+
+    /// The fixed text that these entries of a record begin with.
+    fn fixed_texts(&self, entries: &[(Option<Name>, ast::Format)]) -> Checked<Vec<String>> {
+        let texts = entries.iter().map_while(|(name, entry)| match (name, &entry.kind) {
+            (None, FormatKind::Literal(text, _)) => Some(self.plain_text(text)),
+            _ => None,
+        });
+        texts.collect()
     }
 
     /// A collection of values that an input can spell as words.

@@ -190,8 +190,14 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-            ItemKind::Before(body) => self.block(body).into_iter().for_each(|stmt| self.model.before.push(stmt)),
-            ItemKind::After(body) => self.block(body).into_iter().for_each(|stmt| self.model.after.push(stmt)),
+            ItemKind::Before(body) => {
+                let mut body = self.rule_body(&body.kind, body.span);
+                self.model.before.append(&mut body)
+            }
+            ItemKind::After(body) => {
+                let mut body = self.rule_body(&body.kind, body.span);
+                self.model.after.append(&mut body)
+            }
             ItemKind::Always(test) => self.expect(test, &Type::Bool).map(|test| self.model.always.push(test))?,
             ItemKind::Goal(test) => self.model.goal = Some(self.expect(test, &Type::Bool)?),
             ItemKind::Objective { maximize, value } => {

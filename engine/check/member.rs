@@ -1,11 +1,12 @@
 //! What may follow a dot.
 
-use super::code::{Expr, Op};
+use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
 use super::{Checked, Typed, fail};
 use crate::source::{Diagnostic, Span, listed, nearest};
 use crate::syntax::ast::Name;
 use crate::syntax::habit::function_for;
+use crate::value::Value;
 
 /// The name, the operation and the type of each member. Of two with one name, the first counts.
 pub fn members(of: &Type) -> Vec<(String, Op, Type)> {
@@ -39,6 +40,17 @@ pub fn members(of: &Type) -> Vec<(String, Op, Type)> {
 }
 
 pub(super) fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
+    if let (ExprKind::Literal(_), Some(ty @ Type::Enum(..))) = (&of.expr.kind, of.ty.item())
+        && let Type::Enum(owner, variants) = &ty
+    {
+        let (variant, variants) = (Value::text(&name.text), variants.as_slice().unwrap_or_default());
+        let all: Vec<String> = variants.iter().map(|variant| format!("`{variant}`")).collect();
+        let error = Diagnostic::error(format!("`{owner}` has no variant `{}`", name.text)).at(name.span);
+        return match variants.contains(&variant) {
+            true => Ok(Typed { expr: Expr::literal(variant, span), ty }),
+            false => fail(error.hint(format!("it has {}", listed(&all, "and")))),
+        };
+    }
     let members = members(&of.ty);
     if let Some(at) = members.iter().position(|(member, ..)| *member == name.text) {
         let (_, op, ty) = members[at].clone();
@@ -58,7 +70,6 @@ pub(super) fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
         }
         (Some(meant), _) => error.hint(format!("did you mean `.{meant}`?")),
         _ if !all.is_empty() => error.hint(format!("it has {}", listed(&all, "and"))),
-        (_, Some(Type::Enum(..))) => error.hint(format!("a variant goes by its own name alone: write `{}`", name.text)),
         (_, Some(item)) if self::members(&item).iter().any(|(member, ..)| *member == name.text) => {
             error.hint(format!("each of its items has: pick one, as in `first(items).{}`", name.text))
         }

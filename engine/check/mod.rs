@@ -21,8 +21,10 @@ mod names;
 mod operator;
 mod rule;
 mod scope;
+mod shorthand;
 mod signature;
 mod statement;
+mod table;
 pub mod types;
 
 use crate::source::{Diagnostic, Severity, Source, Span};

@@ -103,6 +103,8 @@ pub enum Format {
     Either(Vec<Format>),
     List(Box<Format>, Length),
     Record(Vec<(String, Slot, Format)>),
+    /// A field of a record, with the fixed text before and after it.
+    Framed(Vec<String>, Box<Format>, Vec<String>),
     Grid(GridFormat),
 }
 
@@ -110,6 +112,7 @@ pub enum Format {
 pub enum Length {
     Exactly(Expr),
     ToLineEnd,
+    ToBlankLine,
     ToInputEnd,
 }
 

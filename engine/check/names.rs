@@ -71,7 +71,7 @@ impl Checker<'_> {
             StmtKind::Return(value) => self.names_in(value),
             StmtKind::Paint { cells, symbol, .. } => self.names_in([cells, symbol]),
             StmtKind::Assign { targets, values, .. } => self.names_in(targets.iter().chain(values)),
-            StmtKind::Break => {}
+            StmtKind::Break | StmtKind::Continue => {}
         }
     }
 
@@ -121,7 +121,11 @@ impl Checker<'_> {
     }
 
     fn require_name(&mut self, name: &str, span: Span) {
-        if self.look_up(name, span).is_none() && builtin(name).is_none() && self.errors.len() < MAX_ERRORS {
+        if self.look_up(name, span).is_none()
+            && builtin(name).is_none()
+            && !self.names_board(name)
+            && self.errors.len() < MAX_ERRORS
+        {
             self.report::<()>(fail(self.unknown_name(name, span)));
         }
     }

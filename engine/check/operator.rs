@@ -3,7 +3,7 @@
 use super::code::{Expr, ExprKind, Op};
 use super::expr::offset;
 use super::types::Type;
-use super::{Checked, Typed, fail};
+use super::{Checked, Typed, fail, table};
 use crate::source::{Diagnostic, Span};
 use crate::value::Value;
 
@@ -41,6 +41,7 @@ pub fn infix(operator: &str, left: Typed, right: Typed, span: Span) -> Checked<T
         }
         "in" | "not in" => {
             let collection = if left.ty == Type::Cell { as_cells(right) } else { right };
+            let collection = table::looped(collection);
             collection.item()?.unify(&left.ty).ok_or(refusal)?;
             let inside = test(Op::In, left, collection);
             truth(if operator == "in" { inside } else { inside.negated() })
@@ -135,6 +136,9 @@ fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnosti
         ("==" | "!=", Type::Piece, Type::Set(_)) => "write `piece covers region`",
         ("==" | "!=", Type::Set(_), Type::List(_)) | ("==" | "!=", Type::List(_), Type::Set(_)) => {
             "`set(list)` makes a set of a list"
+        }
+        ("==" | "!=", Type::List(_), Type::Text) | ("==" | "!=", Type::Text, Type::List(_)) => {
+            "`list(word)` is the list of its letters"
         }
         ("==" | "!=", Type::Cell, Type::Record(_)) => "a cell is written `cell(row, column)`",
         ("+" | "-" | "==" | "!=", Type::Cell | Type::Dir, Type::Record(_)) => "a step is written `dir(rows, columns)`",

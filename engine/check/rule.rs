@@ -1,6 +1,7 @@
 //! Moves, starts and hints.
 
 use super::code::{Expr, ExprKind, Op, Stmt};
+use super::exit::may_return;
 use super::model::{COST, Keeps, Move, Patterns, Step};
 use super::scope::Binding;
 use super::types::Type;
@@ -23,8 +24,14 @@ impl<'a> Checker<'a> {
         self.scoped(|checker| {
             let (mut steps, mut chosen) = (Vec::new(), Vec::new());
             checker.choices(parameters, &body.kind, &mut steps, &mut chosen)?;
+            let is_choice = |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..));
+            let last_choice = body.kind.iter().rposition(is_choice);
             for (at, stmt) in body.kind.iter().enumerate() {
                 match &stmt.kind {
+                    _ if Some(at) > last_choice && may_return(std::slice::from_ref(stmt)) => {
+                        steps.extend(checker.rule_body(&body.kind[at..], stmt.span).into_iter().map(Step::Run));
+                        break;
+                    }
                     StmtKind::Choose(binders) => {
                         checker.choices(binders, &body.kind[at + 1..], &mut steps, &mut chosen)?
                     }

@@ -213,7 +213,7 @@ impl<'a> Checker<'a> {
             "a move states its cost with no `=`, as in `cost 3`".to_owned()
         } else if ["cost", "moves"].contains(&name) && before.ends_with("minimize") {
             "remove this line: a search finds the least cost by itself".to_owned()
-        } else if let Some(advice) = advice_for(name) {
+        } else if let Some(advice) = advice_for(name, after.starts_with('(')) {
             advice.to_owned()
         } else if let Some(meant) = function_for(name).filter(|meant| builtin(meant).is_some()).or(misspelt) {
             format!("did you mean `{meant}`?")

@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
         let span = stmt.span;
         let checked = match &stmt.kind {
             StmtKind::Let(pattern, value) => {
-                let mut whole = self.expr(value)?;
+                let mut whole = self.taken(value, out)?;
                 self.warn_of_hiding(pattern);
                 if let Pattern::Tuple(_) = pattern {
                     whole.expr = Expr::slot(self.stored(whole.clone(), out), value.span);
@@ -90,7 +90,8 @@ impl<'a> Checker<'a> {
                 self.rehearse(body, |checker| drop(checker.for_loop(binders, body, &mut Vec::new())));
                 self.scoped(|checker| checker.for_loop(binders, body, out))?
             }
-            StmtKind::Break => self.leave_loop(span)?,
+            StmtKind::Break => return self.leave_loop("break", span, out),
+            StmtKind::Continue => return self.leave_loop("continue", span, out),
             StmtKind::Return(value) => return self.leave_def(value.as_ref(), span, out),
             StmtKind::Repeat(..) | StmtKind::Choose(_) => {
                 let error = Diagnostic::error("`choose` and `repeat` belong directly in a move's body").at(span);

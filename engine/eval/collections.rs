@@ -9,6 +9,8 @@ use crate::value::Value::{self, Bool, Int, List, Region, Set, Text};
 use std::ops::Range;
 use std::sync::Arc;
 
+type Pair = (Value, Value);
+
 pub fn position(index: &Value, length: usize) -> Evaluated<usize> {
     match index {
         Int(at) if (0..length as i64).contains(at) => Ok(*at as usize),
@@ -146,9 +148,7 @@ impl Context<'_> {
                 items.rotate_right(places as usize);
             })?,
             (Op::SortByKey, [pairs]) => {
-                let pairs = self.pairs(pairs)?;
-                let mut order: Vec<usize> = (0..pairs.len()).collect();
-                self.sort(&mut order, |&a, &b| pairs[a].0.cmp(&pairs[b].0).then(a.cmp(&b)))?;
+                let (pairs, order) = self.by_key(pairs)?;
                 List(Arc::new(self.gathered(order.len(), order.into_iter().map(|at| Ok(pairs[at].1.clone())))?))
             }
             (Op::MakeTable, [pairs]) => {
@@ -162,6 +162,15 @@ impl Context<'_> {
                     ));
                 }
                 Value::Table(Arc::new(entries))
+            }
+            (Op::Keyed, [values, keys]) => Value::Table(Arc::new(self.items(keys)?.zip(self.items(values)?).collect())),
+            (Op::Group, [pairs]) => {
+                let (pairs, order) = self.by_key(pairs)?;
+                let group = |same: &[usize]| {
+                    (pairs[same[0]].0.clone(), Value::list(same.iter().map(|&at| pairs[at].1.clone())))
+                };
+                self.room_for(3 * pairs.len().min(MAX_ITEMS / 3))?;
+                Value::Table(Arc::new(order.chunk_by(|&a, &b| pairs[a].0 == pairs[b].0).map(group).collect()))
             }
             (Op::Flatten, [groups]) => {
                 let mut all = Vec::new();
@@ -190,13 +199,21 @@ impl Context<'_> {
         })
     }
 
-    pub(super) fn pairs(&self, records: &Value) -> Evaluated<Vec<(Value, Value)>> {
+    pub(super) fn pairs(&self, records: &Value) -> Evaluated<Vec<Pair>> {
         let pair = |record: Value| match record.as_slice() {
             Some([first, second]) => Ok((first.clone(), second.clone())),
             _ => unfit(&[&record]),
         };
         self.budget.room_for(count(records)? * size_of::<(Value, Value, usize)>())?;
         self.items(records)?.map(pair).collect()
+    }
+
+    /// The pairs, and their indices in the order of their keys.
+    fn by_key(&self, records: &Value) -> Evaluated<(Vec<Pair>, Vec<usize>)> {
+        let pairs = self.pairs(records)?;
+        let mut order: Vec<usize> = (0..pairs.len()).collect();
+        self.sort(&mut order, |&a, &b| pairs[a].0.cmp(&pairs[b].0).then(a.cmp(&b)))?;
+        Ok((pairs, order))
     }
 
     fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {

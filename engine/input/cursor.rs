@@ -31,6 +31,8 @@ pub struct Cursor<'r> {
     pub may_have_blank: bool,
     /// Whether errors leave out their place, since they will be dropped.
     pub is_quiet: bool,
+    /// The first word of each fixed text that follows the value being read.
+    pub stops: Vec<String>,
     pub line: String,
     pub number: usize,
     /// The offset in `line` of what is still to be read.
@@ -65,6 +67,7 @@ impl<'r> Cursor<'r> {
             expects_prose: false,
             may_have_blank: false,
             is_quiet: false,
+            stops: Vec::new(),
             has_only_commas: None,
             kept: String::new(),
             first_kept: 0,
@@ -242,7 +245,7 @@ impl<'r> Cursor<'r> {
         let is_gap = |c: char| is_blank(c) || self.at > 0 && is_punctuation(c) && !in_word(c);
         let start = self.at + self.rest().find(|c| !is_gap(c)).unwrap_or(0);
         let gap = &self.line[self.at..start];
-        if gap != if self.at == 0 { "" } else { " " } {
+        if !gap.is_empty() && gap != if self.at == 0 { "" } else { " " } {
             if gap.contains(['\u{85}', '\u{2028}', '\u{2029}']) {
                 return Err(self
                     .error(self.at..start, "this could be a space or the end of a line")
@@ -260,8 +263,9 @@ impl<'r> Cursor<'r> {
     }
 
     pub fn word_from(&self, start: usize, in_word: &dyn Fn(char) -> bool) -> Range<usize> {
-        let mut ends =
-            self.line[start..].char_indices().skip(1).filter(|&(_, c)| is_blank(c) || is_punctuation(c) && !in_word(c));
+        let mut ends = self.line[start..].char_indices().skip(1).filter(|&(length, c)| {
+            is_blank(c) || is_punctuation(c) && !in_word(c) || self.stops_at(start..start + length)
+        });
         start..ends.next().map_or(self.line.len(), |(length, _)| start + length)
     }
 

@@ -81,6 +81,7 @@ impl Reader<'_> {
                 let record = Value::record(self.fields.drain(outer..).map(|(_, value)| value));
                 read.map(|()| record)?
             }
+            Format::Framed(before, inner, after) => self.framed(before, inner, after, name)?,
             Format::Grid(grid) => self.grid(grid, name, false)?.0,
         })
     }
@@ -162,7 +163,8 @@ impl Reader<'_> {
         let line = &self.cursor.line;
         let Some(after) = line[word.end..].strip_prefix(',').filter(|_| word.len() <= 3) else { return Ok(()) };
         let is_group = after.bytes().take_while(u8::is_ascii_digit).count() == 3;
-        if is_group && (after.starts_with('0') || !self.cursor.has_only_commas()) {
+        if is_group && !self.cursor.stops_at(word.clone()) && (after.starts_with('0') || !self.cursor.has_only_commas())
+        {
             let error = self.cursor.error(word.start..word.end + 4, "this could be one number or two");
             return Err(error.hint("write one number without the comma, or two with a space between them").into());
         }
@@ -276,7 +278,8 @@ fn summary(format: &Format) -> String {
         Format::Word(Some(symbols)) | Format::Letters(Some(symbols)) => format!("a word of {}", described(symbols)),
         Format::Among(_) | Format::Digits(_) => "a value in range".to_owned(),
         Format::Record(fields) => fields.first().map_or(String::new(), |(_, _, first)| summary(first)),
-        Format::List(item, _) => summary(item),
+        Format::Framed(before, ..) if !before.is_empty() => format!("`{}`", before[0]),
+        Format::List(item, _) | Format::Framed(_, item, _) => summary(item),
         _ => "a word".to_owned(),
     }
 }

@@ -33,11 +33,13 @@ impl Reader<'_> {
         loop {
             let more = match length {
                 Length::Exactly(_) => items.len() < count,
+                Length::ToLineEnd if self.cursor.is_at_stop() => false,
                 Length::ToLineEnd if items.is_empty() && (self.cursor.at == 0 || self.cursor.is_between_lines()) => {
                     self.cursor.find_content()?
                 }
                 Length::ToLineEnd => !self.cursor.at_line_end(),
-                Length::ToInputEnd => self.cursor.find_content()?,
+                Length::ToBlankLine if !items.is_empty() => self.paragraph_goes_on()?,
+                Length::ToBlankLine | Length::ToInputEnd => self.cursor.find_content()?,
             };
             // An item that reads nothing would never reach the end.
             let place = Some((self.cursor.number, self.cursor.at));
@@ -69,6 +71,18 @@ impl Reader<'_> {
                 read.map_err(|halt| halt.map_fault(|fault| fault.note(format!("at item {number}{}", of_count()))))?,
             );
         }
+    }
+
+    /// Moves on to the next item, or past the blank line that ends them.
+    fn paragraph_goes_on(&mut self) -> Read<bool> {
+        if self.cursor.at_line_end() {
+            self.cursor.end_line()?;
+            if !self.cursor.load()? || self.cursor.at_line_end() {
+                self.cursor.drop_line();
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether the line is one item with its letters set apart, and not several items of one letter. It is asked only

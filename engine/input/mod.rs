@@ -2,6 +2,7 @@
 
 mod cursor;
 mod field;
+mod fixed;
 mod forms;
 mod grid;
 mod lines;
@@ -153,7 +154,11 @@ impl<'r> Reader<'r> {
                 continue;
             }
             // A case that is stopped is still read to its end if it can be, so that the next one is found.
-            match self.run_step(step, model, self.finished && is_last_read) {
+            let next = match model.setup[at + 1..].iter().find(|step| is_read(step)) {
+                Some(Setup::Expect { text, new_line: false }) => Some(text),
+                _ => None,
+            };
+            match self.up_to(next, |reader| reader.run_step(step, model, reader.finished && is_last_read)) {
                 Err(Halt::Limit(limit)) if (is_check || Some(at) > last_read) && limit != Limit::Interrupted => {
                     self.case.stopped = Some(limit)
                 }
@@ -228,7 +233,8 @@ impl<'r> Reader<'r> {
                 self.origins.push((*constant, origin));
                 self.case.constants.values[*constant] = value;
             }
-            Setup::Expect { text, new_line } => self.begin_field(*new_line).and_then(|()| self.literal(text))?,
+            Setup::Expect { text, new_line: false } if self.cursor.is_at(text) => self.fixed(text)?,
+            Setup::Expect { text, new_line } => self.begin_field(*new_line).and_then(|()| self.fixed(text))?,
             Setup::SkipLine => {
                 self.cursor.end_line()?;
                 if !self.cursor.load()? {

@@ -35,7 +35,10 @@ impl Outline {
         };
         let first_line = 1 + reads().skip(1).take_while(|step| !opens_line(step)).count();
         let is_numeric = |step: &&Setup| matches!(step, Setup::Read { constant, format: Format::Among(_), .. } if model.constants[*constant].1 == Type::Int);
-        let header = reads().take(first_line).take_while(is_numeric).count();
+        let numbers = reads().take(first_line).take_while(is_numeric).count();
+        // Fixed text may stand right against a number, and then the line does not look like one of numbers.
+        let is_joined = matches!(reads().take(first_line).nth(numbers), Some(Setup::Expect { .. }));
+        let header = if is_joined { 0 } else { numbers };
         Outline {
             reads: model.setup.iter().position(is_read).zip(model.setup.iter().rposition(is_read)),
             header,
@@ -59,6 +62,9 @@ fn takes_punctuation(format: &Format) -> bool {
         Format::Literal(text, _) => text.contains([',', ';']),
         Format::Either(choices) => choices.iter().any(takes_punctuation),
         Format::List(item, _) => takes_punctuation(item),
+        Format::Framed(before, inner, after) => {
+            before.iter().chain(after).any(|text| text.contains([',', ';'])) || takes_punctuation(inner)
+        }
         Format::Record(fields) => fields.iter().any(|(_, _, field)| takes_punctuation(field)),
         Format::Grid(grid) => match &grid.cells {
             GridCells::Symbols(_, alphabet) => among(&alphabet.symbols),

@@ -1,14 +1,17 @@
 //! Plays moves one at a time, keeping track of which interchangeable piece is which.
 
 use crate::backend::measured;
-use crate::check::code::Expr;
-use crate::check::model::COST;
+use crate::check::code::{Expr, Stmt};
+use crate::check::model::{COST, Move, Step};
 use crate::compile::Program;
 use crate::eval::{Attempt, Evaluated, Machine};
 use crate::limits::{Budget, Halt};
 use crate::source::{Diagnostic, listed};
 use crate::space::Measure;
 use crate::value::Value;
+
+/// How far past a refusal the labels of a `repeat` are tried.
+const MAX_LATER_ROUNDS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -205,7 +208,10 @@ impl<'p> Walker<'p> {
                 }
                 let label = checked_label(labeller, &rule.label);
                 match attempt {
-                    Attempt::Refused(condition) if label.as_deref().ok() == only => {
+                    Attempt::Refused(condition)
+                        if label.as_deref().ok() == only
+                            || is_later_round(labeller, machine, rule, condition, only) =>
+                    {
                         report(None, Some((condition, machine.slots.clone())))
                     }
                     Attempt::Made if only.is_none_or(|only| label.as_ref().map_or(true, |label| label == only)) => {
@@ -230,6 +236,30 @@ impl<'p> Walker<'p> {
         }
         Ok(())
     }
+}
+
+/// Whether `condition` ended a `repeat`, and a round that was never reached would have had the `wanted` label.
+fn is_later_round(
+    labeller: &mut Machine,
+    machine: &mut Machine,
+    rule: &Move,
+    condition: &Expr,
+    wanted: Option<&str>,
+) -> bool {
+    rule.steps.iter().any(|step| {
+        let Step::Repeat { slot, least, most, body } = step else { return false };
+        let mut is_inside = false;
+        Stmt::walk(body, &mut |stmt| is_inside |= matches!(stmt, Stmt::Require(test) if std::ptr::eq(test, condition)));
+        let (true, Some(round), Ok(least), Ok(most)) =
+            (is_inside, machine.slots[*slot].as_int(), machine.int(least), machine.int(most))
+        else {
+            return false;
+        };
+        (round.max(least)..=most).take(MAX_LATER_ROUNDS).any(|later| {
+            labeller.slots[*slot] = Value::Int(later);
+            checked_label(labeller, &rule.label).as_deref().ok() == wanted
+        })
+    })
 }
 
 fn checked_label(machine: &mut Machine, label: &Expr) -> Evaluated<String> {

@@ -132,9 +132,14 @@ pub enum FieldKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FormatKind {
-    Grid { sizes: Vec<Expr>, cells: GridCells, options: Vec<(Name, Option<Expr>)> },
+    Grid {
+        sizes: Vec<Expr>,
+        cells: GridCells,
+        options: Vec<(Name, Option<Expr>)>,
+    },
     List(Box<Format>, Length),
-    Record(Vec<(Name, Format)>),
+    /// An entry with no name is fixed text.
+    Record(Vec<(Option<Name>, Format)>),
     Word(Vec<Symbols>),
     Letters(Vec<Symbols>),
     Digits(Expr),
@@ -162,6 +167,7 @@ pub struct Symbols {
 pub enum Length {
     Exactly(Expr),
     ToLineEnd,
+    ToBlankLine,
     ToInputEnd,
 }
 
@@ -169,6 +175,7 @@ pub enum Length {
 pub enum DomainKind {
     Set(Expr),
     Grid(Box<Domain>),
+    Table(Box<Domain>),
     List(Box<Domain>, Expr),
     Optional(Box<Domain>),
     Array(Box<Domain>, Expr),
@@ -212,6 +219,7 @@ pub enum StmtKind {
     Choose(Vec<Binder>),
     Cost(Expr),
     Break,
+    Continue,
     Return(Option<Expr>),
     Paint {
         cells: Expr,

@@ -5,6 +5,8 @@ pub fn function_for(foreign: &str) -> Option<&'static str> {
     Some(match foreign {
         "len" | "length" | "size" => "count",
         "append" | "push_back" => "push",
+        "appendleft" => "push_front",
+        "group_by" | "groupby" => "grouped",
         "popleft" => "pop_front",
         "str" | "string" | "to_string" => "text",
         "sort" => "sorted",
@@ -26,12 +28,17 @@ pub fn function_for(foreign: &str) -> Option<&'static str> {
 }
 
 /// Advice for a word that has no one word in its place.
-pub fn advice_for(foreign: &str) -> Option<&'static str> {
+pub fn advice_for(foreign: &str, is_called: bool) -> Option<&'static str> {
     Some(match foreign {
         "range" => "write `0..n` for the numbers below `n`, or `1..=n` to take in `n`",
-        "continue" => "put the rest of the loop in an `if`, or filter it: `for x in xs where test`",
         "pass" => "an empty block is `{}`",
-        "enumerate" | "zip" => "loop over the indices: `for i in 0..count(xs)`",
+        "ord" | "chr" => "`find('a'..='z', letter)` is a letter's position, and `('a'..='z')[n]` the letter at one",
+        "lcm" => "write `a / gcd(a, b) * b`",
+        "split" => "let the input do it: `[word; line]` reads the words of a line",
+        "replace" => "join slices, as in `word[..i] + other + word[i + 1..]`",
+        "map" | "filter" if is_called => "write `[value for x in xs where test]`",
+        "remove" => "a list loses an item by `remove_at(list, index)`, and a set by `set -= item`",
+        "items" if is_called => "loop over the keys, and read `table[key]`",
         "contains" => "write `item in collection`",
         "best" => "only `output` can read it, in a spec that has `maximize` or `minimize`",
         "cost" | "moves" => {

@@ -7,5 +7,5 @@ mod parse;
 mod scan;
 
 pub use layout::format;
-pub use parse::{DECLARATIONS, MAX_DEPTH, STATEMENTS, parse, parse_around_mistakes};
+pub use parse::{DECLARATIONS, MAX_DEPTH, STATEMENTS, chains, parse, parse_around_mistakes};
 pub use scan::code_holds;

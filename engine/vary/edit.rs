@@ -25,6 +25,7 @@ impl Mould<'_> {
                 Some(Value::record(values))
             }
             Format::List(item, length) => self.edit_list(item, length, parts(value)).map(Value::list),
+            Format::Framed(_, inner, _) => self.edit(inner, value),
             Format::Grid(format) => self.edit_grid(format, value),
         }
     }

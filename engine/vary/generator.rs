@@ -167,7 +167,7 @@ impl Generator {
         constants.values = values;
         constants.values[CASE] = Value::Int(1);
         let donors: Vec<Value> = self.fields().map(|(constant, _)| constants.values[constant].clone()).collect();
-        let (mut writer, cuts) = (Writer::default(), [(); 3].map(|()| rng.f64()));
+        let (mut writer, cuts) = (Writer::new(layout), [(); 3].map(|()| rng.f64()));
         let last = model.setup.iter().rposition(|step| !is_derived(step))?;
         for (at, step) in model.setup[..=last].iter().enumerate() {
             let machine = Machine::new(model, &constants, &budget);
@@ -185,9 +185,10 @@ impl Generator {
                     size = if let Value::Grid(grid) = &value { Some(grid.size) } else { None };
                     constants.values[*constant] = value;
                 }
-                Setup::Expect { text, new_line } => {
-                    writer.begin_field(*new_line);
-                    writer.word(text);
+                Setup::Expect { text, new_line: false } => writer.fixed_in_line(text),
+                Setup::Expect { text, .. } => {
+                    writer.begin_field(true);
+                    writer.fixed(text);
                 }
                 Setup::SkipLine => writer.line(layout.skipped(at)),
                 Setup::Let { constant, value } => constants.values[*constant] = mould.machine.eval(value).ok()?,

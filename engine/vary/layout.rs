@@ -2,6 +2,7 @@
 
 use crate::check::model::{Format, Model, Setup};
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub struct Layout {
@@ -9,6 +10,7 @@ pub struct Layout {
     unusual: Vec<usize>,
     /// The text of each `skip line`, by step.
     skipped: BTreeMap<usize, String>,
+    sample: Arc<str>,
 }
 
 /// Gives the sample's first case in some layout: as a whole input, and alone.
@@ -22,7 +24,7 @@ impl Layout {
         let strangers = |layout: &Layout| {
             write(layout).map(|(_, case)| case.lines().filter(|line| !known.contains(&tidy(line))).count())
         };
-        let mut layout = Layout::default();
+        let mut layout = Layout { sample: sample.into(), ..Layout::default() };
         for (at, step) in model.setup.iter().enumerate() {
             let mut other = layout.clone();
             match step {
@@ -45,6 +47,13 @@ impl Layout {
 
     pub fn is_unusual(&self, step: usize) -> bool {
         self.unusual.contains(&step)
+    }
+
+    /// Whether fixed text stands right against what is before it, and what is after it.
+    pub fn touches(&self, text: &str) -> (bool, bool) {
+        let is_filled = |c: char| !c.is_whitespace();
+        let sides = self.sample.split_once(text.trim());
+        sides.map_or((false, false), |(before, after)| (before.ends_with(is_filled), after.starts_with(is_filled)))
     }
 
     pub fn skipped(&self, step: usize) -> &str {

@@ -179,6 +179,7 @@ impl Mould<'_> {
                 Some(Value::record(fitted.collect::<Option<Vec<_>>>()?))
             }
             Format::List(item, length) => self.fit_list(item, length, value),
+            Format::Framed(_, inner, _) => self.fit(inner, value),
             Format::Grid(format) => self.fit_grid(format, value),
         }
     }

@@ -44,6 +44,7 @@ impl Palettes {
             Format::Record(fields) => {
                 fields.iter().enumerate().for_each(|(at, field)| self.add(&field.2, part(at), spec))
             }
+            Format::Framed(_, inner, _) => self.add(inner, value, spec),
             Format::Either(formats) => formats.iter().for_each(|format| self.add(format, value, spec)),
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! Values to text, in the exact layout of their format.
 
+use super::layout::Layout;
 use super::mould::{Choices, Mould};
 use super::sheet::{DOWN, LEFT, RIGHT, UP};
 use crate::check::model::{Format, GridCells, GridFormat, Length};
@@ -15,17 +16,24 @@ pub struct Weight {
     clutter: u128,
 }
 
-#[derive(Default)]
-pub struct Writer {
+pub struct Writer<'l> {
+    layout: &'l Layout,
     text: String,
     /// Whether what comes next needs a blank line before it, to end a grid with no size.
     owes_blank: bool,
     ends_in_layers: bool,
+    /// Whether the next word stands right against the last.
+    touches: bool,
     pub weight: Weight,
     pub is_at_edge: bool,
 }
 
-impl Writer {
+impl<'l> Writer<'l> {
+    pub fn new(layout: &'l Layout) -> Writer<'l> {
+        let (text, weight) = Default::default();
+        Writer { layout, text, owes_blank: false, ends_in_layers: false, touches: false, weight, is_at_edge: false }
+    }
+
     pub fn finished(mut self, more_may_follow: bool) -> String {
         self.end_line();
         if self.ends_in_layers || self.owes_blank && more_may_follow {
@@ -40,9 +48,22 @@ impl Writer {
         }
     }
 
-    pub fn word(&mut self, word: impl std::fmt::Display) {
+    pub fn fixed(&mut self, text: &str) {
+        let (before, after) = self.layout.touches(text);
+        self.touches |= before;
+        self.word(text.trim());
+        self.touches = after;
+    }
+
+    /// Fixed text that goes on the line of the value before it, even if that is a list that runs to the line's end.
+    pub fn fixed_in_line(&mut self, text: &str) {
+        self.text.truncate(self.text.trim_end_matches('\n').len());
+        self.fixed(text);
+    }
+
+    fn word(&mut self, word: impl std::fmt::Display) {
         self.resume();
-        let gap = if self.is_in_line() { " " } else { "" };
+        let gap = if !std::mem::take(&mut self.touches) && self.is_in_line() { " " } else { "" };
         let _ = write!(self.text, "{gap}{word}");
     }
 
@@ -96,6 +117,11 @@ impl Writer {
                     mould.machine.slots[*slot] = value.clone();
                 }
             }
+            (Format::Framed(before, inner, after), _) => {
+                before.iter().for_each(|text| self.fixed(text));
+                self.value(mould, inner, value)?;
+                after.iter().for_each(|text| self.fixed_in_line(text));
+            }
             (Format::Either(formats), _) => {
                 let format = mould.spelling(formats, value)?;
                 self.value(mould, format, value)?;
@@ -136,6 +162,10 @@ impl Writer {
             self.begin_field(is_stacked && !is_one_line);
         }
         self.begin_field(is_one_line);
+        if matches!(length, Length::ToBlankLine) {
+            self.end_line();
+            self.owes_blank = true;
+        }
         Some(())
     }
 

@@ -2,6 +2,7 @@
 
 mod boards;
 mod builtins;
+mod collections;
 mod formats;
 mod meaning;
 mod moves;

@@ -54,11 +54,17 @@ impl Printer<'_> {
                 let length = match length {
                     Length::Exactly(count) => self.expr(count),
                     Length::ToLineEnd => "line".into(),
+                    Length::ToBlankLine => "blank".into(),
                     Length::ToInputEnd => "end".into(),
                 };
                 docs!["[", item, "; ", length, "]"]
             }
-            FormatKind::Record(fields) => self.record(fields, format.span.end, Self::format),
+            FormatKind::Record(entries) => self.bracketed(
+                Brackets::new("()", format.span.end),
+                entries,
+                |printer, (name, part)| docs![name.as_ref().map(|name| docs![name, ": "]), printer.format(part)],
+                |(name, part)| name.as_ref().map_or(part.span, |name| name.span).start,
+            ),
             FormatKind::Word(symbols) => {
                 docs![if symbols.is_empty() { "word" } else { "word of" }, self.symbols(symbols)]
             }
@@ -95,19 +101,20 @@ impl Printer<'_> {
         Doc::Sequence(groups.iter().map(group).collect())
     }
 
-    fn record<T>(&mut self, fields: &[(Name, T)], end: u32, part: fn(&mut Self, &T) -> Doc) -> Doc {
-        let field = |printer: &mut Self, (name, value): &(Name, T)| docs![name, ": ", part(printer, value)];
-        self.bracketed(Brackets::new("()", end), fields, field, |(name, _)| name.span.start)
-    }
-
     pub fn domain(&mut self, domain: &Domain) -> Doc {
         match &domain.kind {
             DomainKind::Set(members) => docs!["set of ", self.expr(members)],
             DomainKind::Grid(item) => docs!["grid of ", self.domain(item)],
+            DomainKind::Table(item) => docs!["table of ", self.domain(item)],
             DomainKind::List(item, most) => docs!["list of ", self.domain(item), " max ", self.expr(most)],
             DomainKind::Optional(inner) => docs!["optional ", self.domain(inner)],
             DomainKind::Array(item, length) => docs!["[", self.domain(item), "; ", self.expr(length), "]"],
-            DomainKind::Record(fields) => self.record(fields, domain.span.end, Self::domain),
+            DomainKind::Record(fields) => self.bracketed(
+                Brackets::new("()", domain.span.end),
+                fields,
+                |printer, (name, part)| docs![name, ": ", printer.domain(part)],
+                |(name, _)| name.span.start,
+            ),
             DomainKind::Values(values) => self.expr(values),
         }
     }

@@ -47,6 +47,7 @@ impl Printer<'_> {
             StmtKind::Choose(binders) => docs!["choose ", self.binders(binders)],
             StmtKind::Cost(amount) => docs!["cost ", self.expr(amount)],
             StmtKind::Break => "break".into(),
+            StmtKind::Continue => "continue".into(),
             StmtKind::Return(value) => docs!["return", self.clause(" ", value.as_ref())],
             StmtKind::Paint { cells, symbol, color } => {
                 docs![

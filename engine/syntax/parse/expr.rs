@@ -33,6 +33,11 @@ pub fn operator(text: &str) -> (&'static str, u8) {
     all.find(|&(spelling, _)| spelling == text).expect("the grammar has no other operator")
 }
 
+/// Whether `a first b second c` compares `b` with both its neighbours.
+pub fn chains(first: &str, second: &str) -> bool {
+    [["<", "<="], [">", ">="]].iter().any(|order| order.contains(&first) && order.contains(&second))
+}
+
 pub fn expr(pair: Pair) -> Parsed<Expr> {
     let span = span_of(&pair);
     if depth(&pair) > MAX_DEPTH {
@@ -75,13 +80,13 @@ fn climb(parts: &mut Parts, least: u8) -> Parsed<Expr> {
         }
         None => build(parts.next())?,
     };
-    let mut compared = false;
+    let mut compared = None;
     loop {
         let Some(sign) = parts.0.next_if(|part| operator(part.as_str()).1 >= least) else { return Ok(left) };
         let (spelling, power) = operator(sign.as_str());
-        if power == COMPARISON && std::mem::replace(&mut compared, true) {
-            let error = Diagnostic::error("comparisons cannot be chained").at(span_of(&sign));
-            return Err(error.hint("write `a < b and b < c`, or `b in low..=high`"));
+        if power == COMPARISON && compared.replace(spelling).is_some_and(|earlier| !chains(earlier, spelling)) {
+            let error = Diagnostic::error("these comparisons cannot be chained").at(span_of(&sign));
+            return Err(error.hint("write `a == b and b == c`: only an order chains, as in `0 <= x < n`"));
         }
         let right = climb(parts, power + 1)?;
         left =

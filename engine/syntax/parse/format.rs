@@ -39,13 +39,17 @@ fn form(rule: Rule, parts: &mut Parts) -> Parsed<FormatKind> {
             let (item, length) = (Box::new(format(parts.next())?), parts.next());
             match length.as_rule() {
                 Rule::to_line_end => FormatKind::List(item, Length::ToLineEnd),
+                Rule::to_blank_line => FormatKind::List(item, Length::ToBlankLine),
                 Rule::to_input_end => FormatKind::List(item, Length::ToInputEnd),
                 _ => FormatKind::List(item, Length::Exactly(expr(length)?)),
             }
         }
         Rule::record_form => FormatKind::Record(parts.all(|pair| {
+            if pair.as_rule() == Rule::expect {
+                return Ok((None, node(pair, |_, parts| Ok(FormatKind::Literal(parts.expr()?, None)))?));
+            }
             let mut parts = Parts::of(pair);
-            Ok((parts.name(), format(parts.next())?))
+            Ok((Some(parts.name()), format(parts.next())?))
         })?),
         Rule::word_form => FormatKind::Word(parts.all(symbols)?),
         Rule::letters_form => FormatKind::Letters(parts.all(symbols)?),
@@ -76,6 +80,7 @@ pub fn domain(pair: Pair) -> Parsed<Domain> {
         Ok(match rule {
             Rule::set_domain => DomainKind::Set(parts.expr()?),
             Rule::grid_domain => DomainKind::Grid(inner(parts)?),
+            Rule::table_domain => DomainKind::Table(inner(parts)?),
             Rule::list_domain => DomainKind::List(inner(parts)?, parts.expr()?),
             Rule::optional_domain => DomainKind::Optional(inner(parts)?),
             Rule::array_domain => DomainKind::Array(inner(parts)?, parts.expr()?),

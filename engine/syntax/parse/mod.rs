@@ -13,7 +13,7 @@ use super::scan::{Scanned, scan};
 use crate::source::{Diagnostic, Span};
 use pest::Parser;
 
-pub use expr::{MAX_DEPTH, operator};
+pub use expr::{MAX_DEPTH, chains, operator};
 pub use mistake::{DECLARATIONS, STATEMENTS};
 
 #[derive(pest_derive::Parser)]

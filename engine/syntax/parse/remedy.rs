@@ -186,6 +186,17 @@ impl<'a> Site<'a> {
         let is_variable = ["state", "piece"].contains(&self.leader);
         let wants_block = self.expects(Rule::p_open) && !self.expects(Rule::operand);
         let (message, hint) = match first_word(next) {
+            _ if before.contains("\"{\"") => ("a `{` in double quotes begins a value", "write `'{'` or `\"\\{\"`"),
+            _ if starts(&['|']) && self.declaration == "input" && before.ends_with(['"', '\'']) => {
+                ("a choice of texts is a field, and needs a name", "write `_: \"this\" | \"that\"`")
+            }
+            _ if ["match", "switch"].contains(&self.leader) => (
+                "there is no `match` or `switch`",
+                "write `if x == a { ... } else if x == b { ... }`, or look a value up in a table: `{a: 1, b: 2}[x]`",
+            ),
+            "max" if is_variable && before.ends_with(": text") => {
+                ("the state keeps a word as a list of letters", "write `list of 'a'..='z' max 20 = list(word)`")
+            }
             _ if starts(&['!']) && !next.starts_with("!=") => ("`!` is not part of this language", "write `not`"),
             _ if self.leader == "for" && next.contains(';') => {
                 ("a `for` runs over a collection", "as in `for i in 0..n { ... }`")

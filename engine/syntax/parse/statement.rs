@@ -26,6 +26,7 @@ fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
         Rule::choose => StmtKind::Choose(binders(parts.next())?),
         Rule::cost => StmtKind::Cost(parts.expr()?),
         Rule::stop => StmtKind::Break,
+        Rule::next => StmtKind::Continue,
         Rule::result => StmtKind::Return(parts.optional_expr()?),
         Rule::paint => {
             StmtKind::Paint { cells: parts.expr()?, symbol: parts.expr()?, color: parts.take(Rule::name).map(name) }

@@ -91,3 +91,12 @@ fn json_has_a_line_for_each_case() {
 fn a_label_cannot_steer_the_terminal() {
     assert!(!ending_in(1, verify(COUNT, "1", "\u{1b}[2J", "")).contains('\u{1b}'));
 }
+
+#[test]
+fn a_slide_that_is_blocked_on_the_way_names_its_require() {
+    let folder = tempfile::tempdir().unwrap();
+    let level = folder.path().join("level.in");
+    std::fs::write(&level, "............AA.B.....B..............\n").unwrap();
+    let ran = crate::harness::engine(&["verify", "rushhour", level.to_str().unwrap(), "-"], "AR3\n");
+    assert!(format!("{}{}", ran.stdout, ran.stderr).contains("(2,3) is not in `free`"), "{ran:?}");
+}

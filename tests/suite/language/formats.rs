@@ -95,3 +95,31 @@ fn parameters_have_defaults_and_ranges() {
     );
     assert!(run(options().set("n", 4)).unwrap_err().to_string().contains("`n` cannot be 4"));
 }
+
+/// What a spec that reads these fields prints.
+#[track_caller]
+fn echoed(fields: &str, template: &str, input: &str) -> String {
+    let rules = "state done = true\nmove undo { done = false }\ngoal done";
+    super::output(&format!("input {{\n{fields}\n}}\n{rules}\noutput \"{template}\""), input)
+}
+
+#[test]
+fn fixed_text_may_touch_the_values_beside_it() {
+    assert_eq!(echoed("\"at x=\", x: int, \", y=\", y: int, \";\"", "{x} {y}", "at x=-3, y=100;\n"), "-3 100");
+    assert_eq!(echoed("w: int, \"x\", h: int\nn: int", "{w} {h} {n}", "3x4\n5\n"), "3 4 5");
+    assert_eq!(echoed("a: word, \"to\", b: word", "{a} {b}", "tomato to potato\n"), "tomato potato");
+    assert_eq!(echoed("all: [(x: int, \",\", y: int); end]", "{all}", "1,000\n2 , 3\n"), "(1,0) (2,3)");
+    let edges = "all: [(a: word, \"-\", b: word); end]";
+    assert_eq!(echoed(edges, "{[b + a for (a, b) in all]}", "start-A\nb-end\n"), "Astart endb");
+    let groups = "all: [(\"(\", items: [int; line], \")\"); line]";
+    assert_eq!(echoed(groups, "{[sum(group.items) for group in all]}", "(1,2) () (30)\n"), "3 0 30");
+    let spec = "input { pair: (a: int, \"->\", b: int) }\nstate s = true\nmove m { s = false }\ngoal s";
+    super::fails(spec, "1 => 2\n", &["expected `->`, found `=>`", ":1:3"]);
+}
+
+#[test]
+fn a_list_may_end_at_a_blank_line() {
+    let rules = "rules: [(from: word, \"=>\", to: word); blank]\ntarget: word";
+    assert_eq!(echoed(rules, "{rules} {target}", "e => H\nH => HO\n\nHOH\n"), "(e,H) (H,HO) HOH");
+    assert_eq!(echoed("all: [[int; blank]; end]", "{[sum(group) for group in all]}", "1 2\n3\n\n\n4\n\n5"), "6 4 5");
+}
