@@ -92,6 +92,11 @@ fn every_format_is_varied_and_written_exactly() {
             "enum E { on, off }\ninput { d: orthogonal, e: E, bits: digits 0..=1\nrest: [int | \"x\" => 0; end] }",
             "U on 01\n1 x\n",
         ),
+        (
+            "input { all: [(a: word of 'a'..='c', \"-\", b: 0..=9, \";\"); blank]\n\"n=\", n: int }",
+            "a-1;\nbc-2;\n\nn=4\n",
+        ),
+        ("input { all: [(\"(\", items: [0..=9; line], \")\"); line], \"!\" }", "(1 2) (3) !\n"),
         ("input { n: 1..=3\nrows: [(k: 1..=4, row: [0..=9; k]); n] }", "2\n2 1 2\n1 3\n"),
         ("input { n: 1..=3\nmaps: [grid[2, n] of { a '.', b '벽' }; n] }", "1\n.\n벽\n"),
         ("input each case { g: grid of { a '.', b '#' } with ragged }", "..#\n.\n\n#\n"),
@@ -111,6 +116,14 @@ fn every_format_is_varied_and_written_exactly() {
 fn a_list_is_laid_out_and_a_skipped_line_is_spelled_as_in_the_sample() {
     let model = with_input("input { n: 1..=9\nskip line\nnumbers: [1..=9; n]\nwords: [word; n] }");
     for sample in ["2\nvalues:\n5 6\na\nb\n", "2\nvalues:\n5\n6\na b\n"] {
+        assert_eq!(descendants(&model, sample, 20).1[0].text, sample);
+    }
+}
+
+#[test]
+fn fixed_text_is_spaced_as_in_the_sample() {
+    let model = with_input("input { \"at\", x: int, \",\", y: int }");
+    for sample in ["at 1,2\n", "at 1, 2\n", "at1 , 2\n"] {
         assert_eq!(descendants(&model, sample, 20).1[0].text, sample);
     }
 }

@@ -61,7 +61,10 @@ impl Verdict<'_> {
 
     fn summary(&self) -> String {
         let tally = self.tally;
-        let sizes = tally.sizes.map(|(least, most)| format!("{least} to {most} cells and items in a case"));
+        let sizes = tally.sizes.map(|(least, most)| {
+            let from = if least < most { format!("{least} to ") } else { String::new() };
+            format!("{from}{most} cells and items in a case")
+        });
         let solvable = format!("solvable, at costs up to {}", tally.greatest_cost.unwrap_or(0));
         let counts = [
             (tally.solvable, solvable.as_str()),

@@ -62,7 +62,7 @@ fn every_command_has_an_example_and_the_manual_has_every_flag() {
         assert_has(help.split_once("Example").map_or("", |(_, example)| example), &format!("engine {command}"));
         assert!(page.contains(&format!("\n## {command}\n")), "docs/commands.md lacks `{command}`");
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
-        for flag in options.filter_map(|line| line.split([' ', ',']).find(|word| word.starts_with("--"))) {
+        for flag in options.filter_map(|line| line.split([' ', ',', ']']).find(|word| word.starts_with("--"))) {
             assert!(page.contains(flag), "docs/commands.md lacks `{command} {flag}`");
         }
     }
