@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 pub struct Builder {
     pub(super) nodes: Vec<Node>,
     ranges: Vec<Range>,
+    /// Whether each range holds only where its node is used. In an arm that is not taken, such a node may be anything.
+    is_vouched: Vec<bool>,
     known: FxHashMap<Node, V>,
     pub(super) tables: Vec<Table>,
     /// The number of each table, by its index and its hash.
@@ -52,6 +54,7 @@ impl Builder {
         let mut builder = Builder {
             nodes: Vec::new(),
             ranges: Vec::new(),
+            is_vouched: Vec::new(),
             known,
             tables: Vec::new(),
             loads: FxHashMap::default(),
@@ -106,8 +109,26 @@ impl Builder {
         if v == fresh {
             self.nodes.push(node);
             self.ranges.push(range);
+            self.is_vouched.push(self.rests_on_trust(node));
         }
         v
+    }
+
+    fn rests_on_trust(&self, node: Node) -> bool {
+        use Binary::*;
+        let is_vouched = |v: V| self.is_vouched[v.0 as usize];
+        match node {
+            Node::Bounded(..) | Node::Carried(_) => true,
+            Node::Binary(Eq | Ne | Lt | Le | Below | NotBelow, ..) => false,
+            Node::Binary(And, a, b) if self.is_always_bool(a) || self.is_always_bool(b) => false,
+            Node::Binary(_, a, b) | Node::Select(_, a, b) => is_vouched(a) || is_vouched(b),
+            Node::Unary(_, a) => is_vouched(a),
+            _ => false,
+        }
+    }
+
+    fn is_always_bool(&self, v: V) -> bool {
+        self.is_bool(v) && !self.is_vouched[v.0 as usize]
     }
 
     /// The node, or a constant if its range has one value.
@@ -190,7 +211,7 @@ impl Builder {
             (V::ZERO, ..) => b,
             _ if a == b => a,
             (_, _, V::ZERO) if self.is_bool(a) => self.and(condition, a),
-            (_, V::ONE, _) if self.is_bool(b) => self.or(condition, b),
+            (_, V::ONE, _) if self.is_always_bool(b) => self.or(condition, b),
             (_, V::ZERO, _) | (_, _, V::ONE) if self.is_bool(a) && self.is_bool(b) => {
                 let opposite = self.not(condition);
                 self.select(opposite, b, a)
