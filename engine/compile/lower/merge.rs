@@ -1,7 +1,7 @@
 //! Choosing between two values, comparing them, and telling them from `none`.
 
 use super::facts::reachable;
-use super::picks::{common_index, entry, palette};
+use super::picks::{MAX_PRODUCT, common_index, entry, palette};
 use super::symbolic::{Array, Kind, Sym};
 use super::{Lowered, Lowerer, Stop, unsupported};
 use crate::check::code::Op;
@@ -61,28 +61,15 @@ impl Lowerer<'_> {
         }
         let kind = if a.kind() == Kind::Nothing { b.kind() } else { a.kind() };
         if a.is_listed() && b.is_listed() {
-            if let Some(Some((index, _))) = common_index([a, b])
-                && self.ir.probe(test, index, 0).is_some()
-            {
-                let length = [a, b]
-                    .iter()
-                    .map(|arm| if let Sym::Pick(_, choices) = arm { choices.values.len() } else { 0 })
-                    .max()
-                    .unwrap_or(0);
-                let value = |at: usize| {
-                    let arm = if self.ir.probe(test, index, at as i64) == Some(1) { a } else { b };
-                    if matches!(arm, Sym::Pick(_, choices) if at >= choices.values.len()) {
-                        None
-                    } else {
-                        entry(arm, at).cloned()
-                    }
-                };
-                return Ok(Sym::pick(index, (0..length).map(value).collect()));
+            if let Some(merged) = self.merge_by_index(test, a, b) {
+                return Ok(merged);
             } else if !matches!(kind, Kind::Int | Kind::Bool) {
                 return self.merge_listed(test, a, b);
             }
         }
-        if a.may_be_none() || b.may_be_none() {
+        if self.is_ruled_out(a) || self.is_ruled_out(b) {
+            return Ok(if self.is_ruled_out(a) { b } else { a }.clone());
+        } else if a.may_be_none() || b.may_be_none() {
             let ((has_a, a), (has_b, b)) = (self.optional(a)?, self.optional(b)?);
             let inner = match (a, b) {
                 (Some(a), Some(b)) => self.merge(test, &a, &b)?,
@@ -136,6 +123,33 @@ impl Lowerer<'_> {
             }
             _ => return unsupported("text that is not from a short list cannot be compiled"),
         })
+    }
+
+    /// One table for both arms, if their index alone decides the test.
+    fn merge_by_index(&self, test: V, a: &Sym, b: &Sym) -> Option<Sym> {
+        let (index, _) = common_index([a, b])??;
+        self.ir.probe(test, index, 0)?;
+        // Where a known arm is taken, the index need not be one that the other arm has.
+        let length = |arm: &Sym| match (arm, self.bounds(index)) {
+            (Sym::Pick(_, choices), _) => Some(choices.values.len()),
+            (_, (0.., high @ 0..)) => Some(high as usize + 1).filter(|&length| length <= MAX_PRODUCT),
+            _ => None,
+        };
+        let value = |at: usize| match if self.ir.probe(test, index, at as i64) == Some(1) { a } else { b } {
+            Sym::Pick(_, choices) if at >= choices.values.len() => None,
+            arm => entry(arm, at).cloned(),
+        };
+        Some(Sym::pick(index, (0..length(a)?.max(length(b)?)).map(value).collect()))
+    }
+
+    /// Whether the facts leave a picked value no entry, as they may for an item that a list turns out not to have.
+    fn is_ruled_out(&self, value: &Sym) -> bool {
+        let Sym::Pick(index, choices) = value else { return false };
+        !self
+            .live(*index, choices.values.len())
+            .into_iter()
+            .zip(&choices.values)
+            .any(|(live, each)| live && each.is_some())
     }
 
     pub fn merge_listed(&mut self, test: V, a: &Sym, b: &Sym) -> Lowered {

@@ -253,6 +253,13 @@ impl<'a> Lowerer<'a> {
                 let (Kind::Sequence(form), (length, mut items)) = (value.kind(), self.dense(value)?) else {
                     return unsupported("this is not a list");
                 };
+                for (at, item) in (0i64..).zip(&mut items) {
+                    // An item past the end may be anything, and must not disturb the joint index.
+                    let is_there = self.ir.lt(at, length);
+                    let listed = self.under(is_there, |this| this.listed(item))?.unwrap_or(Sym::NONE);
+                    let filler = Sym::Known(listed.candidates().next().cloned().unwrap_or_default());
+                    *item = if is_there == V::ONE { listed } else { self.merge_listed(is_there, &listed, &filler)? };
+                }
                 items.push(Sym::Int(length));
                 built(self, &items, &|mut items| {
                     let length = items.pop()?.as_int()?;

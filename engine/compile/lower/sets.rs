@@ -251,16 +251,17 @@ impl Lowerer<'_> {
         if collection.kind() == Kind::Set {
             return Ok(collection.clone());
         }
-        let members: Vec<Sym> = self.guarded_items(collection)?.into_iter().map(|(_, member)| member).collect();
+        let members = self.guarded_items(collection)?;
         let frame = self.frame_of_members(&members)?;
         Ok(Sym::Bits(frame.clone(), self.bits(collection, &frame)?.into()))
     }
 
-    fn frame_of_members(&mut self, members: &[Sym]) -> Lowered<Frame> {
-        if self.board.is_some() && members.iter().any(|member| member.kind() == Kind::Cell) {
+    fn frame_of_members(&mut self, members: &[(V, Sym)]) -> Lowered<Frame> {
+        if self.board.is_some() && members.iter().any(|(_, member)| member.kind() == Kind::Cell) {
             return Ok(Frame::Board);
         }
-        let listed = members.iter().map(|member| self.listed(member)).collect::<Lowered<Vec<_>>>()?;
+        let listed = |(is_there, member): &(V, Sym)| self.under(*is_there, |this| this.listed(member)).transpose();
+        let listed = members.iter().filter_map(listed).collect::<Lowered<Vec<_>>>()?;
         Ok(Frame::Ranked(Arc::new(
             palette(&listed.iter().collect::<Vec<_>>()).iter().filter(|each| each.is_some()).cloned().collect(),
         )))
@@ -270,7 +271,7 @@ impl Lowerer<'_> {
         let frame = match set {
             Sym::Bits(frame, _) => frame.clone(),
             _ if is_added => {
-                let own = Sym::Bits(self.frame_of_members(std::slice::from_ref(member))?, [].into());
+                let own = Sym::Bits(self.frame_of_members(&[(V::ONE, member.clone())])?, [].into());
                 self.frame_for(&[set, &own])?
             }
             _ => self.frame_for(&[set])?,
