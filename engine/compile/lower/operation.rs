@@ -170,7 +170,7 @@ impl Lowerer<'_> {
             (_, Sym::Known(Value::Region(region))) if let Some(test) = self.fits_within(part, region)? => {
                 return Ok(test);
             }
-            (Sym::Known(_), Sym::Piece(shape, at)) => {
+            (Sym::Known(_), Sym::Piece(shape, at)) if !self.board.is_some_and(|board| board.wraps_at_all()) => {
                 let cell = |(_, cell): &(V, Sym)| cell.candidates().next()?.as_cell();
                 if let Some(cells) = self.guarded_items(part)?.iter().map(cell).collect::<Option<Vec<Point>>>() {
                     return self.covers(shape, *at, &cells);

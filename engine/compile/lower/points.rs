@@ -37,9 +37,6 @@ impl Lowerer<'_> {
     /// A piece as its shape at zero, and its first cell.
     pub fn placed(&mut self, piece: &Sym) -> Lowered<(Sym, [V; 3])> {
         match self.present(piece)? {
-            _ if self.board.is_some_and(|board| board.wraps_at_all()) => {
-                unsupported("a piece on a large board that wraps cannot be compiled")
-            }
             Sym::Piece(shape, at) => Ok(((*shape).clone(), at)),
             listed => Ok((
                 self.mapped(&listed, |each| Some(Value::Piece(as_piece(each)?.moved_to(Point::default()))))?,
@@ -90,13 +87,17 @@ impl Lowerer<'_> {
         Ok([checked(axes[0])?, checked(axes[1])?, checked(axes[2])?])
     }
 
-    fn wrapped(&mut self, mut axes: [V; 3]) -> Lowered<[V; 3]> {
+    fn wrapped(&mut self, axes: [V; 3]) -> Lowered<[V; 3]> {
+        self.around_edges(axes).and_then(|axes| self.in_reach(axes))
+    }
+
+    fn around_edges(&mut self, mut axes: [V; 3]) -> Lowered<[V; 3]> {
         let (extents, wraps) = self.board.map_or(([0; 3], [false; 3]), |board| (board.size.axes(), board.wraps));
         for (axis, extent) in extents.into_iter().enumerate().filter(|&(axis, extent)| wraps[axis] && extent > 0) {
             let extent = self.ir.int(extent);
             axes[axis] = self.divided(axes[axis], extent)?.1;
         }
-        self.in_reach(axes)
+        Ok(axes)
     }
 
     fn stepped(&mut self, axes: [V; 3], step: Point) -> Lowered {
@@ -123,7 +124,7 @@ impl Lowerer<'_> {
                 let sum = self.summed(sign, a, b);
                 match kinds[..] {
                     [Kind::Cell, Kind::Dir] => Sym::Cell(self.wrapped(sum)?),
-                    [Kind::Piece, _] => Sym::Piece(Rc::new(self.placed(&operands[0])?.0), self.in_reach(sum)?),
+                    [Kind::Piece, _] => Sym::Piece(Rc::new(self.placed(&operands[0])?.0), self.wrapped(sum)?),
                     _ => Sym::Dir(self.in_reach(sum)?),
                 }
             }
@@ -179,7 +180,7 @@ impl Lowerer<'_> {
                 }
                 let offset = self.axes(&at_zero)?;
                 let moved = self.summed(Binary::Add, a, offset);
-                let moved = self.in_reach(moved)?;
+                let moved = self.wrapped(moved)?;
                 if op == Op::Center { Sym::Cell(moved) } else { Sym::Piece(Rc::new(self.placed(&at_zero)?.0), moved) }
             }
             _ => return Ok(None),
@@ -209,7 +210,8 @@ impl Lowerer<'_> {
                 self.mapped(shape, |each| offset(each).or(Some(Point::default())).map(Value::Dir))?,
             );
             let step = self.axes(&step)?;
-            Ok((is_there, Sym::Cell(self.summed(Binary::Add, at, step))))
+            let moved = self.summed(Binary::Add, at, step);
+            Ok((is_there, Sym::Cell(self.around_edges(moved)?)))
         };
         (0..most).map(cell).collect()
     }
@@ -303,8 +305,8 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let (shape, at) = self.placed(piece)?;
-        let mut tests = Vec::new();
-        for (axis, extent) in size.axes().into_iter().enumerate() {
+        let (mut tests, wraps) = (Vec::new(), self.board.map_or([false; 3], |board| board.wraps));
+        for (axis, extent) in size.axes().into_iter().enumerate().filter(|&(axis, _)| !wraps[axis]) {
             let corners = |each: &Value| {
                 as_piece(each)
                     .map(|piece| piece.shape.bounds())
