@@ -3,6 +3,8 @@
 mod interpreter;
 mod native;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 pub use interpreter::{Interpreter, measured, step_cost};
 pub use native::CodeCache;
