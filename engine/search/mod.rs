@@ -10,6 +10,8 @@ mod layer;
 pub mod queue;
 pub mod spill;
 pub mod store;
+#[cfg(test)]
+mod tests;
 
 use crate::limits::{Budget, Halt};
 use crate::source::Diagnostic;
