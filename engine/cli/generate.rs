@@ -89,7 +89,7 @@ impl Generate {
             terminal::print(&terminal::guarded(&generator.input(&levels)));
         }
         sample::report_fault(&harvest.first_fault, &solver);
-        let too_hard = (harvest.too_hard > 0).then(|| format!("; {} tries were too hard", grouped(harvest.too_hard)));
+        let too_hard = (harvest.too_hard > 0).then(|| format!("; {} too hard to rate", grouped(harvest.too_hard)));
         terminal::tell(&format!("{}{}; seed {seed}", standing(&harvest), too_hard.unwrap_or_default()));
         Ok(if harvest.is_interrupted {
             Status::Interrupted

@@ -46,12 +46,13 @@ class Exports(unittest.TestCase):
             networkx.parse_graphml(export("bridge", level, "graphml")),
             networkx.node_link_graph(json.loads(export("bridge", level, "json")), edges="edges"),
         ):
-            (goal,) = [node for node, is_goal in graph.nodes(data="goal") if is_goal]
+            assert isinstance(graph, networkx.DiGraph)
+            (goal,) = [node for node, data in graph.nodes(data=True) if data["goal"]]
             costs = networkx.single_source_dijkstra_path_length(graph.reverse(), goal, weight="cost")
             self.assertEqual(len(graph), 30)
             self.assertEqual(dict(graph.nodes(data="to_goal")), costs)
 
     def test_networkx_reads_text_as_text(self) -> None:
         graph = networkx.parse_graphml(export(HOSTILE, HOSTILE_LEVEL, "graphml"))
-        self.assertEqual([label for _, _, label in graph.edges(data="label")], MARKS[:2])
-        self.assertEqual([label for _, label in graph.nodes(data="label")], [f"{mark}\n{mark}" for mark in MARKS])
+        self.assertEqual([data["label"] for _, _, data in graph.edges(data=True)], MARKS[:2])
+        self.assertEqual([data["label"] for _, data in graph.nodes(data=True)], [f"{mark}\n{mark}" for mark in MARKS])
