@@ -133,6 +133,11 @@ impl Budget {
         if bytes < memory::SMALL_ALLOCATION { Ok(()) } else { memory::fits(bytes as u64, &self.limits) }
     }
 
+    /// Whether there is room and time for work that cannot be stopped once it has begun.
+    pub fn affords(&self, bytes: usize, time: Duration) -> bool {
+        self.room_for(bytes).is_ok() && self.limits.timeout.is_none_or(|timeout| self.elapsed() + time < timeout)
+    }
+
     /// Counts newly met states.
     pub fn count(&self, states: u64) -> Result<(), Limit> {
         let total = self.states.fetch_add(states, Relaxed) + states;

@@ -9,16 +9,20 @@ use super::Interpreter;
 use crate::check::model::Cases;
 use crate::compile::ir::Routine;
 use crate::compile::{Signature, Task, constants_read, lower};
-use crate::limits::Halt;
+use crate::limits::{Budget, Halt};
 use crate::space::{Measure, Space, Successors};
 use code::{Code, Shape};
 use codegen::status;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 /// The most routines that are kept for later cases.
 const CACHED_ROUTINES: usize = 64;
+/// What Cranelift takes. It looks at no limits, so it is not begun without that much to spare.
+const BYTES_AN_INSTRUCTION: usize = 2560;
+const TIME_AN_INSTRUCTION: Duration = Duration::from_micros(8);
 
 #[derive(Default)]
 pub struct CodeCache {
@@ -31,10 +35,14 @@ pub struct CodeCache {
 type Lowered = (Arc<Code>, Arc<Vec<u8>>);
 
 impl CodeCache {
-    fn code(&self, routine: Routine, shape: Shape) -> Result<Arc<Code>, String> {
+    fn code(&self, routine: Routine, shape: Shape, budget: &Budget) -> Result<Arc<Code>, String> {
         let (key, cache) = ((routine, shape), || self.routines.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(code) = cache().get(&key) {
             return Ok(code.clone());
+        }
+        let size = key.0.size();
+        if !budget.affords(size * BYTES_AN_INSTRUCTION, TIME_AN_INSTRUCTION * size as u32) {
+            return Err("compiling would take more time or memory than is left".to_owned());
         }
         let code = Arc::new(Code::compile(&key.0, shape)?);
         let mut cache = cache();
@@ -62,7 +70,7 @@ impl Compiled {
             let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
             let (routine, data) = lower(program, task, with_costs, interpreter.budget)?;
             let shape = if let Task::Measure(_) = task { Shape::Numbers } else { Shape::Successors { with_costs } };
-            Ok((cache.code(routine, shape)?, Arc::new(data)))
+            Ok((cache.code(routine, shape, interpreter.budget)?, Arc::new(data)))
         };
         let ready = |(code, data): Lowered| Compiled { code, data, bailed: AtomicU64::new(0) };
         if program.model.cases == Cases::One {

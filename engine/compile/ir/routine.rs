@@ -21,6 +21,19 @@ pub struct TablePlace {
 }
 
 impl Routine {
+    /// About how many instructions it comes to.
+    pub fn size(&self) -> usize {
+        fn size_of(body: &[Stmt]) -> usize {
+            let size = |stmt: &Stmt| match stmt {
+                Stmt::Block(inner) | Stmt::Loop(_, inner) => size_of(inner),
+                Stmt::Emit(words, _) => words.len(),
+                _ => 0,
+            };
+            body.iter().map(|stmt| 2 + size(stmt)).sum()
+        }
+        self.nodes.len() + size_of(&self.body)
+    }
+
     /// The bytes of data that it may read.
     pub fn data_length(&self) -> usize {
         self.tables.iter().map(|table| table.offset + table.entries * table.width).max().unwrap_or(0)
