@@ -24,6 +24,13 @@ pub fn fits(more: u64, limits: &Limits) -> Result<(), Limit> {
     if wanted.saturating_add(margin) <= cap { Ok(()) } else { Err(Limit::Memory) }
 }
 
+/// What is left under `ulimit -v`, where Linux says that there is such a limit.
+fn free_address_space() -> Option<u64> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    let most: u64 = limits.split_once("Max address space")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(most.saturating_sub(memory_stats::memory_stats()?.virtual_mem as u64))
+}
+
 /// Four fifths of the memory that is available to this process, within its container if it has one.
 pub fn default_cap() -> u64 {
     static CAP: OnceLock<u64> = OnceLock::new();
@@ -38,6 +45,8 @@ pub fn default_cap() -> u64 {
         let groups = own_group.into_iter().chain(system.cgroup_limits());
         let available =
             groups.map(|group| group.total_memory.saturating_sub(group.rss)).chain([system.available_memory()]);
+        // A growing table maps up to twice what it touches.
+        let available = available.chain(free_address_space().map(|bytes| bytes / 2));
         available.filter(|&bytes| bytes > 0).min().map_or(u64::MAX, |bytes| resident_bytes() + bytes / 5 * 4)
     })
 }
