@@ -74,7 +74,7 @@ impl Check {
             match surveyed {
                 Ok(()) => {}
                 Err(Halt::Fault(fault)) => return Err(fault.into()),
-                Err(Halt::Limit(Limit::Interrupted)) => return Ok(Status::Interrupted),
+                Err(Halt::Limit(Limit::Interrupted)) => terminal::exit_interrupted(),
                 Err(Halt::Limit(limit)) => stop = Some(limit),
             }
         }

@@ -25,7 +25,9 @@ pub struct Explore {
 impl Explore {
     pub(super) fn execute(self) -> Ended {
         batch::each_case(&self.level, &self.flags, true, &|solver, case, budget| {
-            let census = solver.explore(case, budget)?;
+            let mut census = solver.explore(case, budget)?;
+            census.by_depth =
+                census.by_depth.and_then(|counts| budget.room_for(counts.len() * report::ITEM_BYTES).map(|()| counts));
             let mut printed =
                 Printed { results: self.results(case.number, &census), notes: Vec::new(), status: Status::Answered };
             if let Census { by_depth: Err(limit), stats } = &census {

@@ -5,6 +5,9 @@ use crate::limits::Limit;
 use crate::solve::{Options, Stats};
 use serde_json::{Map, Value as Json, json};
 
+/// What an item of a long list takes while it is made into text or JSON.
+pub const ITEM_BYTES: usize = size_of::<Json>() + 32;
+
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }

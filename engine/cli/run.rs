@@ -52,7 +52,11 @@ impl Run {
     }
 
     fn answer(&self, solver: &Solver, case: &Case, budget: &Budget) -> Result<Printed, Diagnostic> {
-        let answer = solver.run(case, budget, self.path || self.show || self.json)?;
+        let mut answer = solver.run(case, budget, self.path || self.show || self.json)?;
+        let labels = answer.path.iter().flat_map(Path::labels);
+        if let Err(limit) = budget.room_for(labels.map(|label| report::ITEM_BYTES + 3 * label.len()).sum()) {
+            answer = Answer::stopped(limit, answer.stats);
+        }
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
         printed.results = if self.json {
             format!("{}\n", as_json(case, &answer))

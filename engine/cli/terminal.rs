@@ -92,9 +92,13 @@ impl Drop for AtWork {
 /// Ends the process as interrupted, unless some work will do so with its own report.
 pub fn exit_if_idle() {
     if AT_WORK.load(Relaxed) == 0 {
-        tell("stopped by an interrupt");
-        exit(Status::Interrupted);
+        exit_interrupted();
     }
+}
+
+pub fn exit_interrupted() -> ! {
+    tell("stopped by an interrupt");
+    exit(Status::Interrupted)
 }
 
 /// The flag that Ctrl-C sets. A second Ctrl-C, or one while nothing is at work, ends the process.

@@ -4,7 +4,7 @@ use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, report, terminal};
 use crate::input::Case;
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, Limits};
 use crate::solve::{Outcome, Solver};
 use crate::source::{Diagnostic, Source, Span, counted, decode_all};
 use crate::trial::{self, Complaint, Setback};
@@ -15,6 +15,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Spans are 32 bits, and no real file of moves comes near this.
 const MAX_TEXT_BYTES: u64 = 1 << 28;
+const CHUNK: u64 = 1 << 20;
+/// How many times a text is copied on the way to plain UTF-8 with plain line ends.
+const DECODING_COPIES: usize = 4;
 
 /// Check that given moves are legal and end in a goal
 #[derive(clap::Args)]
@@ -36,12 +39,18 @@ pub struct Verify {
 }
 
 /// A whole file, or standard input for `-`, in any encoding that an input may have.
-pub(super) fn read_text(path: &Path) -> Result<Source, Diagnostic> {
-    let ((name, file), mut bytes) = (files::open(Some(path), true)?, Vec::new());
-    match file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes).map_err(|error| files::unreadable(path, error))? as u64 {
-        MAX_TEXT_BYTES => Err(Diagnostic::error(format!("{name} is larger than {}", report::bytes(MAX_TEXT_BYTES)))),
-        _ => decode_all(&name, &bytes),
+pub(super) fn read_text(path: &Path, limits: &Limits) -> Result<Source, Diagnostic> {
+    let ((name, mut file), mut bytes) = (files::open(Some(path), true)?, Vec::new());
+    while (&mut file).take(CHUNK).read_to_end(&mut bytes).map_err(|error| files::unreadable(path, error))? > 0 {
+        if bytes.len() as u64 > MAX_TEXT_BYTES {
+            return Err(Diagnostic::error(format!("{name} is larger than {}", report::bytes(MAX_TEXT_BYTES))));
+        } else if Budget::new(limits).room_for(DECODING_COPIES * bytes.len()).is_err() {
+            let cap = report::bytes(limits.memory_cap());
+            let error = Diagnostic::error(format!("{name} is too large for the memory limit of {cap}"));
+            return Err(error.hint("raise --max-memory"));
+        }
     }
+    decode_all(&name, &bytes)
 }
 
 impl Verify {
@@ -49,7 +58,7 @@ impl Verify {
         if self.input == Path::new("-") && self.moves == self.input {
             return Err(Diagnostic::error("the input and the moves cannot both be standard input").into());
         }
-        let moves = read_text(&self.moves)?;
+        let moves = read_text(&self.moves, &self.flags.options().limits)?;
         let lines: Vec<&str> = moves.text.strip_suffix('\n').unwrap_or(&moves.text).split('\n').collect();
         let (level, cases) = (Level { spec: self.spec.clone(), input: Some(self.input.clone()) }, AtomicUsize::new(0));
         let status = batch::each_case(&level, &self.flags, true, &|solver, case, budget| {

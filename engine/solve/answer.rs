@@ -21,6 +21,12 @@ pub struct Answer {
     pub stats: Stats,
 }
 
+impl Answer {
+    pub fn stopped(limit: Limit, stats: Stats) -> Answer {
+        Answer { outcome: Outcome::Stopped(limit), output: "stopped".to_owned(), path: None, stats }
+    }
+}
+
 #[derive(Debug)]
 pub struct Census {
     /// The states at each depth, or the limit that stopped the count.

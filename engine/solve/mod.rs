@@ -86,9 +86,7 @@ impl Solver {
             Ok((verdict, output, path)) => {
                 Ok(Answer { outcome: verdict.map_or(Outcome::Unsolvable, Outcome::Solved), output, path, stats })
             }
-            Err(Halt::Limit(limit)) => {
-                Ok(Answer { outcome: Outcome::Stopped(limit), output: "stopped".to_owned(), path: None, stats })
-            }
+            Err(Halt::Limit(limit)) => Ok(Answer::stopped(limit, stats)),
             Err(Halt::Fault(fault)) => Err(self.explained(fault, case)),
         }
     }

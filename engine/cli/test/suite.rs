@@ -3,6 +3,7 @@
 use crate::cli::files::unreadable;
 use crate::cli::shipped::{Shipped, shipped};
 use crate::cli::verify::read_text;
+use crate::limits::Limits;
 use crate::source::{Diagnostic, Source};
 use crate::trial::Snapshot;
 use std::fs::{self, File};
@@ -103,7 +104,7 @@ impl Level {
         let path = self.snapshot_path();
         let source = match self.embedded(&path) {
             Some(text) => Source::new(&path.to_string_lossy(), text),
-            None if path.exists() => read_text(&path)?,
+            None if path.exists() => read_text(&path, &Limits::default())?,
             None => return Ok(None),
         };
         Snapshot::parse(&source).map(Some)
