@@ -23,7 +23,10 @@ impl Reader<'_> {
         let is_framed = text.trim_start_matches(|c| !is_marker(c) && is_known(c)).starts_with(is_marker);
         let has_word = text.split(|c: char| !c.is_alphabetic() || is_known(c)).any(|word| word.chars().count() >= 3);
         if has_word {
-            return follows_row && is_framed && text.ends_with(is_marker);
+            // A row with words before, in or after it still has one of its ends.
+            let opens_as_row = is_framed && text.matches(is_marker).count() > 1;
+            let closes_as_row = text.strip_suffix(is_marker).is_some_and(|rest| rest.ends_with(is_known));
+            return follows_row && (opens_as_row || closes_as_row && !text.starts_with(';'));
         } else if text.starts_with(';') && !is_known(';') {
             return follows_row && text[1..].chars().all(is_known);
         }
