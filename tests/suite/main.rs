@@ -19,5 +19,6 @@ mod native;
 mod page;
 mod play;
 mod run;
+mod running;
 mod stress;
 mod unseen;

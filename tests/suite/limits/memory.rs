@@ -1,0 +1,89 @@
+//! The peak that the system saw, against the cap.
+
+use super::{ALGORITHMS, COUNTER, ENDLESS, Saved, WALK, assert_stopped};
+use crate::harness::{ENGINE, Ran, root};
+
+const CAP: u64 = 40 << 20;
+
+#[track_caller]
+fn within_cap(saved: &Saved, command: &str, arguments: &[&str], input: &str) -> Ran {
+    let mut running = saved.start(command, &[&["--max-memory", &CAP.to_string()], arguments].concat(), input);
+    running.close_input();
+    let mut peak = 0;
+    while let Some(so_far) = running.peak_memory() {
+        peak = so_far;
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert!((1..=CAP).contains(&peak), "{command} {arguments:?} took {peak} bytes");
+    running.wait()
+}
+
+#[test]
+fn every_algorithm_stays_under_the_cap() {
+    let walk = Saved::new(WALK);
+    for algorithm in ALGORITHMS {
+        // Deepening forgets states in place of stopping.
+        let (states, cause) = match algorithm {
+            "iddfs" | "idastar" => ("300000", "the limit of 300,000 states"),
+            _ => ("100000000", "the memory limit of 40 MiB"),
+        };
+        let arguments = ["--algo", algorithm, "--max-disk", "0", "--max-states", states];
+        assert_stopped(&within_cap(&walk, "run", &arguments, ENDLESS), cause);
+    }
+}
+
+#[test]
+fn every_command_stays_under_the_cap() {
+    let walk = Saved::new(WALK);
+    for command in ["explore", "analyze", "graph"] {
+        assert_stopped(&within_cap(&walk, command, &["--max-disk", "0"], ENDLESS), "the memory limit of 40 MiB");
+    }
+}
+
+#[test]
+fn a_search_on_disk_stays_under_both_caps_and_leaves_no_file() {
+    let walk = Saved::new(WALK);
+    let arguments = ["--max-disk", "1M", "--spill-dir", walk.folder.path().to_str().unwrap()];
+    let ran = within_cap(&walk, "explore", &arguments, ENDLESS);
+    assert!(ran.status == 3 && ran.stderr.contains("the disk limit of 1 MiB"), "{ran:?}");
+    assert_eq!(std::fs::read_dir(&walk.folder).unwrap().count(), 1);
+}
+
+#[test]
+fn large_values_stay_under_the_cap() {
+    for value in
+        ["[0; 60000000]", "[[x; 1000] for x in 0..60000]", "{x * x for x in 0..60000000}", "subsets(0..21, 0..=21)"]
+    {
+        let spec =
+            format!("puzzle large\nlet all = {value}\nstate x = false\nmove go {{ x = count(all) > 0 }}\ngoal x\n");
+        assert_stopped(&within_cap(&Saved::new(&spec), "run", &[], ""), "the memory limit");
+    }
+}
+
+#[test]
+fn compiling_stays_under_the_cap() {
+    let pegs = Saved::new(&std::fs::read_to_string(root().join("puzzles/pegs.puz")).unwrap());
+    let board = format!("64 64\n{}", format!("{}\n", "ooo.".repeat(16)).repeat(64));
+    let ran = within_cap(&pegs, "run", &["--backend", "native", "--max-states", "10", "--max-disk", "0"], &board);
+    assert_stopped(&ran, "the");
+}
+
+#[test]
+fn long_results_and_files_of_moves_stay_under_the_cap() {
+    let counter = Saved::new(COUNTER);
+    let ran = within_cap(&counter, "explore", &["--json"], "1000000\n");
+    assert!(ran.status == 3 && ran.stdout.contains("max-memory"), "{ran:?}");
+    let moves = counter.folder.path().join("moves");
+    std::fs::write(&moves, "+ ".repeat(10_000_000)).unwrap();
+    let error = within_cap(&counter, "verify", &["-", moves.to_str().unwrap()], "1\n").refused();
+    assert!(error.contains("too large for the memory limit of 40 MiB"), "{error}");
+}
+
+#[test]
+fn the_default_cap_heeds_a_limit_on_address_space() {
+    let (walk, mut shell) = (Saved::new(WALK), std::process::Command::new("sh"));
+    let script = r#"ulimit -v 330000; echo 1000000 | "$0" analyze "$1" --threads 1"#;
+    let ended = shell.args(["-c", script, ENGINE, &walk.spec]).output().unwrap();
+    let report = String::from_utf8_lossy(&ended.stderr);
+    assert!(ended.status.code() == Some(3) && report.contains("stopped by the memory limit"), "{report}");
+}
