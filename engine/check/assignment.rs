@@ -46,20 +46,25 @@ impl<'a> Checker<'a> {
         span: Span,
         out: &mut Vec<Stmt>,
     ) -> Checked<()> {
+        let targets: Vec<&ast::Expr> = match targets {
+            [ast::Expr { kind: Ast::Record(places), .. }] => places.iter().map(|(_, place)| place).collect(),
+            _ => targets.iter().collect(),
+        };
+        let values = match values {
+            [value] => match self.taken(value, out)? {
+                whole if targets.len() > 1 => self.spread(whole, out),
+                whole => vec![whole],
+            },
+            _ => values.iter().map(|value| self.expr(value)).collect::<Checked<_>>()?,
+        };
         if targets.len() != values.len() {
             let message =
                 format!("this assigns {} to {}", counted(values.len(), "value"), counted(targets.len(), "place"));
-            let hint = if values.len() == 1 {
-                "to take a record apart, write `let (a, b) = value`"
-            } else {
-                "give one value for each, as in `a, b = b, a`"
-            };
-            return fail(Diagnostic::error(message).at(span).hint(hint));
+            return fail(Diagnostic::error(message).at(span).hint("give one value for each, as in `a, b = b, a`"));
         }
         let mut pairs = Vec::new();
-        for (target, value) in targets.iter().zip(values) {
+        for (target, value) in targets.into_iter().zip(values) {
             let target = self.target(target)?;
-            let value = if values.len() == 1 { self.taken(value, out)? } else { self.expr(value)? };
             let value = match operator {
                 Some(operator) => infix(operator, target.clone(), value, span)?,
                 None => value,
@@ -67,6 +72,15 @@ impl<'a> Checker<'a> {
             pairs.push((target, value));
         }
         self.assign_all(pairs, out)
+    }
+
+    /// The fields of a record, or else the value alone.
+    fn spread(&mut self, whole: Typed, out: &mut Vec<Stmt>) -> Vec<Typed> {
+        let (Type::Record(fields), span) = (whole.ty.clone(), whole.expr.span) else { return vec![whole] };
+        let record = Expr::slot(self.stored(whole, out), span);
+        let field =
+            |(at, (_, ty)): (usize, &(_, Type))| Typed::apply(Op::Field(at), [record.clone()], ty.clone(), span);
+        fields.iter().enumerate().map(field).collect()
     }
 
     /// Every index and value is worked out before anything is assigned.

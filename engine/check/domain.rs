@@ -70,14 +70,11 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error("the domain of a table is written `table of values`").at(*span);
                 return fail(error.hint("as in `state timers: table of 0..=9 = {key: 0 for key in keys}`"));
             }
-            DomainKind::Values(values) => match self.type_word(values) {
-                Some(ty) => (inferred(&ty, domain.span).ok_or_else(|| unbounded(domain.span))?, ty),
-                None => {
-                    let values = self.expr(values)?;
-                    let ty = values.item()?;
-                    (Domain::Among(values.expr), ty)
-                }
-            },
+            DomainKind::Values(values) => self.values_domain(values)?,
+            DomainKind::Set(ast::Expr { kind: Ast::Record(_), span }) => {
+                let error = Diagnostic::error("a set of records needs the list of them all").at(*span);
+                return fail(error.hint("as in `set of [(a, b) for a in 0..n, b in 0..n]`"));
+            }
             DomainKind::Set(members) if self.type_word(members) == Some(Type::Cell) => {
                 (Domain::Set(None), Type::region())
             }
@@ -109,6 +106,22 @@ impl<'a> Checker<'a> {
                 (Domain::Record(domains), Type::Record(Arc::new(types)))
             }
         })
+    }
+
+    fn values_domain(&mut self, values: &'a ast::Expr) -> Checked<(Domain, Type)> {
+        if let Ast::Record(fields) = &values.kind {
+            let field = |(name, field): &'a (Option<Name>, ast::Expr)| {
+                self.values_domain(field).map(|(own, ty)| (own, (name.as_ref().map(|name| name.text.clone()), ty)))
+            };
+            let (domains, types) = fields.iter().map(field).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
+            return Ok((Domain::Record(domains), Type::Record(Arc::new(types))));
+        }
+        if let Some(ty) = self.type_word(values) {
+            return Ok((inferred(&ty, values.span).ok_or_else(|| unbounded(values.span))?, ty));
+        }
+        let values = self.expr(values)?;
+        let ty = values.item()?;
+        Ok((Domain::Among(values.expr), ty))
     }
 
     /// The type that a bare `bool`, `cell` and the like names, unless the author has taken the word.

@@ -49,13 +49,7 @@ impl Checker<'_> {
             let error = Diagnostic::error("this example claims nothing").at(title.span);
             return fail(error.hint("add the expected answer, as in `output \"3\"`"));
         }
-        let example = Example {
-            title: self.plain_text(title)?,
-            settings,
-            input: input.unwrap_or_default(),
-            claims,
-            span: title.span,
-        };
+        let example = Example { title: self.plain_text(title)?, settings, input: input.unwrap_or_default(), claims };
         self.model.examples.push(example);
         Ok(())
     }

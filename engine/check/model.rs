@@ -256,7 +256,6 @@ pub struct Example {
     pub settings: Vec<(String, String)>,
     pub input: String,
     pub claims: Vec<(Claim, String, Span)>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

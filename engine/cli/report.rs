@@ -16,7 +16,7 @@ pub fn grouped(number: u64) -> String {
 pub fn bytes(count: u64) -> String {
     match count {
         ..0x10_0000 => format!("{} KiB", count.div_ceil(1 << 10)),
-        ..0x2_8000_0000 => format!("{} MiB", count >> 20),
+        0x10_0000..0x2_8000_0000 => format!("{} MiB", count >> 20),
         _ => format!("{} GiB", count >> 30),
     }
 }

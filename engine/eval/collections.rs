@@ -3,7 +3,7 @@
 use super::items::count;
 use super::{Context, Evaluated, fault, unfit};
 use crate::check::code::Op;
-use crate::source::{counted, shortened};
+use crate::source::{Diagnostic, counted, shortened};
 use crate::value::MAX_ITEMS;
 use crate::value::Value::{self, Bool, Int, List, Region, Set, Text};
 use std::ops::Range;
@@ -14,7 +14,11 @@ type Pair = (Value, Value);
 pub fn position(index: &Value, length: usize) -> Evaluated<usize> {
     match index {
         Int(at) if (0..length as i64).contains(at) => Ok(*at as usize),
-        Int(at) => fault(format!("there is no index {at} in {}", counted(length, "item"))),
+        Int(at) => {
+            let error = Diagnostic::error(format!("there is no index {at} in {}", counted(length, "item")));
+            let from_the_end = "an index does not count from the end: `last(list)` is the last item";
+            Err(if *at < 0 { error.hint(from_the_end) } else { error }.into())
+        }
         _ => unfit(&[index]),
     }
 }

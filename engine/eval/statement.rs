@@ -25,13 +25,12 @@ impl From<Halt> for Exit<'_> {
 
 /// One thing that a drawing has made.
 pub enum Mark {
-    /// `rigid` is whether the cells are one cell or piece, not a loose collection. `source` tells the statements apart.
+    /// `rigid` is whether the cells are one cell or piece, not a loose collection.
     Paint {
         cells: Vec<Point>,
         symbol: String,
         color: Option<Color>,
         rigid: bool,
-        source: Span,
     },
     Line(String),
 }
@@ -79,11 +78,11 @@ impl Machine<'_> {
                 }
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
                 Stmt::Paint { cells: shape, symbol, color } => {
-                    let (source, shape) = (shape.span, self.eval(shape)?);
+                    let shape = self.eval(shape)?;
                     let cells = self.context.cells(&shape)?;
                     if !cells.is_empty() {
                         let (symbol, rigid) = (self.text(symbol)?, matches!(shape, Value::Cell(_) | Value::Piece(_)));
-                        self.marks.push(Mark::Paint { cells, symbol, color: *color, rigid, source });
+                        self.marks.push(Mark::Paint { cells, symbol, color: *color, rigid });
                     }
                 }
                 Stmt::Print(line) => {

@@ -1,7 +1,7 @@
 //! A picture of one position, and that picture as text.
 
 use crate::check::code::Color;
-use crate::source::{Span, printable};
+use crate::source::printable;
 use crate::value::{Point, Region, Size};
 use std::sync::Arc;
 use unicode_width::UnicodeWidthStr;
@@ -25,8 +25,6 @@ pub struct Painted {
     pub color: Option<Color>,
     /// Whether it is one cell or one piece, which moves as a whole.
     pub rigid: bool,
-    /// What painted it. With its rank among the shapes of that source, this names a piece from one position to the next.
-    pub source: Span,
 }
 
 impl Drawing {

@@ -8,5 +8,5 @@ mod walker;
 
 pub use drawing::{Drawing, Painted};
 pub use output::{Verdict, needs_path, output};
-pub use path::{Choice, Path};
+pub use path::Path;
 pub use walker::{Position, Refusal, Turn, Walker};

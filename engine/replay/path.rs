@@ -35,7 +35,7 @@ impl Walker<'_> {
     pub fn follow_states(
         &mut self,
         states: &[u64],
-        stands_for: &dyn Fn(&[u64], &[u64]) -> Evaluated<bool>,
+        stands_for: impl Fn(&[u64], &[u64]) -> Evaluated<bool>,
     ) -> Evaluated<Path> {
         let (mut states, mut start) = (states.chunks(self.program.layout.words), None);
         let first = states.next().unwrap_or_default();

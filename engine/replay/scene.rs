@@ -4,7 +4,6 @@ use super::{Drawing, Painted, Position, Walker};
 use crate::check::code::Color;
 use crate::check::types::Type;
 use crate::eval::{Evaluated, Mark, cells_of};
-use crate::source::Span;
 use crate::value::{Grid, Point, Size, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,8 +19,8 @@ impl<'p> Walker<'p> {
                     .map_err(|halt| self.program.in_context(halt, "in the drawing", &position.state))?;
                 for mark in self.machine.marks.drain(..) {
                     match mark {
-                        Mark::Paint { cells, symbol, color, rigid, source } => {
-                            drawing.shapes.push(Painted { cells, symbol, color, rigid, source })
+                        Mark::Paint { cells, symbol, color, rigid } => {
+                            drawing.shapes.push(Painted { cells, symbol, color, rigid })
                         }
                         Mark::Line(line) => drawing.lines.push(line),
                     }
@@ -55,9 +54,9 @@ impl<'p> Walker<'p> {
         };
         // What a variable covered at the start has moved with it, and is not part of the ground.
         let lifted: BTreeSet<Point> = program.initial.iter().flat_map(cells).collect();
-        drawing.shapes.extend(grid.into_iter().flat_map(|grid| by_symbol(grid, &lifted, Span::default())));
+        drawing.shapes.extend(grid.into_iter().flat_map(|grid| by_symbol(grid, &lifted)));
         for (at, (name, variable)) in program.model.variables.iter().enumerate() {
-            let (value, source) = (&self.machine.slots[variable.slot], variable.span);
+            let value = &self.machine.slots[variable.slot];
             let first_symbol =
                 cells(&program.initial[at]).first().and_then(|&cell| grid?.get(cell)).map(Value::to_string);
             let distinct = first_symbol
@@ -76,12 +75,11 @@ impl<'p> Walker<'p> {
                     color: color.filter(|_| own.is_none()),
                     symbol: own.unwrap_or(symbol.clone()),
                     rigid,
-                    source,
                 }
             };
             match value {
                 Value::Grid(own) if board.is_some_and(|board| board.size == own.size) => {
-                    drawing.shapes.extend(by_symbol(own, &BTreeSet::new(), source))
+                    drawing.shapes.extend(by_symbol(own, &BTreeSet::new()))
                 }
                 Value::List(members) if variable.ty.is_cells() => drawing.shapes.extend(members.iter().map(paint)),
                 _ if variable.ty.is_cells() && board.is_some() => drawing.shapes.push(paint(value)),
@@ -97,7 +95,7 @@ impl<'p> Walker<'p> {
     }
 }
 
-fn by_symbol(grid: &Grid, skipped: &BTreeSet<Point>, source: Span) -> impl Iterator<Item = Painted> + use<> {
+fn by_symbol(grid: &Grid, skipped: &BTreeSet<Point>) -> impl Iterator<Item = Painted> + use<> {
     let mut groups: BTreeMap<Value, Vec<Point>> = BTreeMap::new();
     for (cell, value) in grid.values().enumerate().map(|(index, value)| (grid.size.cell(index), value)) {
         if !skipped.contains(&cell) {
@@ -105,13 +103,7 @@ fn by_symbol(grid: &Grid, skipped: &BTreeSet<Point>, source: Span) -> impl Itera
         }
     }
     let symbol = |value: Value| if value.is_some() { value.to_string() } else { " ".to_owned() };
-    groups.into_iter().map(move |(value, cells)| Painted {
-        cells,
-        symbol: symbol(value),
-        color: None,
-        rigid: false,
-        source,
-    })
+    groups.into_iter().map(move |(value, cells)| Painted { cells, symbol: symbol(value), color: None, rigid: false })
 }
 
 fn bounding_box(shapes: &[Painted]) -> Option<(Size, Point)> {

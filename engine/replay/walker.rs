@@ -33,10 +33,13 @@ pub struct Turn {
     pub to: Position,
 }
 
+/// A condition that failed, and the slots as they were then.
+type Failed<'p> = (&'p Expr, Vec<Value>);
+
 /// Why a label is not a legal move.
 pub struct Refusal<'p> {
-    /// The condition that failed for a move of this label, and the slots as they were then.
-    pub failed: Option<(&'p Expr, Vec<Value>)>,
+    /// What stopped a move of this label.
+    pub failed: Option<Failed<'p>>,
     /// Whether a move of this label ran to its end, and changed nothing.
     pub is_idle: bool,
     pub legal: Vec<String>,
@@ -186,7 +189,7 @@ impl<'p> Walker<'p> {
         &mut self,
         from: &Position,
         only: Option<&str>,
-        report: &mut dyn FnMut(Option<Turn>, Option<(&'p Expr, Vec<Value>)>),
+        report: &mut dyn FnMut(Option<Turn>, Option<Failed<'p>>),
     ) -> Evaluated<()> {
         self.load(&from.state);
         let Walker { program, machine, labeller, codes } = self;

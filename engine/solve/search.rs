@@ -101,7 +101,7 @@ impl Solver {
         let Some(plan) = plan? else { return Ok((None, None)) };
         let stands_for =
             |real: &[u64], found: &[u64]| Ok(real == found || merges && orbit(&rules, real)?.contains(found));
-        let path = wants_path.then(|| walker.follow_states(&plan.states, &stands_for)).transpose()?;
+        let path = wants_path.then(|| walker.follow_states(&plan.states, stands_for)).transpose()?;
         Ok((Some(Verdict { cost: plan.cost, best: plan.best }), path))
     }
 

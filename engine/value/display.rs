@@ -83,10 +83,14 @@ impl Display for Value {
                 f.write_char(')')
             }
             Value::Region(region) => joined(f, region.cells().map(Value::Cell), " "),
-            Value::Grid(grid) => grid.values().enumerate().try_for_each(|(at, value)| {
-                let between = if at % grid.size.columns == 0 { "\n" } else { " " };
-                write!(f, "{}{}", if at == 0 { "" } else { between }, Nested(value))
-            }),
+            Value::Grid(grid) => {
+                let is_symbol = |value: &Value| matches!(value, Value::Text(text) if text.chars().count() == 1);
+                let gap = if grid.values().all(is_symbol) { "" } else { " " };
+                grid.values().enumerate().try_for_each(|(at, value)| {
+                    let between = if at % grid.size.columns == 0 { "\n" } else { gap };
+                    write!(f, "{}{}", if at == 0 { "" } else { between }, Nested(value))
+                })
+            }
             Value::Table(entries) => entries.iter().enumerate().try_for_each(|(at, (key, value))| {
                 write!(f, "{}{}:{}", if at == 0 { "" } else { " " }, Nested(key), Nested(value))
             }),

@@ -63,12 +63,21 @@ fn build(pair: Pair) -> Parsed<Expr> {
             return parts.0.try_fold(primary, postfix);
         }
         Rule::name => ExprKind::Name(pair.as_str().to_owned()),
-        Rule::number => ExprKind::Int(pair.as_str().replace('_', "").parse().map_err(|_| {
+        Rule::number => ExprKind::Int(number(pair.as_str()).map_err(|_| {
             Diagnostic::error("this number is too large").at(span).note(format!("the largest is {}", i64::MAX))
         })?),
         _ => return node(pair, compound),
     };
     Ok(Expr { kind, span })
+}
+
+fn number(written: &str) -> Result<i64, std::num::ParseIntError> {
+    let plain = written.replace('_', "");
+    match plain.split_at_checked(2) {
+        Some(("0x", digits)) => i64::from_str_radix(digits, 16),
+        Some(("0b", digits)) => i64::from_str_radix(digits, 2),
+        _ => plain.parse(),
+    }
 }
 
 fn climb(parts: &mut Parts, least: u8) -> Parsed<Expr> {

@@ -19,6 +19,7 @@ const MARKS: &[(&str, &str)] = &[
     (":=", "write `=`"),
     ("...", "write `1..=9` to take in the 9, or `1..9` to stop before it"),
     ("::", "a variant of an enum goes by its own name alone"),
+    ("~", "flip bits with `^`, as in `bits ^ 0xff`"),
     ("?", "write `if test then a else b`"),
     ("“", "write straight quotes, `\"`"),
     ("‘", "write straight quotes, `'`"),
@@ -270,6 +271,11 @@ impl<'a> Site<'a> {
             }
             _ if starts(&[',']) && is_variable && !in_bracket && before.contains('=') => {
                 ("a declaration names one variable", "give each its own line")
+            }
+            word if self.before.ends_with(|c: char| c.is_ascii_digit())
+                && word.strip_prefix('e').is_some_and(|power| power.parse::<u8>().is_ok()) =>
+            {
+                ("a number has no exponent", "write it out, as in `1_000_000_000`, or as `pow(10, 9)`")
             }
             "is" => ("there is no `is`", "write `==` or `!=`"),
             "mod" => ("there is no `mod`", "write `%`"),

@@ -73,3 +73,18 @@ fn copies_of_copies_are_bounded() {
     let spec = format!("state xs: [0..=1; 1] = [0]\nmove m {{}}\ngoal xs{} == []", "[0..]".repeat(60));
     fails(&spec, "", &["too large"]);
 }
+
+#[test]
+fn a_record_is_assigned_to_several_places() {
+    assert_eq!(after("(xs[0], xs[2]) = (0b11, 0x10)"), "3 2 16");
+    assert_eq!(after("let pair = (xs[1], xs[0])\nxs[0], xs[1] = pair"), "2 1 3");
+    let spec = "state p: (0..=2, bool) = (0, false)\nmove m { p = (min(p.0 + 1, 2), not p.1) }\ngoal p == (2, true)";
+    assert_eq!((output(spec, "").as_str(), size(spec, "").0), ("3", 4));
+}
+
+#[test]
+fn a_grid_of_symbols_is_written_as_it_is_read() {
+    let spec = "input { map: grid of { any '.#' } }\nstate own = map\nmove m { own[cell(1, 0)] = '#' }\n\
+                goal own != map\noutput \"{own}\\n{grid(c in map.cells: c.row)}\"";
+    assert_eq!(output(spec, ".#\n..\n"), ".#\n#.\n0 0\n1 1");
+}
