@@ -3,12 +3,15 @@
 use super::{Domain, Measure, Program, Task};
 use crate::check::code::{Expr, ExprKind, Stmt};
 use crate::check::model::{Model, Move, Step};
-use crate::value::{Board, Value};
+use crate::value::{Board, Region, Value};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
     board: Option<Board>,
     constants: Vec<Value>,
+    /// Of each grid in the constants, since grids that differ only in their thin walls are equal.
+    exits: Vec<Option<[Arc<Region>; 4]>>,
     variables: Vec<(Domain, Vec<bool>)>,
 }
 
@@ -16,11 +19,23 @@ impl Signature {
     /// `read` is what `constants_read` gives for the task.
     pub fn new(program: &Program, read: &[usize]) -> Signature {
         let domains = program.layout.variables.iter().map(|stored| stored.domain.clone());
+        let constants: Vec<Value> = read.iter().map(|&at| program.case.constants.values[at].clone()).collect();
+        let mut exits = Vec::new();
+        constants.iter().for_each(|constant| gather_exits(constant, &mut exits));
         Signature {
             board: program.case.constants.board,
-            constants: read.iter().map(|&constant| program.case.constants.values[constant].clone()).collect(),
+            constants,
+            exits,
             variables: domains.zip(program.alike.iter().cloned()).collect(),
         }
+    }
+}
+
+fn gather_exits(value: &Value, exits: &mut Vec<Option<[Arc<Region>; 4]>>) {
+    match value {
+        Value::Grid(grid) => exits.push(grid.exits.clone()),
+        Value::Table(entries) => entries.iter().for_each(|(_, value)| gather_exits(value, exits)),
+        _ => value.as_slice().unwrap_or_default().iter().for_each(|item| gather_exits(item, exits)),
     }
 }
 

@@ -106,6 +106,22 @@ fn a_piece_straddles_the_edge_of_a_large_board_that_wraps() {
     assert_eq!([&results[0]["states"], &results[1]["cost"]], [33, 2].each_ref());
 }
 
+#[test]
+fn cases_that_differ_only_in_thin_walls_have_their_own_code() {
+    let spec = r#"
+        puzzle walls
+        input each case { map: grid[1, 2] of { floor '.' } with thin_walls }
+        piece walker = cell(0, 0)
+        move step(d in orthogonal) {
+          require walker in exits(map, d)
+          walker += d
+        }
+        goal walker == cell(0, 1)
+    "#;
+    let input = ["|.|.|", "|. .|", "|.|.|"].map(|row| format!("+-+-+\n{row}\n+-+-+\n")).concat();
+    assert_eq!(with_spec("run", spec, &["--backend", "native", "--threads", "1"], input).ok(), "-1\n1\n-1\n");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn memory_stays_flat_over_ten_thousand_cases() {
