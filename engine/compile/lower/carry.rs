@@ -28,6 +28,11 @@ enum Carry {
 /// A loop's own counter: its first value and its range. The body is given it, and returns the next.
 pub type Counter = Option<(V, (i64, i64))>;
 
+/// The statements around a loop are set aside while it is tried, so lowering cannot stop there and go on elsewhere.
+fn carriable<T>(result: Lowered<T>) -> Lowered<T> {
+    reachable(result)?.map_or(unsupported("a value that this loop changes cannot be compiled"), Ok)
+}
+
 impl Lowerer<'_> {
     /// Leaves the loop unless the test holds. It must come before the body changes anything.
     pub fn while_true(&mut self, test: V) -> Lowered<()> {
@@ -53,7 +58,7 @@ impl Lowerer<'_> {
             let (outer, guard, known, mut inside) =
                 (std::mem::take(&mut self.body), self.guard, self.facts.len(), Vec::new());
             let count = counter.map_or(V::ZERO, |(_, range)| self.ir.carried(range));
-            let entering = self.received(&initial, &carries, &mut inside)?;
+            let entering = carriable(self.received(&initial, &carries, &mut inside))?;
             changing.iter().zip(&entering).for_each(|(&slot, value)| self.slots[slot] = value.clone());
             self.body.extend((guard != V::ONE).then(|| Stmt::Until(self.ir.not(guard))));
             self.guard = V::ONE;
@@ -62,7 +67,7 @@ impl Lowerer<'_> {
             let (mut wider, mut next) = (carries.clone(), None);
             if next_count.is_some() {
                 for at in 0..changing.len() {
-                    wider[at] = self.widened(&carries[at], &entering[at], &leaving[at], declared[at])?;
+                    wider[at] = carriable(self.widened(&carries[at], &entering[at], &leaving[at], declared[at]))?;
                 }
                 next = if wider == carries { reachable(self.sent(&leaving, &carries))? } else { None };
             }

@@ -1,6 +1,5 @@
 //! Choosing between two values, comparing them, and telling them from `none`.
 
-use super::facts::reachable;
 use super::picks::{MAX_PRODUCT, common_index, entry, palette};
 use super::symbolic::{Array, Kind, Sym};
 use super::{Lowered, Lowerer, Stop, unsupported};
@@ -15,10 +14,10 @@ impl Lowerer<'_> {
         Ok(match value {
             Sym::Maybe(is_some, inner) => (self.decided(*is_some), Some((**inner).clone())),
             _ if !value.may_be_none() => (V::ONE, Some(value.clone())),
-            _ => (
-                self.looked_up(value, |each| Some(each.is_some().into()))?,
-                reachable(self.mapped(value, |each| each.is_some().then(|| each.clone())))?,
-            ),
+            _ => match self.looked_up(value, |each| Some(each.is_some().into()))? {
+                V::ZERO => (V::ZERO, None),
+                is_some => (is_some, Some(self.mapped(value, |each| each.is_some().then(|| each.clone()))?)),
+            },
         })
     }
 
@@ -67,9 +66,7 @@ impl Lowerer<'_> {
                 return self.merge_listed(test, a, b);
             }
         }
-        if self.is_ruled_out(a) || self.is_ruled_out(b) {
-            return Ok(if self.is_ruled_out(a) { b } else { a }.clone());
-        } else if a.may_be_none() || b.may_be_none() {
+        if a.may_be_none() || b.may_be_none() {
             let ((has_a, a), (has_b, b)) = (self.optional(a)?, self.optional(b)?);
             let inner = match (a, b) {
                 (Some(a), Some(b)) => self.merge(test, &a, &b)?,
@@ -140,16 +137,6 @@ impl Lowerer<'_> {
             arm => entry(arm, at).cloned(),
         };
         Some(Sym::pick(index, (0..length(a)?.max(length(b)?)).map(value).collect()))
-    }
-
-    /// Whether the facts leave a picked value no entry, as they may for an item that a list turns out not to have.
-    fn is_ruled_out(&self, value: &Sym) -> bool {
-        let Sym::Pick(index, choices) = value else { return false };
-        !self
-            .live(*index, choices.values.len())
-            .into_iter()
-            .zip(&choices.values)
-            .any(|(live, each)| live && each.is_some())
     }
 
     pub fn merge_listed(&mut self, test: V, a: &Sym, b: &Sym) -> Lowered {

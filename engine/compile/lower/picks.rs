@@ -111,7 +111,8 @@ impl<'a> Lowerer<'a> {
             self.ensure(is_sound)?;
         }
         let mut given = values.iter().flatten();
-        let first = given.next().ok_or(Stop::Unreachable)?;
+        // With no entry, either no run gets here or this is an item that a list turns out not to have.
+        let Some(first) = given.next() else { return self.fail() };
         Ok(if given.all(|value| value == first) { Sym::Known(first.clone()) } else { Sym::pick(index, values) })
     }
 
@@ -217,7 +218,7 @@ impl<'a> Lowerer<'a> {
             let work = |at: usize| build(parts.iter().map(|part| entry(part, at).cloned()).collect::<Option<_>>()?);
             match common_index(&parts).flatten() {
                 Some(index) => this.tabulate(index, |_, at| work(at).map(Ok)),
-                None => work(0).map(Sym::Known).ok_or(Stop::Unreachable),
+                None => work(0).map_or_else(|| this.fail(), |value| Ok(Sym::Known(value))),
             }
         };
         let point = |axes: Vec<Value>| Point::from_axes([axes[0].as_int()?, axes[1].as_int()?, axes[2].as_int()?]);
