@@ -5,6 +5,7 @@ mod field;
 mod fixed;
 mod forms;
 mod grid;
+mod lasting;
 mod lines;
 mod list;
 mod marked;
@@ -24,6 +25,7 @@ use crate::source::Diagnostic;
 use crate::value::{Board, Size, Value};
 use cursor::{Cursor, Read};
 use forms::{Letters, resembles, words};
+use lasting::Lasting;
 use origin::Origin;
 use outline::{Outline, is_read};
 use std::sync::Arc;
@@ -49,6 +51,7 @@ pub struct Reader<'r> {
     cursor: Cursor<'r>,
     settings: Settings,
     outline: Outline,
+    lasting: Lasting,
     case: Case,
     /// The fields of the records being read.
     fields: Vec<(usize, Value)>,
@@ -121,6 +124,7 @@ impl<'r> Reader<'r> {
             cursor,
             settings: settings.clone(),
             outline,
+            lasting: Lasting::of(model),
             case: blank_case(model, 1),
             fields: Vec::new(),
             origins: Vec::new(),
@@ -243,7 +247,11 @@ impl<'r> Reader<'r> {
                 self.cursor.drop_line();
             }
             Setup::Let { constant, value } => {
-                self.case.constants.values[*constant] = self.evaluate(|machine| machine.eval(value))?
+                let board = self.case.constants.board;
+                let kept = self.lasting.get(*constant, board);
+                let value = kept.map_or_else(|| self.evaluate(|machine| machine.eval(value)), Ok)?;
+                self.lasting.keep(*constant, board, &value);
+                self.case.constants.values[*constant] = value;
             }
             Setup::Board(sizes) => {
                 let size = self.size(sizes)?;

@@ -102,7 +102,7 @@ fn twin_note(field: &Value, cell: Point) -> Option<String> {
         .then(|| format!("`{symbol}` and `{twin}` are different symbols here"))
 }
 
-fn constants_read(expr: &mut Expr, found: &mut Vec<usize>) {
+pub fn constants_read(expr: &mut Expr, found: &mut Vec<usize>) {
     found.extend(if let ExprKind::Constant(index) = expr.kind { Some(index) } else { None });
     expr.for_each_child(&mut |child| constants_read(child, found));
 }

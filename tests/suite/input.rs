@@ -4,7 +4,7 @@ mod collections;
 mod forms;
 mod refusals;
 
-use crate::harness::{engine, engine_in};
+use crate::harness::{engine, engine_in, with_spec};
 use crate::running::Running;
 
 const KOREAN: &str = "/// 미로를 빠져나간다.
@@ -68,4 +68,24 @@ fn a_terminal_is_told_that_input_is_awaited() {
     assert!(shown.iter().any(|line| line.contains("waiting for input from the terminal")), "{shown:?}");
     assert_eq!(shown.last().unwrap(), "7");
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_let_is_kept_for_the_next_case_only_if_it_would_be_the_same() {
+    let spec = r#"puzzle kept
+        param scale = 2
+        input each case { columns: 1..=9, n: 0..=9 }
+        board[1, columns] wraps
+        let fixed = [scale * k for k in 1..=2]
+        let on_board = cell(0, 0) + left
+        let through = on_board.column + fixed[0]
+        let own = [n, case]
+        let later = sum(own)
+        state done = false
+        move finish { done = true }
+        goal done
+        output "{fixed} {through} {later}"
+    "#;
+    let output = with_spec("run", spec, &["--set", "scale=10"], "3 0\n3 5\n7 5\n3 0\n").ok();
+    assert_eq!(output, "10 20 12 1\n10 20 12 7\n10 20 16 8\n10 20 12 4\n");
 }
