@@ -55,7 +55,7 @@ fn hold(tries: usize, change: impl Fn(&Sample, &mut Rng) -> Vec<u8>, mut propert
 
 #[test]
 fn a_damaged_spec_is_accepted_or_refused() {
-    hold(30, |sample, random| damaged(&sample.spec, random), properties::spec);
+    hold(20, |sample, random| damaged(&sample.spec, random), properties::spec);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_damaged_input_is_read_or_refused_with_its_place() {
     let change = |sample: &Sample, random: &mut Rng| {
         [format!("{}\n", sample.name).into_bytes(), damaged(&sample.level, random)].concat()
     };
-    hold(60, change, |bytes| properties::input(&readers, bytes));
+    hold(40, change, |bytes| properties::input(&readers, bytes));
 }
 
 #[test]

@@ -63,21 +63,29 @@ fn typed(puzzle: &str, text: &str) -> Vec<(&'static str, String)> {
     forms.into_iter().filter(applies).map(|(form, changed, _)| (form, changed)).collect()
 }
 
-/// The output and the moves of each case.
+/// A spec with the same `input` block, which prints every field.
+fn echoing(spec: &str) -> Spec {
+    let (head, rest) = spec.split_once("\ninput ").unwrap();
+    let block = rest.split_once("\n}\n").unwrap().0;
+    let is_field = |line: &&str| line.split_whitespace().next().is_some_and(|first| first.ends_with(':'));
+    let names =
+        block.lines().filter(is_field).flat_map(str::split_whitespace).filter_map(|word| word.strip_suffix(':'));
+    let mut shown: Vec<String> = names.map(|name| format!("{{{name}}}")).collect();
+    shown.extend(block.contains("thin_walls").then(|| "{[exits(board, d) for d in orthogonal]}".to_owned()));
+    let rules = format!("state done = true\nmove undo {{ done = false }}\ngoal done\noutput \"{}\"", shown.join(" / "));
+    assert!(!shown.is_empty(), "{block}");
+    Spec::parse("echo.puz", &format!("{head}\ninput {block}\n}}\n{rules}\n")).unwrap()
+}
+
 fn answers(spec: &Spec, input: &[u8]) -> Result<Vec<String>, Error> {
-    let answer = |case: puz::Case| {
-        let answer = case.solve()?;
-        let labels: Vec<&str> = answer.solution().iter().flat_map(|solution| solution.labels()).collect();
-        Ok(format!("{}: {labels:?}", answer.output()))
-    };
-    spec.cases(input, &Options::new().threads(1)).map(|case| answer(case?)).collect()
+    spec.cases(input, &Options::new().threads(1)).map(|case| Ok(case?.solve()?.output().to_owned())).collect()
 }
 
 #[test]
-fn every_form_gives_the_clean_answer_and_strict_refuses_it() {
+fn every_form_is_read_as_the_clean_one_and_strict_refuses_it() {
     let (mut faults, mut tried) = (Vec::new(), 0);
     for path in files(&root().join("puzzles"), "puz") {
-        let spec = Spec::parse("shipped.puz", &read_to_string(&path).unwrap()).unwrap();
+        let spec = echoing(&read_to_string(&path).unwrap());
         let is_exact = |input: &[u8]| spec.cases(input, &Options::new().strict(true)).all(|case| case.is_ok());
         let level = &files(&path.with_extension(""), "in")[0];
         let text = read_to_string(level).unwrap();

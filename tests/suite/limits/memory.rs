@@ -1,6 +1,6 @@
 //! The peak that the system saw, against the cap.
 
-use super::{ALGORITHMS, COUNTER, ENDLESS, Saved, WALK, assert_stopped};
+use super::{COUNTER, ENDLESS, Saved, WALK, assert_stopped};
 use crate::harness::{ENGINE, Ran, root};
 
 const CAP: u64 = 40 << 20;
@@ -19,12 +19,12 @@ fn within_cap(saved: &Saved, command: &str, arguments: &[&str], input: &str) -> 
 }
 
 #[test]
-fn every_algorithm_stays_under_the_cap() {
+fn every_kind_of_search_stays_under_the_cap() {
     let walk = Saved::new(WALK);
-    for algorithm in ALGORITHMS {
+    for algorithm in ["bfs", "iddfs", "astar", "bidirectional"] {
         // Deepening forgets states in place of stopping.
         let (states, cause) = match algorithm {
-            "iddfs" | "idastar" => ("300000", "the limit of 300,000 states"),
+            "iddfs" => ("300000", "the limit of 300,000 states"),
             _ => ("100000000", "the memory limit of 40 MiB"),
         };
         let arguments = ["--algo", algorithm, "--max-disk", "0", "--max-states", states];

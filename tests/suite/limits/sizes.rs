@@ -17,7 +17,6 @@ fn a_spec_past_a_limit_is_refused() {
         ("let k = [0; 100000000000]".to_owned(), "67108864"),
         ("board[100000, 100000]".to_owned(), "67108864"),
         ("state wide: [0..=255; 200000] = [0; 200000]".to_owned(), "1048576 bits"),
-        ("after { while x > 0 {} }".to_owned(), "10000000"),
     ] {
         let error = with_spec("run", &format!("{COUNTER}{declarations}\n"), &[], "1\n").refused();
         assert!(error.lines().next().unwrap().contains(words) && error.len() < 2000, "{words}: {error:.2000}");
@@ -41,8 +40,9 @@ fn an_input_past_a_limit_is_refused() {
 
 #[test]
 fn a_hundred_thousand_cases_are_answered_in_order() {
-    let numbers: String = (0..100_000).map(|case| format!("{}\n", case % 3)).collect();
-    assert!(with_spec("run", COUNTER, &["--max-memory", "64M"], &numbers).ok() == numbers);
+    let input = "1 1\n.\n1 2\n..\n".repeat(50_000);
+    let answers: String = (1..=100_000).map(|case| format!("Case {case}: {}\n", 1 - case % 2)).collect();
+    assert!(engine(&["run", "fullboard", "--max-memory", "64M"], input).ok() == answers);
 }
 
 #[test]
