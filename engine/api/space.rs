@@ -1,6 +1,6 @@
 use super::{Error, Options, Outcome};
 use crate::limits::{Budget, Halt};
-use crate::search::{Aim, Query, Searched, best_first, bfs, deepening, dijkstra};
+use crate::search::{Aim, Query, Searched, best_first, bfs, deepening};
 use crate::solve::Algorithm;
 use crate::source::Diagnostic;
 use crate::space::{self as packed, DEAD, Measure, Successors};
@@ -113,7 +113,7 @@ impl<S: Space> Numbered<'_, S> {
         match algorithm {
             Algorithm::Auto | Algorithm::Astar => best_first::search(&query, trusts_bound),
             Algorithm::Bfs => bfs::search(&query, None).map(|layered| layered.plan),
-            Algorithm::Dijkstra => dijkstra::search(&query),
+            Algorithm::Dijkstra => best_first::search(&query, false),
             // The states are all kept anyway, so the memo need have no cap.
             Algorithm::Iddfs => deepening::search(&query, false, usize::MAX),
             Algorithm::Idastar => deepening::search(&query, trusts_bound, usize::MAX),

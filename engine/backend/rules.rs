@@ -1,18 +1,22 @@
 //! A case's rules as a space: interpreted, compiled, or interpreted until compiling would pay.
 
 use super::Interpreter;
-use super::native::{CodeCache, Compiled, host};
+use super::native::{Account, CodeCache, Compiled, host};
 use crate::compile::{Program, Task};
 use crate::limits::{Budget, Halt};
 use crate::source::{Diagnostic, counted};
 use crate::space::{Measure, Space, Successors};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-/// The states and successors that the interpreter handles in about the time that compiling takes: for the first case,
-/// and for later ones, which mostly find their machine code in the cache.
-const PATIENCE: [u64; 2] = [1500, 150];
+/// The states and successors that the interpreter handles in about the time that compiling takes.
+const PATIENCE: u64 = 1500;
+/// Rules that are slow to interpret are compiled after this long, however few states they have met.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+
+/// Past this, compiling would cost more than it could be trusted to repay.
+const MAX_TIME: Duration = Duration::from_secs(3);
 
 const TASKS: [(Task, &str); Task::COUNT] = [
     (Task::Moves, "the moves"),
@@ -27,42 +31,34 @@ pub struct Rules<'p> {
     interpreter: Interpreter<'p>,
     /// Absent if nothing is to be compiled.
     cache: Option<&'p CodeCache>,
-    patience: u64,
-    interpreted: AtomicU64,
+    is_eager: bool,
     /// In the order of `TASKS`.
     compiled: [OnceLock<Result<Compiled, String>>; Task::COUNT],
-    compile_nanoseconds: AtomicU64,
+    compile_time: Mutex<Duration>,
 }
 
 impl<'p> Rules<'p> {
-    fn new(program: &'p Program<'p>, budget: &'p Budget, cache: Option<&'p CodeCache>, patience: u64) -> Rules<'p> {
-        let (interpreted, compiled, compile_nanoseconds) = Default::default();
-        Rules {
-            interpreter: Interpreter::new(program, budget),
-            cache,
-            patience,
-            interpreted,
-            compiled,
-            compile_nanoseconds,
-        }
+    fn new(program: &'p Program<'p>, budget: &'p Budget, cache: Option<&'p CodeCache>, is_eager: bool) -> Rules<'p> {
+        let (compiled, compile_time) = Default::default();
+        Rules { interpreter: Interpreter::new(program, budget), cache, is_eager, compiled, compile_time }
     }
 
     pub fn interpreted(program: &'p Program<'p>, budget: &'p Budget) -> Rules<'p> {
-        Rules::new(program, budget, None, 0)
+        Rules::new(program, budget, None, false)
     }
 
     pub fn native(program: &'p Program<'p>, budget: &'p Budget, cache: &'p CodeCache) -> Result<Rules<'p>, Diagnostic> {
         host().map_err(|why| Diagnostic::error(format!("this machine cannot run native code: {why}")))?;
-        Ok(Rules::new(program, budget, Some(cache), 0))
+        Ok(Rules::new(program, budget, Some(cache), true))
     }
 
     pub fn adaptive(program: &'p Program<'p>, budget: &'p Budget, cache: &'p CodeCache) -> Rules<'p> {
-        Rules::new(program, budget, Some(cache), PATIENCE[usize::from(program.case.number > 1)])
+        Rules::new(program, budget, Some(cache), false)
     }
 
+    /// The back end that ran the moves.
     pub fn name(&self) -> &'static str {
-        let is_forced = self.cache.is_some() && self.patience == 0;
-        if is_forced || self.compiled.iter().any(|task| matches!(task.get(), Some(Ok(_)))) {
+        if self.compiled[Task::Moves.index()].get().map_or(self.is_eager, Result::is_ok) {
             "native"
         } else {
             "interpreter"
@@ -70,7 +66,7 @@ impl<'p> Rules<'p> {
     }
 
     pub fn compile_time(&self) -> Duration {
-        Duration::from_nanos(self.compile_nanoseconds.load(Relaxed))
+        *self.compile_time.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// What was left to the interpreter, and why.
@@ -93,6 +89,8 @@ impl<'p> Rules<'p> {
         }
     }
 
+    /// Compiles once the interpreter has taken as long, over all cases, as compiling last did. So neither takes much more
+    /// time than the other, whether the cases are many and small or the rules are slow to compile.
     #[cold]
     fn compile<'s>(
         &self,
@@ -100,16 +98,37 @@ impl<'p> Rules<'p> {
         slot: &'s OnceLock<Result<Compiled, String>>,
         states: &[u64],
     ) -> Option<&'s Compiled> {
-        let (cache, count) = (self.cache.filter(|_| !states.is_empty())?, (states.len() / self.words()) as u64);
-        if self.interpreted.fetch_add(count, Relaxed) + count < self.patience {
+        let cache = self.cache.filter(|_| !states.is_empty())?;
+        let account = || cache.accounts[task.index()].lock().unwrap_or_else(PoisonError::into_inner);
+        let Account { interpreted, price } = *account();
+        let is_worth_it = cache.handled.load(Relaxed) + (states.len() / self.words()) as u64 >= PATIENCE
+            || interpreted >= LONGEST_WAIT;
+        if !(self.is_eager || is_worth_it && (interpreted >= price || price < Duration::from_micros(500))) {
             return None;
         }
-        let compile = || {
-            let (began, compiled) = (Instant::now(), Compiled::new(&self.interpreter, task, cache));
-            self.compile_nanoseconds.fetch_add(began.elapsed().as_nanos() as u64, Relaxed);
-            compiled
+        let mut total = self.compile_time.lock().unwrap_or_else(PoisonError::into_inner);
+        if slot.get().is_none() {
+            let allowed = if self.is_eager { MAX_TIME } else { (interpreted * 4).clamp(LONGEST_WAIT, MAX_TIME) };
+            let (began, compiled) = (Instant::now(), Compiled::new(&self.interpreter, task, cache, allowed));
+            let price = began.elapsed();
+            (*total, *account()) = (*total + price, Account { interpreted: Duration::ZERO, price });
+            // What ran out of time is tried again later, with more.
+            if compiled.is_ok() || price < allowed || allowed == MAX_TIME {
+                slot.get_or_init(|| compiled);
+            }
+        }
+        slot.get()?.as_ref().ok()
+    }
+
+    /// `work` gives the number of states that it handled.
+    fn interpret(&self, task: Task, work: impl FnOnce() -> Result<usize, Halt>) -> Result<(), Halt> {
+        let Some(cache) = self.cache.filter(|_| self.compiled[task.index()].get().is_none()) else {
+            return work().map(drop);
         };
-        slot.get_or_init(compile).as_ref().ok()
+        let began = Instant::now();
+        cache.handled.fetch_add(work()? as u64, Relaxed);
+        cache.accounts[task.index()].lock().unwrap_or_else(PoisonError::into_inner).interpreted += began.elapsed();
+        Ok(())
     }
 
     #[inline]
@@ -117,9 +136,10 @@ impl<'p> Rules<'p> {
         if let Some(code) = self.code(task, states) {
             return code.successors(task, &self.interpreter, states, out);
         }
-        self.interpreter.successors(states, out, task == Task::Images)?;
-        self.interpreted.fetch_add((out.states.len() / self.words()) as u64, Relaxed);
-        Ok(())
+        self.interpret(task, || {
+            self.interpreter.successors(states, out, task == Task::Images)?;
+            Ok((states.len() + out.states.len()) / self.words())
+        })
     }
 }
 
@@ -147,7 +167,9 @@ impl Space for Rules<'_> {
     fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         match self.code(Task::Measure(what), states) {
             Some(code) => code.measure(what, &self.interpreter, states, out),
-            None => self.interpreter.measure(what, states, out),
+            None => {
+                self.interpret(Task::Measure(what), || self.interpreter.measure(what, states, out).map(|()| out.len()))
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Where each field of each state variable lies in the words of a packed state.
 
-use super::domain::{Domain, low_mask};
+use super::domain::{Domain, Form, low_mask};
 use super::group::Group;
 use crate::check::code::Slot;
 use crate::value::{Board, Value};
@@ -33,7 +33,9 @@ pub struct Layout {
 const OPEN_WORDS: usize = 8;
 
 impl Layout {
-    pub fn new(variables: Vec<(Slot, Domain, Vec<Group>)>) -> Layout {
+    /// With `is_even`, the pieces of a list get fields of one width if that takes no more words. Then cases that differ
+    /// only in their pieces have the same layout, and can share machine code.
+    pub fn new(variables: Vec<(Slot, Domain, Vec<Group>)>, is_even: bool) -> Layout {
         let (mut used, mut open) = (vec![0u32], vec![0usize]);
         let mut place = |bits: u32| {
             let word = open.iter().copied().find(|&word| used[word] + bits <= 64).unwrap_or_else(|| {
@@ -50,6 +52,12 @@ impl Layout {
         let stored = variables.into_iter().map(|(slot, domain, groups)| {
             let mut widths = Vec::new();
             domain.widths(&mut widths);
+            let (widest, total) = (widths.iter().copied().max().unwrap_or(0), widths.iter().sum::<u32>());
+            let is_listed = matches!(&domain, Domain::Tuple { parts, form: Form::List }
+                if parts.iter().all(|part| matches!(part, Domain::OneOf(_))));
+            if is_even && is_listed && (widest * widths.len() as u32).div_ceil(64) == total.div_ceil(64) {
+                widths.fill(widest);
+            }
             let empty = Field { word: 0, shift: 0, bits: 0 };
             Stored {
                 slot,

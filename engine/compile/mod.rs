@@ -10,6 +10,7 @@ mod program;
 mod resolve;
 mod signature;
 mod task;
+mod track;
 
 pub use domain::{Domain, per_field};
 pub use goal::Fixed;

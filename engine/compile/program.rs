@@ -4,7 +4,8 @@ use super::domain::Domain;
 use super::group::{groups, renamed};
 use super::layout::Layout;
 use super::resolve::{MAX_STATE_BITS, Resolver, follows_initial, too_wide};
-use crate::check::model::{Model, Move, Step, Variable};
+use super::track;
+use crate::check::model::{Cases, Model, Move, Step, Variable};
 use crate::eval::{Evaluated, Machine};
 use crate::input::Case;
 use crate::limits::{Budget, Halt};
@@ -30,7 +31,7 @@ impl<'c> Program<'c> {
         }
         let model = &*case.model;
         let mut machine = Machine::new(model, &case.constants, budget);
-        let layout = Layout::new(Vec::new());
+        let layout = Layout::new(Vec::new(), false);
         let mut program = Program { case, model, layout, choices: Vec::new(), alike: Vec::new(), initial: Vec::new() };
         machine.each::<Halt>(&model.start.binders, &mut |machine| {
             machine.context.room_for(program.choices.len())?;
@@ -62,7 +63,11 @@ impl<'c> Program<'c> {
             let samples: Vec<&Value> = samples[at].iter().collect();
             let domain =
                 Resolver { machine, model: self.model }.domain(&variable.domain, &samples, !self.alike[at].is_empty());
-            let domain = domain.map_err(|halt| halt.map_fault(|fault| fault.at(variable.span)))?;
+            let mut domain = domain.map_err(|halt| halt.map_fault(|fault| fault.at(variable.span)))?;
+            if let [only] = samples[..] {
+                machine.slots[variable.slot] = only.clone();
+                track::narrow(&mut domain, variable.slot, self.model, machine);
+            }
             fields += domain.fields();
             if fields > MAX_STATE_BITS {
                 return Err(too_wide().at(variable.span).into());
@@ -70,7 +75,7 @@ impl<'c> Program<'c> {
             let groups = groups(&domain, &self.alike[at]);
             stored.push((variable.slot, domain, groups));
         }
-        self.layout = Layout::new(stored);
+        self.layout = Layout::new(stored, self.model.cases != Cases::One);
         let widest = self.layout.variables.iter().zip(variables()).max_by_key(|(stored, _)| stored.bits());
         match widest {
             Some((_, variable)) if self.layout.bits > MAX_STATE_BITS => Err(too_wide().at(variable.span).into()),

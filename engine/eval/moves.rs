@@ -2,7 +2,7 @@
 
 use super::statement::{Exit, endless};
 use super::{Evaluated, MAX_ROUNDS, Machine};
-use crate::check::code::{Expr, Stmt};
+use crate::check::code::{Expr, Slot, Stmt};
 use crate::check::model::{COST, Model, Move, Step};
 use crate::limits::Halt;
 use crate::value::Value;
@@ -21,20 +21,47 @@ struct Run<'v, 'a, 'm> {
     rule: &'m Move,
     after: &'m [Stmt],
     always: &'m [Expr],
+    /// The only label that is wanted, and the slot of the choice that settles the label.
+    only: Option<(&'v str, Slot)>,
     visit: Visit<'v, 'a, 'm>,
+}
+
+/// The last choice that the label reads, if it reads nothing else.
+fn last_labelled_choice(rule: &Move) -> Option<Slot> {
+    let chosen =
+        rule.steps.iter().filter_map(|step| if let Step::Choose(binder) = step { Some(binder.slot) } else { None });
+    let read: Vec<Slot> =
+        chosen.filter(|slot| rule.label.reads.contains(slot) && !rule.writes.contains(slot)).collect();
+    read.last().copied().filter(|_| read.len() == rule.label.reads.len())
 }
 
 impl<'a> Machine<'a> {
     /// Tries a move from the state in the slots, and leaves that state there.
     pub fn attempt<'m>(&mut self, model: &'m Model, rule: &'m Move, visit: Visit<'_, 'a, 'm>) -> Evaluated<()> {
+        self.attempt_as(model, rule, None, visit)
+    }
+
+    /// As `attempt`, but it may skip choices that have another label.
+    pub fn attempt_as<'v, 'm>(
+        &mut self,
+        model: &'m Model,
+        rule: &'m Move,
+        label: Option<&'v str>,
+        visit: Visit<'v, 'a, 'm>,
+    ) -> Evaluated<()> {
+        let only = label.and_then(|label| Some((label, last_labelled_choice(rule)?)));
         self.slots[COST] = Value::Int(rule.base_cost);
-        self.branch(&mut Run { rule, after: &model.after, always: &model.always, visit }, &model.before, &rule.steps)
+        self.branch(
+            &mut Run { rule, after: &model.after, always: &model.always, only, visit },
+            &model.before,
+            &rule.steps,
+        )
     }
 
     /// As `attempt`, with none of the rules that go around a move.
     pub fn transform<'m>(&mut self, rule: &'m Move, visit: Visit<'_, 'a, 'm>) -> Evaluated<()> {
         self.slots[COST] = Value::Int(0);
-        self.branch(&mut Run { rule, after: &[], always: &[], visit }, &[], &rule.steps)
+        self.branch(&mut Run { rule, after: &[], always: &[], only: None, visit }, &[], &rule.steps)
     }
 
     /// Runs `first` and then `steps`, and undoes what they assigned.
@@ -59,6 +86,12 @@ impl<'a> Machine<'a> {
                 Step::Run(stmt) => self.run(std::slice::from_ref(stmt))?,
                 Step::Choose(binder) => {
                     self.each::<Halt>(std::slice::from_ref(binder), &mut |machine| {
+                        let wanted = run.only.filter(|(_, slot)| *slot == binder.slot);
+                        if wanted
+                            .is_some_and(|(wanted, _)| machine.text(&run.rule.label).is_ok_and(|own| own != wanted))
+                        {
+                            return Ok(true);
+                        }
                         machine.branch(run, &[], rest).map(|()| true)
                     })?;
                     return Ok(());

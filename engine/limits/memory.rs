@@ -3,11 +3,15 @@
 use super::{Limit, Limits};
 use std::sync::OnceLock;
 
-pub const CHECK_MICROSECONDS: u64 = 500;
 /// Allocations under this size are left to the periodic check.
 pub const SMALL_ALLOCATION: usize = 256 << 10;
 /// Below this the default cap is not even looked up, which keeps small runs quick.
 const SURELY_FREE: u64 = 24 << 20;
+
+/// The time between two looks at memory. The default cap leaves so much to spare that it needs fewer.
+pub fn check_microseconds(limits: &Limits) -> u64 {
+    if limits.max_memory.is_some() { 500 } else { 4000 }
+}
 
 pub fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)

@@ -96,7 +96,7 @@ impl Budget {
             limits: limits.clone(),
             began: Instant::now(),
             spent_before: spent,
-            next_memory_check: AtomicU64::new(memory::CHECK_MICROSECONDS),
+            next_memory_check: AtomicU64::new(memory::check_microseconds(limits)),
             states: AtomicU64::new(0),
             bound: AtomicU64::new(0),
         }
@@ -111,7 +111,7 @@ impl Budget {
         self.poll_clock()?;
         let now = self.began.elapsed().as_micros() as u64;
         if now >= self.next_memory_check.load(Relaxed) {
-            self.next_memory_check.store(now + memory::CHECK_MICROSECONDS, Relaxed);
+            self.next_memory_check.store(now + memory::check_microseconds(&self.limits), Relaxed);
             return memory::fits(0, &self.limits);
         }
         Ok(())

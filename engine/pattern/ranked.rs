@@ -7,13 +7,13 @@ use super::items::{Items, Kept};
 use crate::compile::Field;
 use crate::eval::Evaluated;
 use crate::limits::Budget;
-use crate::search::store::{Pages, prefetch};
+use crate::search::store::{Pages, append, prefetch};
 use crate::space::{DEAD, Space, Successors};
 use std::sync::Arc;
 
 pub const LANES: usize = 4;
 const MAX_ENTRIES: u64 = 1 << 30;
-const MAX_ITEM_BITS: u32 = 12;
+const MAX_ITEM_BITS: u32 = 8;
 /// The states whose entries are fetched together.
 const BATCH: usize = 64;
 
@@ -21,18 +21,22 @@ type Sums = [u32; LANES];
 
 /// Sums of a weight for each byte or so of a state.
 struct Weights {
-    /// Each field, and where its weights begin.
-    chunks: Vec<(Field, u64, usize)>,
-    weights: Vec<Sums>,
+    chunks: Vec<Chunk>,
+}
+
+struct Chunk {
+    word: usize,
+    shift: u32,
+    weights: [Sums; 256],
 }
 
 impl Weights {
     /// `item` gives the weight of a code at a place. Each bit of the other variables counts in the lanes `has_rest`.
     fn new(items: &Items, has_rest: Sums, item: impl Fn(usize, u64) -> Sums) -> Weights {
-        let mut all = Weights { chunks: Vec::new(), weights: Vec::new() };
-        let mut add = |field: Field, weight: &dyn Fn(u64) -> Sums| {
-            all.chunks.push((field, (1 << field.bits) - 1, all.weights.len()));
-            all.weights.extend((0..1 << field.bits).map(weight));
+        let mut all = Weights { chunks: Vec::new() };
+        let mut add = |Field { word, shift, bits }: Field, weight: &dyn Fn(u64) -> Sums| {
+            let weights = std::array::from_fn(|byte| weight(byte as u64 & ((1 << bits) - 1)));
+            all.chunks.push(Chunk { word, shift, weights });
         };
         let mut first = 0;
         while let Some(&Field { word, shift, bits }) = items.places.get(first) {
@@ -58,11 +62,26 @@ impl Weights {
     }
 
     #[inline]
-    fn sums(&self, state: &[u64]) -> Sums {
-        let weight = |&(field, mask, first): &(Field, u64, usize)| {
-            self.weights[first + (state[field.word] >> field.shift & mask) as usize]
-        };
-        self.chunks.iter().map(weight).fold([0; LANES], plus)
+    fn sum(&self, states: &[u64], words: usize, out: &mut [Sums]) {
+        let weight = |chunk: &Chunk, word: u64| chunk.weights[usize::from((word >> chunk.shift) as u8)];
+        // The bytes of one full word are the commonest case, and need no shift to be read from memory.
+        if let (1, Ok(bytes)) = (words, <&[Chunk; 8]>::try_from(&self.chunks[..]))
+            && bytes.iter().zip(0..).all(|(chunk, at)| chunk.shift == 8 * at)
+        {
+            for (state, sums) in states.iter().zip(out) {
+                *sums = (0..8)
+                    .fold([0; LANES], |sums, at| plus(sums, bytes[at].weights[usize::from(state.to_le_bytes()[at])]));
+            }
+            return;
+        }
+        for (state, sums) in states.chunks_exact(words).zip(out) {
+            *sums = self.chunks.iter().fold([0; LANES], |sums, chunk| plus(sums, weight(chunk, state[chunk.word])));
+        }
+    }
+
+    fn sum_into(&self, states: &[u64], words: usize, out: &mut Vec<Sums>) {
+        out.resize(states.len() / words, [0; LANES]);
+        self.sum(states, words, out);
     }
 }
 
@@ -116,47 +135,48 @@ impl Distances {
             ]
         });
         let mut pages = Pages::zeroed(span(items, kept.all().count()).div_ceil(8) as usize, budget)?.touched();
-        let (nearness, [home, tally, ..]): (&mut [u8], _) = (bytemuck::cast_slice_mut(&mut pages), weights.sums(goal));
+        let (nearness, mut at_goal): (&mut [u8], _) = (bytemuck::cast_slice_mut(&mut pages), [[0; LANES]]);
+        weights.sum(goal, words, &mut at_goal);
+        let [[home, tally, ..]] = at_goal;
         let (mut layer, mut next, mut successors) = (goal.to_vec(), Vec::new(), Successors::default());
-        let (mut batch, mut parents, mut children) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut offers, mut parents, mut children) = (Vec::new(), Vec::new(), Vec::new());
         nearness[home as usize] = u8::MAX;
         for near in (2..=u8::MAX).rev() {
             while !layer.is_empty() {
-                // A state that a free move has since brought nearer was expanded then.
-                batch.clear();
-                parents.clear();
-                let first = layer.len().saturating_sub(2 * BATCH * words);
-                children.clear();
-                children.extend(layer[first..].chunks_exact(words).map(|state| weights.sums(state)));
-                children.iter().for_each(|sums| prefetch(nearness, sums[0] as usize));
-                for (state, sums) in layer[first..].chunks_exact(words).zip(&children) {
-                    if nearness[sums[0] as usize] == near {
-                        batch.extend(state.iter().copied());
-                        parents.push(sums[2]);
-                    }
-                }
+                let first = layer.len().saturating_sub(4 * BATCH * words);
+                weights.sum_into(&layer[first..], words, &mut parents);
+                space.expand(&layer[first..], &mut successors)?;
                 layer.truncate(first);
-                space.expand(&batch, &mut successors)?;
-                children.clear();
-                children.extend(successors.states.chunks_exact(words).map(|state| weights.sums(state)));
-                if children.iter().any(|sums| sums[1] != tally) {
+                weights.sum_into(&successors.states, words, &mut children);
+                if children.iter().fold(0, |differs, sums| differs | sums[1] ^ tally) != 0 {
                     return Ok(None);
                 }
                 children.iter().for_each(|sums| prefetch(nearness, sums[0] as usize));
-                for (parent, &placed) in parents.iter().enumerate() {
-                    for at in successors.of(parent) {
-                        let is_paid = !kept.is_additive || children[at][2] != placed;
-                        let (entry, offered) = (&mut nearness[children[at][0] as usize], near - u8::from(is_paid));
-                        if offered > *entry {
-                            *entry = offered;
-                            if is_paid { &mut next } else { &mut layer }
-                                .extend(successors.state(at, words).iter().copied());
-                        }
+                // Whether a successor is new cannot be predicted, so each is noted, and then counted or not.
+                offers.resize(offers.len().max(children.len() + 1), (0, 0));
+                let (mut count, mut at) = (0, 0);
+                for (parent, &end) in parents.iter().zip(&successors.ends) {
+                    for child in &children[at..end as usize] {
+                        let offered = near - u8::from(!kept.is_additive || child[2] != parent[2]);
+                        let known = &mut nearness[child[0] as usize];
+                        offers[count] = (at, offered);
+                        count += usize::from(offered > std::mem::replace(known, offered.max(*known)));
+                        at += 1;
                     }
+                }
+                for &(at, offered) in &offers[..count] {
+                    append(if offered == near { &mut layer } else { &mut next }, successors.state(at, words));
                 }
                 budget.count(parents.len() as u64).and_then(|()| budget.poll())?;
             }
-            std::mem::swap(&mut layer, &mut next);
+            // A state that a free move has since brought nearer was expanded then.
+            for states in next.chunks(4 * BATCH * words) {
+                weights.sum_into(states, words, &mut parents);
+                parents.iter().for_each(|sums| prefetch(nearness, sums[0] as usize));
+                let each = states.chunks_exact(words).zip(&parents);
+                layer.extend(each.filter(|(_, sums)| nearness[sums[0] as usize] < near).flat_map(|(state, _)| state));
+            }
+            next.clear();
             if layer.is_empty() {
                 return Ok(Some(Distances(pages)));
             }
@@ -195,7 +215,7 @@ impl Ranked {
     pub fn join(&self, states: &[u64], words: usize, bounds: &mut [i64], join: impl Fn(i64, i64) -> i64) {
         let mut indices = [[0; LANES]; BATCH];
         for (states, bounds) in states.chunks(BATCH * words).zip(bounds.chunks_mut(BATCH)) {
-            states.chunks_exact(words).zip(&mut indices).for_each(|(state, sums)| *sums = self.weights.sums(state));
+            self.weights.sum(states, words, &mut indices);
             for (lane, table) in self.tables.iter().enumerate().take(LANES) {
                 let bytes = table.bytes();
                 indices[..bounds.len()].iter().for_each(|sums| prefetch(bytes, sums[lane] as usize));

@@ -4,6 +4,7 @@ use super::survey::Survey;
 use crate::compile::{Field, Layout};
 use crate::eval::Evaluated;
 use crate::limits::Budget;
+use crate::search::store::Pages;
 use crate::space::{DEAD, Space};
 
 /// The most members that are taken together.
@@ -13,7 +14,7 @@ const MAX_MEMBERS: usize = 64;
 const MAX_ENTRIES: usize = 1 << 27;
 const MAX_STATES: usize = 1 << 25;
 /// The entry of a dead state. One that was never reached has 0.
-const NO_WAY: u16 = u16::MAX;
+const NO_WAY: u8 = u8::MAX;
 
 /// A state as the members of a set, and the rest of it as one number.
 #[derive(Clone)]
@@ -30,7 +31,9 @@ pub struct Subsets {
     together: usize,
     /// `offsets[k][m]` is what member `m` adds to an index as the `k`th least: subsets are numbered with no gaps.
     offsets: Vec<Vec<usize>>,
-    entries: Vec<u16>,
+    entries: Pages,
+    /// What one in an entry stands for. Costs are rounded down to fit a byte.
+    unit: i64,
 }
 
 fn choose(all: usize, some: usize) -> usize {
@@ -99,53 +102,57 @@ impl Subsets {
             budget.poll()?;
         }
         let Some(survey) = Survey::new(space, &thinned, MAX_STATES, budget)? else { return Ok(None) };
-        budget.room_for(2 * length)?;
+        let mut pages = Pages::zeroed(length.div_ceil(8), budget)?;
+        let greatest = survey.costs.iter().copied().filter(|&cost| cost != DEAD).max().unwrap_or(0);
+        let unit = greatest / i64::from(NO_WAY) + 1;
         let offsets = |rank| (0..split.places).map(|member| choose(member, rank) << split.rest_bits).collect();
-        let (offsets, mut entries): (Vec<Vec<usize>>, _) = ((1..=together).map(offsets).collect(), vec![0; length]);
+        let offsets: Vec<Vec<usize>> = (1..=together).map(offsets).collect();
+        let entries: &mut [u8] = bytemuck::cast_slice_mut(&mut pages);
         for (state, &cost) in survey.states.states().chunks(words).zip(&survey.costs) {
             let (members, rest) = split.read(state, &mut members);
             if members.len() == together {
                 let index = members.iter().zip(&offsets).map(|(&member, offsets)| offsets[member]).sum::<usize>();
-                entries[index + rest] = if cost == DEAD { NO_WAY } else { cost.min(i64::from(NO_WAY - 1)) as u16 };
+                entries[index + rest] = if cost == DEAD { NO_WAY } else { (cost / unit) as u8 };
             }
         }
-        Ok(Some(Subsets { split: split.clone(), together, offsets, entries }))
+        Ok(Some(Subsets { split: split.clone(), together, offsets, entries: pages, unit }))
     }
 
     pub fn raise(&self, states: &[u64], words: usize, bounds: &mut [i64]) {
-        let mut members = [0; MAX_MEMBERS];
+        let (entries, mut members): (&[u8], _) = (bytemuck::cast_slice(&self.entries), [0; MAX_MEMBERS]);
+        // The members' offsets by rank. Those of pairs are listed so that the pairs below any member come first.
+        let (mut least, mut pairs) = ([0; MAX_MEMBERS], Vec::new());
+        let (mut listed, mut listed_count) = ([0; MAX_MEMBERS], usize::MAX);
         for (state, bound) in states.chunks_exact(words).zip(bounds) {
             let (members, rest) = self.split.read(state, &mut members);
-            let greatest = match self.together {
-                1 => self.single(members, rest),
-                2 => self.pair(members, rest),
-                3 => self.over(2, members, rest, Self::pair),
-                _ => self.over(3, members, rest, |this, members, index| this.over(2, members, index, Self::pair)),
+            let count = members.len();
+            // Neighbours in a batch often differ only in the rest.
+            if count != listed_count || members.iter().zip(&listed).any(|(a, b)| a != b) {
+                listed[..count].copy_from_slice(members);
+                listed_count = count;
+                members.iter().zip(&mut least).for_each(|(member, offset)| *offset = member << self.split.rest_bits);
+                pairs.clear();
+                for (at, &member) in members.iter().enumerate().filter(|_| self.together > 1) {
+                    let second = self.offsets[1][member];
+                    pairs.extend(least[..at].iter().map(|first| first + second));
+                }
+            }
+            let greatest_of = |offsets: &[usize], base: usize| {
+                let entries = &entries[base.min(entries.len())..];
+                offsets.iter().fold(0, |most: u8, &offset| most.max(entries[offset]))
             };
-            *bound = (*bound).max(if greatest == NO_WAY { DEAD } else { greatest.into() });
+            let triples = |below: usize, base: usize| {
+                let each =
+                    (2..below).map(|at| greatest_of(&pairs[..at * (at - 1) / 2], base + self.offsets[2][members[at]]));
+                each.max().unwrap_or(0)
+            };
+            let greatest = match self.together {
+                1 => greatest_of(&least[..count], rest),
+                2 => greatest_of(&pairs, rest),
+                3 => triples(count, rest),
+                _ => (3..count).map(|at| triples(at, rest + self.offsets[3][members[at]])).max().unwrap_or(0),
+            };
+            *bound = (*bound).max(if greatest == NO_WAY { DEAD } else { i64::from(greatest) * self.unit });
         }
-    }
-
-    #[inline(always)]
-    fn single(&self, members: &[usize], index: usize) -> u16 {
-        members.iter().fold(0, |most, &member| most.max(self.entries[index + (member << self.split.rest_bits)]))
-    }
-
-    #[inline(always)]
-    fn pair(&self, members: &[usize], index: usize) -> u16 {
-        self.over(1, members, index, Self::single)
-    }
-
-    /// The greatest entry with each member in turn as the one of this rank, and `lesser` choosing from those below it.
-    #[inline(always)]
-    fn over(
-        &self,
-        rank: usize,
-        members: &[usize],
-        index: usize,
-        lesser: impl Fn(&Self, &[usize], usize) -> u16,
-    ) -> u16 {
-        let offsets = &self.offsets[rank];
-        (rank..members.len()).fold(0, |most, at| most.max(lesser(self, &members[..at], index + offsets[members[at]])))
     }
 }

@@ -3,7 +3,7 @@
 use crate::eval::Evaluated;
 use crate::limits::{Budget, Limit};
 use crate::search::queue::Queue;
-use crate::search::store::Interner;
+use crate::search::store::{Interner, prefetch};
 use crate::space::{DEAD, Measure, Space, Successors};
 
 const BATCH: usize = 128;
@@ -27,6 +27,7 @@ impl Survey {
         let (words, step_cost) = (space.words(), space.step_cost());
         let (mut states, mut successors, mut goals) = (Interner::new(words), Successors::default(), Vec::new());
         let (mut edges, mut prices, mut first_edges, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut hashes = Vec::new();
         for start in starts.chunks(words) {
             states.intern(start, budget)?;
         }
@@ -36,11 +37,11 @@ impl Survey {
             space.measure(Measure::Goal, batch, &mut goals)?;
             space.expand(batch, &mut successors)?;
             costs.extend(goals.iter().map(|&goal| if goal != 0 { 0 } else { DEAD }));
-            states.prefetch(&successors.states);
+            states.prepare(&successors.states, &mut hashes, |number| prefetch(&first_edges, number as usize));
             first_edges.resize(states.len() + successors.states.len() / words, NO_EDGE);
             for parent in 0..count {
                 for at in successors.of(parent) {
-                    let to = states.intern(successors.state(at, words), budget)?.0 as usize;
+                    let to = states.intern_hashed(successors.state(at, words), hashes[at], budget)?.0 as usize;
                     let next = std::mem::replace(&mut first_edges[to], edges.len() as u32);
                     edges.push(Edge { from: (done + parent) as u32, next });
                 }

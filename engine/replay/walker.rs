@@ -201,7 +201,7 @@ impl<'p> Walker<'p> {
             .map(|(_, (stored, order))| (stored.slot, order.clone()))
             .collect();
         for (index, (name, rule)) in program.model.moves.iter().enumerate() {
-            let ran = machine.attempt(program.model, rule, &mut |machine, attempt| {
+            let ran = machine.attempt_as(program.model, rule, only, &mut |machine, attempt| {
                 if only.is_none() && matches!(attempt, Attempt::Refused(_)) {
                     return Ok(());
                 }

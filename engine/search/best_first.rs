@@ -3,18 +3,33 @@
 //! A goal counts when it is taken from the queue, not when it is first reached. A state that is reached again more
 //! cheaply is opened again, so the bound need only never overestimate: it need not be consistent.
 
+use super::flat::{self, Flat};
 use super::frontier::Frontier;
-use super::{Aim, Plan, Query, Searched, cost_overflow, reversed};
+use super::{Aim, Plan, Query, Searched, beam, cost_overflow, reversed};
 use crate::space::Measure;
 
-const BATCH: usize = 32;
+/// A batch grows with the search, from what dives quickly to what hides the wait for memory.
+const BATCH: std::ops::RangeInclusive<usize> = 32..=256;
+/// How many states a search meets at its first estimate before it tries a beam. Each later one is four times as large.
+const FIRST_PROBE: usize = 1 << 14;
 
 pub fn search(query: &Query, is_informed: bool) -> Searched {
+    match flat::search(query, is_informed)? {
+        Flat::Ended(plan) => return Ok(plan),
+        Flat::Declined => query.budget.recount(),
+    }
     let (space, mut frontier) = (query.space, Frontier::new(query, query.starts, is_informed)?);
     let (mut goals, mut scores, mut best) = (Vec::new(), Vec::new(), None::<(i64, u32)>);
     let anywhere = matches!(query.aim, Aim::Best { at_goal: false, .. });
+    let (first_key, mut next_probe) = (frontier.queue.least().map(|(key, _)| key), FIRST_PROBE);
     while let Some((key, _)) = frontier.queue.least() {
-        frontier.take(BATCH);
+        if is_informed && query.aim == Aim::Goal && Some(key) == first_key && frontier.states.len() >= next_probe {
+            if let Some(plan) = beam::probe(query, key, next_probe)? {
+                return Ok(Some(plan));
+            }
+            next_probe *= 4;
+        }
+        frontier.take((frontier.states.len() / 1024).clamp(*BATCH.start(), *BATCH.end()));
         space.measure(Measure::Goal, &frontier.batch, &mut goals)?;
         for (&number, _) in frontier.taken.iter().zip(&goals).filter(|&(_, &goal)| anywhere || goal != 0) {
             if query.aim == Aim::Goal {

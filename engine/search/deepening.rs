@@ -5,7 +5,7 @@
 //! or as cheaply in this pass; one met by a cheaper route is searched again. Once the memo is full, a state is passed
 //! over only if it lies on its own path. Either way every pass ends, and so does a search with no solution.
 
-use super::store::{Interner, same};
+use super::store::{Interner, Pile, append, same};
 use super::{MAX_COST, Plan, Query, Searched, cost_overflow, reversed};
 use crate::limits::{Halt, Limit};
 use crate::space::{DEAD, Measure, Successors};
@@ -17,7 +17,7 @@ const NO_PARENT: usize = usize::MAX;
 struct Memo {
     states: Interner,
     /// The least cost of entering each state, and the last pass that did.
-    entries: Vec<(u64, u32)>,
+    entries: Pile<[u64; 2]>,
     capacity: usize,
 }
 
@@ -25,7 +25,7 @@ struct Deepening<'q> {
     query: &'q Query<'q>,
     is_informed: bool,
     memo: Memo,
-    pass: u32,
+    pass: u64,
     threshold: u64,
     /// The least estimate past the threshold.
     next_threshold: Option<u64>,
@@ -47,7 +47,7 @@ pub fn search(query: &Query, is_informed: bool, memo_capacity: usize) -> Searche
     let mut search = Deepening {
         query,
         is_informed,
-        memo: Memo { states: Interner::new(words), entries: Vec::new(), capacity: memo_capacity.min(affordable) },
+        memo: Memo { states: Interner::new(words), entries: Pile::new(), capacity: memo_capacity.min(affordable) },
         pass: 0,
         threshold: 0,
         next_threshold: Some(0),
@@ -61,7 +61,7 @@ pub fn search(query: &Query, is_informed: bool, memo_capacity: usize) -> Searche
     };
     while let Some(threshold) = search.next_threshold.take() {
         query.budget.prove(threshold);
-        (search.threshold, search.pass) = (threshold, search.pass.wrapping_add(1));
+        (search.threshold, search.pass) = (threshold, search.pass + 1);
         if let Some(plan) = search.run_pass()? {
             return Ok(Some(plan));
         }
@@ -101,7 +101,7 @@ impl Deepening<'_> {
                 let undone =
                     &self.states[if grandparent == NO_PARENT { parent } else { grandparent } * words..][..words];
                 for next in successors.of(at).filter(|&next| !same(successors.state(next, words), undone)) {
-                    self.offered.extend(successors.state(next, words).iter().copied());
+                    append(&mut self.offered, successors.state(next, words));
                     self.offers.push((cost + successors.cost(next, step_cost), parent));
                 }
             }
@@ -131,7 +131,7 @@ impl Deepening<'_> {
             }
             let known = self.memo.states.find(state).map(|number| number as usize);
             let is_needless = match known.map(|number| self.memo.entries[number]) {
-                Some((least, pass)) => least < cost || least == cost && pass == self.pass,
+                Some([least, pass]) => least < cost || least == cost && pass == self.pass,
                 None => {
                     self.memo.entries.len() >= self.memo.capacity
                         && self.ancestors(parent).any(|earlier| same(earlier, state))
@@ -145,7 +145,7 @@ impl Deepening<'_> {
                 self.next_threshold = Some(estimate);
             } else {
                 self.remember(known, state, cost)?;
-                self.states.extend(state.iter().copied());
+                append(&mut self.states, state);
                 self.nodes.push((cost, parent));
             }
         }
@@ -157,12 +157,16 @@ impl Deepening<'_> {
     fn remember(&mut self, known: Option<usize>, state: &[u64], cost: u64) -> Result<(), Limit> {
         let memo = &mut self.memo;
         match known {
-            Some(number) => memo.entries[number] = (cost, self.pass),
+            Some(number) => memo.entries[number] = [cost, self.pass],
             None if memo.entries.len() >= memo.capacity => {}
-            None => match memo.states.intern(state, self.query.budget) {
-                Err(Limit::Memory) => memo.capacity = memo.entries.len(),
-                interned => memo.entries.push(interned.map(|_| (cost, self.pass))?),
-            },
+            None => {
+                let budget = self.query.budget;
+                match memo.entries.append(&[[cost, self.pass]], budget).and_then(|()| memo.states.intern(state, budget))
+                {
+                    Err(Limit::Memory) => memo.capacity = memo.states.len(),
+                    interned => interned.map(drop)?,
+                }
+            }
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! The search algorithms. They know a puzzle only as a `Space`.
 
+mod beam;
 pub mod best_first;
 pub mod bfs;
 pub mod bidirectional;
 pub mod deepening;
-pub mod dijkstra;
+mod flat;
 mod frontier;
 mod layer;
 pub mod queue;

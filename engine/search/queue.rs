@@ -5,21 +5,21 @@ use std::collections::BTreeMap;
 
 const RING: usize = 256;
 
-pub struct Queue {
+pub struct Queue<T = u32> {
     key: u64,
-    ring: Box<[Vec<u32>; RING]>,
-    far: BTreeMap<u64, Vec<u32>>,
+    ring: Box<[Vec<T>; RING]>,
+    far: BTreeMap<u64, Vec<T>>,
     in_ring: usize,
 }
 
-impl Queue {
-    pub fn new() -> Queue {
+impl<T> Queue<T> {
+    pub fn new() -> Queue<T> {
         Queue { key: 0, ring: Box::new(std::array::from_fn(|_| Vec::new())), far: BTreeMap::new(), in_ring: 0 }
     }
 
     /// A key below the current one is raised to it.
     #[inline]
-    pub fn push(&mut self, key: u64, item: u32) {
+    pub fn push(&mut self, key: u64, item: T) {
         let key = key.max(self.key);
         if key - self.key < RING as u64 {
             self.ring[key as usize % RING].push(item);
@@ -49,7 +49,7 @@ impl Queue {
     }
 
     /// Up to `most` items of the key that `least` gave.
-    pub fn take(&mut self, most: usize) -> impl Iterator<Item = u32> {
+    pub fn take(&mut self, most: usize) -> impl Iterator<Item = T> {
         let bucket = &mut self.ring[self.key as usize % RING];
         let count = most.min(bucket.len());
         self.in_ring -= count;

@@ -3,14 +3,14 @@
 use super::strategy::{Traits, goal_states};
 use super::{Algorithm, Room, Solver, Stats};
 use crate::backend::Rules;
-use crate::check::model::Keeps;
+use crate::check::model::{Keeps, Step};
 use crate::compile::Program;
 use crate::eval::Evaluated;
-use crate::limits::Budget;
+use crate::limits::{Budget, Halt};
 use crate::pattern::{Informed, Setting};
 use crate::replay::{Path, Verdict, Walker};
 use crate::search::bfs::Layered;
-use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, dijkstra, spill};
+use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, spill};
 use crate::source::Diagnostic;
 use crate::space::{Capped, Hinted, Space, Successors, orbit};
 
@@ -43,8 +43,8 @@ impl Solver {
         let (algorithm, why) = traits.choose(self.options.algorithm)?;
         stats.algorithm = algorithm.name();
         stats.remarks.push(format!("{}, because {why}", algorithm.name()));
-        let merges = trusts && !hints.symmetries.is_empty() && algorithm != Algorithm::Bidirectional;
         let mut starts = self.starts(walker, trusts)?;
+        let merges = trusts && algorithm != Algorithm::Bidirectional && has_symmetry(walker)?;
         let is_guided = matches!(algorithm, Algorithm::Astar | Algorithm::Idastar);
         let marks_dead = !is_guided && hints.patterns.iter().any(|hint| matches!(hint.keeps, Keeps::Any(_)));
         let has_patterns =
@@ -86,7 +86,7 @@ impl Solver {
                 self.breadth_first(&query, cap, room, stats).map(|layered| layered.plan)
             }
             Algorithm::Bidirectional => bidirectional::search(&query, &goals.unwrap_or_default()),
-            Algorithm::Dijkstra => with_cap(&query, cap, dijkstra::search),
+            Algorithm::Dijkstra => with_cap(&query, cap, |query| best_first::search(query, false)),
             Algorithm::Iddfs => with_cap(&query, cap, |query| deepening::search(query, false, MEMO_STATES)),
             Algorithm::Astar => with_cap(&query, cap, |query| best_first::search(query, traits.has_bound)),
             Algorithm::Idastar => {
@@ -173,6 +173,24 @@ impl Solver {
             .map(Some)
             .map_err(|_| Diagnostic::error(format!("the limit of {moves} moves is negative")).at(limit.span).into())
     }
+}
+
+/// Whether some symmetry may apply to this case. Most boards have none, and then nothing is spent on them.
+fn has_symmetry(walker: &mut Walker) -> Evaluated<bool> {
+    for rule in &walker.program.model.hints.symmetries {
+        let Some(Step::Choose(binder)) = rule.steps.first() else { return Ok(true) };
+        let mut reads = binder.source.reads.iter().chain(binder.filter.iter().flat_map(|filter| &filter.reads));
+        let mut applies = reads.any(|&slot| slot != binder.slot);
+        if !applies {
+            walker
+                .machine
+                .each::<Halt>(std::slice::from_ref(binder), &mut |_| Ok(!std::mem::replace(&mut applies, true)))?;
+        }
+        if applies {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn record(rules: &Rules, budget: &Budget, stats: &mut Stats) {

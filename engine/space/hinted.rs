@@ -23,11 +23,15 @@ impl Hinted<'_> {
             // Any image will do as the stand-in. The least is the same for all of them if the symmetries form a group.
             let mut images = Successors::default();
             self.inner.images(&out.states, &mut images)?;
-            for (at, state) in out.states.chunks_mut(words).enumerate() {
-                if let Some(least) =
-                    images.of(at).map(|image| images.state(image, words)).min().filter(|least| **least < *state)
-                {
-                    state.copy_from_slice(least);
+            for (at, state) in out.states.chunks_exact_mut(words).enumerate().filter(|_| !images.states.is_empty()) {
+                let own = &images.states[images.of(at).start * words..images.of(at).end * words];
+                match state {
+                    [word] => *word = own.iter().fold(*word, |least, &image| least.min(image)),
+                    _ => own.chunks_exact(words).min().into_iter().for_each(|least| {
+                        if *least < *state {
+                            state.copy_from_slice(least)
+                        }
+                    }),
                 }
             }
         }

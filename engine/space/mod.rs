@@ -52,14 +52,17 @@ impl Successors {
     }
 
     /// The positions of the successors of the state at this position in the batch.
+    #[inline]
     pub fn of(&self, parent: usize) -> std::ops::Range<usize> {
         parent.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[parent] as usize
     }
 
+    #[inline]
     pub fn state(&self, at: usize, words: usize) -> &[u64] {
         &self.states[at * words..][..words]
     }
 
+    #[inline]
     pub fn cost(&self, at: usize, step_cost: Option<u64>) -> u64 {
         step_cost.unwrap_or_else(|| self.costs[at])
     }
@@ -70,7 +73,10 @@ impl Successors {
         for end in &mut self.ends {
             while at < *end as usize {
                 if keep(at) {
-                    self.states.copy_within(at * words..(at + 1) * words, kept * words);
+                    match words {
+                        1 => self.states[kept] = self.states[at],
+                        _ => self.states.copy_within(at * words..(at + 1) * words, kept * words),
+                    }
                     if !self.costs.is_empty() {
                         self.costs[kept] = self.costs[at];
                     }

@@ -30,7 +30,8 @@ fn costs(answers: &[Json]) -> Vec<Option<u64>> {
 /// Whether a kernel ran when nothing was asked for, and the cost.
 #[track_caller]
 fn outcome(spec: &str, input: &str) -> (bool, Option<u64>) {
-    let answers = with_spec("run", spec, &["--json"], input).json();
+    // A changed rule may make the shipped hints false.
+    let answers = with_spec("run", spec, &["--json", "--no-hints"], input).json();
     (answers[0]["stats"]["backend"] == "kernel", costs(&answers)[0])
 }
 

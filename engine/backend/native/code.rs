@@ -64,7 +64,7 @@ fn writes_as(body: &[Stmt], shape: Shape) -> bool {
         Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, shape),
         Stmt::Emit(_, cost) => shape == Shape::Successors { with_costs: cost.is_some() },
         Stmt::Yield(_) => shape == Shape::Numbers,
-        Stmt::Require(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
+        Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
     })
 }
 

@@ -1,7 +1,8 @@
 //! IR to Cranelift IR.
 //!
 //! Memory safety rests on this file alone, whatever the IR says: a table's index is masked to its length, a state's
-//! word is clamped to the state, and room is checked before every successor is written.
+//! word is clamped to the state, and room is checked before successors are written: once a state for those
+//! outside loops, and each time for the others, which leave that room free.
 
 use crate::compile::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -47,6 +48,8 @@ struct Generator<'g, 'f> {
     index: Value,
     state: Value,
     produced: Variable,
+    /// The capacity, less a place for each successor that is not in a loop. It may be negative.
+    spare_room: Value,
     fuel: Variable,
     /// By status.
     exits: [Block; 4],
@@ -67,6 +70,8 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
         (builder.declare_var(I64), builder.declare_var(I64), builder.ins().iconst(I64, FUEL));
     builder.def_var(produced, arguments[frame::PRODUCED]);
     builder.def_var(fuel, full_tank);
+    let reserved = builder.ins().iconst(I64, emits_outside_loops(&routine.body));
+    let spare_room = builder.ins().isub(arguments[frame::CAPACITY], reserved);
     let index = builder.append_block_param(head, I64);
     builder.ins().jump(head, &[arguments[frame::NEXT].into()]);
 
@@ -86,12 +91,16 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
         index,
         state: index,
         produced,
+        spare_room,
         fuel,
         exits,
         block_exit: next,
         loop_exit: None,
     };
     generator.state = generator.address(arguments[frame::STATES], index, 8 * routine.words);
+    if emits {
+        generator.check_room(IntCC::SignedLessThanOrEqual);
+    }
     generator.scope(&routine.body, false);
     generator.builder.ins().jump(next, &[]);
 
@@ -111,6 +120,14 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
         builder.ins().return_(&[status]);
     }
     builder.seal_all_blocks();
+}
+
+fn emits_outside_loops(body: &[Stmt]) -> i64 {
+    let count = |stmt: &Stmt| match stmt {
+        Stmt::Block(inner) => emits_outside_loops(inner),
+        other => matches!(other, Stmt::Emit(..)).into(),
+    };
+    body.iter().map(count).sum()
 }
 
 fn comparison(op: Binary) -> Option<IntCC> {
@@ -267,10 +284,11 @@ impl<'g> Generator<'g, '_> {
         for (at, stmt) in body.iter().enumerate() {
             self.work_out(&placed[at]);
             match stmt {
-                Stmt::Require(v) if alive.is_some() || is_block && is_short(&body[at + 1..], &placed[at + 1..]) => {
+                Stmt::Require(v) | Stmt::Expect(v) if alive.is_some() => alive = Some(self.also(alive, *v)),
+                Stmt::Require(v) if is_block && is_short(&body[at + 1..], &placed[at + 1..]) => {
                     alive = Some(self.also(alive, *v))
                 }
-                Stmt::Require(v) => {
+                Stmt::Require(v) | Stmt::Expect(v) => {
                     let test = self.test(*v);
                     self.leave(test, false, self.block_exit, &[]);
                 }
@@ -306,14 +324,28 @@ impl<'g> Generator<'g, '_> {
     /// 1 if `alive` and `v` both are, and otherwise 0, even if `v` is not a truth value.
     fn also(&mut self, alive: Option<Value>, v: V) -> Value {
         let value = self.value(v);
-        match (alive, self.node(v)) {
-            (None, Node::Binary(op, ..)) if comparison(op).is_some() => value,
-            (None, Node::Binary(Binary::And, _, one)) if self.node(one) == Node::Const(1) => value,
-            _ => {
-                let alive = alive.unwrap_or_else(|| self.int(1));
-                self.builder.ins().band(alive, value)
-            }
+        if alive.is_none() && self.is_surely_bool(v, 4) {
+            return value;
         }
+        let alive = alive.unwrap_or_else(|| self.int(1));
+        self.builder.ins().band(alive, value)
+    }
+
+    fn is_surely_bool(&self, v: V, depth: u32) -> bool {
+        match self.node(v) {
+            Node::Binary(Binary::And, a, b) => {
+                depth > 0 && [b, a].iter().any(|&side| self.is_surely_bool(side, depth - 1))
+            }
+            Node::Binary(op, ..) => comparison(op).is_some(),
+            node => node == Node::Const(1),
+        }
+    }
+
+    /// Leaves for want of room unless `produced` compares so with the room that loops may use.
+    fn check_room(&mut self, has_room: IntCC) {
+        let produced = self.builder.use_var(self.produced);
+        let has_room = self.builder.ins().icmp(has_room, produced, self.spare_room);
+        self.leave(has_room, false, self.exits[status::FULL as usize], &[]);
     }
 
     fn repeat(&mut self, carries: &'g [Carry], body: &'g [Stmt]) {
@@ -339,9 +371,9 @@ impl<'g> Generator<'g, '_> {
     fn emit(&mut self, words: &[V], cost: Option<V>, alive: Option<Value>) {
         assert_eq!(words.len(), self.routine.words, "a successor is as wide as a state");
         let (flags, produced) = (MemFlagsData::trusted(), self.builder.use_var(self.produced));
-        let is_full =
-            self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, produced, self.arguments[frame::CAPACITY]);
-        self.leave(is_full, true, self.exits[status::FULL as usize], &[]);
+        if self.loop_exit.is_some() {
+            self.check_room(IntCC::SignedLessThan);
+        }
         let address = self.address(self.arguments[frame::OUT], produced, 8 * words.len());
         for (at, &word) in words.iter().enumerate() {
             let word = self.value(word);
@@ -361,5 +393,6 @@ impl<'g> Generator<'g, '_> {
 fn is_short(rest: &[Stmt], placed: &[Placed]) -> bool {
     let Some((Stmt::Emit(words, _), guards)) = rest.split_last() else { return false };
     let work = words.len() + 2 * guards.len() + placed.iter().map(Vec::len).sum::<usize>();
-    work <= MAX_SPECULATION && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Bail(_)))
+    work <= MAX_SPECULATION
+        && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_)))
 }

@@ -9,7 +9,7 @@ use super::Interpreter;
 use crate::check::model::Cases;
 use crate::compile::ir::Routine;
 use crate::compile::{Signature, Task, constants_read, lower};
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, Limits};
 use crate::space::{Measure, Space, Successors};
 use code::{Code, Shape};
 use codegen::status;
@@ -29,9 +29,20 @@ pub struct CodeCache {
     routines: Mutex<FxHashMap<(Routine, Shape), Arc<Code>>>,
     /// By task: the constants that it reads, and what it last came to, which saves lowering it for a like case.
     read: [OnceLock<Vec<usize>>; Task::COUNT],
-    latest: [Mutex<Option<(Signature, Result<Lowered, String>)>>; Task::COUNT],
+    latest: [Mutex<Option<Latest>>; Task::COUNT],
+    pub(super) accounts: [Mutex<Account>; Task::COUNT],
+    /// The states that the interpreter has handled, in all cases.
+    pub(super) handled: AtomicU64,
 }
 
+/// What it last took to compile a task, and the time spent interpreting it since.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Account {
+    pub price: Duration,
+    pub interpreted: Duration,
+}
+
+type Latest = (Signature, Result<Lowered, String>);
 type Lowered = (Arc<Code>, Arc<Vec<u8>>);
 
 impl CodeCache {
@@ -64,11 +75,19 @@ pub struct Compiled {
 
 impl Compiled {
     /// `Err` says why the task is left to the interpreter.
-    pub fn new(interpreter: &Interpreter, task: Task, cache: &CodeCache) -> Result<Compiled, String> {
-        let program = interpreter.program;
+    pub fn new(
+        interpreter: &Interpreter,
+        task: Task,
+        cache: &CodeCache,
+        allowed: Duration,
+    ) -> Result<Compiled, String> {
+        let (program, budget) = (interpreter.program, interpreter.budget);
+        let left =
+            budget.limits.timeout.map_or(allowed, |timeout| timeout.saturating_sub(budget.elapsed()).min(allowed));
+        let budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
         let afresh = || {
             let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
-            let (routine, data) = lower(program, task, with_costs, interpreter.budget)?;
+            let (routine, data) = lower(program, task, with_costs, &budget)?;
             let shape = if let Task::Measure(_) = task { Shape::Numbers } else { Shape::Successors { with_costs } };
             Ok((cache.code(routine, shape, interpreter.budget)?, Arc::new(data)))
         };
@@ -84,7 +103,7 @@ impl Compiled {
         }
         let lowered = afresh();
         // A case that ran out of time or memory says nothing of the next.
-        *latest() = interpreter.budget.poll().is_ok().then(|| (signature, lowered.clone()));
+        *latest() = (lowered.is_ok() || budget.poll().is_ok()).then(|| (signature, lowered.clone()));
         lowered.map(ready)
     }
 

@@ -13,7 +13,7 @@ pub struct Part {
 
 impl Builder {
     /// The word that `v` is cut from, and where in it. Any node is at least a field of itself.
-    pub(super) fn as_field(&self, v: V) -> Part {
+    pub fn as_field(&self, v: V) -> Part {
         let (inner, bits) = match self.with_constant(v, Binary::And) {
             Some((inner, mask)) if mask as u64 == low_mask(mask.count_ones()) => (inner, mask.count_ones()),
             _ => (v, 64),
@@ -45,6 +45,12 @@ impl Builder {
     /// One word of all the parts. Those that come from one word and move equally far move together, so that a
     /// permutation of fields is a few masks and shifts, and the fields that stay cost one mask between them.
     pub fn assemble(&mut self, parts: &[Part]) -> V {
+        if let &[Part { value, shift: 0, bits }] = parts
+            && self.range(value).0 >= 0
+            && self.range(value).1 as u64 <= low_mask(bits)
+        {
+            return value;
+        }
         let (mut moves, mut terms) = (Vec::<(V, i64, u64)>::new(), Vec::new());
         let (mut constant, mut addend) = (0, 0i64);
         for part in parts.iter().filter(|part| part.bits > 0) {

@@ -82,6 +82,8 @@ pub enum Stmt {
     Block(Vec<Stmt>),
     /// Leaves the innermost block unless this is 1.
     Require(V),
+    /// As `Require`, for a test that nearly always holds, and so is cheapest as a branch.
+    Expect(V),
     /// Hands the state to the interpreter if this is 1.
     Bail(V),
     Loop(Vec<Carry>, Vec<Stmt>),

@@ -43,7 +43,7 @@ impl Routine {
 fn for_each_use(body: &mut [Stmt], visit: &mut dyn FnMut(&mut V)) {
     for stmt in body {
         match stmt {
-            Stmt::Require(v) | Stmt::Bail(v) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
+            Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
             Stmt::Emit(words, cost) => words.iter_mut().chain(cost).for_each(&mut *visit),
             Stmt::Block(inner) => for_each_use(inner, visit),
             Stmt::Loop(carries, inner) => {

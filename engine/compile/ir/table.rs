@@ -4,6 +4,8 @@ use super::range::{ANY, Range};
 use super::{Builder, Node, V};
 use std::hash::BuildHasher;
 
+const UNIFORM_ENTRIES: usize = 8;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
     /// Little-endian, with as many entries as a power of two.
@@ -52,9 +54,13 @@ impl Builder {
                 return if rare == 1 { self.eq(index, at) } else { self.ne(index, at) };
             }
         }
-        let width = [1, 2, 4].into_iter().find(|&bytes| low >= 0 && high >> (8 * bytes) == 0).unwrap_or(8);
-        let mut bytes = Vec::with_capacity(entries.len().next_power_of_two() * width + 8);
-        for at in 0..entries.len().next_power_of_two() {
+        // In shared code all short tables have one size, so that the code does not depend on what they hold.
+        let is_uniform = self.is_shared && entries.len() <= UNIFORM_ENTRIES;
+        let fits = |&bytes: &usize| !is_uniform && low >= 0 && high >> (8 * bytes) == 0;
+        let width = [1, 2, 4].into_iter().find(fits).unwrap_or(8);
+        let length = if is_uniform { UNIFORM_ENTRIES } else { entries.len().next_power_of_two() };
+        let mut bytes = Vec::with_capacity(length * width + 8);
+        for at in 0..length {
             bytes.extend_from_slice(&entries.get(at).copied().flatten().unwrap_or(low).to_le_bytes());
             bytes.truncate((at + 1) * width);
         }

@@ -11,7 +11,7 @@ use crate::value::{Point, Region, Value};
 use std::rc::Rc;
 use std::sync::Arc;
 
-const MAX_TRIALS: usize = 8;
+const MAX_TRIALS: usize = 10;
 /// A number that a loop changes is taken to stay within this, and bails if it does not.
 const WIDE: i64 = 1 << 46;
 
@@ -54,7 +54,7 @@ impl Lowerer<'_> {
         };
         let (declared, mut carries): (Vec<_>, _) =
             (changing.iter().map(declared).collect(), vec![Carry::Unchanged; changing.len()]);
-        for _ in 0..MAX_TRIALS {
+        for trial in 0..MAX_TRIALS {
             let (outer, guard, known, mut inside) =
                 (std::mem::take(&mut self.body), self.guard, self.facts.len(), Vec::new());
             let count = counter.map_or(V::ZERO, |(_, range)| self.ir.carried(range));
@@ -62,7 +62,11 @@ impl Lowerer<'_> {
             changing.iter().zip(&entering).for_each(|(&slot, value)| self.slots[slot] = value.clone());
             self.body.extend((guard != V::ONE).then(|| Stmt::Until(self.ir.not(guard))));
             self.guard = V::ONE;
-            let next_count = reachable(body(self, count))?;
+            let (was_sketch, is_sketch) = (self.is_sketch, trial == 0 && !changing.is_empty());
+            self.is_sketch |= is_sketch;
+            let next_count = reachable(body(self, count));
+            self.is_sketch = was_sketch;
+            let next_count = next_count?;
             let leaving: Vec<Sym> = changing.iter().map(|&slot| self.slots[slot].clone()).collect();
             let (mut wider, mut next) = (carries.clone(), None);
             if next_count.is_some() {
@@ -74,7 +78,7 @@ impl Lowerer<'_> {
             let statements = std::mem::replace(&mut self.body, outer);
             self.guard = guard;
             self.facts.truncate(known);
-            if std::mem::replace(&mut carries, wider) != carries {
+            if std::mem::replace(&mut carries, wider) != carries || is_sketch {
                 continue;
             }
             let (first, mut after) = (self.sent(&initial, &carries)?, Vec::new());

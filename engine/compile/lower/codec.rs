@@ -124,7 +124,8 @@ impl Lowerer<'_> {
                 return self.encode_scalar(&Domain::OneOf(cells.clone()), &picked);
             }
             _ => {
-                let listed = self.listed(value)?;
+                let members = if let Domain::OneOf(members) = domain { &members[..] } else { &[] };
+                let listed = self.listed_against(value, members.iter())?;
                 let codes =
                     self.mapped(&listed, |each| Some(Value::Int(domain.code(each).map_or(-1, |code| code as i64))))?;
                 if codes.candidates().any(|code| *code == Value::Int(-1)) {

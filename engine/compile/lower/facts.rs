@@ -103,12 +103,15 @@ impl Lowerer<'_> {
 
     /// Lowers a block of its own, which a failed `require` leaves.
     pub fn block(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        if self.is_sketch {
+            return Ok(());
+        }
         let (outer, known, slots) = (std::mem::take(&mut self.body), self.facts.len(), self.slots.clone());
         let result = reachable(lower(self));
         let mut inner = std::mem::replace(&mut self.body, outer);
         self.facts.truncate(known);
         self.slots = slots;
-        while inner.pop_if(|last| matches!(last, Stmt::Require(_))).is_some() {}
+        while inner.pop_if(|last| matches!(last, Stmt::Require(_) | Stmt::Expect(_))).is_some() {}
         self.body.extend((!inner.is_empty()).then_some(Stmt::Block(inner)));
         result.map(drop)
     }
@@ -116,8 +119,27 @@ impl Lowerer<'_> {
     pub fn require(&mut self, test: V) -> Lowered<()> {
         let (test, skipped) = (self.decided(test), self.ir.not(self.guard));
         let passes = self.ir.or(skipped, test);
-        self.body.extend((passes != V::ONE).then_some(Stmt::Require(passes)));
+        let doubtful = self.expect(passes);
+        self.body.extend((doubtful != V::ONE).then_some(Stmt::Require(doubtful)));
         self.go_on_with(test)
+    }
+
+    /// Requires those parts of the test that fail only at the very end of a long range, and gives the rest.
+    fn expect(&mut self, test: V) -> V {
+        let Node::Binary(op, a, b) = self.ir.node(test) else { return test };
+        let (left, right) = (self.ir.range(a), self.ir.range(b));
+        let span = left.1.abs_diff(left.0).max(right.1.abs_diff(right.0));
+        match op {
+            Binary::And if self.ir.is_bool(a) && self.ir.is_bool(b) => {
+                let (a, b) = (self.expect(a), self.expect(b));
+                self.ir.and(a, b)
+            }
+            Binary::Lt | Binary::Le if (32..1 << 32).contains(&span) && left.1.abs_diff(right.0) < span / 16 => {
+                self.body.push(Stmt::Expect(test));
+                V::ONE
+            }
+            _ => test,
+        }
     }
 
     /// Hands the state to the interpreter unless the test holds.

@@ -1,10 +1,10 @@
 //! Quantifiers, sums and comprehensions.
 
 use super::binder::Source;
+use super::lists::guarded_list;
 use super::symbolic::{Kind, Sym};
 use super::{Lowered, Lowerer, unsupported};
 use crate::check::code::{Binder, Expr, Fold, Op, Slot};
-use crate::compile::domain::Form;
 use crate::compile::ir::{Binary, V};
 use crate::value::Value;
 
@@ -106,10 +106,7 @@ impl Lowerer<'_> {
             }
             Fold::First => self.first_of(terms),
             Fold::Last => self.first_of(terms.into_iter().rev().collect()),
-            _ if terms.iter().all(|(counts, _)| *counts == V::ONE) => {
-                Ok(Sym::Items(Form::List, terms.into_iter().map(|(_, term)| term).collect()))
-            }
-            _ => Ok(Sym::Sparse(None, terms.into())),
+            _ => Ok(guarded_list(terms)),
         }
     }
 

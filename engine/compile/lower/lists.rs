@@ -21,6 +21,19 @@ impl Array {
     }
 }
 
+/// The list of those items whose test holds.
+pub fn guarded_list(items: Vec<(V, Sym)>) -> Sym {
+    match items.iter().all(|(is_there, _)| *is_there == V::ONE) {
+        true => Sym::Items(Form::List, items.into_iter().map(|(_, item)| item).collect()),
+        false => Sym::Sparse(None, items.into()),
+    }
+}
+
+fn known_position(items: &[Sym], key: &Sym) -> Option<usize> {
+    let Sym::Known(Value::Int(at)) = key else { return None };
+    Some(*at as usize).filter(|&at| at < items.len())
+}
+
 impl Lowerer<'_> {
     /// Whether every assignment to it was at a known index.
     pub fn is_static(&self, array: &Array) -> bool {
@@ -127,6 +140,9 @@ impl Lowerer<'_> {
 
     /// A collection's length, and items of which the first so many are its own.
     pub fn dense(&mut self, collection: &Sym) -> Lowered<(V, Vec<Sym>)> {
+        if let Sym::Items(_, items) = collection {
+            return Ok((self.ir.int(items.len() as i64), items.to_vec()));
+        }
         let (tests, items): (Vec<V>, Vec<Sym>) = self.guarded_items(collection)?.into_iter().unzip();
         match collection {
             Sym::Sparse(Some(length), _) => return Ok((*length, items)),
@@ -187,9 +203,15 @@ impl Lowerer<'_> {
 
     pub fn index(&mut self, collection: &Sym, key: &Sym) -> Lowered {
         let Kind::Sequence(form) = collection.kind() else {
-            return self.apply_jointly(Op::Index, &[collection.clone(), key.clone()]);
+            let key = match collection {
+                Sym::Distances(planes) => return self.distance_at(planes, key),
+                Sym::Known(Value::Table(pairs)) => self.listed_against(key, pairs.iter().map(|(key, _)| key))?,
+                _ => key.clone(),
+            };
+            return self.apply_jointly(Op::Index, &[collection.clone(), key]);
         };
         match collection {
+            Sym::Items(_, items) if let Some(at) = known_position(items, key) => Ok(items[at].clone()),
             Sym::Array(array) => {
                 let length = self.ir.int(array.length as i64);
                 self.checked_position(form, length, key).and_then(|position| self.read(array, position))
@@ -255,6 +277,10 @@ impl Lowerer<'_> {
             return Ok(Sym::Array(Rc::new(array)));
         }
         let (length, mut items) = self.dense(&collection)?;
+        if let (Sym::Items(..), Some(at)) = (&collection, known_position(&items, key)) {
+            items[at] = item;
+            return Ok(Sym::Items(form, items.into()));
+        }
         let position = self.checked_position(form, length, key)?;
         for (place, at) in items.iter_mut().zip(0i64..) {
             let is_here = self.ir.eq(position, at);
@@ -305,10 +331,7 @@ impl Lowerer<'_> {
 
     /// `None` if there is no rule for this operation on a collection.
     pub fn on_lists(&mut self, op: Op, operands: &[Sym]) -> Lowered<Option<Sym>> {
-        let list = |items: Vec<(V, Sym)>| match items.iter().all(|(is_there, _)| *is_there == V::ONE) {
-            true => Sym::Items(Form::List, items.into_iter().map(|(_, item)| item).collect()),
-            false => Sym::Sparse(None, items.into()),
-        };
+        let list = guarded_list;
         Ok(Some(match (op, operands) {
             (Op::Field(at), [Sym::Items(_, fields)]) => fields.get(at).cloned().ok_or(Stop::Unreachable)?,
             (Op::Count, [Sym::Array(array)]) => Sym::Known(Value::Int(array.length as i64)),
@@ -414,14 +437,18 @@ impl Lowerer<'_> {
             }
             (Op::Sorted, [items]) => {
                 let (length, mut items) = self.dense(items)?;
-                if self.ir.constant(length).is_none() || items.iter().any(Sym::may_be_none) {
+                if items.iter().any(Sym::may_be_none) {
                     return Ok(None);
                 }
-                for at in (1..items.len()).flat_map(|next| (1..=next).rev()) {
-                    let pair = [items[at - 1].clone(), items[at].clone()];
-                    (items[at - 1], items[at]) = (self.apply(Op::Min, &pair)?, self.apply(Op::Max, &pair)?);
+                for (next, at) in (1..items.len()).flat_map(|next| (1..=next).rev().map(move |at| (next, at))) {
+                    let (pair, is_there) =
+                        ([items[at - 1].clone(), items[at].clone()], self.ir.lt(next as i64, length));
+                    for (place, op) in [Op::Min, Op::Max].into_iter().enumerate() {
+                        items[at - 1 + place] =
+                            self.either(is_there, |this| this.apply(op, &pair), |_| Ok(pair[place].clone()))?;
+                    }
                 }
-                Sym::Items(Form::List, items.into())
+                self.sequence(Form::List, length, items)
             }
             _ => return Ok(None),
         }))

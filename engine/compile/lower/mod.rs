@@ -16,6 +16,7 @@ mod numbers;
 mod operation;
 mod picks;
 mod points;
+mod regions;
 mod sets;
 mod statement;
 mod symbolic;
@@ -24,15 +25,13 @@ use super::ir::{Builder, Routine, Stmt, V};
 use super::{DEAD, Measure, Program, Task};
 use crate::check::code::Slot;
 use crate::eval::Machine;
-use crate::limits::{Budget, Halt, Limits};
+use crate::limits::{Budget, Halt};
 use crate::source::Span;
 use crate::value::{Board, Value};
-use std::time::Duration;
 use symbolic::Sym;
 
-/// Past either of these, compiling would cost more than it could be trusted to repay.
+/// Past this, compiling would cost more than it could be trusted to repay.
 const MAX_NODES: usize = 60_000;
-const MAX_TIME: Duration = Duration::from_secs(3);
 
 enum Stop {
     /// No run gets past this point: it has bailed, or failed a `require`.
@@ -65,16 +64,16 @@ struct Lowerer<'a> {
     facts: Vec<V>,
     /// How many times over the code being lowered is unrolled.
     copies: usize,
+    /// Whether the code will be thrown away, and only what it changes is wanted. No block changes anything.
+    is_sketch: bool,
     memo: picks::Memo,
 }
 
 /// The routine and its data, or why the task is left to the interpreter.
 pub fn lower(program: &Program, task: Task, with_costs: bool, budget: &Budget) -> Result<(Routine, Vec<u8>), String> {
-    let left = budget.limits.timeout.map_or(MAX_TIME, |timeout| timeout.saturating_sub(budget.elapsed()).min(MAX_TIME));
-    let budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
     let mut lowerer = Lowerer {
         program,
-        machine: program.machine(&budget),
+        machine: program.machine(budget),
         board: program.case.constants.board.as_ref(),
         ir: Builder::new(program.case.number > 1),
         slots: vec![Sym::Known(Value::None); program.model.slots],
@@ -84,6 +83,7 @@ pub fn lower(program: &Program, task: Task, with_costs: bool, budget: &Budget) -
         guard: V::ONE,
         facts: Vec::new(),
         copies: 1,
+        is_sketch: false,
         memo: Default::default(),
     };
     match lowerer.task(task, with_costs) {

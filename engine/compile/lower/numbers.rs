@@ -1,8 +1,10 @@
 //! Checked arithmetic. A check that the ranges rule out is never made.
 
+use super::lists::guarded_list;
 use super::symbolic::Sym;
 use super::{Lowered, Lowerer};
 use crate::check::code::Op;
+use crate::compile::domain::bits_for;
 use crate::compile::ir::{Binary, V};
 
 impl Lowerer<'_> {
@@ -26,6 +28,15 @@ impl Lowerer<'_> {
             (Op::Xor, &[a, b]) => self.ir.xor(a, b),
             (Op::Shl, &[a, b]) => self.ensure_between(b, 0, 63).and_then(|()| self.checked(Binary::Shl, a, b))?,
             (Op::Shr, &[a, b]) => self.ensure_between(b, 0, 63).map(|()| self.ir.binary(Binary::Sar, a, b))?,
+            (Op::Digits, &[number]) => return self.digits(number, 1).map(Some),
+            (Op::Digits, &[number, width]) if let Some(width @ ..=18) = self.ir.constant(width) => {
+                return self.digits(number, width).map(Some);
+            }
+            (Op::Pow, &[base, exponent]) if self.ir.constant(base).is_none() || self.bounds(exponent).1 > 64 => {
+                self.power(base, exponent)?
+            }
+            (Op::Sqrt, &[number]) => self.root(number)?,
+            (Op::Gcd, &[a, b]) => self.gcd(a, b)?,
             (Op::Min, all) => self.ir.joined(Binary::Min, all, V::ZERO),
             (Op::Max, all) => self.ir.joined(Binary::Max, all, V::ZERO),
             _ => return Ok(None),
@@ -61,6 +72,76 @@ impl Lowerer<'_> {
         let negated = self.checked(Binary::Sub, V::ZERO, a)?;
         let larger = self.ir.max(a, negated);
         Ok(self.ir.bounded(larger, (0, self.ir.range(larger).1.max(0))))
+    }
+
+    /// The number, known from here on not to be negative.
+    fn natural(&mut self, number: V, most: i64) -> Lowered<V> {
+        self.ensure_between(number, 0, most)?;
+        Ok(self.ir.bounded(number, (0, self.bounds(number).1.clamp(0, most))))
+    }
+
+    fn digits(&mut self, number: V, width: i64) -> Lowered {
+        let number = self.natural(number, i64::MAX)?;
+        let count = i64::from(self.ir.range(number).1.max(1).ilog10() + 1).max(width);
+        let (mut rest, ten, mut digits) = (number, self.ir.int(10), Vec::new());
+        for place in 0..count {
+            let is_written = if place < width.max(1) { V::ONE } else { self.ir.ne(rest, 0) };
+            let (higher, digit) = self.divided(rest, ten)?;
+            digits.push((is_written, self.int_sym(digit)));
+            rest = higher;
+        }
+        Ok(guarded_list(digits.into_iter().rev().collect()))
+    }
+
+    /// The number that a list of digits spells.
+    pub fn spelled(&mut self, digits: &Sym) -> Lowered {
+        let (mut number, ten) = (V::ZERO, self.ir.int(10));
+        for (is_there, digit) in self.guarded_items(digits)? {
+            let longer = self.under(is_there, |this| {
+                let digit = this.int(&digit).and_then(|digit| this.natural(digit, 9))?;
+                this.checked(Binary::Mul, number, ten).and_then(|shifted| this.checked(Binary::Add, shifted, digit))
+            })?;
+            number = self.ir.select(is_there, longer.unwrap_or(number), number);
+        }
+        Ok(self.int_sym(number))
+    }
+
+    /// By squaring. A square that overflows is an error only if the exponent has a higher bit to use it.
+    fn power(&mut self, mut base: V, exponent: V) -> Lowered<V> {
+        let (exponent, mut result) = (self.natural(exponent, 63)?, V::ONE);
+        for bit in 0..bits_for(self.ir.range(exponent).1 as u64) {
+            let (is_set, has_more) = (self.ir.extract(exponent, bit, 1), self.ir.le(2 << bit, exponent));
+            let factor = self.ir.select(is_set, base, 1);
+            result = self.checked(Binary::Mul, result, factor)?;
+            base = self.under(has_more, |this| this.checked(Binary::Mul, base, base))?.unwrap_or(base);
+        }
+        Ok(result)
+    }
+
+    fn root(&mut self, number: V) -> Lowered<V> {
+        let (number, mut root) = (self.natural(number, (1 << 62) - 1)?, V::ZERO);
+        for bit in (0..bits_for(self.ir.range(number).1 as u64).div_ceil(2)).rev() {
+            let larger = self.ir.add(root, 1 << bit);
+            let square = self.ir.mul(larger, larger);
+            let fits = self.ir.le(square, number);
+            root = self.ir.select(fits, larger, root);
+        }
+        Ok(root)
+    }
+
+    fn gcd(&mut self, a: V, b: V) -> Lowered<V> {
+        let (a, b) = (self.magnitude(a)?, self.magnitude(b)?);
+        let (most, slots) =
+            (self.ir.range(a).1.max(self.ir.range(b).1), [a, b].map(|each| self.push_slot(Sym::Int(each))));
+        self.looped(&slots, None, &mut |this, _| {
+            let (a, b) = (this.int(&this.slots[slots[0]].clone())?, this.int(&this.slots[slots[1]].clone())?);
+            let goes_on = this.ir.lt(0, b);
+            this.while_true(goes_on)?;
+            (this.slots[slots[0]], this.slots[slots[1]]) = (Sym::Int(b), Sym::Int(this.divided(a, b)?.1));
+            Ok(V::ZERO)
+        })?;
+        let divisor = self.slots.split_off(slots[0]).swap_remove(0);
+        self.int(&divisor).map(|divisor| self.ir.bounded(divisor, (0, most)))
     }
 
     /// The Euclidean quotient and remainder. A divisor that is not positive is left to the interpreter.

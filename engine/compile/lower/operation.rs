@@ -45,6 +45,9 @@ impl Lowerer<'_> {
         let test = match (op, kind, operands) {
             (Op::Index, _, [collection, key]) => return self.index(collection, key).map(Some),
             (Op::Cell | Op::Dir, ..) => return self.point_from(op, operands).map(Some),
+            (Op::Ray, _, [from, step, through]) if !operands.iter().all(Sym::is_listed) => {
+                return self.ray(from, step, through).map(Some);
+            }
             (Op::Set, _, [items]) => return self.set_of(items).map(Some),
             (Op::Region, ..) => return self.on_sets(op, operands),
             (Op::Range, _, [first, last]) => return self.range_list(first, last).map(Some),
@@ -56,7 +59,7 @@ impl Lowerer<'_> {
                 return self.apply(Op::First, operands).map(Some);
             }
             (Op::Int, Kind::Bool, [truth]) => return self.scalar(truth).map(|number| Some(Sym::Int(number))),
-            (Op::Int, Kind::Sequence(_), [Sym::Items(..) | Sym::Array(_)]) => {
+            (Op::Int, Kind::Sequence(_), [Sym::Items(..) | Sym::Array(_) | Sym::Sparse(..)]) => {
                 return self.spelled(&operands[0]).map(Some);
             }
             (Op::Not, Kind::Bool, [truth]) => self.scalar(truth).map(|truth| self.ir.not(truth))?,
@@ -117,18 +120,6 @@ impl Lowerer<'_> {
         Ok(self.sequence(Form::List, length, items))
     }
 
-    /// The number that a list of digits spells.
-    fn spelled(&mut self, digits: &Sym) -> Lowered {
-        let (mut number, ten) = (V::ZERO, self.ir.int(10));
-        for (_, digit) in self.guarded_items(digits)? {
-            let digit = self.int(&digit)?;
-            self.ensure_between(digit, 0, 9)?;
-            let shifted = self.checked(Binary::Mul, number, ten)?;
-            number = self.checked(Binary::Add, shifted, digit)?;
-        }
-        Ok(self.int_sym(number))
-    }
-
     pub fn contains(&mut self, collection: &Sym, item: &Sym) -> Lowered<V> {
         if let Some(result) = self.apply_listed(Op::In, &[item.clone(), collection.clone()]) {
             return self.scalar(&result?);
@@ -153,7 +144,15 @@ impl Lowerer<'_> {
                 let frame = self.frame_for(&[&collection])?;
                 return self.bits(&collection, &frame).and_then(|words| self.has_member(&frame, &words, item));
             }
+            (Sym::Known(Value::Table(pairs)), Sym::Int(_), _) => {
+                let key = self.listed_against(item, pairs.iter().map(|(key, _)| key))?;
+                return self.contains(&collection, &key);
+            }
             _ if collection.kind() == Kind::Opaque => {}
+            (Sym::Known(value @ (Value::List(members) | Value::Set(members))), Sym::Int(_), _) if !few(self, value) => {
+                let item = self.listed_against(item, members.iter())?;
+                return self.contains(&collection, &item);
+            }
             (Sym::Known(value), ..) if !few(self, value) && self.listed(item).is_ok() => {}
             _ => {
                 let tests = self.guarded_items(&collection).and_then(|items| self.matches(items, item))?;

@@ -20,6 +20,8 @@ pub struct Memo {
     domains: Vec<Rc<Choices>>,
     pub cells: Option<Arc<Vec<Value>>>,
     entries: usize,
+    /// A list of shapes, and the cells that they cover.
+    pub covered: Option<(Rc<[Sym]>, Vec<V>)>,
     /// Tests that, where they hold, show a piece to be on the board.
     pub on_board: Vec<(Sym, V)>,
     /// The table of where some shapes fit in a region.
@@ -224,6 +226,7 @@ impl<'a> Lowerer<'a> {
         let point = |axes: Vec<Value>| Point::from_axes([axes[0].as_int()?, axes[1].as_int()?, axes[2].as_int()?]);
         match value {
             Sym::Known(_) | Sym::Pick(..) => Ok(value.clone()),
+            Sym::Distances(_) => unsupported("distances that depend on the state can only be looked up"),
             Sym::Bool(test) => Ok(Sym::pick(*test, vec![Some(Value::Bool(false)), Some(Value::Bool(true))])),
             Sym::Int(number) => match self.bounds(*number) {
                 (low, high) if low >= high => Ok(Sym::Known(Value::Int(low))),
@@ -269,6 +272,32 @@ impl<'a> Lowerer<'a> {
                 })
             }
         }
+    }
+
+    /// As `listed`, for a use that treats alike all values but these. A number of any range is found by bisection.
+    pub fn listed_against<'v>(&mut self, value: &Sym, others: impl Iterator<Item = &'v Value>) -> Lowered {
+        let &Sym::Int(number) = value else { return self.listed(value) };
+        let (low, high) = self.bounds(number);
+        let mut known: Vec<i64> = others.filter_map(Value::as_int).filter(|each| (low..=high).contains(each)).collect();
+        known.sort_unstable();
+        known.dedup();
+        let stranger = (low..=high).find(|each| known.binary_search(each).is_err());
+        let Some(stranger) = stranger.filter(|_| high.abs_diff(low) > 16 * known.len() as u64 + 256) else {
+            return self.listed(value);
+        };
+        let (entries, last) = (known.iter().copied().map(Some).collect::<Vec<_>>(), known.len() as i64 - 1);
+        let mut rank = V::ZERO;
+        for bit in (0..known.len().next_power_of_two().ilog2()).rev() {
+            let further = self.ir.add(rank, 1 << bit);
+            let further = self.ir.min(further, last);
+            let there = self.ir.lookup(further, &entries);
+            let is_past = self.ir.le(there, number);
+            rank = self.ir.select(is_past, further, rank);
+        }
+        let nearest = self.ir.lookup(rank, &entries);
+        let is_found = if known.is_empty() { V::ZERO } else { self.ir.eq(nearest, number) };
+        let values = known.into_iter().chain([stranger]).map(|each| Some(Value::Int(each))).collect();
+        Ok(Sym::pick(self.ir.select(is_found, rank, last + 1), values))
     }
 
     /// What each bit of a set stands for.

@@ -7,6 +7,8 @@ use crate::check::code::Op;
 use crate::compile::ir::{Binary, Part, Unary, V};
 use crate::eval::{cells_of, items};
 use crate::value::{Board, Point, Region, Value};
+use indexmap::IndexMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// The most words of a set that native code holds.
@@ -115,10 +117,44 @@ impl Lowerer<'_> {
                 (0..count).map(|word| self.looked_up(&picked, |set| Some(frame.word(set, word, board)))).collect()
             }
             other => {
-                let members = self.guarded_items(&other)?;
-                self.union(count, members, |this, member| this.singleton(member, frame))
+                let mut members = self.guarded_items(&other)?;
+                let tabled = self.by_bytes(&mut members, frame, count);
+                let others = self.union(count, members, |this, member| this.singleton(member, frame))?;
+                Ok(tabled.into_iter().zip(others).map(|(tabled, others)| self.ir.or(tabled, others)).collect())
             }
         }
+    }
+
+    /// Takes out the known members that hang on one bit of a word each, as when a set is mapped, and gives their words:
+    /// a lookup for each byte of such bits.
+    fn by_bytes(&mut self, members: &mut Vec<(V, Sym)>, frame: &Frame, count: usize) -> Vec<V> {
+        let mut bytes: IndexMap<(V, u32), Vec<(u32, usize)>> = IndexMap::new();
+        members.retain(|(is_there, member)| {
+            let (Sym::Known(member), Part { value, shift, bits: 1 }) = (member, self.ir.as_field(*is_there)) else {
+                return true;
+            };
+            let place = frame.position(member, self.board).map(|at| (shift % 8, at));
+            bytes.entry((value, shift / 8)).or_default().extend(place);
+            false
+        });
+        let mut terms = vec![Vec::new(); count];
+        for ((source, byte), places) in bytes {
+            for (word, terms) in terms.iter_mut().enumerate() {
+                let own: Vec<_> = places.iter().filter(|(_, at)| at / 64 == word).collect();
+                let (Some(low), Some(high)) =
+                    (own.iter().map(|(bit, _)| *bit).min(), own.iter().map(|(bit, _)| *bit).max())
+                else {
+                    continue;
+                };
+                let mask =
+                    |bits: i64| own.iter().fold(0, |mask, (bit, at)| mask | (bits >> (bit - low) & 1) << (at % 64));
+                let index = self.ir.extract(source, 8 * byte + low, high - low + 1);
+                terms.push(
+                    self.ir.lookup(index, &(0..2 << (high - low)).map(|bits| Some(mask(bits))).collect::<Vec<_>>()),
+                );
+            }
+        }
+        terms.iter().map(|terms| self.ir.joined(Binary::Or, terms, V::ZERO)).collect()
     }
 
     fn union(
@@ -174,8 +210,10 @@ impl Lowerer<'_> {
                 Ok((self.ir.and(inside, has), self.ir.lookup(number, &positions)))
             }
             _ => {
-                let (member, at) =
-                    (self.listed(member)?, |each: &Value| frame.position(each, board).map(|at| at as i64));
+                let members = if let Frame::Ranked(members) = frame { &members[..] } else { &[] };
+                let (member, at) = (self.listed_against(member, members.iter())?, |each: &Value| {
+                    frame.position(each, board).map(|at| at as i64)
+                });
                 Ok((self.looked_up(&member, |each| Some(at(each).is_some().into()))?, self.looked_up(&member, at)?))
             }
         }
@@ -228,7 +266,7 @@ impl Lowerer<'_> {
         Ok(self.ir.and(inside, bit))
     }
 
-    fn is_occupied(&mut self, words: &[V]) -> V {
+    pub fn is_occupied(&mut self, words: &[V]) -> V {
         let all = self.ir.joined(Binary::Or, words, V::ZERO);
         self.ir.ne(all, 0)
     }
@@ -289,59 +327,6 @@ impl Lowerer<'_> {
         Ok(Sym::Bits(frame, changed.collect()))
     }
 
-    fn shifted(&mut self, words: &[V], step: Point, board: &Board) -> Vec<V> {
-        let mut result = vec![V::ZERO; words.len()];
-        for (by, landing) in board.shift_parts(step) {
-            for (at, &mask) in landing.words.iter().enumerate() {
-                let from = at as i64 * 64 - by;
-                let word = |index: i64| words.get(index as usize).copied().unwrap_or(V::ZERO);
-                let low = self.ir.shr(word(from >> 6), from & 63);
-                let high = if from & 63 == 0 { V::ZERO } else { self.ir.shl(word((from >> 6) + 1), 64 - (from & 63)) };
-                let moved = self.ir.or(low, high);
-                let landed = self.ir.and(moved, mask as i64);
-                result[at] = self.ir.or(result[at], landed);
-            }
-        }
-        result
-    }
-
-    fn touching(&mut self, words: &[V], least: usize, board: &Board) -> Vec<V> {
-        // `having[k]` holds the cells with more than k of the neighbours seen so far.
-        let mut having = vec![vec![V::ZERO; words.len()]; least];
-        for step in board.steps() {
-            for (at, beside) in self.shifted(words, step, board).into_iter().enumerate() {
-                for k in (0..least).rev() {
-                    let gained = if k == 0 { beside } else { self.ir.and(having[k - 1][at], beside) };
-                    having[k][at] = self.ir.or(having[k][at], gained);
-                }
-            }
-        }
-        having.pop().unwrap_or_default()
-    }
-
-    fn flood(&mut self, from: &Sym, through: &Sym, steps: Vec<Point>, board: &Board) -> Lowered {
-        let (seed, through) = (self.bits(from, &Frame::Board)?, self.bits(through, &Frame::Board)?);
-        let (reached, grew) =
-            (self.push_slot(Sym::Bits(Frame::Board, seed.into())), self.push_slot(Sym::Known(Value::Bool(true))));
-        self.looped(&[reached, grew], None, &mut |this, _| {
-            let goes_on = this.scalar(&this.slots[grew].clone())?;
-            this.while_true(goes_on)?;
-            let before = this.bits(&this.slots[reached].clone(), &Frame::Board)?;
-            let mut words = before.clone();
-            for &step in &steps {
-                for (at, moved) in this.shifted(&words, step, board).into_iter().enumerate() {
-                    let entered = this.ir.and(moved, through[at]);
-                    words[at] = this.ir.or(words[at], entered);
-                }
-            }
-            let gained: Vec<V> = words.iter().zip(before).map(|(&now, before)| this.ir.xor(now, before)).collect();
-            this.slots[grew] = Sym::Bool(this.is_occupied(&gained));
-            this.slots[reached] = Sym::Bits(Frame::Board, words.into());
-            Ok(V::ZERO)
-        })?;
-        Ok(self.slots.split_off(reached).swap_remove(0))
-    }
-
     /// The member at a computed position.
     pub fn member_at(&mut self, frame: &Frame, position: V) -> Lowered {
         match (self.universe(frame), self.board) {
@@ -355,7 +340,21 @@ impl Lowerer<'_> {
     pub fn on_sets(&mut self, op: Op, operands: &[Sym]) -> Lowered<Option<Sym>> {
         let region = |words: Vec<V>| Sym::Bits(Frame::Board, words.into());
         Ok(Some(match (op, operands, self.board) {
-            (Op::Region, [shapes], _) => region(self.covered(shapes)?),
+            (Op::Region, [Sym::Items(_, shapes)], _)
+                if let Some((known, words)) = &self.memo.covered
+                    && Rc::ptr_eq(known, shapes) =>
+            {
+                region(words.clone())
+            }
+            (Op::Region, [shapes], _) => {
+                let before = self.body.len();
+                let words = self.covered(shapes)?;
+                // Every move tends to ask for the cells of all the pieces. What rests on no fact holds for them all.
+                if let (Sym::Items(_, shapes), true) = (shapes, self.facts.is_empty() && self.body.len() == before) {
+                    self.memo.covered = Some((shapes.clone(), words.clone()));
+                }
+                region(words)
+            }
             (Op::Insert | Op::Remove, [set, member], _) => self.with_member(set, member, op == Op::Insert)?,
             (Op::And | Op::Or | Op::Xor | Op::Sub, [a, b], _) => {
                 let frame = match (op, a, b) {
@@ -399,20 +398,7 @@ impl Lowerer<'_> {
                 let (is_some, member) = (self.is_occupied(words), self.member_at(frame, position)?);
                 self.maybe(is_some, member)?
             }
-            (Op::Shifted, [area, Sym::Known(Value::Dir(step))], Some(board)) => {
-                self.bits(area, &Frame::Board).map(|words| region(self.shifted(&words, *step, board)))?
-            }
-            (Op::Touching, [area], _) => return self.on_sets(op, &[area.clone(), Sym::Known(Value::Int(1))]),
-            (Op::Touching, [area, Sym::Known(Value::Int(least @ 1..=6))], Some(board)) => {
-                self.bits(area, &Frame::Board).map(|words| region(self.touching(&words, *least as usize, board)))?
-            }
-            (Op::Flood, [from, through], Some(board)) => self.flood(from, through, board.steps(), board)?,
-            (Op::Flood, [from, through, Sym::Known(Value::List(steps))], Some(board)) => {
-                let steps = steps.iter().map(|step| {
-                    if let Value::Dir(step) = step { Ok(*step) } else { unsupported("a direction was expected") }
-                });
-                self.flood(from, through, steps.collect::<Lowered<_>>()?, board)?
-            }
+            (_, _, Some(board)) => return self.on_regions(op, operands, board),
             _ => return Ok(None),
         }))
     }

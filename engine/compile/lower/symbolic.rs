@@ -25,6 +25,8 @@ pub enum Sym {
     /// A list of those items whose test holds. If it has a length, they are the first so many.
     Sparse(Option<V>, Rc<[(V, Sym)]>),
     Array(Rc<Array>),
+    /// A grid of distances: the cells that have one, and then for each bit of a distance the cells where it is set.
+    Distances(Rc<[Sym]>),
 }
 
 #[derive(Debug)]
@@ -107,6 +109,7 @@ impl Sym {
             Sym::Items(form, _) => Kind::Sequence(*form),
             Sym::Sparse(..) => Kind::Sequence(Form::List),
             Sym::Array(array) => Kind::Sequence(array.form),
+            Sym::Distances(_) => Kind::Opaque,
             Sym::Known(_) | Sym::Pick(..) => match self.candidates().find(|value| value.is_some()) {
                 None | Some(Value::None) => Kind::Nothing,
                 Some(Value::Int(_)) => Kind::Int,

@@ -1,11 +1,11 @@
 //! Numbers states from 0 as they are met.
 
-use super::{Pages, hash, prefetch, same};
+use super::{Pages, Pile, hash, prefetch, same};
 use crate::limits::{Budget, Limit};
 
 pub struct Interner {
     words: usize,
-    states: Vec<u64>,
+    states: Pile<u64>,
     count: usize,
     /// The high half of a state's hash, over its number plus one. Zero is free.
     slots: Pages,
@@ -16,13 +16,14 @@ const NUMBER: u64 = u32::MAX as u64;
 
 impl Interner {
     pub fn new(words: usize) -> Interner {
-        Interner { words, states: Vec::new(), count: 0, slots: Pages::Heap(vec![0; 1 << 8]), shift: 64 - 8 }
+        Interner { words, states: Pile::new(), count: 0, slots: Pages::small(1 << 8), shift: 64 - 8 }
     }
 
     pub fn len(&self) -> usize {
         self.count
     }
 
+    #[inline]
     pub fn state(&self, number: u32) -> &[u64] {
         &self.states[number as usize * self.words..][..self.words]
     }
@@ -41,8 +42,32 @@ impl Interner {
         }
     }
 
-    /// The state's number, or the free slot where it belongs.
+    pub fn prefetch_state(&self, number: u32) {
+        prefetch(&self.states, number as usize * self.words);
+    }
+
+    /// Hashes a batch, and starts fetching all that interning it will read. `likely` gets each number that it may find.
     #[inline]
+    pub fn prepare(&self, states: &[u64], hashes: &mut Vec<u64>, mut likely: impl FnMut(u32)) {
+        hashes.clear();
+        match self.words {
+            1 => hashes.extend(states.iter().map(|&state| hash(&[state]))),
+            words => hashes.extend(states.chunks_exact(words).map(hash)),
+        }
+        let slots = &*self.slots;
+        if slots.len() > 1 << 16 {
+            hashes.iter().for_each(|hash| prefetch(slots, (hash >> self.shift) as usize));
+            for hash in hashes {
+                let entry = slots[(*hash >> self.shift) as usize];
+                let number = if entry ^ *hash <= NUMBER { (entry as u32).wrapping_sub(1) } else { 0 };
+                self.prefetch_state(number);
+                likely(number);
+            }
+        }
+    }
+
+    /// The state's number, or the free slot where it belongs.
+    #[inline(always)]
     fn probe(&self, state: &[u64], hash: u64) -> Result<u32, usize> {
         let (slots, mut slot) = (&*self.slots, (hash >> self.shift) as usize);
         loop {
@@ -64,15 +89,20 @@ impl Interner {
     /// The state's number, and whether it is new.
     #[inline]
     pub fn intern(&mut self, state: &[u64], budget: &Budget) -> Result<(u32, bool), Limit> {
-        if self.count * 2 >= self.slots.len() {
+        self.intern_hashed(state, hash(state), budget)
+    }
+
+    #[inline(always)]
+    pub fn intern_hashed(&mut self, state: &[u64], hash: u64, budget: &Budget) -> Result<(u32, bool), Limit> {
+        // A large table is let fill further, since fresh memory then costs more than a longer probe.
+        if self.count * 8 >= self.slots.len() * if self.count < 1 << 22 { 4 } else { 5 } {
             self.grow(budget)?;
         }
-        let hash = hash(state);
         let slot = match self.probe(state, hash) {
             Ok(number) => return Ok((number, false)),
             Err(slot) => slot,
         };
-        self.states.extend(state.iter().copied());
+        self.states.append(state, budget)?;
         self.count += 1;
         self.slots[slot] = hash & !NUMBER | self.count as u64;
         Ok((self.count as u32 - 1, true))

@@ -2,11 +2,13 @@
 
 mod interner;
 mod pages;
+mod pile;
 mod table;
 mod visited;
 
 pub use interner::Interner;
 pub use pages::{Pages, prefetch};
+pub use pile::Pile;
 pub use visited::{Outbox, Visited};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -32,5 +34,17 @@ pub fn part_of(state: &[u64], parts: usize) -> usize {
 /// Quicker than slice equality, which calls out to the C library, for the few words of most states.
 #[inline]
 pub fn same(a: &[u64], b: &[u64]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a == b)
+    match (a, b) {
+        ([a], [b]) => a == b,
+        _ => a.iter().zip(b).all(|(a, b)| a == b),
+    }
+}
+
+#[inline]
+pub fn append(states: &mut Vec<u64>, state: &[u64]) {
+    match *state {
+        [word] => states.push(word),
+        [low, high] => states.extend([low, high]),
+        _ => states.extend_from_slice(state),
+    }
 }

@@ -4,27 +4,52 @@
 use crate::limits::{Budget, Limit};
 use memmap2::MmapMut;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-pub enum Pages {
+pub struct Pages {
+    /// The owner's memory, so that reaching it takes no test of which kind it is.
+    words: NonNull<[u64]>,
+    _owner: Owner,
+}
+
+#[expect(dead_code, reason = "held only to be dropped")]
+enum Owner {
     Heap(Vec<u64>),
     Mapped(MmapMut),
 }
 
+// SAFETY: it owns its words alone, as a `Vec<u64>` would, and writes them only through `&mut self`.
+unsafe impl Send for Pages {}
+// SAFETY: as above.
+unsafe impl Sync for Pages {}
+
 impl Pages {
+    pub fn small(words: usize) -> Pages {
+        let mut heap = vec![0; words];
+        let start = NonNull::new(heap.as_mut_ptr()).expect("a vector's pointer is not null");
+        Pages { words: NonNull::slice_from_raw_parts(start, words), _owner: Owner::Heap(heap) }
+    }
+
+    /// For a table that will be written all over.
     pub fn zeroed(words: usize, budget: &Budget) -> Result<Pages, Limit> {
+        budget.room_for(words.saturating_mul(8))?;
+        Pages::reserved(words)
+    }
+
+    /// For a list that will be written from its start, and so counts against the cap only as it grows.
+    pub fn reserved(words: usize) -> Result<Pages, Limit> {
         let bytes = words.checked_mul(8).ok_or(Limit::Memory)?;
-        budget.room_for(bytes)?;
         if bytes < HUGE_PAGE {
-            return Ok(Pages::Heap(vec![0; words]));
+            return Ok(Pages::small(words));
         }
-        let map = MmapMut::map_anon(bytes).or(Err(Limit::Memory))?;
+        let mut map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).or(Err(Limit::Memory))?;
         // Without huge pages it is only slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Pages::Mapped(map))
+        Ok(Pages { words: NonNull::from(bytemuck::cast_slice_mut(&mut map[..bytes])), _owner: Owner::Mapped(map) })
     }
 
     /// Makes every page resident, so that the memory counts against the cap from now on.
@@ -47,20 +72,16 @@ impl Deref for Pages {
 
     #[inline]
     fn deref(&self) -> &[u64] {
-        match self {
-            Pages::Heap(words) => words,
-            Pages::Mapped(map) => bytemuck::cast_slice(map),
-        }
+        // SAFETY: the owner keeps the words alive and in place, and is never used to reach them.
+        unsafe { self.words.as_ref() }
     }
 }
 
 impl DerefMut for Pages {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u64] {
-        match self {
-            Pages::Heap(words) => words,
-            Pages::Mapped(map) => bytemuck::cast_slice_mut(map),
-        }
+        // SAFETY: as in `deref`, and the borrow is exclusive.
+        unsafe { self.words.as_mut() }
     }
 }
 

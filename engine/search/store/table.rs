@@ -14,7 +14,7 @@ pub struct Table<const W: usize> {
 
 impl<const W: usize> Table<W> {
     pub fn new() -> Table<W> {
-        Table { slots: Pages::Heap(vec![0; W << 8]), shift: 64 - 8, used: 0, has_zero: false }
+        Table { slots: Pages::small(W << 8), shift: 64 - 8, used: 0, has_zero: false }
     }
 
     pub fn bytes(&self) -> usize {

@@ -4,7 +4,7 @@
 //! lock each when several threads first need it.
 
 use super::table::Table;
-use super::{Interner, Pages, part_of};
+use super::{Interner, Pages, part_of, prefetch};
 use crate::limits::{Budget, Limit};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -12,6 +12,8 @@ use std::sync::{Mutex, PoisonError};
 const MAX_BITMAP_BITS: usize = 36;
 /// How many times larger than the table a bitmap may be to replace it.
 const BITMAP_ALLOWANCE: usize = 16;
+/// A bitmap of up to this many words is near enough that fetching ahead gains nothing.
+const CACHED_WORDS: usize = 1 << 20;
 /// How many candidates a thread gathers for a shard before it takes the lock.
 const PARCEL: usize = 2048;
 
@@ -31,7 +33,8 @@ enum Store {
 pub enum Shard {
     One(Table<1>),
     Two(Table<2>),
-    Wide(Interner, usize),
+    /// With the words of a state, and room for a batch of hashes.
+    Wide(Interner, usize, Vec<u64>),
 }
 
 impl Shard {
@@ -39,7 +42,7 @@ impl Shard {
         Mutex::new(match words {
             1 => Shard::One(Table::new()),
             2 => Shard::Two(Table::new()),
-            _ => Shard::Wide(Interner::new(words), words),
+            _ => Shard::Wide(Interner::new(words), words, Vec::new()),
         })
     }
 
@@ -47,10 +50,10 @@ impl Shard {
         match self {
             Shard::One(table) => table.admit(candidates, fresh, budget),
             Shard::Two(table) => table.admit(candidates, fresh, budget),
-            Shard::Wide(interner, words) => candidates.chunks(*words * 64).try_for_each(|batch| {
-                interner.prefetch(batch);
-                for state in batch.chunks_exact(*words) {
-                    if interner.intern(state, budget)?.1 {
+            Shard::Wide(interner, words, hashes) => candidates.chunks(*words * 64).try_for_each(|batch| {
+                interner.prepare(batch, hashes, drop);
+                for (state, &hash) in batch.chunks_exact(*words).zip(&*hashes) {
+                    if interner.intern_hashed(state, hash, budget)?.1 {
                         fresh.extend_from_slice(state);
                     }
                 }
@@ -63,7 +66,7 @@ impl Shard {
         match self {
             Shard::One(table) => table.states().try_for_each(|state| visit(&state)),
             Shard::Two(table) => table.states().try_for_each(|state| visit(&state)),
-            Shard::Wide(interner, words) => interner.states().chunks(*words).try_for_each(visit),
+            Shard::Wide(interner, words, _) => interner.states().chunks(*words).try_for_each(visit),
         }
     }
 }
@@ -156,10 +159,21 @@ impl<'v> Outbox<'v> {
         match self {
             Outbox::Whole(shard) => shard.admit(candidates, fresh, budget)?,
             Outbox::Bitmap(bitmap) => {
-                let kept = filtered(candidates, fresh, |state| {
+                let bitmap = &mut **bitmap;
+                if bitmap.len() > CACHED_WORDS {
+                    candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
+                }
+                fresh.extend_from_slice(candidates);
+                let (room, mut kept) = (&mut fresh[before..], 0);
+                // A branch, and not a store for every candidate, which would make each load wait for the last.
+                for &state in candidates {
                     let (word, bit) = (&mut bitmap[(state >> 6) as usize], 1 << (state & 63));
-                    std::mem::replace(word, *word | bit) & bit == 0
-                });
+                    if *word & bit == 0 {
+                        *word |= bit;
+                        room[kept] = state;
+                        kept += 1;
+                    }
+                }
                 fresh.truncate(before + kept);
             }
             Outbox::SharedBitmap(bitmap) => {
