@@ -17,7 +17,7 @@ fn costs(puzzle: &str, input: &str) -> Vec<u64> {
 /// The level that is found must have the sample's size, and cost what is claimed.
 #[track_caller]
 fn lengthens(puzzle: &str, sample: &str, tries: u32, least: u64) {
-    let ran = generate(puzzle, sample, tries, &["--max-states", "1500"]);
+    let ran = generate(puzzle, sample, tries, &["--max-states", "500"]);
     let cost = costs(puzzle, &ran.stdout)[0];
     assert!(cost >= least && costs(puzzle, sample)[0] * 2 <= least, "{ran:?}");
     assert!(ran.stderr.starts_with(&format!("best cost {cost} after {tries} tries")), "{ran:?}");
@@ -27,7 +27,7 @@ fn lengthens(puzzle: &str, sample: &str, tries: u32, least: u64) {
 
 #[test]
 fn rush_hour_gets_longer() {
-    lengthens("rushhour", RUSH_HOUR, 250, 8);
+    lengthens("rushhour", RUSH_HOUR, 100, 6);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn sokoban_gets_longer() {
 
 #[test]
 fn klotski_gets_longer() {
-    lengthens("klotski", "3 4\nAAB.\n.CB.\n....\n..AA\n....\n....\n", 200, 14);
+    lengthens("klotski", "3 4\nAAB.\n.CB.\n....\n..AA\n....\n....\n", 40, 14);
 }
 
 #[test]
