@@ -2,7 +2,7 @@
 
 mod memory;
 
-pub use memory::resident_bytes;
+pub use memory::{Claim, resident_bytes};
 
 use crate::source::Diagnostic;
 use std::sync::Arc;
@@ -131,6 +131,11 @@ impl Budget {
     /// Call this before an allocation that will be filled at once.
     pub fn room_for(&self, bytes: usize) -> Result<(), Limit> {
         if bytes < memory::SMALL_ALLOCATION { Ok(()) } else { memory::fits(bytes as u64, &self.limits) }
+    }
+
+    /// As `room_for`, where other threads may be growing too. Keep the claim until the memory is filled.
+    pub fn claim(&self, bytes: usize) -> Result<Claim, Limit> {
+        Claim::new(bytes, &self.limits)
     }
 
     /// Whether there is room and time for work that cannot be stopped once it has begun.

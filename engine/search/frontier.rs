@@ -79,6 +79,8 @@ impl<'q> Frontier<'q> {
         let (space, known, mut successors) = (self.query.space, self.nodes.len(), std::mem::take(&mut self.successors));
         let (words, step_cost) = (space.words(), space.step_cost());
         space.expand(&self.batch, &mut successors)?;
+        // Each may be stored, and copied once more for its bound.
+        self.query.budget.room_for(2 * 8 * successors.states.len())?;
         self.improved.clear();
         let mut hashes = std::mem::take(&mut self.hashes);
         self.states.prepare(&successors.states, &mut hashes, |number| prefetch(&self.nodes, number as usize));

@@ -114,7 +114,8 @@ impl Interner {
         if larger as u64 > NUMBER + 1 {
             return Err(Limit::Memory);
         }
-        let (mut grown, shift) = (Pages::zeroed(larger, budget)?, 64 - larger.ilog2());
+        let _claim = budget.claim(larger * 8)?;
+        let (mut grown, shift) = (Pages::reserved(larger)?, 64 - larger.ilog2());
         let slots = &mut *grown;
         for stretch in self.slots.chunks(1 << 20) {
             budget.poll_clock()?;

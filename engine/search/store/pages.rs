@@ -39,7 +39,7 @@ impl Pages {
         Pages::reserved(words)
     }
 
-    /// For a list that will be written from its start, and so counts against the cap only as it grows.
+    /// For memory that the caller holds against the cap itself, such as a list that counts only as it grows.
     pub fn reserved(words: usize) -> Result<Pages, Limit> {
         let bytes = words.checked_mul(8).ok_or(Limit::Memory)?;
         if bytes < HUGE_PAGE {

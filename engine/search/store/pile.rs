@@ -36,7 +36,7 @@ impl<T: bytemuck::Pod> Pile<T> {
     #[cold]
     fn grow(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         let (used, wanted) = (self.length * size_of::<T>(), self.length + more);
-        budget.room_for(used + more * size_of::<T>())?;
+        let _claim = budget.claim(used + more * size_of::<T>())?;
         let reserve =
             |capacity: usize| Pages::reserved((capacity * size_of::<T>()).div_ceil(8)).map(|pages| (pages, capacity));
         let (mut pages, capacity) =

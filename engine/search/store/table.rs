@@ -78,10 +78,11 @@ impl<const W: usize> Table<W> {
         }
         let larger = (capacity * if self.bytes() < 0x40_0000 { 4 } else { 2 })
             .max((wanted * 2).next_power_of_two().min(more.next_power_of_two() * 4));
-        let mut grown = match Pages::zeroed(larger * W, budget) {
+        let _claim = match budget.claim(larger * W * 8) {
             Err(Limit::Memory) if wanted * 8 <= capacity * 7 => return Ok(()),
-            grown => grown?,
+            claim => claim?,
         };
+        let mut grown = Pages::reserved(larger * W)?;
         self.shift = 64 - larger.ilog2();
         let slots = grown.as_chunks_mut::<W>().0;
         let mut gathered = [[0; W]; 256];

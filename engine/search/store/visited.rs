@@ -16,6 +16,8 @@ const BITMAP_ALLOWANCE: usize = 16;
 const CACHED_WORDS: usize = 1 << 20;
 /// How many candidates a thread gathers for a shard before it takes the lock.
 const PARCEL: usize = 2048;
+/// So many words of candidates could pass the memory cap between two looks at it.
+const HEAVY_BATCH: usize = 1 << 15;
 
 pub struct Visited {
     words: usize,
@@ -155,6 +157,8 @@ impl<'v> Outbox<'v> {
 
     /// Adds the candidates, and appends to `fresh` those that were new: now, or at a later call or `flush`.
     pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        // A wide state is copied into a parcel, the table and the next layer.
+        let _claim = budget.claim(if candidates.len() < HEAVY_BATCH { 0 } else { 3 * 8 * candidates.len() })?;
         let before = fresh.len();
         match self {
             Outbox::Whole(shard) => shard.admit(candidates, fresh, budget)?,

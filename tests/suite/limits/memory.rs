@@ -64,8 +64,8 @@ fn large_values_stay_under_the_cap() {
 fn compiling_stays_under_the_cap() {
     let pegs = Saved::new(&std::fs::read_to_string(root().join("puzzles/pegs.puz")).unwrap());
     let board = format!("64 64\n{}", format!("{}\n", "ooo.".repeat(16)).repeat(64));
-    let ran = within_cap(&pegs, "run", &["--backend", "native", "--max-states", "10", "--max-disk", "0"], &board);
-    assert_stopped(&ran, "the");
+    let ran = within_cap(&pegs, "run", &["--backend", "native", "--no-hints", "--max-states", "10"], &board);
+    assert_stopped(&ran, "the limit of 10 states");
 }
 
 #[test]
@@ -86,4 +86,14 @@ fn the_default_cap_heeds_a_limit_on_address_space() {
     let ended = shell.args(["-c", script, ENGINE, &walk.spec]).output().unwrap();
     let report = String::from_utf8_lossy(&ended.stderr);
     assert!(ended.status.code() == Some(3) && report.contains("stopped by the memory limit"), "{report}");
+}
+
+#[test]
+fn batches_of_wide_states_stay_under_the_cap() {
+    let lights = Saved::new(&std::fs::read_to_string(root().join("puzzles/lightsout.puz")).unwrap());
+    let board = format!("48 48\n{}", format!("{}\n", "011".repeat(16)).repeat(48));
+    for algorithm in ["bfs", "astar"] {
+        let arguments = ["--algo", algorithm, "--threads", "4", "--max-disk", "0"];
+        assert_stopped(&within_cap(&lights, "run", &arguments, &board), "the memory limit");
+    }
 }

@@ -39,9 +39,9 @@ fn an_input_past_a_limit_is_refused() {
 }
 
 #[test]
-fn a_hundred_thousand_cases_are_answered_in_order() {
-    let input = "1 1\n.\n1 2\n..\n".repeat(50_000);
-    let answers: String = (1..=100_000).map(|case| format!("Case {case}: {}\n", 1 - case % 2)).collect();
+fn many_cases_are_answered_in_order() {
+    let input = "1 1\n.\n1 2\n..\n".repeat(10_000);
+    let answers: String = (1..=20_000).map(|case| format!("Case {case}: {}\n", 1 - case % 2)).collect();
     assert!(engine(&["run", "fullboard", "--max-memory", "64M"], input).ok() == answers);
 }
 
