@@ -100,7 +100,12 @@ fn each_gives_its_value() {
 
 #[test]
 fn none_is_left_untested() {
-    let tests = [include_str!("states.rs"), include_str!("formats.rs"), include_str!("boards.rs"), include_str!("collections.rs")];
+    let tests = [
+        include_str!("states.rs"),
+        include_str!("formats.rs"),
+        include_str!("boards.rs"),
+        include_str!("collections.rs"),
+    ];
     let texts = VALUES.iter().map(|(expression, _)| *expression).chain(tests);
     let words: Vec<&str> = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
     let page = std::fs::read_to_string(root().join("docs/builtins.md")).unwrap();

@@ -13,6 +13,7 @@ fn after(statements: &str) -> String {
 fn a_list_changes_at_either_end_and_in_the_middle() {
     assert_eq!(after("push_front(xs, 9)\ninsert(xs, 2, 8)\ninsert(xs, 5, 7)"), "9 1 8 2 3 7");
     assert_eq!(after("push(xs, pop_front(xs))"), "2 3 1");
+    assert_eq!(after("insert(xs, 0, pop(xs))"), "3 1 2");
     assert_eq!(after("let item = remove_at(xs, 1)\nxs[0] += item * 10"), "21 3");
     assert_eq!(after("let total = 0\nwhile count(xs) > 0 { total += pop(xs) }\npush(xs, total)"), "6");
     let stacks = "state stacks: [list of 1..=2 max 2; 2] = [[1, 2], []]\n\
