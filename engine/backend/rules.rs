@@ -160,6 +160,14 @@ impl Space for Rules<'_> {
         self.successors(Task::Moves, states, out)
     }
 
+    fn expand_unseen(&self, states: &[u64], seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
+        out.clear();
+        match self.compiled[Task::Moves.index()].get() {
+            Some(Ok(code)) => code.unseen(self.interpreter.budget, states, seen, out),
+            _ => Ok(0),
+        }
+    }
+
     fn images(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
         self.successors(Task::Images, states, out)
     }

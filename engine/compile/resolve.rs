@@ -1,7 +1,9 @@
 //! Works out a variable's domain for one case.
 
 use super::domain::{Domain, Form};
-use crate::check::code::Expr;
+use super::signature::for_each_expr_of;
+use super::{Measure, Task};
+use crate::check::code::{Expr, ExprKind, Op};
 use crate::check::model::{self, Model};
 use crate::eval::{Evaluated, Machine};
 use crate::source::Diagnostic;
@@ -51,9 +53,7 @@ impl<'a> Resolver<'_, 'a> {
             Declared::Among(values) => self.among(values)?,
             Declared::Set(None) => Domain::Area(Arc::new(Region::full(self.board()?.size))),
             Declared::Set(Some(members)) => match self.set(members)? {
-                Value::Region(region) if region.count() > MAX_RANKED || region.count() == region.size.cells() => {
-                    Domain::Area(region)
-                }
+                Value::Region(region) if self.takes_whole_board(&region) => Domain::Area(region),
                 members => Domain::Subset(self.machine.context.listed(&members)?.into()),
             },
             Declared::Optional(inner) => match self.domain(inner, samples, false)? {
@@ -98,6 +98,26 @@ impl<'a> Resolver<'_, 'a> {
         if domain.fields() > MAX_STATE_BITS { Err(too_wide().into()) } else { Ok(domain) }
     }
 
+    /// Whether a set of these cells has a bit for every cell of the board. Rules that shift regions need it in that form,
+    /// which is worth more than the bits saved, unless those bring it down to one word.
+    fn takes_whole_board(&self, region: &Region) -> bool {
+        let shifts = |expr: &Expr| {
+            !expr.reads.is_empty()
+                && matches!(expr.kind, ExprKind::Apply(Op::Shifted | Op::Touching | Op::Flood | Op::Distances, _))
+        };
+        let is_shifted = |task| {
+            let mut is_found = false;
+            for_each_expr_of(self.model, task, &mut |expr| is_found |= shifts(expr));
+            is_found
+        };
+        let (count, cells) = (region.count(), region.size.cells());
+        count > MAX_RANKED
+            || count == cells
+            || count > 64
+                && cells <= 8 * count
+                && [Task::Moves, Task::Measure(Measure::Dead)].into_iter().any(is_shifted)
+    }
+
     fn parts<'d>(
         &mut self,
         parts: impl Iterator<Item = &'d model::Domain>,
@@ -123,7 +143,7 @@ impl<'a> Resolver<'_, 'a> {
 
     fn set(&mut self, values: &Expr) -> Evaluated {
         let values = self.machine.eval(values)?;
-        self.machine.context.apply(crate::check::code::Op::Set, &[&values])
+        self.machine.context.apply(Op::Set, &[&values])
     }
 
     fn among(&mut self, values: &Expr) -> Evaluated<Domain> {

@@ -67,15 +67,20 @@ pub fn code_of(model: &Model, task: Task) -> Vec<Stmt> {
     }
 }
 
-pub fn constants_read(model: &Model, task: Task) -> Vec<usize> {
-    fn gather(expr: &mut Expr, read: &mut Vec<usize>) {
-        match expr.kind {
-            ExprKind::Constant(constant) => read.push(constant),
-            _ => expr.for_each_child(&mut |child| gather(child, read)),
-        }
+/// Visits every expression that a task runs, and every part of one.
+pub fn for_each_expr_of(model: &Model, task: Task, visit: &mut dyn FnMut(&Expr)) {
+    fn descend(expr: &mut Expr, visit: &mut dyn FnMut(&Expr)) {
+        visit(expr);
+        expr.for_each_child(&mut |child| descend(child, visit));
     }
+    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| descend(expr, visit));
+}
+
+pub fn constants_read(model: &Model, task: Task) -> Vec<usize> {
     let mut read = Vec::new();
-    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| gather(expr, &mut read));
+    for_each_expr_of(model, task, &mut |expr| {
+        read.extend(if let ExprKind::Constant(at) = expr.kind { Some(at) } else { None })
+    });
     read.sort_unstable();
     read.dedup();
     read

@@ -219,6 +219,10 @@ impl Space for Informed<'_> {
         self.setting.space.step_cost()
     }
 
+    fn bound_may_grow(&self) -> bool {
+        true
+    }
+
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
         self.setting.space.expand(states, out)
     }

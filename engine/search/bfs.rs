@@ -12,6 +12,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A layer of fewer words is not worth starting threads for.
 const PARALLEL_WORDS: usize = 1 << 13;
+/// After so many states it pays to compile the moves again, with the test of the bitmap inside them.
+const SIFTING_STATES: u64 = 1 << 18;
 /// The batches that a thread takes at a time.
 const SHARE: usize = 8;
 
@@ -31,10 +33,17 @@ impl Worker {
     #[inline]
     fn visit(&mut self, query: &Query, states: &[u64], outbox: &mut Outbox) -> Result<bool, Halt> {
         for batch in states.chunks(batch_length(query.space.words())) {
-            let before = self.fresh.len();
-            self.scout.expand(query, batch)?;
-            outbox.admit(&self.scout.successors.states, &mut self.fresh, query.budget)?;
-            self.work += self.scout.successors.states.len() + 16;
+            let (before, mut rest) = (self.fresh.len(), batch);
+            if let Some(bitmap) = outbox.near_bitmap().filter(|_| query.budget.states() >= SIFTING_STATES) {
+                rest = &batch[query.space.expand_unseen(batch, bitmap, &mut self.scout.successors)?..];
+                self.fresh.extend_from_slice(&self.scout.successors.states);
+                self.work += 2 * batch.len();
+            }
+            if !rest.is_empty() {
+                self.scout.expand(query, rest)?;
+                outbox.admit(&self.scout.successors.states, &mut self.fresh, query.budget)?;
+                self.work += self.scout.successors.states.len() + 16;
+            }
             if !self.take_in(query, before)? {
                 return Ok(false);
             }

@@ -1,102 +1,89 @@
-//! Dijkstra's algorithm and A* on a flat array of distances, where states are few bits and only the cost is wanted.
+//! Dijkstra's algorithm and A* with one bit for each state, where states are few bits and only the cost is wanted.
+//!
+//! No distance is stored, so the table stays in the cache. A state is queued once for each way to it, and settled the
+//! first time that it comes out. That is right only if no move lowers the estimate, which is checked on every move.
 
 use super::queue::Queue;
-use super::store::{Pages, prefetch};
-use super::{Aim, Plan, Query};
+use super::store::Pages;
+use super::{Aim, MAX_COST, Plan, Query};
 use crate::limits::Halt;
 use crate::space::{DEAD, Measure, Successors};
 
-const MAX_BITS: usize = 26;
-const BATCH: usize = 256;
+const MAX_BITS: usize = 28;
+const BATCH: usize = 512;
+/// With more moves than this from a state, on average, a queue of all the ways would outgrow a table of the best.
+const MAX_BRANCHING: u64 = 16;
 
 pub enum Flat {
     Ended(Option<Plan>),
-    /// The space does not suit it, or a cost has outgrown 32 bits.
+    /// The space or its bound does not suit this search.
     Declined,
 }
 
-struct Search<'q> {
-    query: &'q Query<'q>,
-    is_informed: bool,
-    /// The complement of each state's distance, so that a fresh zero stands for the farthest.
-    nearness: &'q mut [u32],
-    /// States, each with its nearness when it was put in.
-    queue: Queue<(u32, u32)>,
-    states: Vec<u64>,
-    numbers: Vec<i64>,
-}
-
 pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
-    let space = query.space;
+    let (space, budget) = (query.space, query.budget);
     let fits = space.words() == 1 && space.bits() <= MAX_BITS && query.aim == Aim::Goal && !query.wants_path;
-    let Some(Ok(mut pages)) = fits.then(|| Pages::zeroed((1usize << space.bits()).div_ceil(2), query.budget)) else {
+    let suits = fits && (!is_informed || !space.bound_may_grow());
+    let Some(Ok(mut pages)) = suits.then(|| Pages::zeroed((1usize << space.bits()).div_ceil(64), budget)) else {
         return Ok(Flat::Declined);
     };
-    let nearness = bytemuck::cast_slice_mut(&mut pages);
-    let mut search =
-        Search { query, is_informed, nearness, queue: Queue::new(), states: Vec::new(), numbers: Vec::new() };
-    search.offer(&query.starts.iter().map(|&start| (start as u32, !0)).collect::<Vec<_>>())?;
-    search.run()
-}
+    // The queue holds states with their bounds. The starts are the successors, at no cost, of nothing.
+    let (settled, mut queue) = (&mut *pages, Queue::<(u32, u32)>::new());
+    let (mut taken, mut states, mut numbers, mut offers) = (vec![(0, 0)], Vec::new(), Vec::new(), Vec::new());
+    let starts = query.starts.len();
+    let mut successors =
+        Successors { states: query.starts.to_vec(), costs: vec![0; starts], ends: vec![starts as u32] };
+    let (mut key, mut credit) = (0, starts as u64 + (1 << 16));
+    loop {
+        match is_informed {
+            true => space.measure(Measure::Bound, &successors.states, &mut numbers)?,
+            false => numbers.resize(successors.states.len(), 0),
+        }
+        offers.resize(offers.len().max(successors.states.len()), (0, 0, 0));
+        let (mut count, mut first, mut is_unfit) = (0, 0, false);
+        for (&(_, own), &end) in taken.iter().zip(&successors.ends) {
+            let range = std::mem::replace(&mut first, end as usize)..end as usize;
+            let each =
+                successors.states[range.clone()].iter().zip(&successors.costs[range.clone()]).zip(&numbers[range]);
+            for ((&next, &cost), &bound) in each.filter(|(_, bound)| **bound != DEAD) {
+                // A fall in the estimate wraps to a large rise.
+                let rise = (cost + bound as u64).wrapping_sub(own.into());
+                is_unfit |= (rise | bound as u64) >> 32 != 0;
+                offers[count] = (next as u32, bound as u32, rise as u32);
+                count += (!settled[(next >> 6) as usize] >> (next & 63) & 1) as usize;
+            }
+        }
+        if is_unfit || key > MAX_COST / 2 || credit < count as u64 {
+            return Ok(Flat::Declined);
+        }
+        offers[..count].iter().for_each(|&(next, bound, rise)| queue.push(key + u64::from(rise), (next, bound)));
 
-impl Search<'_> {
-    fn run(&mut self) -> Result<Flat, Halt> {
-        let (space, budget) = (self.query.space, self.query.budget);
-        let (mut taken, mut successors, mut better) = (Vec::new(), Successors::default(), Vec::new());
-        while let Some((key, _)) = self.queue.least() {
-            taken.clear();
-            taken.extend(self.queue.take(BATCH));
-            let mut current = 0;
-            for at in 0..taken.len() {
-                taken[current] = taken[at];
-                current += usize::from(self.nearness[taken[at].0 as usize] == taken[at].1);
-            }
-            self.states.clear();
-            self.states.extend(taken[..current].iter().map(|&(state, _)| u64::from(state)));
-            space.measure(Measure::Goal, &self.states, &mut self.numbers)?;
-            if let Some(goal) = self.numbers.iter().position(|&goal| goal != 0) {
-                return Ok(Flat::Ended(Some(Plan { cost: (!taken[goal].1).into(), states: Vec::new(), best: None })));
-            }
-            budget.prove(key);
-            budget.count(current as u64).and_then(|()| budget.poll())?;
-            space.expand(&self.states, &mut successors)?;
-            if let Some(cost) = space.step_cost() {
-                successors.costs.resize(successors.states.len(), cost);
-            }
-            if successors.costs.iter().fold(0, |all, cost| all | cost).saturating_add(key) >= u64::from(u32::MAX) {
-                return Ok(Flat::Declined);
-            }
-            successors.states.iter().for_each(|&next| prefetch(self.nearness, next as usize));
-            // Costs are added to the key, which with a bound lies beyond each parent's own distance.
-            for (parent, &(_, near)) in taken[..current].iter().enumerate().filter(|_| self.is_informed) {
-                let further = u64::from(!near).wrapping_sub(key);
-                successors.of(parent).for_each(|at| successors.costs[at] = successors.costs[at].wrapping_add(further));
-            }
-            better.resize(better.len().max(successors.states.len()), (0, 0));
-            let mut count = 0;
-            for (&next, &cost) in successors.states.iter().zip(&successors.costs) {
-                better[count] = (next as u32, !(key.wrapping_add(cost) as u32));
-                count += usize::from(better[count].1 > self.nearness[next as usize]);
-            }
-            self.offer(&better[..count])?;
+        let Some((least, _)) = queue.least() else { return Ok(Flat::Ended(None)) };
+        taken.clear();
+        taken.extend(queue.take(BATCH));
+        let mut fresh = 0;
+        for at in 0..taken.len() {
+            let (word, bit) = (&mut settled[(taken[at].0 >> 6) as usize], 1 << (taken[at].0 & 63));
+            taken[fresh] = taken[at];
+            fresh += usize::from(std::mem::replace(word, *word | bit) & bit == 0);
         }
-        Ok(Flat::Ended(None))
-    }
-
-    fn offer(&mut self, offers: &[(u32, u32)]) -> Result<(), Halt> {
-        if self.is_informed {
-            self.states.clear();
-            self.states.extend(offers.iter().map(|&(state, _)| u64::from(state)));
-            self.query.space.measure(Measure::Bound, &self.states, &mut self.numbers)?;
+        taken.truncate(fresh);
+        (key, credit) = (least, credit - count as u64 + MAX_BRANCHING * fresh as u64);
+        states.clear();
+        states.extend(taken.iter().map(|&(state, _)| u64::from(state)));
+        space.measure(Measure::Goal, &states, &mut numbers)?;
+        if let Some(goal) = numbers.iter().position(|&goal| goal != 0) {
+            return Ok(Flat::Ended(Some(Plan {
+                cost: key - u64::from(taken[goal].1),
+                states: Vec::new(),
+                best: None,
+            })));
         }
-        for (at, &(state, near)) in offers.iter().enumerate() {
-            let (known, bound) =
-                (&mut self.nearness[state as usize], if self.is_informed { self.numbers[at] } else { 0 });
-            if near > *known && bound != DEAD {
-                *known = near;
-                self.queue.push(u64::from(!near) + bound as u64, (state, near));
-            }
+        budget.prove(key);
+        budget.count(fresh as u64).and_then(|()| budget.poll())?;
+        space.expand(&states, &mut successors)?;
+        if let Some(cost) = space.step_cost() {
+            successors.costs.resize(successors.states.len(), cost);
         }
-        Ok(())
     }
 }

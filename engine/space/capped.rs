@@ -32,6 +32,10 @@ impl Space for Capped<'_> {
         self.inner.step_cost()
     }
 
+    fn bound_may_grow(&self) -> bool {
+        self.inner.bound_may_grow()
+    }
+
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
         let (words, mut own) = (self.inner.words(), Successors::default());
         out.clear();

@@ -52,6 +52,10 @@ impl Space for Hinted<'_> {
         self.inner.step_cost()
     }
 
+    fn bound_may_grow(&self) -> bool {
+        self.inner.bound_may_grow()
+    }
+
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
         self.inner.expand(states, out)?;
         self.reduce(out)

@@ -27,6 +27,18 @@ pub trait Space: Sync {
     /// Replaces `out` with a number for each state.
     fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt>;
 
+    /// Whether a state's bound may be greater when it is asked for again.
+    fn bound_may_grow(&self) -> bool {
+        false
+    }
+
+    /// For one-word states: replaces `out` with those successors whose bit in `seen` was clear, and sets their bits. It
+    /// may stop after any state, and gives the number that it did. `expand` is for the rest.
+    fn expand_unseen(&self, _states: &[u64], _seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
+        out.clear();
+        Ok(0)
+    }
+
     /// Replaces `out` with the states that the author says are as good as each of these.
     fn images(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
         out.clear();

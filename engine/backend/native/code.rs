@@ -19,14 +19,20 @@ pub struct Code {
     module: Mutex<Option<JITModule>>,
     entry: Entry,
     shape: Shape,
-    words: usize,
+    routine: Routine,
     data_length: usize,
+    /// The same routine in the shape `Unseen`, once that is asked for.
+    sifting: OnceLock<Option<Box<Code>>>,
 }
 
 /// What a routine writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    Successors { with_costs: bool },
+    Successors {
+        with_costs: bool,
+    },
+    /// Only those successors of one word whose bit in a bitmap is clear, with no costs. It sets their bits.
+    Unseen,
     Numbers,
 }
 
@@ -62,7 +68,7 @@ pub fn host() -> Result<&'static OwnedTargetIsa, &'static str> {
 fn writes_as(body: &[Stmt], shape: Shape) -> bool {
     body.iter().all(|stmt| match stmt {
         Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, shape),
-        Stmt::Emit(_, cost) => shape == Shape::Successors { with_costs: cost.is_some() },
+        Stmt::Emit(_, cost) => shape == Shape::Unseen || shape == Shape::Successors { with_costs: cost.is_some() },
         Stmt::Yield(_) => shape == Shape::Numbers,
         Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
     })
@@ -70,7 +76,7 @@ fn writes_as(body: &[Stmt], shape: Shape) -> bool {
 
 impl Code {
     pub fn compile(routine: &Routine, shape: Shape) -> Result<Code, String> {
-        assert!(writes_as(&routine.body, shape) && routine.words > 0);
+        assert!(writes_as(&routine.body, shape) && routine.words > 0 && (shape != Shape::Unseen || routine.words == 1));
         if routine.data_length() > i32::MAX as usize {
             return Err("its tables are too large".to_owned());
         }
@@ -80,7 +86,7 @@ impl Code {
         context.func.signature.returns.push(AbiParam::new(I64));
         let mut scratch = FunctionBuilderContext::new();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        generate(&mut builder, routine, shape != Shape::Numbers);
+        generate(&mut builder, routine, shape);
         builder.finalize(module.target_config());
         let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
         module
@@ -93,47 +99,70 @@ impl Code {
             module: Mutex::new(Some(module)),
             entry,
             shape,
-            words: routine.words,
+            routine: routine.clone(),
+            sifting: OnceLock::new(),
             data_length: routine.data_length(),
         })
     }
 
+    #[inline]
+    pub fn sifting(&self, is_affordable: impl Fn(&Routine) -> bool) -> Option<&Code> {
+        let compile =
+            || is_affordable(&self.routine).then(|| Code::compile(&self.routine, Shape::Unseen).ok().map(Box::new));
+        self.sifting.get_or_init(|| compile().flatten()).as_deref()
+    }
+
+    #[inline]
     fn frame(&self, data: &[u8], states: &[u64], next: usize) -> [usize; frame::WORDS] {
-        assert!(data.len() >= self.data_length && next * self.words <= states.len());
+        assert!(data.len() >= self.data_length && next * self.routine.words <= states.len());
         let mut frame = [0; frame::WORDS];
         frame[frame::STATES] = states.as_ptr().expose_provenance();
         frame[frame::DATA] = data.as_ptr().expose_provenance();
-        (frame[frame::NEXT], frame[frame::COUNT]) = (next, states.len() / self.words);
+        (frame[frame::NEXT], frame[frame::COUNT]) = (next, states.len() / self.routine.words);
         frame
     }
 
     /// Appends the successors of the states that `out` has none for yet, as far as it can, and says why it stopped.
-    pub fn expand(&self, data: &[u8], states: &[u64], out: &mut Successors) -> i64 {
-        let Shape::Successors { with_costs } = self.shape else { unreachable!("this routine makes successors") };
+    #[inline]
+    pub fn expand(&self, data: &[u8], states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
+        assert!(self.shape != Shape::Numbers && (self.shape == Shape::Unseen) == seen.is_some());
+        let with_costs = self.shape == Shape::Successors { with_costs: true };
         let (mut frame, produced) =
             (self.frame(data, states, out.ends.len()), out.ends.last().map_or(0, |&end| end as usize));
-        assert!(out.states.len() == produced * self.words && (!with_costs || out.costs.len() == produced));
-        let capacity = (out.states.capacity() / self.words).min(u32::MAX as usize);
+        assert!(out.states.len() == produced * self.routine.words && (!with_costs || out.costs.len() == produced));
+        let capacity = (out.states.capacity() / self.routine.words).min(u32::MAX as usize);
         out.ends.reserve(frame[frame::COUNT] - out.ends.len());
         out.costs.reserve(if with_costs { capacity - produced } else { 0 });
         frame[frame::OUT] = out.states.as_mut_ptr().expose_provenance();
         frame[frame::COSTS] = out.costs.as_mut_ptr().expose_provenance();
         frame[frame::ENDS] = out.ends.as_mut_ptr().expose_provenance();
         (frame[frame::PRODUCED], frame[frame::CAPACITY]) = (produced, capacity);
-        // SAFETY: the code reads only within `states` and `data`, writes an end for each state that it finishes, and
+        if let Some(seen) = &mut seen {
+            (frame[frame::SEEN_MASK], frame[frame::SEEN]) =
+                ((1 << seen.len().ilog2()) - 1, seen.as_mut_ptr().expose_provenance());
+        }
+        // SAFETY: the code reads only within `states` and `data`, masks each index into `seen`, writes an end for each state that it finishes, and
         // writes successors and costs only below `capacity`, with no gap (see `codegen`). All of that room was reserved
         // above, so the lengths set here cover initialised memory.
-        unsafe {
+        let status = unsafe {
             let status = (self.entry)(frame.as_mut_ptr());
             out.ends.set_len(frame[frame::NEXT]);
-            let produced = out.ends.last().map_or(0, |&end| end as usize);
-            out.states.set_len(produced * self.words);
-            out.costs.set_len(if with_costs { produced } else { 0 });
+            out.states.set_len(frame[frame::PRODUCED] * self.routine.words);
+            out.costs.set_len(if with_costs { frame[frame::PRODUCED] } else { 0 });
             status
+        };
+        // A state that was left unfinished must leave no trace.
+        let finished = out.ends.last().map_or(0, |&end| end as usize);
+        if let Some(seen) = seen {
+            out.states[finished..].iter().for_each(|&state| seen[(state >> 6) as usize] &= !(1 << (state & 63)));
         }
+        out.states.truncate(finished * self.routine.words);
+        out.costs.truncate(finished);
+        status
     }
 
     /// Fills `out` from `next` on, as far as it can. Gives why it stopped, and where.
+    #[inline]
     pub fn measure(&self, data: &[u8], states: &[u64], next: usize, out: &mut [i64]) -> (i64, usize) {
         let mut frame = self.frame(data, states, next);
         assert!(self.shape == Shape::Numbers && out.len() >= frame[frame::COUNT]);

@@ -4,6 +4,7 @@
 //! word is clamped to the state, and room is checked before successors are written: once a state for those
 //! outside loops, and each time for the others, which leave that room free.
 
+use super::code::Shape;
 use crate::compile::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
@@ -19,10 +20,13 @@ pub mod frame {
     pub const OUT: usize = 3;
     pub const COSTS: usize = 4;
     pub const ENDS: usize = 5;
+    /// The successors in `OUT`, and on return with those of an unfinished state too.
     pub const PRODUCED: usize = 6;
     pub const CAPACITY: usize = 7;
     pub const DATA: usize = 8;
-    pub const WORDS: usize = 9;
+    pub const SEEN: usize = 9;
+    pub const SEEN_MASK: usize = 10;
+    pub const WORDS: usize = 11;
 }
 
 /// What the function returns.
@@ -41,6 +45,7 @@ const MAX_SPECULATION: usize = 28;
 struct Generator<'g, 'f> {
     builder: &'g mut FunctionBuilder<'f>,
     routine: &'g Routine,
+    shape: Shape,
     schedule: &'g Schedule,
     values: Vec<Option<Value>>,
     scopes_opened: usize,
@@ -57,7 +62,8 @@ struct Generator<'g, 'f> {
     loop_exit: Option<(Block, &'g [Carry])>,
 }
 
-pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
+pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, shape: Shape) {
+    let emits = shape != Shape::Numbers;
     let flags = MemFlagsData::trusted();
     let [entry, head, body, next] = [(); 4].map(|()| builder.create_block());
     let exits = [(); 4].map(|()| builder.create_block());
@@ -84,6 +90,7 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
     let mut generator = Generator {
         builder,
         routine,
+        shape,
         schedule,
         values,
         scopes_opened: 0,
@@ -116,6 +123,8 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, emits: bool) {
         builder.set_cold_block(exit);
         builder.switch_to_block(exit);
         builder.ins().store(flags, index, frame, 8 * frame::NEXT as i32);
+        let count = builder.use_var(produced);
+        builder.ins().store(flags, count, frame, 8 * frame::PRODUCED as i32);
         let status = builder.ins().iconst(I64, status);
         builder.ins().return_(&[status]);
     }
@@ -368,11 +377,35 @@ impl<'g> Generator<'g, '_> {
         self.builder.switch_to_block(exit);
     }
 
+    /// The guards and the bitmap share one branch, which most successors do not take.
+    fn emit_unseen(&mut self, state: V, alive: Option<Value>) {
+        let (flags, state, six) = (MemFlagsData::trusted(), self.value(state), self.int(6));
+        let index = self.builder.ins().ushr(state, six);
+        let index = self.builder.ins().band(index, self.arguments[frame::SEEN_MASK]);
+        let place = self.address(self.arguments[frame::SEEN], index, 8);
+        let (word, alive) = (self.builder.ins().load(I64, flags, place, 0), alive.unwrap_or_else(|| self.int(1)));
+        let bit = self.builder.ins().ishl(alive, state);
+        let (marked, done) = (self.builder.ins().bor(word, bit), self.builder.create_block());
+        let is_known = self.builder.ins().icmp(IntCC::Equal, marked, word);
+        self.leave(is_known, true, done, &[]);
+        self.builder.ins().store(flags, marked, place, 0);
+        let produced = self.builder.use_var(self.produced);
+        let address = self.address(self.arguments[frame::OUT], produced, 8);
+        self.builder.ins().store(flags, state, address, 0);
+        let produced = self.plus(produced, 1);
+        self.builder.def_var(self.produced, produced);
+        self.builder.ins().jump(done, &[]);
+        self.builder.switch_to_block(done);
+    }
+
     fn emit(&mut self, words: &[V], cost: Option<V>, alive: Option<Value>) {
         assert_eq!(words.len(), self.routine.words, "a successor is as wide as a state");
         let (flags, produced) = (MemFlagsData::trusted(), self.builder.use_var(self.produced));
         if self.loop_exit.is_some() {
             self.check_room(IntCC::SignedLessThan);
+        }
+        if self.shape == Shape::Unseen {
+            return self.emit_unseen(words[0], alive);
         }
         let address = self.address(self.arguments[frame::OUT], produced, 8 * words.len());
         for (at, &word) in words.iter().enumerate() {

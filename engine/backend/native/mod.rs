@@ -45,14 +45,17 @@ pub(super) struct Account {
 type Latest = (Signature, Result<Lowered, String>);
 type Lowered = (Arc<Code>, Arc<Vec<u8>>);
 
+fn affords(routine: &Routine, budget: &Budget) -> bool {
+    budget.affords(routine.size() * BYTES_AN_INSTRUCTION, TIME_AN_INSTRUCTION * routine.size() as u32)
+}
+
 impl CodeCache {
     fn code(&self, routine: Routine, shape: Shape, budget: &Budget) -> Result<Arc<Code>, String> {
         let (key, cache) = ((routine, shape), || self.routines.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(code) = cache().get(&key) {
             return Ok(code.clone());
         }
-        let size = key.0.size();
-        if !budget.affords(size * BYTES_AN_INSTRUCTION, TIME_AN_INSTRUCTION * size as u32) {
+        if !affords(&key.0, budget) {
             return Err("compiling would take more time or memory than is left".to_owned());
         }
         let code = Arc::new(Code::compile(&key.0, shape)?);
@@ -126,7 +129,7 @@ impl Compiled {
         out.clear();
         loop {
             let (words, first) = (interpreter.words(), out.ends.len());
-            let status = self.code.expand(&self.data, states, out);
+            let status = self.code.expand(&self.data, states, None, out);
             if status == status::DONE {
                 return Ok(());
             } else if self.gives_up(status, out.ends.len() > first, interpreter)? {
@@ -141,6 +144,22 @@ impl Compiled {
                 out.states.reserve(larger - out.states.len());
             }
         }
+    }
+
+    /// See `Space::expand_unseen`. It stops at a state that needs the interpreter, or more room than `out` has.
+    #[inline]
+    pub fn unseen(
+        &self,
+        budget: &Budget,
+        states: &[u64],
+        seen: &mut [u64],
+        out: &mut Successors,
+    ) -> Result<usize, Halt> {
+        let Some(code) = self.code.sifting(|routine| affords(routine, budget)) else { return Ok(0) };
+        if code.expand(&self.data, states, Some(seen), out) != status::DONE {
+            budget.poll()?;
+        }
+        Ok(out.ends.len())
     }
 
     #[inline]

@@ -159,7 +159,11 @@ impl Lowerer<'_> {
 
     /// A way to carry a value that entered a round as `before` and left it as `after`.
     fn widened(&mut self, carry: &Carry, before: &Sym, after: &Sym, declared: Option<&Domain>) -> Lowered<Carry> {
-        let after = &if before == after { after.clone() } else { self.narrowed(after) };
+        let after = &match before == after {
+            true if *carry == Carry::Unchanged => return Ok(Carry::Unchanged),
+            true => after.clone(),
+            false => self.narrowed(after),
+        };
         let (kind, is_sure) =
             (before.kind(), !before.may_be_none() && !after.may_be_none() && before.kind() == after.kind());
         let is_among = |domain: &Domain| {
@@ -184,7 +188,6 @@ impl Lowerer<'_> {
             _ => false,
         };
         Ok(match (carry, declared) {
-            (Carry::Unchanged, _) if before == after => Carry::Unchanged,
             (Carry::Number(_), _) if is_sure => carry.clone(),
             (Carry::Coded(domain @ Domain::OneOf(_)), _) if is_among(domain) => carry.clone(),
             (Carry::Coded(domain), _)

@@ -22,9 +22,10 @@ impl Lowerer<'_> {
         layout.variables.iter().flat_map(|stored| &stored.fields).for_each(|field| used[field.word] += field.bits);
         self.words = used.into_iter().enumerate().map(|(word, bits)| self.ir.state(word, bits)).collect();
         for stored in &layout.variables {
-            let codes: Vec<V> = self.kept(stored).iter().map(|code| code[0].value).collect();
+            let kept = self.kept(stored);
+            let codes: Vec<V> = kept.iter().map(|code| code[0].value).collect();
             self.slots[stored.slot] = self.decode(&stored.domain, &codes)?;
-            self.loaded.push(self.slots[stored.slot].clone());
+            self.loaded.push((self.slots[stored.slot].clone(), kept.into()));
         }
         Ok(())
     }
@@ -44,8 +45,7 @@ impl Lowerer<'_> {
     pub fn commit(&mut self, with_costs: bool) -> Lowered<()> {
         let mut words = vec![Code::new(); self.words.len()];
         for (at, stored) in self.program.layout.variables.iter().enumerate() {
-            let (before, after) = (self.loaded[at].clone(), self.slots[stored.slot].clone());
-            let kept = self.kept(stored);
+            let ((before, kept), after) = (self.loaded[at].clone(), self.slots[stored.slot].clone());
             let mut codes = self.changed(&stored.domain, &before, &after, &kept)?;
             stored.groups.iter().try_for_each(|group| self.canonical(group, stored, &kept, &mut codes))?;
             for (field, code) in stored.fields.iter().zip(codes) {

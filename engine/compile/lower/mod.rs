@@ -28,6 +28,7 @@ use crate::eval::Machine;
 use crate::limits::{Budget, Halt};
 use crate::source::Span;
 use crate::value::{Board, Value};
+use std::rc::Rc;
 use symbolic::Sym;
 
 /// Past this, compiling would cost more than it could be trusted to repay.
@@ -53,9 +54,9 @@ struct Lowerer<'a> {
     ir: Builder,
     /// By slot. Folds keep their results in further slots at the end.
     slots: Vec<Sym>,
-    /// The words of the state, and each variable as it was read from them.
+    /// The words of the state, and each variable as it was read from them, with its fields.
     words: Vec<V>,
-    loaded: Vec<Sym>,
+    loaded: Vec<(Sym, Rc<[codec::Code]>)>,
     /// The statements of the innermost block or loop so far.
     body: Vec<Stmt>,
     /// Whether the code being lowered takes effect.

@@ -78,13 +78,22 @@ impl Lowerer<'_> {
                 for at in (0..count).map(|rank| if by < 0 { count - 1 - rank } else { rank }) {
                     let moved = this.shifted_word(words, at, &parts);
                     let mut entered = this.ir.and(moved, through[at]);
+                    let mut runs = this.ir.and(through[at], parts.first().map_or(0, |(_, landing)| landing[at] as i64));
                     if by == 1 {
                         // Adding a cell to the run that it lies in carries to the run's end.
-                        let runs = this.ir.and(through[at], parts[0].1[at] as i64);
                         let first = this.ir.and(entered, runs);
                         let carried = this.ir.add(runs, first);
                         let crossed = this.ir.without(runs, carried);
                         entered = this.ir.or(entered, crossed);
+                    }
+                    // Otherwise the reach within a word doubles, while `runs` keeps the cells with that many behind them.
+                    let shift = if by < 0 { Binary::Shr } else { Binary::Shl };
+                    for reach in
+                        (0..5).map(|power| by.abs() << power).filter(|reach| by != 1 && (1..32).contains(reach))
+                    {
+                        let further = this.ir.apply(shift, entered, reach);
+                        let (crossed, behind) = (this.ir.and(further, runs), this.ir.apply(shift, runs, reach));
+                        (entered, runs) = (this.ir.or(entered, crossed), this.ir.and(runs, behind));
                     }
                     words[at] = this.ir.or(words[at], entered);
                 }

@@ -155,6 +155,15 @@ impl<'v> Outbox<'v> {
         Outbox::Sharded { shards, parcels: vec![Vec::new(); shards.len()], words }
     }
 
+    /// The bitmap, if this thread has it alone and it is small enough to need no prefetching.
+    #[inline]
+    pub fn near_bitmap(&mut self) -> Option<&mut [u64]> {
+        match self {
+            Outbox::Bitmap(bitmap) if bitmap.len() <= CACHED_WORDS => Some(bitmap),
+            _ => None,
+        }
+    }
+
     /// Adds the candidates, and appends to `fresh` those that were new: now, or at a later call or `flush`.
     pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
         // A wide state is copied into a parcel, the table and the next layer.
