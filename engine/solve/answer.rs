@@ -45,6 +45,8 @@ pub struct Stats {
     pub bound: u64,
     /// Absent where a kernel ran.
     pub bits: Option<usize>,
+    /// Whether a breadth-first search on disk could take over.
+    pub(super) can_spill: bool,
     /// The time of each phase, in order.
     pub phases: Vec<(&'static str, Duration)>,
 }

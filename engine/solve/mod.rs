@@ -133,11 +133,7 @@ impl Solver {
             if self.shelf.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
-            if is_short(&result)
-                && self.options.disk_cap() > 0
-                && stats.algorithm == Algorithm::Bfs.name()
-                && stats.bits.is_some()
-            {
+            if is_short(&result) && self.options.disk_cap() > 0 && stats.can_spill {
                 result = attempt(Room::Disk, &mut stats).0;
             }
         }

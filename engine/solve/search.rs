@@ -40,7 +40,11 @@ impl Solver {
             has_goal_state: goals.is_some(),
             bits: program.layout.bits,
         };
-        let (algorithm, why) = traits.choose(self.options.algorithm)?;
+        stats.can_spill = traits.has_equal_costs && matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
+        let (algorithm, why) = match room {
+            Room::Memory => traits.choose(self.options.algorithm)?,
+            Room::Disk => (Algorithm::Bfs, "no other algorithm can work on disk"),
+        };
         stats.algorithm = algorithm.name();
         stats.remarks.push(format!("{}, because {why}", algorithm.name()));
         let mut starts = self.starts(walker, trusts)?;
@@ -117,7 +121,7 @@ impl Solver {
                 .hint("leave the algorithm to `auto`")
                 .into());
         }
-        stats.algorithm = Algorithm::Bfs.name();
+        (stats.algorithm, stats.can_spill) = (Algorithm::Bfs.name(), true);
         let starts = self.starts(&mut Walker::new(program, budget), false)?;
         stats.end_phase("setup", budget.elapsed());
         let rules = self.rules(program, budget)?;
