@@ -35,7 +35,7 @@
 //! ```
 //!
 //! The default feature, `cli`, builds the `engine` binary. A library user can turn it off.
-#![deny(unsafe_code)]
+#![deny(unsafe_code, clippy::undocumented_unsafe_blocks)]
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -1,7 +1,5 @@
 #!/bin/sh
-# Fills corpus/ with the shipped specs and their levels. Then, from the repository's root, with TARGET one of spec, input and run:
-#   cargo +nightly fuzz run --dev --fuzz-dir tests/fuzz --sanitizer none TARGET -- -max_total_time=600 -max_len=4096
-# Once a finding is mended, save its file as findings/NAME.case, where the test suite replays it.
+# Fills corpus/ with the shipped specs and their levels. docs/limits.md says how to run the targets.
 set -eu
 cd "$(dirname "$0")"
 mkdir -p corpus/spec corpus/input corpus/run

@@ -47,6 +47,13 @@ impl Saved {
         Saved { spec: path.to_str().unwrap().to_owned(), folder }
     }
 
+    /// Writes a file beside the spec, and gives its path.
+    fn file(&self, name: &str, text: &str) -> String {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
     fn start(&self, command: &str, arguments: &[&str], input: &str) -> Running {
         let mut running = Running::start(&[&[command, &self.spec], arguments].concat());
         running.write(input);
@@ -88,6 +95,26 @@ fn every_command_stops() {
             assert_stopped(&walk.start(command, &arguments, ENDLESS).finish(), cause);
         }
     }
+}
+
+#[test]
+fn the_commands_that_take_files_stop() {
+    let walk = Saved::new(WALK);
+    let (page, level) = (walk.file("page.html", ""), walk.file("far.in", ENDLESS));
+    let moves = walk.file("moves", &"step(0,1) ".repeat(200_000));
+    for (limit, cause) in LIMITS {
+        assert_stopped(&walk.start("view", &[&level, "-o", &page, limit[0], limit[1]], "").finish(), cause);
+        assert_eq!(walk.start("check", &["--level", &level, limit[0], limit[1]], "").finish().status, 3);
+    }
+    assert_stopped(&walk.start("verify", &[&level, &moves, "--timeout", "10ms"], "").finish(), "the time limit");
+    for (command, more) in [("generate", &[][..]), ("stress", &["--", "true"])] {
+        let ran = walk.start(command, &[&[&level, "--max-states", "2000"], more].concat(), "").finish();
+        assert!(ran.status == 3 && ran.stderr.contains("stopped by --max-states"), "{ran:?}");
+    }
+    std::fs::create_dir(walk.folder.path().join("spec")).unwrap();
+    walk.file("spec/far.in", ENDLESS);
+    let ran = walk.start("test", &["--update", "--max-states", "2000"], "").finish();
+    assert!(ran.status == 3 && !walk.folder.path().join("spec/far.snap").exists(), "{ran:?}");
 }
 
 #[test]

@@ -73,9 +73,8 @@ fn long_results_and_files_of_moves_stay_under_the_cap() {
     let counter = Saved::new(COUNTER);
     let ran = within_cap(&counter, "explore", &["--json"], "1000000\n");
     assert!(ran.status == 3 && ran.stdout.contains("max-memory"), "{ran:?}");
-    let moves = counter.folder.path().join("moves");
-    std::fs::write(&moves, "+ ".repeat(10_000_000)).unwrap();
-    let error = within_cap(&counter, "verify", &["-", moves.to_str().unwrap()], "1\n").refused();
+    let moves = counter.file("moves", &"+ ".repeat(10_000_000));
+    let error = within_cap(&counter, "verify", &["-", &moves], "1\n").refused();
     assert!(error.contains("too large for the memory limit of 40 MiB"), "{error}");
 }
 

@@ -51,9 +51,7 @@ fn a_million_moves_are_found_printed_and_verified() {
     let output = counter.start("run", &["--path"], "1000000\n").finish().ok();
     let moves = output.strip_prefix("1000000\n").unwrap();
     assert!(moves == format!("{}+\n", "+ ".repeat(999_999)));
-    let file = counter.folder.path().join("moves");
-    std::fs::write(&file, moves).unwrap();
-    let verified = counter.start("verify", &["-", file.to_str().unwrap()], "1000000\n").finish();
+    let verified = counter.start("verify", &["-", &counter.file("moves", moves)], "1000000\n").finish();
     assert_eq!(verified.ok(), "case 1: valid, 1000000 moves, cost 1000000\n");
 }
 
