@@ -25,6 +25,13 @@ pub enum Table {
     Blurred(Arc<Blurred>),
 }
 
+/// What is known of the moves from the spec alone.
+pub(super) struct Analysis {
+    pub constants_read: Vec<usize>,
+    /// For each variable, what `blind::named_values` gives.
+    pub named: Vec<Option<Vec<Expr>>>,
+}
+
 #[derive(Default)]
 pub struct Shelf {
     /// The oldest first.
@@ -32,8 +39,7 @@ pub struct Shelf {
     workshop: Mutex<()>,
     /// The states that finished cases have judged since a table was last built.
     pub(super) effort: AtomicU64,
-    /// The constants that the moves read, and for each variable the values of it that they name.
-    pub(super) analysis: OnceLock<(Vec<usize>, Vec<Option<Vec<Expr>>>)>,
+    pub(super) analysis: OnceLock<Analysis>,
 }
 
 impl Shelf {

@@ -3,7 +3,7 @@
 use super::blurred::{self, Blurred};
 use super::items::{Items, Kept};
 use super::ranked::{self, Distances, LANES, Ranked};
-use super::shelf::{Key, Shelf, Table};
+use super::shelf::{Analysis, Key, Table};
 use super::{Setting, blind};
 use crate::check::code::Expr;
 use crate::check::model::Patterns;
@@ -41,9 +41,9 @@ impl Recipe {
         let items = Items::new(&program.layout, hint.variable).ok_or_else(|| {
             refusal(format!("`{name}` must have a fixed length and hold single values, to have patterns"))
         })?;
-        let (read, named) = setting.shelf.analysis.get_or_init(|| {
+        let Analysis { constants_read: read, named } = setting.shelf.analysis.get_or_init(|| {
             let named = model.variables.values().map(|variable| blind::named_values(model, variable.slot));
-            (constants_read(model, Task::Moves), named.collect())
+            Analysis { constants_read: constants_read(model, Task::Moves), named: named.collect() }
         });
         let mut machine = program.machine(setting.budget);
         let mut lists = Vec::new();
@@ -158,9 +158,7 @@ impl Recipe {
                 Blurred::new(&self.items, kept, space, starts, &self.goal, budget)?.map(Arc::new).map(Table::Blurred)
             }
         };
-        Ok(table.inspect(|table| {
-            Shelf::put(shelf, self.key(kept, matches!(table, Table::Ranked(_))), table.clone(), budget)
-        }))
+        Ok(table.inspect(|table| shelf.put(self.key(kept, matches!(table, Table::Ranked(_))), table.clone(), budget)))
     }
 }
 

@@ -36,7 +36,7 @@ fn tiles<const ROWS: u64, const COLUMNS: u64>() -> usize {
         let beside = [
             gap.checked_sub(COLUMNS),
             Some(gap + COLUMNS).filter(|&cell| cell < ROWS * COLUMNS),
-            (gap % COLUMNS > 0).then(|| gap - 1),
+            (!gap.is_multiple_of(COLUMNS)).then(|| gap - 1),
             (gap % COLUMNS + 1 < COLUMNS).then_some(gap + 1),
         ];
         beside.into_iter().flatten().map(move |cell| {

@@ -89,10 +89,8 @@ impl Code {
         generate(&mut builder, routine, shape);
         builder.finalize(module.target_config());
         let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
-        module
-            .define_function(function, &mut context)
-            .and_then(|()| module.finalize_definitions())
-            .map_err(|error| format!("{error:?}"))?;
+        module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
+        module.finalize_definitions().map_err(|error| format!("{error:?}"))?;
         // SAFETY: the function was just defined with this signature, in the host's default calling convention.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function)) };
         Ok(Code {

@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     }
 
     /// Runs `round` on the cells reached, and on `extra` regions that start empty, until it reaches no more.
-    fn spread(&mut self, seed: Vec<V>, extra: usize, round: &dyn Fn(&mut Self, &mut [Vec<V>], V)) -> Lowered<Vec<Sym>> {
+    fn spread(&mut self, seed: Vec<V>, extra: usize, round: impl Fn(&mut Self, &mut [Vec<V>], V)) -> Lowered<Vec<Sym>> {
         let (grew, words) = (self.push_slot(Sym::Known(Value::Bool(true))), seed.len());
         self.push_slot(region(seed));
         self.slots.extend(std::iter::repeat_n(region(vec![V::ZERO; words]), extra));
@@ -99,7 +99,7 @@ impl Lowerer<'_> {
                 }
             }
         };
-        Ok(self.spread(seed, 0, &round)?.swap_remove(0))
+        Ok(self.spread(seed, 0, round)?.swap_remove(0))
     }
 
     fn distances(&mut self, seed: Vec<V>, through: &[V], steps: &[Point], board: &Board) -> Lowered {
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
                 }
             }
         };
-        Ok(Sym::Distances(self.spread(seed, bits_for(board.size.cells() as u64) as usize, &round)?.into()))
+        Ok(Sym::Distances(self.spread(seed, bits_for(board.size.cells() as u64) as usize, round)?.into()))
     }
 
     pub fn distance_at(&mut self, planes: &[Sym], cell: &Sym) -> Lowered {

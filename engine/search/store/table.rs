@@ -70,7 +70,7 @@ impl<const W: usize> Table<W> {
         // Small tables are kept sparse for speed, and large ones are let fill for memory.
         let sixteenths = match self.bytes() {
             ..0x4_0000 => 4,
-            ..0x1000_0000 => 8,
+            0x4_0000..0x1000_0000 => 8,
             _ => 12,
         };
         if wanted * 16 <= capacity * sixteenths {
