@@ -22,7 +22,11 @@ impl Reader<'_> {
         }
         let is_framed = text.trim_start_matches(|c| !is_marker(c) && is_known(c)).starts_with(is_marker);
         let has_word = text.split(|c: char| !c.is_alphabetic() || is_known(c)).any(|word| word.chars().count() >= 3);
-        if has_word {
+        // A whole level on one line has no row above it to go by, and would be passed over in silence.
+        let parts_with_marker = || text.split('|').filter(|part| part.contains(is_marker)).count();
+        if format.run_length && !text.starts_with(';') && parts_with_marker() >= 3 {
+            return true;
+        } else if has_word {
             // A row with words before, in or after it still has one of its ends.
             let opens_as_row = is_framed && text.matches(is_marker).count() > 1;
             let closes_as_row = text.strip_suffix(is_marker).is_some_and(|rest| rest.ends_with(is_known));

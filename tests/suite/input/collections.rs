@@ -34,3 +34,11 @@ fn a_damaged_row_never_splits_a_level() {
         }
     }
 }
+
+#[test]
+fn a_damaged_level_on_one_line_is_no_title() {
+    for level in ["5#|#@$. see here #|5#", "first 5#|#@$.#|5#", "5#|#@$.#|5# last"] {
+        let error = engine(&["run", "sokoban"], format!("Level #1 | easy\n{level}\n\n5#|#@$.#|5#\n")).refused();
+        assert!(error.contains("<stdin>:2:"), "{error}");
+    }
+}
