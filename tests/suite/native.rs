@@ -63,9 +63,14 @@ fn total(value: &str) -> i64 {
     let spec = format!(
         "puzzle total
         input each case {{ xs: [int; 3] }}
+        board[9, 9]
         state a: 0..=6 = 0
         state b: 0..=5 = 0
-        state sum: -9999..=9999 = 0
+        state sum: -999999999..=999999999 = 0
+        def wide = [1000 * a - b, 77 * b * b, a, b]
+        def some = [n for n in wide where n % 3 != 1]
+        def word = ['abc'[n / 3 % 3] for n in some]
+        def area = {{cell(a, b), cell(b + 3, a + 3), cell(2, 3), cell(2, 4)}}
         move next {{
           require a < 6
           sum += {value}
@@ -120,6 +125,29 @@ fn cases_that_differ_only_in_thin_walls_have_their_own_code() {
     "#;
     let input = ["|.|.|", "|. .|", "|.|.|"].map(|row| format!("+-+-+\n{row}\n+-+-+\n")).concat();
     assert_eq!(with_spec("run", spec, &["--backend", "native", "--threads", "1"], input).ok(), "-1\n1\n-1\n");
+}
+
+#[test]
+fn values_with_too_many_possibilities_to_list_are_compiled() {
+    for value in [
+        "int(some < reversed(some)) + 2 * int((a, wide) <= (b, some)) + 4 * int([find(some, 0), a] < [find(wide, 2), b])",
+        "min(c in area: (manhattan(c, cell(a, 4)), c)).1.column",
+        "sum((i, n) in enumerate(sorted(n in some: n % 4)): i * n)",
+        "sum(s in subsets({a, b + 5, 2 * a + b}, 1..=2): count(s) * sum(s))",
+        "sum((i, p) in enumerate(permutations(wide[..3])): i * p[1]) + chunks(wide, 3)[1][0] + sum(repeated(some))",
+        "list(area)[b % 3].column + count(closure(c in [cell(2, 2)]: [e for e in neighbors(c) where e in area]))",
+        "sum(closure(n in [a] where n != 4: [(n + b) % 7, n / 2]))",
+        "int(join(word) == 'bab') + 2 * int('ca' in join(word)) + 4 * int(join(word) in ['', 'aa', 'aaaa', 'cba', 'bcab', 'x'])",
+        "grid(c in area: c.row * a)[cell(b, 3)] else 50",
+        "int(is_line(area - cell(b + 3, a + 3), 3)) + 2 * int(is_line([cell(a, b), cell(3, 3)], 2))",
+        "(1000 * a - 2500) / (2 * b - 5) + (a - 3) % (2 * b - 5)",
+        "count(area - region(if a > b then cell(a, b) else none))",
+        "matching([wide, some, [a, find(some, b)]]) else -1",
+        "matching([[manhattan(c, cell(i, i * i)) for i in 0..4] for c in area]) else -1",
+        "{cell(1, 2): 5, cell(4, 0): 7}[cell(a, 1000 * b - 1998)] else int(cell(a, b) in square(cell(3, 3), 1))",
+    ] {
+        assert_ne!(total(value), 0, "{value}");
+    }
 }
 
 #[cfg(target_os = "linux")]

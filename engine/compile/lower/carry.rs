@@ -261,6 +261,12 @@ impl Lowerer<'_> {
             {
                 array.domain()
             }
+            (Kind::Sequence(Form::Record), _) => {
+                let records = values.iter().map(|value| Ok(self.dense(value)?.1)).collect::<Lowered<Vec<_>>>()?;
+                let field = |at: usize| records.iter().filter_map(|fields| fields.get(at).cloned()).collect::<Vec<_>>();
+                let parts = (0..records[0].len()).map(|at| self.domain_for(&field(at))).collect::<Lowered<_>>()?;
+                Domain::Tuple { parts, form: Form::Record }
+            }
             (Kind::Sequence(Form::List), _) => {
                 let lists = values.iter().map(|value| Ok(self.dense(value)?.1)).collect::<Lowered<Vec<_>>>()?;
                 let most = lists.iter().map(Vec::len).max().unwrap_or(0);

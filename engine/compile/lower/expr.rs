@@ -4,8 +4,14 @@ use super::picks::{common_index, entry};
 use super::symbolic::Sym;
 use super::{Lowered, Lowerer, Stop, unsupported};
 use crate::check::code::{Expr, ExprKind, Op};
+use crate::compile::domain::Form;
 use crate::compile::ir::V;
 use crate::eval::Machine;
+
+/// Whether it is a table of the state.
+fn is_keyed(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Apply(Op::Keyed, _))
+}
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Lowered {
@@ -43,6 +49,16 @@ impl Lowerer<'_> {
         })
     }
 
+    /// A table's values and its keys, as two lists.
+    fn columns(&mut self, table: &Expr) -> Lowered<[Sym; 2]> {
+        if let ExprKind::Apply(Op::Keyed, columns) = &table.kind {
+            return Ok([self.expr(&columns[0])?, self.expr(&columns[1])?]);
+        }
+        let table = self.expr(table)?;
+        let keys = self.apply(Op::List, std::slice::from_ref(&table))?;
+        Ok([self.apply(Op::Gather, &[table, keys.clone()])?, keys])
+    }
+
     fn by_parts(&mut self, expr: &Expr) -> Lowered {
         match &expr.kind {
             ExprKind::Apply(Op::In, operands) if let Some((first, last)) = operands[1].as_range() => {
@@ -52,6 +68,19 @@ impl Lowerer<'_> {
                 let tests = [is_some, self.ir.le(first, item), self.ir.le(item, last)];
                 let inside = self.ir.all(&tests);
                 Ok(self.bool_sym(inside))
+            }
+            ExprKind::Apply(op @ (Op::Eq | Op::In), sides)
+                if let Some(test) = self.on_words(*op, &sides[0], &sides[1])? =>
+            {
+                Ok(self.bool_sym(test))
+            }
+            ExprKind::Apply(op @ (Op::Count | Op::IsEmpty), operands) if is_keyed(&operands[0]) => {
+                self.columns(&operands[0]).and_then(|[_, keys]| self.apply(*op, &[keys]))
+            }
+            ExprKind::Apply(Op::Eq, operands) if operands.iter().any(is_keyed) => {
+                let mut record = |table| self.columns(table).map(|columns| Sym::Items(Form::Record, columns.into()));
+                let records = [record(&operands[0])?, record(&operands[1])?];
+                self.apply(Op::Eq, &records)
             }
             ExprKind::Apply(op, operands) => {
                 let operands = operands.iter().map(|operand| self.expr(operand)).collect::<Lowered<Vec<_>>>()?;

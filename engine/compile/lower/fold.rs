@@ -3,7 +3,7 @@
 use super::binder::Source;
 use super::lists::guarded_list;
 use super::symbolic::{Kind, Sym};
-use super::{Lowered, Lowerer, unsupported};
+use super::{Lowered, Lowerer};
 use crate::check::code::{Binder, Expr, Fold, Op, Slot};
 use crate::compile::ir::{Binary, V};
 use crate::value::Value;
@@ -11,7 +11,7 @@ use crate::value::Value;
 impl Lowerer<'_> {
     pub fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Lowered {
         if fold == Fold::Closure {
-            return unsupported("a closure that depends on the state cannot be compiled");
+            return self.closure(&binders[0], body);
         }
         let terms = self.terms(fold, binders, body)?;
         self.combined(fold, terms)
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
         Ok(vec![(counts, self.slots.split_off(result).swap_remove(0))])
     }
 
-    fn combined(&mut self, fold: Fold, mut terms: Vec<(V, Sym)>) -> Lowered {
+    pub fn combined(&mut self, fold: Fold, mut terms: Vec<(V, Sym)>) -> Lowered {
         terms.retain(|(counts, _)| *counts != V::ZERO);
         match fold {
             Fold::All | Fold::Any | Fold::Sum => {

@@ -1,15 +1,18 @@
 //! Lists, records and grids: item by item, or packed where an index is computed.
 
-use super::symbolic::{Array, Kind, Sym};
+use super::symbolic::{Array, Choices, Kind, Sym};
 use super::{Lowered, Lowerer, Stop, unsupported};
 use crate::check::code::Op;
 use crate::compile::domain::{Domain, Form, low_mask, per_field};
-use crate::compile::ir::{Binary, V};
+use crate::compile::ir::{Binary, Part, Unary, V};
 use crate::value::Value;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// The most items that a collection is taken apart into.
 const MAX_ITEMS: usize = 4096;
+/// Closing the gaps of a list by merging takes the square of its length.
+const MAX_MERGED: usize = 8;
 
 impl Array {
     pub fn domain(&self) -> Domain {
@@ -149,6 +152,9 @@ impl Lowerer<'_> {
             _ if collection.is_listed() || tests.iter().all(|&test| test == V::ONE) => {
                 return Ok((self.ir.count(&tests), items));
             }
+            _ if items.len() > MAX_MERGED && items.iter().all(|item| matches!(item, Sym::Known(_))) => {
+                return Ok((self.ir.count(&tests), self.by_lowest_bits(&tests, &items)?));
+            }
             _ => {}
         }
         let (mut length, mut packed) = (V::ZERO, Vec::<Sym>::new());
@@ -163,6 +169,27 @@ impl Lowerer<'_> {
             self.check_size()?;
         }
         Ok((length, packed))
+    }
+
+    /// The known items whose tests hold, in order: each is picked by the lowest bit that is left of the tests.
+    fn by_lowest_bits(&mut self, tests: &[V], items: &[Sym]) -> Lowered<Vec<Sym>> {
+        let values: Vec<Value> = items.iter().flat_map(Sym::candidates).cloned().collect();
+        let domain = values.is_sorted_by(|a, b| a < b).then(|| Arc::new(values.clone()));
+        let choices = Rc::new(Choices { values: values.into_iter().map(Some).collect(), domain });
+        let parts =
+            |tests: &[V]| (0..).zip(tests).map(|(shift, &value)| Part { value, shift, bits: 1 }).collect::<Vec<_>>();
+        let mut words: Vec<V> = tests.chunks(64).map(|tests| self.ir.assemble(&parts(tests))).collect();
+        let next = |_| {
+            let (mut position, mut is_wanted) = (V::ZERO, V::ONE);
+            for (at, word) in (0i64..).zip(&mut words) {
+                let (zeros, is_empty) = (self.ir.unary(Unary::TrailingZeros, *word), self.ir.eq(*word, 0));
+                let (own, lowered) = (self.ir.add(zeros, 64 * at), self.ir.sub(*word, is_wanted));
+                position = self.ir.select(is_wanted, own, position);
+                (*word, is_wanted) = (self.ir.and(*word, lowered), self.ir.and(is_wanted, is_empty));
+            }
+            self.check_size().map(|()| Sym::Pick(position, choices.clone()))
+        };
+        items.iter().map(next).collect()
     }
 
     pub fn sequence(&mut self, form: Form, length: V, mut items: Vec<Sym>) -> Sym {
@@ -450,7 +477,7 @@ impl Lowerer<'_> {
                 }
                 self.sequence(Form::List, length, items)
             }
-            _ => return Ok(None),
+            _ => return self.regrouped(op, operands),
         }))
     }
 }

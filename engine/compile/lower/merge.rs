@@ -124,12 +124,12 @@ impl Lowerer<'_> {
 
     /// One table for both arms, if their index alone decides the test.
     fn merge_by_index(&self, test: V, a: &Sym, b: &Sym) -> Option<Sym> {
-        let (index, _) = common_index([a, b])??;
+        let (index, picked) = common_index([a, b])??;
         self.ir.probe(test, index, 0)?;
         // Where a known arm is taken, the index need not be one that the other arm has.
         let length = |arm: &Sym| match (arm, self.bounds(index)) {
             (Sym::Pick(_, choices), _) => Some(choices.values.len()),
-            (_, (0.., high @ 0..)) => Some(high as usize + 1).filter(|&length| length <= MAX_PRODUCT),
+            (_, (0.., high @ 0..)) => Some(high as usize + 1).filter(|&length| length <= MAX_PRODUCT.max(2 * picked)),
             _ => None,
         };
         let value = |at: usize| match if self.ir.probe(test, index, at as i64) == Some(1) { a } else { b } {
@@ -198,25 +198,6 @@ impl Lowerer<'_> {
         };
         let tests: Vec<V> = a.into_iter().zip(b).map(|(a, b)| self.ir.eq(a, b)).collect();
         Ok(self.ir.all(&tests))
-    }
-
-    /// Whether `a` comes before `b`, or with `or_equal` not after it. Neither is `none`.
-    pub fn precedes(&mut self, a: &Sym, b: &Sym, or_equal: bool) -> Lowered<V> {
-        let (a, b): (Vec<V>, Vec<V>) = match (a.kind(), b.kind()) {
-            (Kind::Int, Kind::Int) | (Kind::Bool, Kind::Bool) => (vec![self.scalar(a)?], vec![self.scalar(b)?]),
-            _ if a.is_listed() && b.is_listed() => {
-                let palette = palette(&[a, b]);
-                (vec![self.rank(a, &palette)?], vec![self.rank(b, &palette)?])
-            }
-            (Kind::Cell, Kind::Cell) | (Kind::Dir, Kind::Dir) => (self.axes(a)?.into(), self.axes(b)?.into()),
-            _ => return unsupported("these values cannot be ordered in native code"),
-        };
-        let mut result = self.ir.int(or_equal.into());
-        for (a, b) in a.into_iter().zip(b).rev() {
-            let (less, not_more) = (self.ir.lt(a, b), self.ir.le(a, b));
-            result = self.ir.select(result, not_more, less);
-        }
-        Ok(result)
     }
 
     pub fn int_sym(&self, number: V) -> Sym {

@@ -5,21 +5,26 @@
 
 mod binder;
 mod carry;
+mod closure;
 mod codec;
 mod commit;
 mod expr;
 mod facts;
 mod fold;
+mod groups;
 mod lists;
+mod matching;
 mod merge;
 mod numbers;
 mod operation;
+mod order;
 mod picks;
 mod points;
 mod regions;
 mod sets;
 mod statement;
 mod symbolic;
+mod words;
 
 use super::ir::{Builder, Routine, Stmt, V};
 use super::{DEAD, Measure, Program, Task};

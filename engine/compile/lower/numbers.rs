@@ -144,8 +144,18 @@ impl Lowerer<'_> {
         self.int(&divisor).map(|divisor| self.ir.bounded(divisor, (0, most)))
     }
 
-    /// The Euclidean quotient and remainder. A divisor that is not positive is left to the interpreter.
+    /// The Euclidean quotient and remainder.
     pub fn divided(&mut self, a: V, b: V) -> Lowered<(V, V)> {
+        if self.bounds(b).0 >= 0 {
+            return self.divided_by_positive(a, b);
+        }
+        let (is_negative, size) = (self.ir.lt(b, 0), self.magnitude(b)?);
+        let (quotient, remainder) = self.divided_by_positive(a, size)?;
+        let opposite = self.under(is_negative, |this| this.checked(Binary::Sub, V::ZERO, quotient))?;
+        Ok((self.ir.select(is_negative, opposite.unwrap_or(quotient), quotient), remainder))
+    }
+
+    fn divided_by_positive(&mut self, a: V, b: V) -> Lowered<(V, V)> {
         self.ensure_between(b, 1, i64::MAX)?;
         let ((low, high), divisor) = (self.ir.range(a), self.ir.constant(b));
         if let Some(by) = divisor.filter(|by| by.count_ones() == 1) {

@@ -22,6 +22,10 @@ impl Lowerer<'_> {
             (Op::Copies, [item, count]) => return self.copies_of(item, count),
             (Op::Eq, [a, b]) => self.equal(a, b)?,
             (Op::In, [item, collection]) => self.contains(collection, item)?,
+            (Op::Region, [shapes]) if shapes.may_be_none() => {
+                let (is_some, Some(shapes)) = self.optional(shapes)? else { return self.apply(op, &[Sym::NONE]) };
+                return self.either(is_some, |this| this.apply(op, &[shapes]), |this| this.apply(op, &[Sym::NONE]));
+            }
             (Op::Format | Op::Compact, _) => return self.apply_jointly(op, operands),
             _ => {
                 // These alone may take `none`, as their last operand.
@@ -144,13 +148,15 @@ impl Lowerer<'_> {
                 let frame = self.frame_for(&[&collection])?;
                 return self.bits(&collection, &frame).and_then(|words| self.has_member(&frame, &words, item));
             }
-            (Sym::Known(Value::Table(pairs)), Sym::Int(_), _) => {
+            (Sym::Known(Value::Table(pairs)), Sym::Int(_) | Sym::Cell(_), _) => {
                 let key = self.listed_against(item, pairs.iter().map(|(key, _)| key))?;
                 return self.contains(&collection, &key);
             }
             _ if collection.kind() == Kind::Opaque => {}
-            (Sym::Known(value @ (Value::List(members) | Value::Set(members))), Sym::Int(_), _) if !few(self, value) => {
-                let item = self.listed_against(item, members.iter())?;
+            (Sym::Known(value @ (Value::List(members) | Value::Set(members))), Sym::Int(_) | Sym::Cell(_), _)
+                if !few(self, value)
+                    && let Ok(item) = self.listed_against(item, members.iter()) =>
+            {
                 return self.contains(&collection, &item);
             }
             (Sym::Known(value), ..) if !few(self, value) && self.listed(item).is_ok() => {}

@@ -6,7 +6,7 @@ use crate::check::code::Op;
 use crate::compile::ir::V;
 use crate::eval::{Evaluated, Machine};
 use crate::limits::Halt;
-use crate::value::{Point, Region, Value, ones};
+use crate::value::{Point, Region, Size, Value, ones};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -276,7 +276,11 @@ impl<'a> Lowerer<'a> {
 
     /// As `listed`, for a use that treats alike all values but these. A number of any range is found by bisection.
     pub fn listed_against<'v>(&mut self, value: &Sym, others: impl Iterator<Item = &'v Value>) -> Lowered {
-        let &Sym::Int(number) = value else { return self.listed(value) };
+        let number = match value {
+            Sym::Int(number) => *number,
+            Sym::Cell(_) => return self.cell_against(value, others.filter_map(Value::as_cell).collect()),
+            _ => return self.listed(value),
+        };
         let (low, high) = self.bounds(number);
         let mut known: Vec<i64> = others.filter_map(Value::as_int).filter(|each| (low..=high).contains(each)).collect();
         known.sort_unstable();
@@ -298,6 +302,20 @@ impl<'a> Lowerer<'a> {
         let is_found = if known.is_empty() { V::ZERO } else { self.ir.eq(nearest, number) };
         let values = known.into_iter().chain([stranger]).map(|each| Some(Value::Int(each))).collect();
         Ok(Sym::pick(self.ir.select(is_found, rank, last + 1), values))
+    }
+
+    /// The cell's rank among the others comes from a table as large as the board.
+    fn cell_against(&mut self, cell: &Sym, others: Vec<Point>) -> Lowered {
+        let holds_them = |size: &Size| others.iter().all(|&other| size.index(other).is_some());
+        let size = self.board.map(|board| board.size).filter(|size| size.cells() <= MAX_ENTRIES).filter(holds_them);
+        let Some(size) = size.filter(|_| !others.is_empty()) else { return self.listed(cell) };
+        self.machine.context.room_for(size.cells()).or_else(|halt| self.halted(halt))?;
+        let (stranger, (inside, number)) = (others.len() as i64, self.cell_number(cell, size)?);
+        let mut ranks = vec![Some(stranger); size.cells()];
+        others.iter().filter_map(|&other| size.index(other)).zip(0..).for_each(|(at, rank)| ranks[at] = Some(rank));
+        let rank = self.ir.lookup(number, &ranks);
+        let cells = others.into_iter().chain([Point::flat(-1, -1)]).map(|cell| Some(Value::Cell(cell)));
+        Ok(Sym::pick(self.ir.select(inside, rank, stranger), cells.collect()))
     }
 
     /// What each bit of a set stands for.

@@ -67,7 +67,7 @@ impl Lowerer<'_> {
         condition.conjuncts().into_iter().try_for_each(|part| self.test(part).and_then(|holds| self.require(holds)))
     }
 
-    fn branch(
+    pub fn branch(
         &mut self,
         test: V,
         changing: &[Slot],
