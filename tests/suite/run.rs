@@ -1,6 +1,7 @@
 //! `engine run` and `engine explore`: what they print, and that threads and spilling change none of it.
 
 mod graphs;
+mod shortcuts;
 
 use crate::harness::{engine, with_spec};
 
