@@ -4,13 +4,13 @@
 //! first time that it comes out. That is right only if no move lowers the estimate, which is checked on every move.
 
 use super::queue::Queue;
-use super::store::Pages;
+use super::store::{Pages, prefetch};
 use super::{Aim, MAX_COST, Plan, Query};
 use crate::limits::Halt;
 use crate::space::{DEAD, Measure, Successors};
 
 const MAX_BITS: usize = 28;
-const BATCH: usize = 512;
+const BATCH: usize = 256;
 /// With more moves than this from a state, on average, a queue of all the ways would outgrow a table of the best.
 const MAX_BRANCHING: u64 = 16;
 
@@ -35,6 +35,7 @@ pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
         Successors { states: query.starts.to_vec(), costs: vec![0; starts], ends: vec![starts as u32] };
     let (mut key, mut credit) = (0, starts as u64 + (1 << 16));
     loop {
+        successors.states.iter().for_each(|&next| prefetch(settled, (next >> 6) as usize));
         match is_informed {
             true => space.measure(Measure::Bound, &successors.states, &mut numbers)?,
             false => numbers.resize(successors.states.len(), 0),
@@ -61,6 +62,7 @@ pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
         let Some((least, _)) = queue.least() else { return Ok(Flat::Ended(None)) };
         taken.clear();
         taken.extend(queue.take(BATCH));
+        taken.iter().for_each(|&(state, _)| prefetch(settled, (state >> 6) as usize));
         let mut fresh = 0;
         for at in 0..taken.len() {
             let (word, bit) = (&mut settled[(taken[at].0 >> 6) as usize], 1 << (taken[at].0 & 63));

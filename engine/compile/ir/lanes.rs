@@ -77,7 +77,32 @@ impl Builder {
         self.ne(all, 0)
     }
 
+    /// The same conjunction, with all the fields of a word of the state that must equal constants compared at once.
+    fn gathered(&mut self, tests: &[V]) -> Vec<V> {
+        let (mut words, mut others) = (Vec::<(V, u64, u64, V)>::new(), Vec::new());
+        for &test in tests {
+            let Lane { field: Part { value, shift, bits }, against, is_equal } = self.lane(test);
+            let wanted = self.constant(against).map(|wanted| wanted as u64).filter(|&wanted| wanted <= low_mask(bits));
+            let (Some(wanted), true, Node::State(_)) = (wanted, is_equal, self.node(value)) else {
+                others.push(test);
+                continue;
+            };
+            let (mask, wanted) = (low_mask(bits) << shift, wanted << shift);
+            match words.iter_mut().find(|(word, known, ..)| *word == value && known & mask == 0) {
+                Some((_, known, all, joint)) => {
+                    (*known, *all) = (*known | mask, *all | wanted);
+                    let fields = self.and(value, *known as i64);
+                    *joint = self.eq(fields, *all as i64);
+                }
+                None => words.push((value, mask, wanted, test)),
+            }
+        }
+        others.extend(words.into_iter().map(|(.., joint)| joint));
+        others
+    }
+
     pub fn all(&mut self, tests: &[V]) -> V {
+        let tests = &self.gathered(tests);
         let opposites: Vec<V> = tests.iter().map(|&test| self.not(test)).collect();
         if self.runs(&opposites).len() == tests.len() {
             return self.joined(Binary::And, tests, V::ONE);

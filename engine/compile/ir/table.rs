@@ -36,6 +36,7 @@ impl Builder {
         let is_truth = (low, high) == (0, 1);
         if let [Some(zero), Some(one)] = *entries
             && self.is_bool(index)
+            && (is_truth || !matches!(one.wrapping_sub(zero), -1 | 1 | 2) || self.is_shared)
         {
             return self.select(index, one, zero);
         }

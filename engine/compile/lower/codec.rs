@@ -86,7 +86,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn coordinate_parts(axes: [V; 3], size: Size) -> Code {
+    pub fn coordinate_parts(axes: [V; 3], size: Size) -> Code {
         let bits = axis_bits(size);
         (0..3).map(|axis| Part { value: axes[axis], shift: bits[axis + 1..].iter().sum(), bits: bits[axis] }).collect()
     }

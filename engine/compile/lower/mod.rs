@@ -8,6 +8,7 @@ mod carry;
 mod closure;
 mod codec;
 mod commit;
+mod erosion;
 mod expr;
 mod facts;
 mod fold;

@@ -5,7 +5,7 @@ use super::{Lowered, Lowerer, unsupported};
 use crate::check::code::Op;
 use crate::compile::domain::Form;
 use crate::compile::ir::{Binary, V};
-use crate::value::{Board, Piece, Point, Region, Size, Value};
+use crate::value::{Piece, Point, Region, Size, Value};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -224,10 +224,8 @@ impl Lowerer<'_> {
             let fits =
                 |place: &Point| cells.iter().all(|&cell| piece.shape.offsets.binary_search(&(cell - *place)).is_ok());
             for place in piece.shape.offsets.iter().map(|&offset| first - offset).filter(fits) {
-                let tests = [
-                    self.equal(shape, &Sym::Known(Value::Piece(piece.clone())))?,
-                    self.equal(&Sym::Cell(at), &Sym::Known(Value::Cell(place)))?,
-                ];
+                let mut tests = vec![self.equal(shape, &Sym::Known(Value::Piece(piece.clone())))?];
+                tests.extend(at.into_iter().zip(place.axes()).map(|(own, wanted)| self.ir.eq(own, wanted)));
                 ways.push(self.ir.all(&tests));
                 self.check_size()?;
             }
@@ -268,35 +266,9 @@ impl Lowerer<'_> {
         if shapes.len() > 16 || shapes.iter().any(|offsets| offsets.len() > MAX_CELLS) {
             return Ok(None);
         }
-        let table = self.eroded(shapes, region, board)?;
-        let ((inside, number), first) =
-            (self.cell_number(&Sym::Cell(at), board.size)?, self.ir.mul(which, 64 * region.words.len() as i64));
-        let position = self.ir.add(first, number);
-        let fits = self.ir.bit_at(table, position);
-        let test = self.ir.and(inside, fits);
+        let test = self.fits_at(shapes, which, at, region, board)?;
         self.memo.on_board.push((part.clone(), test));
         Ok(Some(test))
-    }
-
-    /// A table with a bit for each shape and cell: whether the shape lies within the region when placed there.
-    pub fn eroded(&mut self, shapes: Vec<Vec<Point>>, region: &Arc<Region>, board: &Board) -> Lowered<u32> {
-        if let Some((.., table)) = self.memo.eroded.iter().find(|(known, own, _)| *known == shapes && own == region) {
-            return Ok(*table);
-        }
-        let length = region.words.len() * shapes.len();
-        self.machine.context.budget.room_for(4 * 8 * length).or_else(|limit| self.halted(limit.into()))?;
-        let mut words = Vec::with_capacity(length);
-        for offsets in &shapes {
-            let mut eroded = (**region).clone();
-            for &offset in offsets.iter().filter(|&&offset| offset != Point::default()) {
-                eroded.combine(&board.shifted(region, -offset), |a, b| a & b);
-                self.machine.context.budget.poll().or_else(|limit| self.halted(limit.into()))?;
-            }
-            words.extend(eroded.words);
-        }
-        let table = self.ir.bit_table(&words);
-        self.memo.eroded.push((shapes, region.clone(), table));
-        Ok(table)
     }
 
     /// Bails unless every cell of the piece is on the board.

@@ -257,13 +257,11 @@ impl Lowerer<'_> {
 
     /// Whether a cell with computed coordinates is in a fixed region.
     pub fn in_region(&mut self, cell: &Sym, region: &Arc<Region>, board: &Board) -> Lowered<V> {
-        let (inside, number) = self.cell_number(cell, board.size)?;
         if region.count() == board.size.cells() {
-            return Ok(inside);
+            return Ok(self.cell_number(cell, board.size)?.0);
         }
-        let table = self.eroded(vec![vec![Point::default()]], region, board)?;
-        let bit = self.ir.bit_at(table, number);
-        Ok(self.ir.and(inside, bit))
+        let at = self.axes(cell)?;
+        self.fits_at(vec![vec![Point::default()]], V::ZERO, at, region, board)
     }
 
     pub fn is_occupied(&mut self, words: &[V]) -> V {

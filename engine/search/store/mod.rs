@@ -7,14 +7,14 @@ mod table;
 mod visited;
 
 pub use interner::Interner;
-pub use pages::{Pages, prefetch};
+pub use pages::{Pages, prefetch, prefetch_to_write};
 pub use pile::Pile;
 pub use visited::{Outbox, Visited};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// How many states ahead of its probe a slot is prefetched.
-const AHEAD: usize = 24;
+const AHEAD: usize = 32;
 
 /// The high bits are the best mixed.
 #[inline]

@@ -96,3 +96,15 @@ pub fn prefetch<T>(items: &[T], at: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, at);
 }
+
+/// As `prefetch`, and takes the line from the other cores, so that a locked write need not wait for them.
+#[inline]
+pub fn prefetch_to_write<T>(items: &[T], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and an x86-64 processor that lacks this one skips it.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) items.as_ptr().wrapping_add(at), options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, at);
+}

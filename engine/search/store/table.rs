@@ -10,11 +10,12 @@ pub struct Table<const W: usize> {
     used: usize,
     /// A slot of zeros is free, so that state is kept apart.
     has_zero: bool,
+    homes: Vec<usize>,
 }
 
 impl<const W: usize> Table<W> {
     pub fn new() -> Table<W> {
-        Table { slots: Pages::small(W << 8), shift: 64 - 8, used: 0, has_zero: false }
+        Table { slots: Pages::small(W << 8), shift: 64 - 8, used: 0, has_zero: false, homes: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -30,34 +31,34 @@ impl<const W: usize> Table<W> {
         let candidates = candidates.as_chunks::<W>().0;
         self.reserve(candidates.len(), budget)?;
         let (slots, shift, before) = (self.slots.as_chunks_mut::<W>().0, self.shift, fresh.len());
-        let home = |state: &[u64; W]| (hash(state) >> shift) as usize;
         let (mask, is_large) = (slots.len() - 1, slots.len() * W > 1 << 15);
-        if is_large {
-            candidates.iter().take(AHEAD).for_each(|state| prefetch(slots, home(state)));
-        }
+        // The homes are worked out once, and run on past the end so that looking ahead needs no test.
+        self.homes.clear();
+        self.homes.extend(candidates.iter().map(|state| (hash(state) >> shift) as usize));
+        self.homes.extend([0; AHEAD]);
+        let ahead = &self.homes[if is_large { AHEAD } else { 0 }..];
+        self.homes[..AHEAD].iter().for_each(|&home| prefetch(slots, home));
         fresh.resize(before + candidates.len() * W, 0);
-        let (out, mut count) = (fresh[before..].as_chunks_mut::<W>().0, 0);
-        for (at, state) in candidates.iter().enumerate() {
-            if let (true, Some(later)) = (is_large, candidates.get(at + AHEAD)) {
-                prefetch(slots, home(later));
-            }
+        let (out, mut count, mut scrap) = (fresh[before..].as_chunks_mut::<W>().0, 0, [0; W]);
+        for ((state, &home), &later) in candidates.iter().zip(&self.homes).zip(ahead) {
+            prefetch(slots, later);
             out[count] = *state;
             if *state == [0; W] {
                 count += usize::from(!std::mem::replace(&mut self.has_zero, true));
                 continue;
             }
-            // Whether the state is new cannot be predicted, so that is counted and not branched on.
-            let mut slot = home(state);
+            let mut slot = home;
             let is_free = loop {
-                let found = &slots[slot];
+                let found = &slots[slot & mask];
                 let (all, differs) =
                     found.iter().zip(state).fold((0, 0), |(all, differs), (a, b)| (all | a, differs | (a ^ b)));
                 if all.min(differs) == 0 {
                     break all == 0;
                 }
-                slot = (slot + 1) & mask;
+                slot += 1;
             };
-            slots[slot] = *state;
+            // Whether the state is new cannot be predicted, so there is no branch on it. A known one dirties no line.
+            *std::hint::select_unpredictable(is_free, &mut slots[slot & mask], &mut scrap) = *state;
             count += usize::from(is_free);
         }
         fresh.truncate(before + count * W);

@@ -4,7 +4,7 @@
 //! lock each when several threads first need it.
 
 use super::table::Table;
-use super::{Interner, Pages, part_of, prefetch};
+use super::{Interner, Pages, part_of, prefetch, prefetch_to_write};
 use crate::limits::{Budget, Limit};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -192,7 +192,11 @@ impl<'v> Outbox<'v> {
             Outbox::SharedBitmap(bitmap) => {
                 // Plain loads weed out most candidates, and overlap their cache misses, before any locked write.
                 let word = |state: u64| &bitmap[(state >> 6) as usize];
+                candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
                 let unseen = filtered(candidates, fresh, |state| word(state).load(Relaxed) >> (state & 63) & 1 == 0);
+                fresh[before..before + unseen]
+                    .iter()
+                    .for_each(|&state| prefetch_to_write(bitmap, (state >> 6) as usize));
                 let mut kept = before;
                 for at in before..before + unseen {
                     let (state, bit) = (fresh[at], 1 << (fresh[at] & 63));
