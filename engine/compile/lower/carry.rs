@@ -4,7 +4,7 @@ use super::facts::reachable;
 use super::picks::palette;
 use super::symbolic::{Frame, Kind, Sym};
 use super::{Lowered, Lowerer, unsupported};
-use crate::check::code::Slot;
+use crate::check::code::{self, ExprKind, Op, Slot};
 use crate::compile::domain::{Domain, Form};
 use crate::compile::ir::{self, Stmt, V};
 use crate::value::{Point, Region, Value};
@@ -42,8 +42,42 @@ impl Lowerer<'_> {
         self.go_on_with(test)
     }
 
+    /// How the statements will need a slot to be carried, if they plainly move one listed piece of the state.
+    fn foreseen(&self, slot: Slot, statements: &[code::Stmt], declared: Option<&Domain>) -> Option<Carry> {
+        let mut places = Vec::new();
+        code::Stmt::walk(statements, &mut |stmt| match stmt {
+            code::Stmt::Assign(place, _) if place.slot == slot => places.push(&place.path[..]),
+            _ => {}
+        });
+        let ([[(Op::Index, keys)]], Sym::Items(_, items), Domain::Tuple { parts, .. }) =
+            (&places[..], &self.slots[slot], declared?)
+        else {
+            return None;
+        };
+        let ExprKind::Slot(key) = keys[0].kind else { return None };
+        let Sym::Known(Value::Int(at)) = self.slots[key] else { return None };
+        let (Sym::Pick(_, choices), domain @ Domain::OneOf(own)) = (items.get(at as usize)?, parts.get(at as usize)?)
+        else {
+            return None;
+        };
+        let mut carries = vec![Carry::Unchanged; items.len()];
+        carries[at as usize] = Carry::Coded(domain.clone());
+        (choices.domain.as_ref() == Some(own)).then_some(Carry::Parts(carries))
+    }
+
     pub fn looped(
         &mut self,
+        changing: &[Slot],
+        counter: Counter,
+        body: &mut dyn FnMut(&mut Self, V) -> Lowered<V>,
+    ) -> Lowered<()> {
+        self.looped_over(&[], changing, counter, body)
+    }
+
+    /// `statements` are those of the body that change the slots. Reading them may save a trial.
+    pub fn looped_over(
+        &mut self,
+        statements: &[code::Stmt],
         changing: &[Slot],
         counter: Counter,
         body: &mut dyn FnMut(&mut Self, V) -> Lowered<V>,
@@ -52,8 +86,10 @@ impl Lowerer<'_> {
         let declared = |slot: &Slot| {
             self.program.layout.variables.iter().find(|stored| stored.slot == *slot).map(|stored| &stored.domain)
         };
-        let (declared, mut carries): (Vec<_>, _) =
-            (changing.iter().map(declared).collect(), vec![Carry::Unchanged; changing.len()]);
+        let declared: Vec<_> = changing.iter().map(declared).collect();
+        let foreseen =
+            changing.iter().zip(&declared).map(|(&slot, &declared)| self.foreseen(slot, statements, declared));
+        let mut carries: Vec<Carry> = foreseen.map(|carry| carry.unwrap_or(Carry::Unchanged)).collect();
         for trial in 0..MAX_TRIALS {
             let (outer, guard, known, mut inside) =
                 (std::mem::take(&mut self.body), self.guard, self.facts.len(), Vec::new());
@@ -62,7 +98,7 @@ impl Lowerer<'_> {
             changing.iter().zip(&entering).for_each(|(&slot, value)| self.slots[slot] = value.clone());
             self.body.extend((guard != V::ONE).then(|| Stmt::Until(self.ir.not(guard))));
             self.guard = V::ONE;
-            let (was_sketch, is_sketch) = (self.is_sketch, trial == 0 && !changing.is_empty());
+            let (was_sketch, is_sketch) = (self.is_sketch, trial == 0 && carries.contains(&Carry::Unchanged));
             self.is_sketch |= is_sketch;
             let next_count = reachable(body(self, count));
             self.is_sketch = was_sketch;

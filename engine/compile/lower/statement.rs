@@ -44,7 +44,7 @@ impl Lowerer<'_> {
                         |this| this.run(otherwise),
                     )?;
                 }
-                Stmt::While(condition, inner) => self.looped(&changing(inner), None, &mut |this, _| {
+                Stmt::While(condition, inner) => self.looped_over(inner, &changing(inner), None, &mut |this, _| {
                     for part in condition.conjuncts() {
                         this.test(part).and_then(|holds| this.while_true(holds))?;
                     }
@@ -195,7 +195,7 @@ impl Lowerer<'_> {
                 self.require(is_allowed).and_then(|()| round(self, number, body))
             });
         }
-        self.looped(&changing(body), Some((V::ZERO, (0, high.clamp(0, 1 << 32)))), &mut |this, done| {
+        self.looped_over(body, &changing(body), Some((V::ZERO, (0, high.clamp(0, 1 << 32)))), &mut |this, done| {
             let more = this.ir.lt(done, most);
             this.while_true(more)?;
             let number = this.ir.add(done, 1);
