@@ -20,12 +20,15 @@ use crate::compile::{Domain, Program};
 use crate::eval::Evaluated;
 use crate::limits::{Budget, Halt, Limit};
 use crate::source::{Diagnostic, Span};
-use crate::space::{DEAD, Measure, Space, Successors};
+use crate::space::{DEAD, Field, Measure, Space, Successors};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use std::time::Duration;
 use subsets::{MAX_TOGETHER, Split, Subsets};
 use values::{Recipe, Values};
+
+/// How many places of a block take as much searching as one state by itself.
+const BLOCK_SPEEDUP: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Setting<'s> {
@@ -67,6 +70,8 @@ pub struct Informed<'s> {
     /// The price of the next table.
     due: AtomicU64,
     stock: RwLock<Stock>,
+    /// All of the state but a set, if that is one field and the set's patterns are the only bound.
+    busy_field: Option<Field>,
 }
 
 impl<'s> Informed<'s> {
@@ -105,7 +110,13 @@ impl<'s> Informed<'s> {
         stock.orders.sort_by_key(|(price, ..)| std::cmp::Reverse(*price));
         let judged =
             if setting.is_opportunist && stock.has_values() { setting.shelf.effort.swap(0, Relaxed) } else { 0 };
-        Ok(Informed { setting, judged: judged.into(), due: stock.due().into(), stock: stock.into() })
+        let busy_field = match (&program.model.hints.patterns[..], &stock.orders[..]) {
+            ([_], [(.., Order::Subsets(split, _)), ..]) if program.model.hints.bounds.is_empty() => {
+                split.only_other_field()
+            }
+            _ => None,
+        };
+        Ok(Informed { setting, busy_field, judged: judged.into(), due: stock.due().into(), stock: stock.into() })
     }
 
     /// Builds every table whose price is no more than this.
@@ -168,15 +179,20 @@ impl<'s> Informed<'s> {
         (stock.remarks, stock.building)
     }
 
-    fn raise(&self, states: &[u64], bounds: &mut [i64]) -> Evaluated<()> {
+    /// The tables, with any that so much more work has earned.
+    fn stock_after(&self, states: usize) -> Evaluated<RwLockReadGuard<'_, Stock>> {
         let due = self.due.load(Relaxed);
         if due < u64::MAX {
-            let judged = self.judged.fetch_add(bounds.len() as u64, Relaxed);
+            let judged = self.judged.fetch_add(states as u64, Relaxed);
             if judged >= due {
                 self.stock_up(judged)?;
             }
         }
-        let stock = self.stock.read().unwrap_or_else(PoisonError::into_inner);
+        Ok(self.stock.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn raise(&self, states: &[u64], bounds: &mut [i64]) -> Evaluated<()> {
+        let stock = self.stock_after(bounds.len())?;
         stock.bounds.iter().flatten().for_each(|bound| bound.raise(states, self.words(), bounds));
         Ok(())
     }
@@ -221,6 +237,20 @@ impl Space for Informed<'_> {
 
     fn bound_may_grow(&self) -> bool {
         true
+    }
+
+    fn busy_field(&self) -> Option<Field> {
+        self.busy_field
+    }
+
+    fn bounds_of_block(&self, state: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        let length = self.busy_field.map_or(0, |field| 1 << field.bits);
+        out.clear();
+        match &self.stock_after(length / BLOCK_SPEEDUP + 1)?.bounds[..] {
+            [Some(Bound::Subsets(table))] => table.row(state, out),
+            _ => out.resize(length, 0),
+        }
+        Ok(())
     }
 
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {

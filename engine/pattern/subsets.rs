@@ -28,7 +28,6 @@ pub struct Split {
 
 pub struct Subsets {
     split: Split,
-    together: usize,
     /// `offsets[k][m]` is what member `m` adds to an index as the `k`th least: subsets are numbered with no gaps.
     offsets: Vec<Vec<usize>>,
     entries: Pages,
@@ -51,6 +50,10 @@ impl Split {
     pub fn entries(&self, together: usize) -> Option<usize> {
         let entries = choose(self.places, together).checked_mul(1usize.checked_shl(self.rest_bits)?)?;
         (entries <= MAX_ENTRIES).then_some(entries)
+    }
+
+    pub fn only_other_field(&self) -> Option<Field> {
+        if let [only] = self.rest[..] { Some(only) } else { None }
     }
 
     /// The most members that any of these states has.
@@ -115,44 +118,51 @@ impl Subsets {
                 entries[index + rest] = if cost == DEAD { NO_WAY } else { (cost / unit) as u8 };
             }
         }
-        Ok(Some(Subsets { split: split.clone(), together, offsets, entries: pages, unit }))
+        Ok(Some(Subsets { split: split.clone(), offsets, entries: pages, unit }))
     }
 
     pub fn raise(&self, states: &[u64], words: usize, bounds: &mut [i64]) {
         let (entries, mut members): (&[u8], _) = (bytemuck::cast_slice(&self.entries), [0; MAX_MEMBERS]);
-        // The members' offsets by rank. Those of pairs are listed so that the pairs below any member come first.
-        let (mut least, mut pairs) = ([0; MAX_MEMBERS], Vec::new());
-        let (mut listed, mut listed_count) = ([0; MAX_MEMBERS], usize::MAX);
         for (state, bound) in states.chunks_exact(words).zip(bounds) {
-            let (members, rest) = self.split.read(state, &mut members);
-            let count = members.len();
-            // Neighbours in a batch often differ only in the rest.
-            if count != listed_count || members.iter().zip(&listed).any(|(a, b)| a != b) {
-                listed[..count].copy_from_slice(members);
-                listed_count = count;
-                members.iter().zip(&mut least).for_each(|(member, offset)| *offset = member << self.split.rest_bits);
-                pairs.clear();
-                for (at, &member) in members.iter().enumerate().filter(|_| self.together > 1) {
-                    let second = self.offsets[1][member];
-                    pairs.extend(least[..at].iter().map(|first| first + second));
+            let ((members, rest), mut greatest) = (self.split.read(state, &mut members), 0);
+            self.each_subset(members, |first| greatest = entries[first + rest].max(greatest));
+            *bound = self.bound(greatest).max(*bound);
+        }
+    }
+
+    /// Appends the state's bound for every value of the rest, which must be a byte at most, unless the state is dead.
+    pub fn row(&self, state: &[u64], out: &mut Vec<i64>) {
+        let (entries, mut members): (&[u8], _) = (bytemuck::cast_slice(&self.entries), [0; MAX_MEMBERS]);
+        let ((members, rest), mut greatest) = (self.split.read(state, &mut members), 0);
+        self.each_subset(members, |first| greatest = entries[first + rest].max(greatest));
+        if greatest != NO_WAY {
+            let row = &mut [0; 256][..1 << self.split.rest_bits];
+            self.each_subset(members, |first| {
+                row.iter_mut().zip(&entries[first..]).for_each(|(most, &own)| *most = own.max(*most))
+            });
+            out.extend(row.iter().map(|&greatest| self.bound(greatest)));
+        }
+    }
+
+    fn bound(&self, entry: u8) -> i64 {
+        if entry == NO_WAY { DEAD } else { i64::from(entry) * self.unit }
+    }
+
+    /// Visits the index of the first entry of each subset of the members.
+    #[inline(always)]
+    fn each_subset(&self, members: &[usize], mut visit: impl FnMut(usize)) {
+        // A rank that the table lacks is passed through once, with all the members left for the ranks below it.
+        let choices = |rank: usize, below: usize| {
+            let offsets = self.offsets.get(rank);
+            let range = if offsets.is_some() { rank..below } else { below..below + 1 };
+            range.map(move |at| (at, offsets.map_or(0, |offsets| offsets[members[at]])))
+        };
+        for (fourth, a) in choices(3, members.len()) {
+            for (third, b) in choices(2, fourth) {
+                for (second, c) in choices(1, third) {
+                    members[..second].iter().for_each(|member| visit(a + b + c + (member << self.split.rest_bits)));
                 }
             }
-            let greatest_of = |offsets: &[usize], base: usize| {
-                let entries = &entries[base.min(entries.len())..];
-                offsets.iter().fold(0, |most: u8, &offset| most.max(entries[offset]))
-            };
-            let triples = |below: usize, base: usize| {
-                let each =
-                    (2..below).map(|at| greatest_of(&pairs[..at * (at - 1) / 2], base + self.offsets[2][members[at]]));
-                each.max().unwrap_or(0)
-            };
-            let greatest = match self.together {
-                1 => greatest_of(&least[..count], rest),
-                2 => greatest_of(&pairs, rest),
-                3 => triples(count, rest),
-                _ => (3..count).map(|at| triples(at, rest + self.offsets[3][members[at]])).max().unwrap_or(0),
-            };
-            *bound = (*bound).max(if greatest == NO_WAY { DEAD } else { i64::from(greatest) * self.unit });
         }
     }
 }

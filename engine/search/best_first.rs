@@ -3,9 +3,8 @@
 //! A goal counts when it is taken from the queue, not when it is first reached. A state that is reached again more
 //! cheaply is opened again, so the bound need only never overestimate: it need not be consistent.
 
-use super::flat::{self, Flat};
 use super::frontier::Frontier;
-use super::{Aim, Plan, Query, Searched, beam, cost_overflow, reversed};
+use super::{Aim, Attempt, Plan, Query, Searched, beam, blocks, cost_overflow, flat, reversed};
 use crate::space::Measure;
 
 /// A batch grows with the search, from what dives quickly to what hides the wait for memory.
@@ -14,9 +13,12 @@ const BATCH: std::ops::RangeInclusive<usize> = 32..=256;
 const FIRST_PROBE: usize = 1 << 14;
 
 pub fn search(query: &Query, is_informed: bool) -> Searched {
-    match flat::search(query, is_informed)? {
-        Flat::Ended(plan) => return Ok(plan),
-        Flat::Declined => query.budget.recount(),
+    let in_blocks = |query: &Query| if is_informed { blocks::search(query) } else { Ok(Attempt::Declined) };
+    for attempt in [&in_blocks as &dyn Fn(&Query) -> _, &|query| flat::search(query, is_informed)] {
+        match attempt(query)? {
+            Attempt::Ended(plan) => return Ok(plan),
+            Attempt::Declined => query.budget.recount(),
+        }
     }
     let (space, mut frontier) = (query.space, Frontier::new(query, query.starts, is_informed)?);
     let (mut goals, mut scores, mut best) = (Vec::new(), Vec::new(), None::<(i64, u32)>);

@@ -5,7 +5,7 @@
 
 use super::queue::Queue;
 use super::store::{Pages, prefetch};
-use super::{Aim, MAX_COST, Plan, Query};
+use super::{Aim, Attempt, MAX_COST, Plan, Query};
 use crate::limits::Halt;
 use crate::space::{DEAD, Measure, Successors};
 
@@ -14,18 +14,12 @@ const BATCH: usize = 256;
 /// With more moves than this from a state, on average, a queue of all the ways would outgrow a table of the best.
 const MAX_BRANCHING: u64 = 16;
 
-pub enum Flat {
-    Ended(Option<Plan>),
-    /// The space or its bound does not suit this search.
-    Declined,
-}
-
-pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
+pub fn search(query: &Query, is_informed: bool) -> Result<Attempt, Halt> {
     let (space, budget) = (query.space, query.budget);
     let fits = space.words() == 1 && space.bits() <= MAX_BITS && query.aim == Aim::Goal && !query.wants_path;
     let suits = fits && (!is_informed || !space.bound_may_grow());
     let Some(Ok(mut pages)) = suits.then(|| Pages::zeroed((1usize << space.bits()).div_ceil(64), budget)) else {
-        return Ok(Flat::Declined);
+        return Ok(Attempt::Declined);
     };
     // The queue holds states with their bounds. The starts are the successors, at no cost, of nothing.
     let (settled, mut queue) = (&mut *pages, Queue::<(u32, u32)>::new());
@@ -55,11 +49,11 @@ pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
             }
         }
         if is_unfit || key > MAX_COST / 2 || credit < count as u64 {
-            return Ok(Flat::Declined);
+            return Ok(Attempt::Declined);
         }
         offers[..count].iter().for_each(|&(next, bound, rise)| queue.push(key + u64::from(rise), (next, bound)));
 
-        let Some((least, _)) = queue.least() else { return Ok(Flat::Ended(None)) };
+        let Some((least, _)) = queue.least() else { return Ok(Attempt::Ended(None)) };
         taken.clear();
         taken.extend(queue.take(BATCH));
         taken.iter().for_each(|&(state, _)| prefetch(settled, (state >> 6) as usize));
@@ -75,7 +69,7 @@ pub fn search(query: &Query, is_informed: bool) -> Result<Flat, Halt> {
         states.extend(taken.iter().map(|&(state, _)| u64::from(state)));
         space.measure(Measure::Goal, &states, &mut numbers)?;
         if let Some(goal) = numbers.iter().position(|&goal| goal != 0) {
-            return Ok(Flat::Ended(Some(Plan {
+            return Ok(Attempt::Ended(Some(Plan {
                 cost: key - u64::from(taken[goal].1),
                 states: Vec::new(),
                 best: None,

@@ -4,6 +4,7 @@ mod beam;
 pub mod best_first;
 pub mod bfs;
 pub mod bidirectional;
+mod blocks;
 pub mod deepening;
 mod flat;
 mod frontier;
@@ -51,6 +52,12 @@ pub struct Plan {
 
 /// `Ok(None)` is a proof that there is no solution.
 pub type Searched = Result<Option<Plan>, Halt>;
+
+/// What a search gives that suits only some spaces.
+enum Attempt {
+    Ended(Option<Plan>),
+    Declined,
+}
 
 /// The greatest cost, since a spec's integers are signed.
 const MAX_COST: u64 = i64::MAX as u64;

@@ -1,6 +1,6 @@
 //! A space made smaller by the author's hints: dead states are dropped, and symmetric ones are merged.
 
-use super::{Measure, Space, Successors};
+use super::{Field, Measure, Space, Successors};
 use crate::limits::Halt;
 use indexmap::IndexSet;
 
@@ -54,6 +54,14 @@ impl Space for Hinted<'_> {
 
     fn bound_may_grow(&self) -> bool {
         self.inner.bound_may_grow()
+    }
+
+    fn busy_field(&self) -> Option<Field> {
+        self.inner.busy_field()
+    }
+
+    fn bounds_of_block(&self, state: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.inner.bounds_of_block(state, out)
     }
 
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {

@@ -3,7 +3,7 @@
 mod capped;
 mod hinted;
 
-pub use crate::compile::{DEAD, Measure};
+pub use crate::compile::{DEAD, Field, Measure};
 pub use capped::Capped;
 pub use hinted::{Hinted, orbit};
 
@@ -30,6 +30,16 @@ pub trait Space: Sync {
     /// Whether a state's bound may be greater when it is asked for again.
     fn bound_may_grow(&self) -> bool {
         false
+    }
+
+    /// A field that most moves change alone, if `bounds_of_block` can give the bounds for all its values at once.
+    fn busy_field(&self) -> Option<Field> {
+        None
+    }
+
+    /// Replaces `out` with the state's bound for each value of the busy field, or with nothing if the state is dead.
+    fn bounds_of_block(&self, _state: &[u64], _out: &mut Vec<i64>) -> Result<(), Halt> {
+        Ok(())
     }
 
     /// For one-word states: replaces `out` with those successors whose bit in `seen` was clear, and sets their bits. It
