@@ -80,7 +80,8 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
         (Question::Measure(Measure::Objective), model.objective.is_some()),
     ];
     let Ok(program) = Program::new(case, &solvers[0].budget(case)) else {
-        return Ok(tally.add("cases with no layout", 1));
+        tally.add("cases with no layout", 1);
+        return Ok(());
     };
     let states: Vec<Vec<u64>> = (0..STATES).filter_map(|_| samples::state(&program, random)).collect();
     for (question, _) in questions.into_iter().filter(|(_, is_asked)| *is_asked) {
