@@ -12,6 +12,7 @@ use crate::limits::{Halt, Limits, STACK_BYTES};
 use crate::solve::{Backend, Options, Outcome, Solver};
 use crate::source::Source;
 use crate::space::{Measure, Space, Successors};
+use crate::value::ones;
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -61,6 +62,27 @@ fn ask(space: &dyn Space, question: Question, states: &[u64]) -> Option<Reply> {
     }
 }
 
+/// Checks the code that tests successors against a bitmap itself, which may stop early. Gives the states that it did.
+fn sift(space: &dyn Space, states: &[u64], room: usize) -> Result<usize, String> {
+    let mut seen = vec![0; (1usize << space.bits()).div_ceil(64)];
+    let (mut fresh, mut all) = (Successors::default(), Successors::default());
+    fresh.states.reserve(room);
+    let Ok(done) = space.expand_unseen(states, &mut seen, &mut fresh) else { return Ok(0) };
+    match space.expand(&states[..done], &mut all) {
+        Err(Halt::Limit(_)) => return Ok(0),
+        expanded => expanded.map_err(|halt| format!("sifting passed over {halt:?}"))?,
+    }
+    let expected: Vec<u64> = all.states.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
+    let marked: Vec<u64> = ones(&seen).map(|bit| bit as u64).collect();
+    let is_right =
+        fresh.states == expected && marked.len() == expected.len() && expected.iter().all(|next| marked.contains(next));
+    if is_right {
+        Ok(done)
+    } else {
+        Err(format!("sifting gave {:x?} and marked {marked:x?}, not {expected:x?}", fresh.states))
+    }
+}
+
 fn described(program: &Program, state: &[u64]) -> String {
     let mut slots = vec![Default::default(); program.model.slots];
     program.layout.unpack(state, &mut slots, program.case.constants.board.as_ref(), &mut Vec::new());
@@ -103,6 +125,9 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
         }
         if ask(&native, question, &batch).is_some_and(|got| got != Ok(replies)) {
             return Err(format!("{question:?} differs when the states come in one batch"));
+        }
+        if matches!(question, Question::Moves) && program.layout.bits <= 22 {
+            tally.add("states sifted", sift(&native, &states.concat(), random.usize(..100))?);
         }
         tally.add("routines", 1);
         match native.remarks().iter().find_map(|remark| remark.split_once(": ")) {
@@ -172,6 +197,7 @@ fn try_seeds(seeds: std::ops::Range<u64>) {
     println!("{:#?}", tally.0);
     assert_eq!(failures, 0);
     assert!(2 * tally.0["routines compiled"] > tally.0["routines"], "most routines must be compiled");
+    assert!(tally.0["states sifted"] > 0 && tally.0["searches"] > 0);
     assert!(tally.0["replies"] > 2 * tally.0["errors"], "most states must give no error");
 }
 
