@@ -46,7 +46,7 @@ impl Context<'_> {
             (Op::Extent(axis), [Value::Grid(grid)]) => Int(grid.size.axes()[axis]),
             (Op::CellsOf, [Value::Grid(grid)]) => self.on_board(Arc::new(Region::full(grid.size)))?,
             (Op::Class, [Value::Grid(grid), Value::List(symbols)]) => {
-                self.on_board(Arc::new(grid.cells_where(|value| value.is_some() && symbols.contains(value))))?
+                self.on_board(grid.cells_where(|value| symbols.contains(value)))?
             }
             (Op::Exits, [Value::Grid(grid), Dir(step)]) => {
                 match (&grid.exits, Point::ORTHOGONAL.iter().position(|side| side == step)) {

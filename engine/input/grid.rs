@@ -16,6 +16,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Draft {
     pub codes: Vec<u8>,
+    /// A large grid that takes the codes as they are read.
+    sliced: Option<Grid>,
     values: Vec<Value>,
     pub widths: Vec<usize>,
     pub origins: Vec<Place>,
@@ -79,13 +81,13 @@ impl Reader<'_> {
         self.cursor.may_have_blank = format.sizes.len() == 3 || format.sizes.is_empty() && !to_the_end;
         let widest = draft.widths.iter().copied().max().unwrap_or(0);
         let size = stated.or(Size::new(&[draft.widths.len(), widest])).ok_or_else(|| self.too_many_cells())?;
-        if draft.codes.len() < size.cells() && alphabet.is_some() {
+        if draft.codes.len() < size.cells() && alphabet.is_some() && draft.sliced.is_none() {
             budget.room_for(size.cells())?;
             draft.pad(size.columns, alphabet.and_then(|alphabet| alphabet.code(' ')).unwrap_or(0));
         }
         self.set_board(size);
         let mut grid = match alphabet {
-            Some(alphabet) => Grid::coded(size, draft.codes, alphabet.palette.clone()),
+            Some(alphabet) => draft.sliced.unwrap_or_else(|| Grid::coded(size, draft.codes, alphabet.palette.clone())),
             None => Grid::new(size, draft.values),
         };
         grid.exits = exits;
@@ -122,7 +124,11 @@ impl Reader<'_> {
         let (symbols, mut breaks) = (alphabet.map(Symbols::new), Breaks::default());
         // Where a space is a cell, a line of spaces is a row.
         let blank_rows = lines.is_some() && alphabet.is_some_and(|alphabet| alphabet.code(' ').is_some());
-        draft.codes.reserve(stated.filter(|_| alphabet.is_some()).map_or(0, Size::cells));
+        if let (Some(size), Some(alphabet)) = (stated, alphabet) {
+            draft.sliced =
+                if format.ragged || format.run_length { None } else { Grid::sliced(size, &alphabet.palette) };
+            draft.codes.reserve(if draft.sliced.is_some() { 0 } else { size.cells() });
+        }
         while lines.is_none_or(|lines| draft.widths.len() < lines) {
             let row = draft.widths.len();
             let between_layers = row > 0 && stated.is_some_and(|size| row.is_multiple_of(size.rows));
@@ -159,6 +165,9 @@ impl Reader<'_> {
                     None => fault,
                 })
             })?;
+            if let Some(grid) = &mut draft.sliced {
+                grid.take_codes(&mut draft.codes);
+            }
             self.cursor.end_line()?;
             self.cursor.drop_line();
         }

@@ -96,8 +96,7 @@ fn twin_note(field: &Value, cell: Point) -> Option<String> {
     let Value::Grid(grid) = field else { return None };
     let symbol: char = grid.get(cell)?.to_string().parse().ok()?;
     let twin = other_case(symbol)?;
-    grid.codes()?
-        .1
+    grid.palette()?
         .contains(&Value::symbol(twin))
         .then(|| format!("`{symbol}` and `{twin}` are different symbols here"))
 }

@@ -28,7 +28,7 @@ use subsets::{MAX_TOGETHER, Split, Subsets};
 use values::{Recipe, Values};
 
 /// How many places of a block take as much searching as one state by itself.
-const BLOCK_SPEEDUP: usize = 4;
+const BLOCK_SPEEDUP: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Setting<'s> {

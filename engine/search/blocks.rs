@@ -57,6 +57,7 @@ impl Blocks<'_> {
         let (words, step_cost, inside) = (space.words(), space.step_cost(), (1u32 << field.bits) - 1);
         let (mut taken, mut batch, mut goals, mut successors) =
             (Vec::new(), Vec::new(), Vec::new(), Successors::default());
+        let (mut leaving, mut bare, mut hashes) = (Vec::new(), Vec::new(), Vec::new());
         let outside: Vec<u64> =
             (0..words).map(|at| !(u64::from(inside * u32::from(at == field.word)) << field.shift)).collect();
         while let Some((key, _)) = self.queue.least() {
@@ -82,17 +83,27 @@ impl Blocks<'_> {
             space.expand(&batch, &mut successors)?;
             for (at, (&parent, state)) in taken.iter().zip(batch.chunks_exact(words)).enumerate().rev() {
                 let so_far = u64::from(cost_of(self.entries[parent as usize]));
-                for next in successors.of(at) {
-                    let (cost, next) = (so_far + successors.cost(next, step_cost), successors.state(next, words));
-                    let stays = next.iter().zip(state).zip(&outside).all(|((a, b), outside)| (a ^ b) & outside == 0);
-                    let number =
-                        if stays { Some(parent & !inside | field.read(next) as u32) } else { self.number(next)? };
-                    match number {
-                        _ if cost >= UNREACHED.into() => return Ok(Attempt::Declined),
-                        Some(number) => self.reach(number, cost as u32, parent),
-                        None => {}
+                for at in successors.of(at) {
+                    let (cost, next) = (so_far + successors.cost(at, step_cost), successors.state(at, words));
+                    if cost >= UNREACHED.into() {
+                        return Ok(Attempt::Declined);
+                    } else if next.iter().zip(state).zip(&outside).all(|((a, b), outside)| (a ^ b) & outside == 0) {
+                        self.reach(parent & !inside | field.read(next) as u32, cost as u32, parent);
+                    } else {
+                        leaving.push((at, cost as u32, parent));
+                        bare.extend(next.iter().zip(&outside).map(|(word, outside)| word & outside));
                     }
                 }
+            }
+            // Moves that leave their block wait until here, so that their lookups overlap.
+            self.blocks.prepare(&bare, &mut hashes, |block| {
+                prefetch(&self.entries, (block as usize) << field.bits | inside as usize / 2)
+            });
+            bare.clear();
+            for (at, cost, parent) in leaving.drain(..) {
+                self.number(successors.state(at, words))?
+                    .into_iter()
+                    .for_each(|number| self.reach(number, cost, parent));
             }
             budget.count(std::mem::take(&mut self.met)).and_then(|()| budget.poll())?;
         }
@@ -137,7 +148,7 @@ impl Blocks<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_state(&self, number: u32, states: &mut Vec<u64>) {
         let (first, field) = (states.len(), self.field);
         append(states, self.blocks.state(number >> field.bits));

@@ -18,15 +18,20 @@ impl<T> Queue<T> {
     }
 
     /// A key below the current one is raised to it.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, key: u64, item: T) {
         let key = key.max(self.key);
         if key - self.key < RING as u64 {
             self.ring[key as usize % RING].push(item);
             self.in_ring += 1;
         } else {
-            self.far.entry(key).or_default().push(item);
+            self.push_far(key, item);
         }
+    }
+
+    #[inline(never)]
+    fn push_far(&mut self, key: u64, item: T) {
+        self.far.entry(key).or_default().push(item);
     }
 
     /// The least key, and how many items have it.

@@ -1,6 +1,10 @@
 //! A value for each cell.
 
+mod planes;
+
 use super::{Point, Region, Size, Value};
+use planes::{Planes, mark_code};
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -20,6 +24,11 @@ enum Cells {
         codes: Vec<u8>,
         palette: Arc<Vec<Value>>,
     },
+    /// The same codes, for a large grid of few symbols.
+    Sliced {
+        planes: Planes,
+        palette: Arc<Vec<Value>>,
+    },
     Plain(Vec<Value>),
 }
 
@@ -32,13 +41,42 @@ impl Grid {
         Grid { size, cells: Cells::Coded { codes, palette }, exits: None }
     }
 
-    pub fn codes(&self) -> Option<(&[u8], &Arc<Vec<Value>>)> {
-        if let Cells::Coded { codes, palette } = &self.cells { Some((codes, palette)) } else { None }
+    /// A grid for `take_codes` to fill, if it is one that is better kept as a region for each symbol.
+    pub fn sliced(size: Size, palette: &Arc<Vec<Value>>) -> Option<Grid> {
+        let planes = Planes::new(size, &codes_where(palette, |_| true))?;
+        Some(Grid { size, cells: Cells::Sliced { planes, palette: palette.clone() }, exits: None })
+    }
+
+    /// Moves the next cells out of `codes`. It may leave some for later, unless they are the grid's last.
+    pub fn take_codes(&mut self, codes: &mut Vec<u8>) {
+        if let Cells::Sliced { planes, .. } = &mut self.cells {
+            planes.take(codes);
+        }
+    }
+
+    /// A byte for each cell, and the value of each byte, if the cells are kept as codes.
+    pub fn codes(&self) -> Option<(Cow<'_, [u8]>, &[Value])> {
+        match &self.cells {
+            Cells::Coded { codes, palette } => Some((codes.into(), palette)),
+            Cells::Sliced { planes, palette } => {
+                Some(((0..self.size.cells()).map(|at| planes.code_at(at)).collect(), palette))
+            }
+            Cells::Plain(_) => None,
+        }
+    }
+
+    /// The value of each code, if the cells are kept as codes.
+    pub fn palette(&self) -> Option<&[Value]> {
+        match &self.cells {
+            Cells::Coded { palette, .. } | Cells::Sliced { palette, .. } => Some(palette),
+            Cells::Plain(_) => None,
+        }
     }
 
     pub fn at(&self, index: usize) -> &Value {
         match &self.cells {
             Cells::Coded { codes, palette } => &palette[usize::from(codes[index])],
+            Cells::Sliced { planes, palette } => &palette[usize::from(planes.code_at(index))],
             Cells::Plain(values) => &values[index],
         }
     }
@@ -48,7 +86,7 @@ impl Grid {
     }
 
     pub fn at_mut(&mut self, index: usize) -> &mut Value {
-        if self.codes().is_some() {
+        if self.palette().is_some() {
             self.cells = Cells::Plain(self.values().cloned().collect());
         }
         let Cells::Plain(values) = &mut self.cells else { unreachable!("the cells were just made plain") };
@@ -59,43 +97,29 @@ impl Grid {
         (0..self.size.cells()).map(|index| self.at(index))
     }
 
-    /// The cells whose value passes `test`, as a region of the grid's own size.
-    pub fn cells_where(&self, test: impl Fn(&Value) -> bool) -> Region {
-        let mut region = Region::empty(self.size);
+    /// The cells that have a value, and one that passes `test`, as a region of the grid's own size.
+    pub fn cells_where(&self, test: impl Fn(&Value) -> bool) -> Arc<Region> {
+        let marked = |mark: &dyn Fn(&mut [u64])| {
+            let mut region = Region::empty(self.size);
+            mark(&mut region.words);
+            Arc::new(region)
+        };
         match &self.cells {
             Cells::Coded { codes, palette } => {
-                let wanted = (0..=u8::MAX).zip(palette.iter()).filter(|(_, value)| test(value));
-                wanted.for_each(|(code, _)| mark_code(codes, code, &mut region.words));
+                marked(&|words| codes_where(palette, &test).into_iter().for_each(|code| mark_code(codes, code, words)))
             }
-            Cells::Plain(values) => {
-                let passing = values.iter().enumerate().filter(|(_, value)| test(value));
-                passing.for_each(|(index, _)| region.words[index / 64] |= 1 << (index % 64));
-            }
+            Cells::Sliced { planes, palette } => planes.union(&codes_where(palette, test)),
+            Cells::Plain(values) => marked(&|words| {
+                let passing = values.iter().enumerate().filter(|(_, value)| value.is_some() && test(value));
+                passing.for_each(|(index, _)| words[index / 64] |= 1 << (index % 64));
+            }),
         }
-        region
     }
 }
 
-/// The words that are filled together. A stretch without the code is passed over, and its words stay untouched.
-const STRETCH: usize = 32;
-
-/// Written so that the compiler compares a vector of bytes at a time.
-fn mark_code(codes: &[u8], code: u8, words: &mut [u64]) {
-    let mark = |block: &[u8; 64]| {
-        let hits = block.map(|byte| u8::from(byte == code));
-        // The product gathers the low bit of each of eight bytes into the top byte.
-        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        hits.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))
-    };
-    for (words, codes) in words.chunks_mut(STRETCH).zip(codes.chunks(64 * STRETCH)) {
-        if memchr::memchr(code, codes).is_some() {
-            let (blocks, rest) = codes.as_chunks();
-            words.iter_mut().zip(blocks).for_each(|(word, block)| *word |= mark(block));
-            for (at, &byte) in rest.iter().enumerate() {
-                words[blocks.len()] |= u64::from(byte == code) << at;
-            }
-        }
-    }
+fn codes_where(palette: &[Value], test: impl Fn(&Value) -> bool) -> Vec<u8> {
+    let passing = palette.iter().enumerate().filter(|(_, value)| value.is_some() && test(value));
+    passing.map(|(code, _)| code as u8).collect()
 }
 
 impl Ord for Grid {
@@ -121,5 +145,31 @@ impl Eq for Grid {}
 impl Hash for Grid {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.values().for_each(|value| value.hash(state));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sliced_grid_holds_the_codes_that_it_took() {
+        let (mut rng, size) = (fastrand::Rng::with_seed(1), Size::new(&[301, 403]).unwrap());
+        let palette = Arc::new(vec![Value::None, Value::Int(1), Value::Int(2), Value::Int(3)]);
+        let codes: Vec<u8> = (0..size.cells()).map(|at| if at % 9999 == 0 { 3 } else { rng.u8(1..3) }).collect();
+        let (mut sliced, mut waiting) = (Grid::sliced(size, &palette).unwrap(), Vec::new());
+        for row in codes.chunks(size.columns) {
+            waiting.extend_from_slice(row);
+            sliced.take_codes(&mut waiting);
+        }
+        assert!(waiting.is_empty());
+        let plain = Grid::new(size, codes.iter().map(|&code| Value::Int(code.into())).collect());
+        for grid in [sliced, Grid::coded(size, codes, palette)] {
+            assert!(grid == plain);
+            for wanted in [0..0, 1..2, 3..4, 1..3] {
+                let test = |value: &Value| value.as_int().is_some_and(|number| wanted.contains(&number));
+                assert!(grid.cells_where(test) == plain.cells_where(test), "{wanted:?}");
+            }
+        }
     }
 }
