@@ -20,10 +20,7 @@ This page is made from `engine/check/builtins.rs` by `UPDATE_DOCS=1 cargo test -
 ";
 
 fn row(builtin: &Builtin) -> String {
-    let form = |signature: &&str| {
-        format!("`{}{}{signature}`", builtin.name, if signature.starts_with('(') { "" } else { ": " })
-    };
-    format!("| {} | {} |\n", builtin.signatures.iter().map(form).collect::<Vec<_>>().join("<br>"), builtin.doc)
+    format!("| `{}` | {} |\n", builtin.forms().collect::<Vec<_>>().join("`<br>`"), builtin.doc)
 }
 
 fn page() -> String {

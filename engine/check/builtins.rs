@@ -24,6 +24,13 @@ pub enum Meaning {
     Special,
 }
 
+impl Builtin {
+    /// Each way to use it, with its name.
+    pub fn forms(&self) -> impl Iterator<Item = String> {
+        self.signatures.iter().map(|own| format!("{}{}{own}", self.name, if own.starts_with('(') { "" } else { ": " }))
+    }
+}
+
 pub fn builtin(name: &str) -> Option<&'static Builtin> {
     BUILTINS.iter().find(|builtin| builtin.name == name)
 }

@@ -4,8 +4,8 @@ mod findings;
 mod sheet;
 mod table;
 
+use super::cases::{Cases, Stop, Taken};
 use super::flags::{Flags, Level};
-use super::graph::cases::{Cases, Stop, Taken};
 use super::{Ended, Status, report, terminal};
 use crate::graph::{Analysis, Reach, StateGraph};
 use findings::Findings;

@@ -1,7 +1,5 @@
 //! `engine check`.
 
-mod survey;
-
 use super::flags::Flags;
 use super::terminal::{self, AtWork};
 use super::{Ended, Status, conclude, files, report};
@@ -9,9 +7,10 @@ use crate::check::{self, model::Model};
 use crate::limits::{Halt, Limit};
 use crate::solve::Solver;
 use crate::source::{Diagnostic, printable};
+use crate::trial::Coverage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use survey::Survey;
+
 use unicode_width::UnicodeWidthStr;
 
 /// How many states of each case are visited, where no limit is given.
@@ -64,25 +63,25 @@ impl Check {
             options.limits.max_states = Some(USUAL_STATES);
         }
         let mut reader = files::reader(model, Some(level), &self.flags.settings(), &options.limits)?;
-        let (solver, mut survey, mut stop) = (Solver::new(model, options), Survey::new(model), None);
+        let (solver, mut coverage, mut stop) = (Solver::new(model, options), Coverage::new(model), None);
         while let Some(read) = reader.next() {
             reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
             let _at_work = AtWork::begin();
-            let surveyed = read.and_then(|case| {
-                survey.add(&solver, &case).map_err(|halt| halt.map_fault(|fault| solver.explained(fault, &case)))
+            let covered = read.and_then(|case| {
+                coverage.add(&solver, &case).map_err(|halt| halt.map_fault(|fault| solver.explained(fault, &case)))
             });
-            match surveyed {
+            match covered {
                 Ok(()) => {}
                 Err(Halt::Fault(fault)) => return Err(fault.into()),
                 Err(Halt::Limit(Limit::Interrupted)) => terminal::exit_interrupted(),
                 Err(Halt::Limit(limit)) => stop = Some(limit),
             }
         }
-        terminal::print(&bits_table(model, &survey.bits));
-        let findings = survey.findings(stop.map(report::limit_name));
+        terminal::print(&bits_table(model, &coverage.bits));
+        let findings = coverage.findings(stop.map(report::limit_name));
         findings.iter().for_each(|finding| terminal::diagnose(&finding.clone().within(&model.source)));
         let is_cut_short = stop.is_some_and(|limit| is_limited || limit != Limit::States);
-        Ok(if is_cut_short && !(survey.is_satisfied() && survey.bits.len() == model.variables.len()) {
+        Ok(if is_cut_short && !(coverage.is_satisfied() && coverage.bits.len() == model.variables.len()) {
             Status::Stopped
         } else {
             Status::Answered

@@ -1,30 +1,39 @@
-//! Finds and opens specs and inputs.
+//! Finds and opens specs and inputs, and rewrites files.
 
 use super::shipped::{SHIPPED, shipped};
-use super::{Failure, terminal};
+use super::{Failure, report, terminal};
 use crate::check::{self, model::Model};
 use crate::input::{Reader, Settings, reads_input};
-use crate::limits::Limits;
+use crate::limits::{Budget, Limits};
 use crate::source::{Diagnostic, Source, decode_all, nearest};
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 /// More than this is not read of a spec, which the checker would refuse anyway.
 const MAX_SPEC_BYTES: u64 = 4 << 20;
+/// Spans are 32 bits, and no real file of moves comes near this.
+const MAX_TEXT_BYTES: u64 = 1 << 28;
+const CHUNK: u64 = 1 << 20;
+/// How many times a text is copied on the way to plain UTF-8 with plain line ends.
+const DECODING_COPIES: usize = 4;
 
 pub fn unreadable(path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}: {error}", path.display()))
 }
 
+pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {error}", path.display()))
+}
+
 /// The file at this path or, if there is none, the shipped puzzle of this name.
 pub fn source(spec: &Path) -> Result<Source, Diagnostic> {
-    let (name, mut bytes) = (spec.to_string_lossy(), Vec::new());
+    let name = spec.to_string_lossy();
     if let (Some(puzzle), false) = (shipped(&name), spec.is_file()) {
         return Ok(Source::new(&format!("{name}.puz"), puzzle.spec));
     }
-    File::open(spec).and_then(|file| file.take(MAX_SPEC_BYTES).read_to_end(&mut bytes)).map_err(|error| {
+    let bytes = File::open(spec).and_then(spec_bytes).map_err(|error| {
         let stem = spec.file_stem().unwrap_or_default().to_string_lossy();
         match nearest(&stem, SHIPPED.iter().map(|puzzle| puzzle.name)) {
             _ if spec.with_extension("puz").is_file() => {
@@ -34,12 +43,21 @@ pub fn source(spec: &Path) -> Result<Source, Diagnostic> {
             None => unreadable(spec, error).hint("give a .puz file, or one of the names that `engine list` prints"),
         }
     })?;
+    decode_spec(&name, &bytes)
+}
+
+pub fn spec_bytes(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_SPEC_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub fn decode_spec(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     if bytes.len() as u64 == MAX_SPEC_BYTES {
         return Err(
             Diagnostic::error(format!("{name} is too large to be a spec")).hint("the spec comes first, then the input")
         );
     }
-    decode_all(&name, &bytes)
+    decode_all(name, bytes)
 }
 
 pub fn model(spec: &Path) -> Result<Arc<Model>, Failure> {
@@ -69,4 +87,37 @@ pub fn reader(
 ) -> Result<Reader<'static>, Diagnostic> {
     let (name, bytes) = open(input, reads_input(model))?;
     Ok(Reader::new(model, &name, bytes, settings, limits))
+}
+
+/// A whole file, or standard input for `-`, in any encoding that an input may have.
+pub fn read_text(path: &Path, limits: &Limits) -> Result<Source, Diagnostic> {
+    let ((name, mut file), mut bytes) = (open(Some(path), true)?, Vec::new());
+    while (&mut file).take(CHUNK).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))? > 0 {
+        if bytes.len() as u64 > MAX_TEXT_BYTES {
+            return Err(Diagnostic::error(format!("{name} is larger than {}", report::bytes(MAX_TEXT_BYTES))));
+        } else if Budget::new(limits).room_for(DECODING_COPIES * bytes.len()).is_err() {
+            let cap = report::bytes(limits.memory_cap());
+            let error = Diagnostic::error(format!("{name} is too large for the memory limit of {cap}"));
+            return Err(error.hint("raise --max-memory"));
+        }
+    }
+    decode_all(&name, &bytes)
+}
+
+/// The file holds its old text or its new one at every moment. A link is followed, and permissions are kept.
+pub fn replace(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    let write = || {
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let old = fs::metadata(&target).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only, or not a plain file"));
+        }
+        let create = |draft: &Path| File::create_new(draft);
+        let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+        old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| unwritable(path, error))
 }

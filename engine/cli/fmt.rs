@@ -1,14 +1,9 @@
 //! `engine fmt`.
 
 use super::{Ended, Failure, Status, conclude, files, terminal};
-use crate::source::{Diagnostic, decode_all, printable};
+use crate::source::printable;
 use crate::syntax;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-
-/// Four times the size of the largest spec, which is room for it in any encoding.
-const MAX_BYTES: u64 = 4 << 20;
 
 /// Lay specs out in the one standard way
 #[derive(clap::Args)]
@@ -28,12 +23,9 @@ impl Fmt {
     }
 
     fn format(&self, path: &Path) -> Ended {
-        let ((name, stream), mut bytes) = (files::open(Some(path), true)?, Vec::new());
-        stream.take(MAX_BYTES).read_to_end(&mut bytes).map_err(|error| files::unreadable(path, error))?;
-        if bytes.len() as u64 == MAX_BYTES {
-            return Err(Diagnostic::error(format!("{name} is larger than a spec may be")).into());
-        }
-        let source = decode_all(&name, &bytes)?;
+        let (name, stream) = files::open(Some(path), true)?;
+        let bytes = files::spec_bytes(stream).map_err(|error| files::unreadable(path, error))?;
+        let source = files::decode_spec(&name, &bytes)?;
         let formatted = syntax::format(&source).map_err(Failure)?;
         let differs = formatted != source.text;
         if self.check && differs {
@@ -44,29 +36,12 @@ impl Fmt {
         } else if differs {
             let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
             let _at_work = (terminal::interrupt(), terminal::AtWork::begin());
-            replace(path, &formatted.replace('\n', line_end)).map_err(|error| {
-                Diagnostic::error(format!("cannot write {name}: {error}")).note("it is left as it was")
-            })?;
+            files::replace(path, &formatted.replace('\n', line_end))
+                .map_err(|error| error.note("it is left as it was"))?;
         }
         Ok(match terminal::interrupt().load(std::sync::atomic::Ordering::Relaxed) {
             true => terminal::exit(Status::Interrupted),
             false => Status::Answered,
         })
     }
-}
-
-/// The file holds its old text or its new one at every moment. A link is followed, and permissions are kept.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let metadata = fs::metadata(&path)?;
-    if !metadata.is_file() || metadata.permissions().readonly() {
-        return Err(io::Error::other("it is read-only, or not a plain file"));
-    }
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(text.as_bytes())?;
-    let file: &File = draft.as_file();
-    file.set_permissions(metadata.permissions())?;
-    file.sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
 }

@@ -1,13 +1,13 @@
 //! `engine generate`.
 
-pub(super) mod sample;
-
 use super::flags::Flags;
+use super::progress::Ticker;
 use super::report::grouped;
+use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
 use crate::limits::Halt;
 use crate::vary::harden::{self, Effort, Harvest, Wish};
-use sample::{Opened, Sample, Ticker};
+
 use serde_json::json;
 use std::ops::RangeInclusive;
 use std::time::Duration;

@@ -1,15 +1,14 @@
 //! `engine graph`.
 
-pub(super) mod cases;
 mod dot;
 mod graphml;
 mod json;
 
+use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, Status, terminal};
 use crate::graph::{Scope, diagram};
 use crate::limits::{Budget, Limit};
-use cases::Cases;
 
 /// Print the state graph, with boards as the labels of its nodes
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod batch;
+mod cases;
 mod check;
 mod completions;
 mod explore;
@@ -17,7 +18,9 @@ mod play;
 mod progress;
 mod report;
 mod run;
+mod sample;
 mod shipped;
+mod steering;
 mod stress;
 mod terminal;
 mod test;

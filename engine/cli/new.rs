@@ -1,10 +1,11 @@
 //! `engine new`.
 
+use super::files::unwritable;
 use super::shipped::{SHIPPED, Shipped, shipped};
 use super::{Ended, Status, terminal};
 use crate::source::{Diagnostic, Source, nearest, printable};
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 static STARTER: Shipped = Shipped {
@@ -72,8 +73,6 @@ fn renamed(original: &Shipped, folder: &Path) -> Result<String, Diagnostic> {
 
 /// Writes all of the files or none.
 fn create(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), Diagnostic> {
-    let unwritable =
-        |path: &Path, error: io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
     let parent = folder.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(parent).and_then(|()| fs::create_dir(folder)).map_err(|error| unwritable(folder, error))?;
     let mut made = Vec::new();

@@ -5,10 +5,9 @@ mod game;
 mod keyboard;
 mod screen;
 mod script;
-pub(super) mod steering;
 
+use super::cases::Cases;
 use super::flags::{Flags, Level};
-use super::graph::cases::Cases;
 use super::{Ended, terminal};
 use crate::compile::Program;
 use crate::eval::Evaluated;

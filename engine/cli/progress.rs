@@ -1,12 +1,13 @@
-//! One line of progress on standard error, if that is a terminal, for a case that has taken over a second.
+//! One line of progress on standard error, if that is a terminal, for work that has taken over a second.
 
 use super::report::{bytes, grouped};
 use crate::limits::{Budget, resident_bytes};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_secs(1);
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -51,7 +52,7 @@ fn draw_forever() {
 }
 
 /// Replaces the progress line. Call it only if standard error is a terminal.
-pub fn show(line: &str) {
+fn show(line: &str) {
     let columns = crossterm::terminal::size().map_or(80, |(columns, _)| usize::from(columns).max(20));
     IS_DRAWN.store(true, Relaxed);
     let _ = write!(io::stderr().lock(), "{ERASE_LINE}{}", line.chars().take(columns - 1).collect::<String>());
@@ -60,5 +61,21 @@ pub fn show(line: &str) {
 pub fn erase() {
     if IS_DRAWN.swap(false, Relaxed) {
         let _ = io::stderr().lock().write_all(ERASE_LINE.as_bytes());
+    }
+}
+
+/// Progress that its caller words, for work that is not one case.
+pub struct Ticker(Option<Cell<Instant>>);
+
+impl Ticker {
+    pub fn start() -> Ticker {
+        Ticker(io::stderr().is_terminal().then(|| Cell::new(Instant::now() + DELAY)))
+    }
+
+    pub fn tick(&self, line: impl FnOnce() -> String) {
+        if let Some(due) = self.0.as_ref().filter(|due| due.get() <= Instant::now()) {
+            due.set(Instant::now() + INTERVAL);
+            show(&line());
+        }
     }
 }

@@ -83,7 +83,7 @@ impl Run {
         if let Some(limit) = stop {
             let (stats, hints) = (&answer.stats, &solver.model.hints);
             let progress = match solver.model.objective {
-                Some(_) => "not every state within the limit on moves was visited".to_owned(),
+                Some(_) => "the best value is not known until every state has been visited".to_owned(),
                 None => format!("lower bound: any solution costs at least {}", stats.bound),
             };
             let mut note = report::stopped(

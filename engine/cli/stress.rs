@@ -5,8 +5,9 @@ mod process;
 mod verdict;
 
 use super::flags::Flags;
-use super::generate::sample::{self, Opened, Sample, Ticker};
+use super::progress::Ticker;
 use super::report::grouped;
+use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
 use crate::limits::{Halt, Limit, Limits};
 use crate::source::counted;

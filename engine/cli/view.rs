@@ -5,9 +5,9 @@ mod html;
 mod pictures;
 mod survey;
 
+use super::cases::Cases;
 use super::flags::{Flags, Level};
-use super::graph::cases::Cases;
-use super::{Ended, Status, terminal};
+use super::{Ended, Status, files, terminal};
 use crate::check::model::{self, Model};
 use crate::source::{Diagnostic, printable};
 use excerpt::Excerpt;
@@ -54,8 +54,7 @@ impl View {
             Ok(made) => made,
             Err(stop) => return Ok(stop.report("stopped\n")),
         };
-        std::fs::write(&self.output, page)
-            .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", self.output.display())))?;
+        std::fs::write(&self.output, page).map_err(|error| files::unwritable(&self.output, error))?;
         note.iter().for_each(|note| terminal::tell(note));
         Ok(Status::Answered)
     }

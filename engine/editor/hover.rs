@@ -10,9 +10,7 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 /// A line for each way to use it.
 pub(super) fn signatures(builtin: &Builtin) -> String {
-    let line =
-        |written: &&str| format!("{}{}{written}", builtin.name, if written.starts_with('(') { "" } else { ": " });
-    builtin.signatures.iter().map(line).collect::<Vec<_>>().join("\n")
+    builtin.forms().collect::<Vec<_>>().join("\n")
 }
 
 /// The author's text, which must not be taken for Markdown.

@@ -5,9 +5,9 @@ use crate::compile::Program;
 use crate::eval::Evaluated;
 use crate::limits::Budget;
 use crate::replay::{Path, Walker};
-use crate::search::{Aim, Plan, Query, best_first, bfs};
-use crate::solve::{Outcome, Solver};
-use crate::space::{Capped, Space};
+use crate::search::{Plan, Query, best_first, bfs};
+use crate::solve::{Outcome, Solver, with_cap};
+use crate::space::Space;
 use std::sync::OnceLock;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,23 +57,14 @@ impl<'p> Adviser<'p> {
     }
 
     fn search(&self, state: &[u64], cap: Option<u64>, budget: &Budget) -> Evaluated<Option<Plan>> {
-        let (model, rules) = (&self.solver.model, self.solver.rules(self.program, budget)?);
+        let rules = self.solver.rules(self.program, budget)?;
         let hinted = hints::without_dead(self.solver, &rules);
         let has_bound = hints::has_bound(self.solver);
-        let aim = model
-            .objective
-            .as_ref()
-            .map_or(Aim::Goal, |objective| Aim::Best { maximize: objective.maximize, at_goal: model.goal.is_some() });
-        let query = Query { space: &hinted, starts: state, budget, aim, wants_path: true, threads: &|| 1 };
-        match cap {
-            _ if rules.step_cost().is_some() && !has_bound => Ok(bfs::search(&query, cap)?.plan),
-            None => best_first::search(&query, has_bound),
-            Some(most) => {
-                let capped = Capped { inner: &hinted, most };
-                let plan =
-                    best_first::search(&Query { space: &capped, starts: &capped.widened(state), ..query }, has_bound)?;
-                Ok(plan.map(|plan| Plan { states: capped.narrowed(&plan.states), ..plan }))
-            }
+        let query =
+            Query { space: &hinted, starts: state, budget, aim: self.solver.aim(), wants_path: true, threads: &|| 1 };
+        if rules.step_cost().is_some() && !has_bound {
+            return Ok(bfs::search(&query, cap)?.plan);
         }
+        with_cap(&query, cap, |query| best_first::search(query, has_bound))
     }
 }

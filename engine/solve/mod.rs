@@ -8,6 +8,7 @@ mod strategy;
 
 pub use answer::{Answer, Census, Outcome, Stats};
 pub use options::{Algorithm, Backend, Options};
+pub use search::with_cap;
 
 use crate::backend::{CodeCache, Rules};
 use crate::check::model::Model;

@@ -80,11 +80,14 @@ impl Solver {
         hinted.reduce(&mut starts)?;
         stats.end_phase("setup", budget.elapsed().saturating_sub(rules.compile_time()));
 
-        let aim = self.model.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
-            maximize: objective.maximize,
-            at_goal: self.model.goal.is_some(),
-        });
-        let query = Query { space, starts: &starts.states, budget, aim, wants_path, threads: &|| self.free_threads() };
+        let query = Query {
+            space,
+            starts: &starts.states,
+            budget,
+            aim: self.aim(),
+            wants_path,
+            threads: &|| self.free_threads(),
+        };
         let plan = match algorithm {
             Algorithm::Bfs | Algorithm::Auto => {
                 self.breadth_first(&query, cap, room, stats).map(|layered| layered.plan)
@@ -169,6 +172,13 @@ impl Solver {
         Ok(starts)
     }
 
+    pub fn aim(&self) -> Aim {
+        self.model.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
+            maximize: objective.maximize,
+            at_goal: self.model.goal.is_some(),
+        })
+    }
+
     /// The spec's limit on moves.
     pub fn move_cap(&self, walker: &mut Walker) -> Evaluated<Option<u64>> {
         let Some(limit) = &self.model.move_limit else { return Ok(None) };
@@ -204,7 +214,8 @@ fn record(rules: &Rules, budget: &Budget, stats: &mut Stats) {
     stats.end_phase("search", budget.elapsed());
 }
 
-fn with_cap(query: &Query, cap: Option<u64>, search: impl Fn(&Query) -> Searched) -> Searched {
+/// Runs a search that goes by cost, within a cap on moves if there is one.
+pub fn with_cap(query: &Query, cap: Option<u64>, search: impl Fn(&Query) -> Searched) -> Searched {
     let Some(most) = cap else { return search(query) };
     let capped = Capped { inner: query.space, most };
     let plan = search(&Query { space: &capped, starts: &capped.widened(query.starts), ..*query })?;

@@ -1,6 +1,7 @@
 //! Holds a spec to what is claimed of it: given moves, its examples, and the snapshots of its levels.
 
 mod complaint;
+mod coverage;
 mod example;
 mod hints;
 mod level;
@@ -9,6 +10,7 @@ mod snapshot;
 mod solution;
 
 pub use complaint::Complaint;
+pub use coverage::Coverage;
 pub use example::try_example;
 pub use level::try_level;
 pub use snapshot::Snapshot;

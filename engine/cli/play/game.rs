@@ -1,6 +1,6 @@
 //! A game in progress. A thread works out whether it can still be won, so that no key waits for a search.
 
-use super::steering::steered;
+use crate::cli::steering::steered;
 use crate::compile::Program;
 use crate::eval::Evaluated;
 use crate::graph::{Advice, Adviser};

@@ -1,13 +1,12 @@
 //! Finds the specs and levels that a path stands for.
 
-use crate::cli::files::unreadable;
+use crate::cli::files::{read_text, replace, unreadable};
 use crate::cli::shipped::{Shipped, shipped};
-use crate::cli::verify::read_text;
 use crate::limits::Limits;
 use crate::source::{Diagnostic, Source};
 use crate::trial::Snapshot;
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// One spec, and what to try it on.
@@ -110,20 +109,11 @@ impl Level {
         Snapshot::parse(&source).map(Some)
     }
 
-    /// The old snapshot stays until the new one is whole.
     pub fn save(&self, snapshot: &Snapshot) -> Result<(), Diagnostic> {
         if let Some(puzzle) = self.within {
             let error = Diagnostic::error("the snapshots of a shipped puzzle cannot be changed");
             return Err(error.hint(format!("make a copy with `engine new NAME --from {}`", puzzle.name)));
         }
-        let path = self.snapshot_path();
-        let write = || {
-            let target = path.canonicalize().or_else(|_| std::path::absolute(&path))?;
-            let create = |draft: &Path| File::create_new(draft);
-            let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-            draft.write_all(snapshot.to_string().as_bytes())?;
-            draft.persist(&target).map_err(std::io::Error::from)
-        };
-        write().map(drop).map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
+        replace(&self.snapshot_path(), &snapshot.to_string())
     }
 }

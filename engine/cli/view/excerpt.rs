@@ -4,7 +4,7 @@
 
 use super::pictures::Pictures;
 use super::survey::Survey;
-use crate::cli::play::steering::steered;
+use crate::cli::steering::steered;
 use crate::eval::Evaluated;
 use crate::graph::{Node, Tour};
 use crate::limits::Budget;

@@ -26,7 +26,7 @@ enum Progress {
     Made,
 }
 
-pub struct Survey<'m> {
+pub struct Coverage<'m> {
     model: &'m Model,
     /// For each variable, in the case whose state is widest.
     pub bits: Vec<usize>,
@@ -36,10 +36,10 @@ pub struct Survey<'m> {
     is_capped: bool,
 }
 
-impl<'m> Survey<'m> {
-    pub fn new(model: &'m Model) -> Survey<'m> {
+impl<'m> Coverage<'m> {
+    pub fn new(model: &'m Model) -> Coverage<'m> {
         let moves = vec![Progress::Untried; model.moves.len()];
-        Survey { model, bits: Vec::new(), moves, has_start: false, has_goal: model.goal.is_none(), is_capped: false }
+        Coverage { model, bits: Vec::new(), moves, has_start: false, has_goal: model.goal.is_none(), is_capped: false }
     }
 
     pub fn is_satisfied(&self) -> bool {

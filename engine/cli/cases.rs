@@ -1,8 +1,8 @@
 //! The cases of an input, for the commands that study them one at a time.
 
-use crate::cli::flags::{Flags, Level};
-use crate::cli::terminal::{self, AtWork};
-use crate::cli::{Failure, Status, files, progress, report};
+use super::flags::{Flags, Level};
+use super::terminal::{self, AtWork};
+use super::{Failure, Status, files, progress, report};
 use crate::compile::Program;
 use crate::eval::Evaluated;
 use crate::input::{Case, Reader};

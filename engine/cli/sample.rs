@@ -1,17 +1,15 @@
 //! What `generate` and `stress` both begin with: a spec, a sample of its input, and a seed.
 
-use crate::cli::flags::Flags;
-use crate::cli::{Ended, Failure, Status, files, progress, report, terminal};
+use super::flags::Flags;
+use super::{Ended, Failure, Status, files, report, terminal};
 use crate::input::{Case, Reader};
 use crate::limits::{Halt, Limit};
 use crate::solve::{Options, Solver};
 use crate::source::{Diagnostic, printable};
 use crate::vary::Generator;
-use std::cell::Cell;
-use std::io::{IsTerminal, Read};
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Sample {
@@ -47,12 +45,7 @@ impl Read for Copying<'_> {
 
 impl Sample {
     /// Reads the first `most` cases, and hands them to `work`. A limit that stops the sample is reported here.
-    pub(in crate::cli) fn open(
-        &self,
-        flags: &Flags,
-        most: usize,
-        work: impl FnOnce(Opened) -> Result<Status, Halt>,
-    ) -> Ended {
+    pub(super) fn open(&self, flags: &Flags, most: usize, work: impl FnOnce(Opened) -> Result<Status, Halt>) -> Ended {
         let (model, given, settings) = (files::model(&self.spec)?, flags.options(), flags.settings());
         let (name, bytes) = files::open(Some(&self.sample), true)?;
         let options = Options { threads: Some(1), max_disk: given.max_disk.or(Some(0)), ..given.clone() };
@@ -88,21 +81,5 @@ pub fn report_fault(first: &Option<(String, Diagnostic)>, solver: &Solver) {
         fault.severity = crate::source::Severity::Warning;
         terminal::diagnose(&fault);
         terminal::tell(&format!("inputs on which the rules fail were left out; the first was:\n{}", printable(input)));
-    }
-}
-
-/// Draws a line of progress on a terminal, after the first second and then a few times a second.
-pub struct Ticker(Option<Cell<Instant>>);
-
-impl Ticker {
-    pub fn start() -> Ticker {
-        Ticker(std::io::stderr().is_terminal().then(|| Cell::new(Instant::now() + Duration::from_secs(1))))
-    }
-
-    pub fn tick(&self, line: impl FnOnce() -> String) {
-        if let Some(due) = self.0.as_ref().filter(|due| due.get() <= Instant::now()) {
-            due.set(Instant::now() + Duration::from_millis(200));
-            progress::show(&line());
-        }
     }
 }
