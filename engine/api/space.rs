@@ -167,7 +167,8 @@ impl<S: Space> packed::Space for Numbered<'_, S> {
                         .into());
                     }
                     Some(_) => {}
-                    None => out.costs.push(cost),
+                    // Any cost past the greatest is an overflow, and this one can still be added to another.
+                    None => out.costs.push(cost.min(1 << 63)),
                 }
                 out.states.push(self.number(&mut known, next)?);
             }

@@ -13,6 +13,9 @@ use crate::source::{Diagnostic, Span, counted, listed, shortened};
 use crate::syntax::ast::{self, DefBody, Name};
 use crate::value::Value;
 
+/// The built-ins whose result goes by the order of a list.
+const BY_POSITION: [&str; 7] = ["first", "last", "find", "rotated", "chunks", "join", "repeated"];
+
 impl<'a> Checker<'a> {
     /// The author's `def` of this name. A variable does not hide a built-in function, since it cannot be called.
     pub fn callee(&mut self, name: &Name) -> Checked<Result<(&'a ast::Def, usize), &'static Builtin>> {
@@ -39,6 +42,9 @@ impl<'a> Checker<'a> {
             Err(builtin) => builtin,
         };
         let mut values = arguments.iter().map(|argument| self.expr(argument)).collect::<Checked<Vec<_>>>()?;
+        if let ([list, ..], true) = (&values[..], BY_POSITION.contains(&builtin.name)) {
+            self.forbid_identity(list)?;
+        }
         match (builtin.name, builtin.meaning) {
             ("number", _) => self.number(values, span),
             ("min" | "max", _) if values.len() >= 2 => {
@@ -331,5 +337,5 @@ pub fn misfit(builtin: &Builtin, values: &[Typed], span: Span) -> Diagnostic {
 }
 
 pub fn with_usage(error: Diagnostic, builtin: &Builtin) -> Diagnostic {
-    builtin.signatures.iter().fold(error, |error, written| error.hint(format!("it takes `{}{written}`", builtin.name)))
+    builtin.forms().fold(error, |error, form| error.hint(format!("it takes `{form}`")))
 }

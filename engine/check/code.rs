@@ -185,14 +185,14 @@ impl Expr {
         Expr::apply(Op::Not, [self], span)
     }
 
+    fn as_and(&self) -> Option<(&Expr, &Expr)> {
+        let ExprKind::If(parts) = &self.kind else { return None };
+        matches!(parts[2].kind, ExprKind::Literal(Value::Bool(false))).then(|| (&parts[0], &parts[1]))
+    }
+
     /// The conditions that `and` joins.
     pub fn conjuncts(&self) -> Vec<&Expr> {
-        match &self.kind {
-            ExprKind::If(parts) if matches!(parts[2].kind, ExprKind::Literal(Value::Bool(false))) => {
-                [parts[0].conjuncts(), parts[1].conjuncts()].concat()
-            }
-            _ => vec![self],
-        }
+        self.as_and().map_or_else(|| vec![self], |(first, second)| [first.conjuncts(), second.conjuncts()].concat())
     }
 
     /// The two ends, if this is a range. A range is never built as a list where its ends will do.
@@ -224,6 +224,21 @@ impl Expr {
 }
 
 impl Binder {
+    /// The flag that every filter first tests to be false, as `break` and `return` leave them. Once it is set, no
+    /// further round can run.
+    pub fn exit_flag(binders: &[Binder]) -> Option<Slot> {
+        let flag = |binder: &Binder| {
+            let mut test = binder.filter.as_ref()?;
+            while let Some((first, _)) = test.as_and() {
+                test = first;
+            }
+            let ExprKind::Apply(Op::Not, operands) = &test.kind else { return None };
+            let ExprKind::Slot(slot) = operands[0].kind else { return None };
+            (slot != binder.slot).then_some(slot)
+        };
+        binders.iter().map(flag).reduce(|a, b| a.filter(|_| a == b))?
+    }
+
     pub fn for_each_expr(binders: &mut [Binder], visit: &mut dyn FnMut(&mut Expr)) {
         binders
             .iter_mut()

@@ -119,6 +119,11 @@ impl<'a> Checker<'a> {
             }
             Ast::Infix(operator, left, right) => {
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
+                // Lists are compared item by item, so order matters unless one has the same item throughout.
+                let is_even = |side: &Typed| matches!(side.expr.kind, ExprKind::Apply(Op::Copies, _));
+                if ["==", "!=", "<", "<=", ">", ">="].contains(operator) && !is_even(&left) && !is_even(&right) {
+                    self.forbid_identity(&left).and_then(|()| self.forbid_identity(&right))?;
+                }
                 super::operator::infix(operator, left, right, span)
             }
             Ast::If(condition, then, otherwise) => {
@@ -355,12 +360,13 @@ impl<'a> Checker<'a> {
         match alike {
             Some((name, _)) if self.stage == Stage::Rules => {
                 let error = Diagnostic::error(format!(
-                    "the members of `{name}` are interchangeable, so a rule cannot pick one by position"
+                    "the members of `{name}` are interchangeable, so a rule cannot go by their order"
                 ));
                 fail(
                     error
                         .at(list.expr.span)
-                        .hint(format!("range over them, as in `move m(x in {name})` or `all(x in {name}: ...)`")),
+                        .hint(format!("range over them, as in `move m(x in {name})` or `all(x in {name}: ...)`"))
+                        .hint(format!("to compare them with a list, write `sorted({name})`")),
                 )
             }
             _ => Ok(()),

@@ -35,6 +35,7 @@ impl<'a> Checker<'a> {
     pub fn new_constant(&mut self, name: &Name, ty: Type) -> (usize, Binding<'a>) {
         let index = self.model.constants.len();
         self.model.constants.push((name.text.clone(), ty.clone()));
+        self.boardless.extend((!self.has_board).then(|| (name.span, ty.clone())));
         (index, Binding::Fixed(Typed { expr: Expr::new(ExprKind::Constant(index), name.span), ty }))
     }
 

@@ -55,6 +55,7 @@ impl<'a> Checker<'a> {
             own_slots: None,
             exits: Vec::new(),
             has_board: false,
+            boardless: Vec::new(),
             depth: 0,
             size: 0,
         }
@@ -89,6 +90,7 @@ impl<'a> Checker<'a> {
             true => self.require_parts(),
             false => self.drop_echoes(),
         }
+        self.refuse_early_cells();
         self.errors.extend(mistakes);
         if !self.errors.is_empty() {
             return Report { model: None, diagnostics: self.errors, symbols: self.symbols };
@@ -138,6 +140,18 @@ impl<'a> Checker<'a> {
         if let (Some(item), false) = (wrapping, self.has_board) {
             let error = Diagnostic::error("the board has no size").at(item.span);
             self.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
+        }
+    }
+
+    /// A region holds only cells of the board, and a board that wraps has one name for each cell. A value that was made
+    /// without the board would not equal the same value made with it.
+    fn refuse_early_cells(&mut self) {
+        let wraps = self.model.wraps != [false; 3];
+        let needs_board = |ty: &Type| *ty == Type::region() || wraps && matches!(ty, Type::Cell | Type::Piece);
+        for (span, _) in self.boardless.iter().filter(|(_, ty)| self.has_board && ty.has_part(&needs_board)) {
+            let name = self.model.source.slice(*span);
+            let error = Diagnostic::error(format!("`{name}` holds cells, but the board has no size yet")).at(*span);
+            self.errors.push(error.hint("move it below the input's first grid, or below `board[rows, columns]`"));
         }
     }
 

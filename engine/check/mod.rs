@@ -114,6 +114,8 @@ struct Checker<'a> {
     /// The enclosing `def` and loops, the innermost last.
     exits: Vec<Exit>,
     has_board: bool,
+    /// The constants that are declared before the board has a size.
+    boardless: Vec<(Span, Type)>,
     warnings: Vec<Diagnostic>,
     depth: usize,
     size: usize,

@@ -70,8 +70,13 @@ impl Type {
         }
     }
 
+    /// Whether this type, or any that it is made of, passes the test.
+    pub fn has_part(&self, test: &dyn Fn(&Type) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.has_part(test))
+    }
+
     pub fn is_known(&self) -> bool {
-        *self != Type::Unknown && self.parts().into_iter().all(Type::is_known)
+        !self.has_part(&|part| *part == Type::Unknown)
     }
 
     /// How many types this one is made of, counted up to `most`.

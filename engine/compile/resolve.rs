@@ -154,7 +154,7 @@ impl<'a> Resolver<'_, 'a> {
         Ok(match self.set(values)? {
             Value::Region(region) => cells(region),
             Value::Set(values) => match values[..] {
-                [Value::Int(low), .., Value::Int(high)] if high.abs_diff(low) + 1 == values.len() as u64 => {
+                [Value::Int(low), .., Value::Int(high)] if high.abs_diff(low) == values.len() as u64 - 1 => {
                     Domain::Range { low, high }
                 }
                 _ => Domain::OneOf(values),

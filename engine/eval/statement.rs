@@ -3,7 +3,7 @@
 use super::collections::{position, stretch};
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::check::code::{Color, Expr, ExprKind, Op, Place, Slot, Stmt};
+use crate::check::code::{Binder, Color, Expr, ExprKind, Op, Place, Slot, Stmt};
 use crate::check::model::COST;
 use crate::limits::Halt;
 use crate::source::{Diagnostic, Span, counted};
@@ -74,7 +74,9 @@ impl Machine<'_> {
                     }
                 }
                 Stmt::For(binders, inner) => {
-                    self.each(binders, &mut |machine| machine.run(inner).map(|()| true))?;
+                    let flag = Binder::exit_flag(binders);
+                    let goes_on = |machine: &Self| flag.is_none_or(|flag| machine.slots[flag] != Value::Bool(true));
+                    self.each(binders, &mut |machine| machine.run(inner).map(|()| goes_on(machine)))?;
                 }
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
                 Stmt::Paint { cells: shape, symbol, color } => {

@@ -4,6 +4,7 @@ use super::{Drawing, Painted, Position, Walker};
 use crate::check::code::Color;
 use crate::check::types::Type;
 use crate::eval::{Evaluated, Mark, cells_of};
+use crate::source::Diagnostic;
 use crate::value::{Grid, Point, Size, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +32,11 @@ impl<'p> Walker<'p> {
         let is_pictured = !drawing.shapes.is_empty() || drawing.lines.is_empty();
         drawing.frame = match self.machine.context.board {
             Some(board) => is_pictured.then_some((board.size, Point::default())).filter(|_| board.size.cells() > 0),
-            None => bounding_box(&drawing.shapes),
+            None if drawing.shapes.is_empty() => None,
+            None => Some(bounding_box(&drawing.shapes).ok_or_else(|| {
+                let error = Diagnostic::error(format!("this picture would have more than {} cells", Size::MAX_CELLS));
+                self.program.in_context(error.into(), "in the drawing", &position.state)
+            })?),
         };
         drawing.exits = self.input_grid().and_then(|grid| grid.exits.clone());
         Ok(drawing)

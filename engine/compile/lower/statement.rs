@@ -90,7 +90,9 @@ impl Lowerer<'_> {
     fn for_loop(&mut self, binders: &[Binder], body: &[Stmt], changing: &[Slot]) -> Lowered<()> {
         let Some((binder, inner)) = binders.split_first() else { return self.run(body) };
         let source = self.source(binder)?;
-        self.each(binder.slot, source, changing, &|_| Ok(V::ONE), &mut |this, is_there| {
+        let is_open = Binder::exit_flag(binders).map(|flag| Expr::slot(flag, binder.source.span).negated());
+        let goes_on = |this: &mut Self| is_open.as_ref().map_or(Ok(V::ONE), |test| this.test(test));
+        self.each(binder.slot, source, changing, &goes_on, &mut |this, is_there| {
             let counts = this.passes(binder, is_there)?;
             this.branch(counts, changing, |this| this.for_loop(inner, body, changing), |_| Ok(()))
         })

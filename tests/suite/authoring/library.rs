@@ -127,3 +127,30 @@ fn a_callers_space_keeps_to_limits_and_refuses_an_inexact_algorithm() {
     );
     assert_has(&search(Options::new().algorithm(Algorithm::Bfs)).unwrap_err().to_string(), "a move costs 2");
 }
+
+/// A line of states, where the second move costs all that a number can.
+struct Toll;
+
+impl Space for Toll {
+    type State = u8;
+
+    fn starts(&self) -> impl IntoIterator<Item = u8> {
+        [0]
+    }
+
+    fn moves(&self, &at: &u8) -> impl IntoIterator<Item = (u8, u64)> {
+        [(at + 1, if at == 0 { 2 } else { u64::MAX })]
+    }
+
+    fn is_goal(&self, &at: &u8) -> bool {
+        at == 2
+    }
+}
+
+#[test]
+fn a_callers_cost_never_wraps() {
+    for algorithm in [Algorithm::Astar, Algorithm::Dijkstra, Algorithm::Iddfs, Algorithm::Idastar] {
+        let error = puz::search(&Toll, &Options::new().algorithm(algorithm)).unwrap_err();
+        assert!(error.to_string().contains("the total cost passes"), "{algorithm:?}: {error}");
+    }
+}

@@ -127,7 +127,13 @@ fn rules_cannot_tell_interchangeable_members_apart() {
     let spec = |body: &str| {
         format!("state xs: [0..=1; 2] = [0, 0]\ninterchangeable xs\nmove go(x in xs) {{ {body} }}\ngoal false")
     };
-    fails(&spec("xs[0] = 1"), "", &["a rule cannot pick one by position"]);
+    for body in ["xs[0] = 1", "x = first(xs)", "x = find(xs, 0)", "require xs == [1, 0]", "require [1, 0] < xs"] {
+        fails(&spec(body), "", &["a rule cannot go by their order"]);
+    }
+    for (body, states) in [("require xs == [0; 2]\nx = 1", 2), ("require sorted(xs) != [0, 1]\nx = 1", 2), ("x = 1", 3)]
+    {
+        assert_eq!(size(&spec(body), "").0, states, "{body}");
+    }
     fails(&spec("x = number(x) - 1"), "", &["a rule cannot ask which member is which"]);
 }
 
@@ -187,4 +193,49 @@ fn names_hide_builtins_and_keywords_are_contextual() {
         output("state 수: 0..=2 = 0\nmove 더하기 { 수 += 1 }\ngoal 수 == 2\noutput \"{moves}\"", ""),
         "더하기 더하기"
     );
+}
+
+#[test]
+fn leaving_a_loop_ends_it_however_long_its_range() {
+    let spec = |body: &str| format!("state n: 0..=99 = 2\n{body}\ngoal n > 9\noutput \"{{cost}} {{n}}\"");
+    let by_return = "def root(x) {
+          for i in 1..=1_000_000_000_000 { if i * i > x { return i } }
+          return 0
+        }
+        move go { n += root(n) }";
+    assert_eq!(output(&spec(by_return), ""), "3 10");
+    let by_break = "move go {
+          for i in 0..1_000_000_000_000, j in 0..1_000_000_000_000 {
+            n += 1
+            if i + j == 2 { break }
+          }
+        }";
+    assert_eq!(output(&spec(by_break), ""), "3 11");
+    let by_filter = "move go {
+          let done = false
+          for _ in 0..9 where not done, _ in 0..4 { n, done = n + 1, true }
+          for skips in [true, false, true, false] where not skips { n += 1 }
+        }";
+    assert_eq!(output(&spec(by_filter), ""), "2 14");
+}
+
+#[test]
+fn cells_that_depend_on_the_board_come_below_it() {
+    let rules = "piece at = cell(0, 0)\nmove go { at += right }";
+    for (value, board, goal) in [
+        ("{cell(0, 1)}", "board[1, 2]", "{at} == wanted"),
+        ("[(place: {cell(0, 1)})]", "input { _map: grid of digits 0..=9 }", "{at} == wanted[0].place"),
+        ("cell(0, 3)", "board[1, 2] wraps", "at == wanted"),
+    ] {
+        fails(&format!("let wanted = {value}\n{board}\n{rules}\ngoal {goal}"), "00", &["the board has no size yet"]);
+        assert_eq!(output(&format!("{board}\nlet wanted = {value}\n{rules}\ngoal {goal}"), "00"), "1");
+    }
+    assert_eq!(output(&format!("let wanted = cell(0, 1)\nboard[1, 2]\n{rules}\ngoal at == wanted"), ""), "1");
+}
+
+#[test]
+fn a_picture_too_large_to_frame_is_an_error() {
+    let spec = "puzzle far\nstate done = false\nmove go { done = true }\ngoal done
+        draw { paint [cell(0, 0), cell(100000, 100000)] as 'x' }";
+    assert!(with_spec("run", spec, &["--show"], "").refused().contains("this picture would have more than"));
 }
