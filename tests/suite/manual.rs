@@ -145,6 +145,30 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
+fn a_folder_uses_only_those_that_the_architecture_lists_above_it() {
+    fn sources(folder: &Path) -> Vec<PathBuf> {
+        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let paths = paths.filter(|path| path.file_stem().unwrap() != "tests");
+        paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+    }
+    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let table = page.split("\n## ").next().unwrap();
+    let order: Vec<&str> = table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    for entry in fs::read_dir(root().join("engine")).unwrap() {
+        let folder = entry.unwrap().path();
+        if !folder.is_dir() {
+            continue;
+        }
+        let rank = order.iter().position(|name| folder.ends_with(name)).expect("the page lists every folder");
+        for file in sources(&folder) {
+            let code = fs::read_to_string(&file).unwrap();
+            let used = order[rank + 1..].iter().find(|later| code.contains(&format!("crate::{later}::")));
+            assert_eq!(used, None, "{}", file.display());
+        }
+    }
+}
+
+#[test]
 fn dots_stand_for_any_text_and_nothing_else_does() {
     assert!(fits(&["a", "...", "d ... s"], &["a", "b", "c", "d 0.1 s"]));
     assert!(!fits(&["a", "...", "d"], &["a", "b"]));

@@ -61,9 +61,10 @@ fn every_command_has_an_example_and_the_manual_has_every_flag() {
         let help = engine(&[command, "--help"], "").ok();
         assert_has(help.split_once("Example").map_or("", |(_, example)| example), &format!("engine {command}"));
         assert!(page.contains(&format!("\n## {command}\n")), "docs/commands.md lacks `{command}`");
+        let own = std::fs::read_to_string(root().join(format!("docs/{command}.md"))).unwrap_or_default();
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
         for flag in options.filter_map(|line| line.split([' ', ',', ']']).find(|word| word.starts_with("--"))) {
-            assert!(page.contains(flag), "docs/commands.md lacks `{command} {flag}`");
+            assert!(page.contains(flag) || own.contains(flag), "the manual lacks `{command} {flag}`");
         }
     }
 }
