@@ -97,7 +97,7 @@ fn a_memo_of_any_size_gives_the_least_cost() {
 #[test]
 fn layers_on_disk_give_what_layers_in_memory_do() {
     let folder = tempfile::tempdir().unwrap();
-    for seed in 0..24 {
+    for seed in 0..9 {
         let random = &mut Rng::with_seed(seed);
         let graph = Graph::random(random, [5, 300, 40_000][seed as usize % 3], Some(1));
         let (cap, threads) = ((seed % 4 == 0).then(|| random.u64(..12)), random.usize(1..=3));

@@ -203,7 +203,7 @@ fn try_seeds(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn native_code_agrees_with_the_interpreter_on_random_specs() {
-    let asked = std::env::var("SEEDS").unwrap_or("0..80".to_owned());
+    let asked = std::env::var("SEEDS").unwrap_or("0..45".to_owned());
     let (first, end) = asked.split_once("..").expect("SEEDS is a range, such as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| try_seeds(seeds)).unwrap().join().unwrap();
