@@ -42,6 +42,8 @@ pub struct Solver {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Room {
     Memory,
+    /// The same memory, but for breadth-first search, which takes the least for each state.
+    Tight,
     Disk,
 }
 
@@ -133,6 +135,9 @@ impl Solver {
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
             if self.shelf.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
+            }
+            if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {
+                result = attempt(Room::Tight, &mut stats).0;
             }
             if is_short(&result) && self.options.disk_cap() > 0 && stats.can_spill {
                 result = attempt(Room::Disk, &mut stats).0;

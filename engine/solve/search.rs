@@ -43,7 +43,7 @@ impl Solver {
         stats.can_spill = traits.has_equal_costs && matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
         let (algorithm, why) = match room {
             Room::Memory => traits.choose(self.options.algorithm)?,
-            Room::Disk => (Algorithm::Bfs, "no other algorithm can work on disk"),
+            Room::Tight | Room::Disk => (Algorithm::Bfs, "the first choice ran out of memory"),
         };
         stats.algorithm = algorithm.name();
         stats.remarks.push(format!("{}, because {why}", algorithm.name()));
@@ -142,7 +142,7 @@ impl Solver {
     }
 
     fn breadth_first(&self, query: &Query, cap: Option<u64>, room: Room, stats: &mut Stats) -> Evaluated<Layered> {
-        if room == Room::Memory {
+        if room != Room::Disk {
             return bfs::search(query, cap);
         }
         stats.remarks.push("memory was full, so the layers went to disk".to_owned());
