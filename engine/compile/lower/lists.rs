@@ -1,28 +1,18 @@
-//! Lists, records and grids: item by item, or packed where an index is computed.
+//! Lists, records and grids: taking them apart, indexing them and putting them together.
 
 use super::symbolic::{Array, Choices, Kind, Sym};
-use super::{Lowered, Lowerer, Stop, unsupported};
+use super::{Lowered, Lowerer, unsupported};
 use crate::check::code::Op;
-use crate::compile::domain::{Domain, Form, low_mask, per_field};
+use crate::compile::domain::Form;
 use crate::compile::ir::{Binary, Part, Unary, V};
 use crate::value::Value;
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// The most items that a collection is taken apart into.
-const MAX_ITEMS: usize = 4096;
+pub const MAX_ITEMS: usize = 4096;
 /// Closing the gaps of a list by merging takes the square of its length.
 const MAX_MERGED: usize = 8;
-
-impl Array {
-    pub fn domain(&self) -> Domain {
-        Domain::Array { item: Box::new(self.item.clone()), length: self.length, form: self.form }
-    }
-
-    fn bits(&self) -> u32 {
-        self.item.scalar_bits().unwrap_or(0)
-    }
-}
 
 /// The list of those items whose test holds.
 pub fn guarded_list(items: Vec<(V, Sym)>) -> Sym {
@@ -38,61 +28,6 @@ fn known_position(items: &[Sym], key: &Sym) -> Option<usize> {
 }
 
 impl Lowerer<'_> {
-    /// Whether every assignment to it was at a known index.
-    pub fn is_static(&self, array: &Array) -> bool {
-        array.length <= MAX_ITEMS / 16 && array.writes.iter().all(|(index, _)| self.ir.constant(*index).is_some())
-    }
-
-    /// The field that holds an item, and the item's shift in it.
-    fn locate(&mut self, array: &Array, index: V) -> (V, V) {
-        let share = per_field(array.bits()) as i64;
-        let (field, rank) = match array.fields.len() {
-            1 => (V::ZERO, index),
-            _ => {
-                let index = self.ir.bounded(index, (0, array.length as i64 - 1));
-                let field = self.ir.apply(Binary::Quotient, index, share);
-                let before = self.ir.mul(field, share);
-                (field, self.ir.sub(index, before))
-            }
-        };
-        (field, self.ir.mul(rank, i64::from(array.bits())))
-    }
-
-    fn read(&mut self, array: &Array, index: V) -> Lowered {
-        let (field, shift) = self.locate(array, index);
-        let word = self.ir.nth(&array.fields, field);
-        let code = match self.ir.constant(shift) {
-            Some(shift) => self.ir.extract(word, shift as u32 % 64, array.bits()),
-            None => {
-                let shifted = self.ir.shr(word, shift);
-                self.ir.and(shifted, low_mask(array.bits()) as i64)
-            }
-        };
-        let mut value = self.decode(&array.item, &[code])?;
-        for (written, item) in &array.writes {
-            let is_same = self.ir.eq(index, *written);
-            value = self.merge(is_same, item, &value)?;
-        }
-        Ok(value)
-    }
-
-    /// The fields with every assignment made. It bails if one is out of range.
-    pub fn flushed(&mut self, array: &Array) -> Lowered<Vec<V>> {
-        let mut fields = array.fields.clone();
-        for (index, item) in &array.writes {
-            let (parts, (field, shift)) = (self.encode_scalar(&array.item, item)?, self.locate(array, *index));
-            let code = self.ir.assemble(&parts);
-            let (mask, placed) = (self.ir.shl(low_mask(array.bits()) as i64, shift), self.ir.shl(code, shift));
-            for (word, at) in fields.iter_mut().zip(0i64..) {
-                let (cleared, is_here) = (self.ir.without(*word, mask), self.ir.eq(field, at));
-                let changed = self.ir.or(cleared, placed);
-                *word = self.ir.select(is_here, changed, *word);
-            }
-            self.check_size()?;
-        }
-        Ok(fields)
-    }
-
     /// Each item that a collection may have, in order, with whether it has it.
     pub fn guarded_items(&mut self, collection: &Sym) -> Lowered<Vec<(V, Sym)>> {
         let (collection, context) = (self.present(collection)?, self.machine.context);
@@ -203,7 +138,7 @@ impl Lowerer<'_> {
     }
 
     /// The item at a computed index, or any if that is out of range.
-    fn nth(&mut self, items: &[Sym], index: V) -> Lowered {
+    pub fn nth(&mut self, items: &[Sym], index: V) -> Lowered {
         let (low, high) = self.bounds(index);
         let reachable = low.max(0) as usize..items.len().min(high.max(-1).saturating_add(1) as usize);
         if items.iter().all(|item| matches!(item, Sym::Known(_))) && reachable.len() > 1 {
@@ -354,130 +289,5 @@ impl Lowerer<'_> {
             self.check_size().map(|()| self.ir.and(is_there, alike))
         };
         items.into_iter().map(test).collect()
-    }
-
-    /// `None` if there is no rule for this operation on a collection.
-    pub fn on_lists(&mut self, op: Op, operands: &[Sym]) -> Lowered<Option<Sym>> {
-        let list = guarded_list;
-        Ok(Some(match (op, operands) {
-            (Op::Field(at), [Sym::Items(_, fields)]) => fields.get(at).cloned().ok_or(Stop::Unreachable)?,
-            (Op::Count, [Sym::Array(array)]) => Sym::Known(Value::Int(array.length as i64)),
-            (Op::Count, [Sym::Sparse(Some(length), _)]) => Sym::Int(*length),
-            (Op::Count, [items]) => {
-                let tests: Vec<V> = self.guarded_items(items)?.into_iter().map(|(is_there, _)| is_there).collect();
-                let count = self.ir.count(&tests);
-                self.int_sym(count)
-            }
-            (Op::IsEmpty, [items]) => {
-                let count = self.apply(Op::Count, std::slice::from_ref(items))?;
-                self.apply(Op::Eq, &[count, Sym::Known(Value::Int(0))])?
-            }
-            (Op::Extent(_) | Op::CellsOf, [grid]) if let Kind::Sequence(form @ Form::Grid(size)) = grid.kind() => {
-                self.apply(op, &[Sym::Known(form.build(vec![Value::None; size.cells()]))])?
-            }
-            (Op::Class, [grid, symbols])
-                if let Some(size) = self
-                    .board
-                    .map(|board| board.size)
-                    .filter(|&size| grid.kind() == Kind::Sequence(Form::Grid(size))) =>
-            {
-                let items = self.guarded_items(grid)?.into_iter().enumerate();
-                let cells = items.map(|(at, (_, item))| {
-                    Ok((self.contains(symbols, &item)?, Sym::Known(Value::Cell(size.cell(at)))))
-                });
-                let cells = list(cells.collect::<Lowered<_>>()?);
-                self.set_of(&cells)?
-            }
-            (Op::List, [items @ Sym::Sparse(..)]) => items.clone(),
-            (Op::List, [items]) => list(self.guarded_items(items)?),
-            (Op::Reversed, [items]) if items.kind() != Kind::Opaque => {
-                list(self.guarded_items(items)?.into_iter().rev().collect())
-            }
-            (Op::Gather, [items, keys]) => {
-                let mut gathered = Vec::new();
-                for (is_there, key) in self.guarded_items(keys)? {
-                    gathered.extend(
-                        self.under(is_there, |this| this.apply(Op::Index, &[items.clone(), key]))?
-                            .map(|item| (is_there, item)),
-                    );
-                }
-                list(gathered)
-            }
-            (Op::Flatten, [groups]) => {
-                let mut all = Vec::new();
-                for (is_there, group) in self.guarded_items(groups)? {
-                    let (is_some, Some(group)) = self.optional(&group)? else { continue };
-                    let counts = self.ir.and(is_there, is_some);
-                    let items = self.under(counts, |this| this.guarded_items(&group))?.unwrap_or_default();
-                    all.extend(items.into_iter().map(|(test, item)| (self.ir.and(counts, test), item)));
-                }
-                list(all)
-            }
-            (Op::Slice, [items, start, end]) if items.kind() != Kind::Opaque => {
-                let (start, end) = (self.int(start)?, self.int(end)?);
-                self.sliced(items, start, end)?
-            }
-            (Op::Add, [a, b]) if a.kind() != Kind::Opaque => self.concatenated(a, b)?,
-            (Op::Rotated, [items, by]) if items.kind() != Kind::Opaque => {
-                let ((length, items), by) = (self.dense(items)?, self.int(by)?);
-                let divisor = self.ir.max(length, 1);
-                let (places, mut turned) = (self.divided(by, divisor)?.1, Vec::new());
-                for at in 0..items.len() as i64 {
-                    let back = self.ir.sub(at, places);
-                    let (wraps, wrapped) = (self.ir.lt(back, 0), self.ir.add(back, length));
-                    let index = self.ir.select(wraps, wrapped, back);
-                    turned.push(self.nth(&items, index)?);
-                }
-                self.sequence(Form::List, length, turned)
-            }
-            (Op::Last, [items @ Sym::Sparse(Some(_), _)]) => {
-                let (length, items) = self.dense(items)?;
-                let (index, is_some) = (self.ir.sub(length, 1), self.ir.lt(0, length));
-                self.nth(&items, index).and_then(|last| self.maybe(is_some, last))?
-            }
-            (Op::First | Op::Last, [items]) => {
-                let mut items = self.guarded_items(items)?;
-                if op == Op::Last {
-                    items.reverse();
-                }
-                self.first_of(items)?
-            }
-            (Op::Find, [items, wanted]) if let Kind::Sequence(form) = items.kind() => {
-                let (length, dense) = self.dense(items)?;
-                let dense = (0i64..).zip(dense).map(|(at, item)| (self.ir.lt(at, length), item)).collect();
-                let key = |at: usize| {
-                    if let Form::Grid(size) = form { Value::Cell(size.cell(at)) } else { Value::Int(at as i64) }
-                };
-                let tests = self.matches(dense, wanted)?;
-                self.first_of(tests.into_iter().enumerate().map(|(at, test)| (test, Sym::Known(key(at)))).collect())?
-            }
-            (Op::IsDistinct, [items]) => {
-                let (items, mut clashes) = (self.guarded_items(items)?, Vec::new());
-                for (at, (is_there, item)) in items.iter().enumerate() {
-                    let tests = self.matches(items[..at].to_vec(), item)?;
-                    let clash = self.ir.any(&tests);
-                    clashes.push(self.ir.and(*is_there, clash));
-                }
-                let clash = self.ir.any(&clashes);
-                let is_distinct = self.ir.not(clash);
-                self.bool_sym(is_distinct)
-            }
-            (Op::Sorted, [items]) => {
-                let (length, mut items) = self.dense(items)?;
-                if items.iter().any(Sym::may_be_none) {
-                    return Ok(None);
-                }
-                for (next, at) in (1..items.len()).flat_map(|next| (1..=next).rev().map(move |at| (next, at))) {
-                    let (pair, is_there) =
-                        ([items[at - 1].clone(), items[at].clone()], self.ir.lt(next as i64, length));
-                    for (place, op) in [Op::Min, Op::Max].into_iter().enumerate() {
-                        items[at - 1 + place] =
-                            self.either(is_there, |this| this.apply(op, &pair), |_| Ok(pair[place].clone()))?;
-                    }
-                }
-                self.sequence(Form::List, length, items)
-            }
-            _ => return self.regrouped(op, operands),
-        }))
     }
 }

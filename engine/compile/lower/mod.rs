@@ -3,10 +3,12 @@
 //! What the case fixes is worked out now, by the interpreter's own evaluator. So is whatever depends on one small
 //! index, which becomes a table. The rest is lowered by its structure. Conditions are predicated and not branched on.
 
+mod arrays;
 mod binder;
 mod carry;
 mod closure;
 mod codec;
+mod collections;
 mod commit;
 mod erosion;
 mod expr;
