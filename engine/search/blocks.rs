@@ -97,7 +97,7 @@ impl Blocks<'_> {
             }
             // Moves that leave their block wait until here, so that their lookups overlap.
             self.blocks.prepare(&bare, &mut hashes, |block| {
-                prefetch(&self.entries, (block as usize) << field.bits | inside as usize / 2)
+                prefetch(&self.entries, ((block as usize) << field.bits) + inside as usize / 2)
             });
             bare.clear();
             for (at, cost, parent) in leaving.drain(..) {

@@ -25,10 +25,12 @@ pub fn hash(state: &[u64]) -> u64 {
     })
 }
 
-/// Which of `parts` parts a state belongs to, by bits that do not pick its slot.
+/// Which of up to 256 parts a state belongs to, by a quicker hash that has no bearing on its slot.
 #[inline]
 pub fn part_of(state: &[u64], parts: usize) -> usize {
-    (hash(state) >> 16) as usize & (parts - 1)
+    let mixed =
+        state.iter().fold(0, |mixed: u64, &word| (mixed.rotate_left(32) ^ word).wrapping_mul(0xd6e8_feb8_6659_fd93));
+    ((mixed >> 56) as usize * parts) >> 8
 }
 
 /// Quicker than slice equality, which calls out to the C library, for the few words of most states.
