@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 const PATIENCE: u64 = 1500;
 /// Rules that are slow to interpret are compiled after this long, however few states they have met.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// Compiling that last took less, as when it found its code in the cache, is not waited for.
+const SMALL_PRICE: Duration = Duration::from_micros(500);
 
 /// Past this, compiling would cost more than it could be trusted to repay.
 const MAX_TIME: Duration = Duration::from_secs(3);
@@ -103,7 +105,7 @@ impl<'p> Rules<'p> {
         let Account { interpreted, price } = *account();
         let is_worth_it = cache.handled.load(Relaxed) + (states.len() / self.words()) as u64 >= PATIENCE
             || interpreted >= LONGEST_WAIT;
-        if !(self.is_eager || is_worth_it && (interpreted >= price || price < Duration::from_micros(500))) {
+        if !(self.is_eager || is_worth_it && (interpreted >= price || price < SMALL_PRICE)) {
             return None;
         }
         let mut total = self.compile_time.lock().unwrap_or_else(PoisonError::into_inner);

@@ -204,6 +204,17 @@ impl Expr {
         }
     }
 
+    /// Visits this expression and every part of it.
+    pub fn descend(&mut self, visit: &mut dyn FnMut(&Expr)) {
+        visit(self);
+        self.for_each_child(&mut |child| child.descend(visit));
+    }
+
+    /// Appends each constant that it reads.
+    pub fn constants_read(&mut self, found: &mut Vec<usize>) {
+        self.descend(&mut |part| found.extend(if let ExprKind::Constant(at) = part.kind { Some(at) } else { None }));
+    }
+
     pub fn for_each_child(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         match &mut self.kind {
             ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Slot(_) => {}

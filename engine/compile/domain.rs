@@ -111,8 +111,14 @@ impl Domain {
         }
     }
 
-    /// Appends the width of each of its fields.
-    pub fn widths(&self, out: &mut Vec<u32>) {
+    /// The width of each of its fields.
+    pub fn widths(&self) -> Vec<u32> {
+        let mut widths = Vec::new();
+        self.append_widths(&mut widths);
+        widths
+    }
+
+    fn append_widths(&self, out: &mut Vec<u32>) {
         let mut chunked = |count: usize, bits: u32| {
             out.extend(
                 (0..count).step_by(per_field(bits)).map(|first| (count - first).min(per_field(bits)) as u32 * bits),
@@ -127,12 +133,12 @@ impl Domain {
             }
             Domain::Optional(inner) => {
                 out.push(1);
-                inner.widths(out);
+                inner.append_widths(out);
             }
-            Domain::Tuple { parts, .. } => parts.iter().for_each(|part| part.widths(out)),
+            Domain::Tuple { parts, .. } => parts.iter().for_each(|part| part.append_widths(out)),
             Domain::List { item, most } => {
                 out.push(bits_for(*most as u64));
-                (0..*most).for_each(|_| item.widths(out));
+                (0..*most).for_each(|_| item.append_widths(out));
             }
             scalar => out.extend(scalar.scalar_bits()),
         }

@@ -50,8 +50,7 @@ impl Layout {
             Field { word, shift, bits }
         };
         let stored = variables.into_iter().map(|(slot, domain, groups)| {
-            let mut widths = Vec::new();
-            domain.widths(&mut widths);
+            let mut widths = domain.widths();
             let (widest, total) = (widths.iter().copied().max().unwrap_or(0), widths.iter().sum::<u32>());
             let is_listed = matches!(&domain, Domain::Tuple { parts, form: Form::List }
                 if parts.iter().all(|part| matches!(part, Domain::OneOf(_))));

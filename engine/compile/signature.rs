@@ -1,7 +1,7 @@
 //! All that one task takes from a case. Cases with equal signatures can share its code and its tables.
 
 use super::{Domain, Measure, Program, Task};
-use crate::check::code::{Expr, ExprKind, Stmt};
+use crate::check::code::{Expr, Stmt};
 use crate::check::model::{Model, Move, Step};
 use crate::value::{Board, Region, Value};
 use std::sync::Arc;
@@ -69,18 +69,12 @@ pub fn code_of(model: &Model, task: Task) -> Vec<Stmt> {
 
 /// Visits every expression that a task runs, and every part of one.
 pub fn for_each_expr_of(model: &Model, task: Task, visit: &mut dyn FnMut(&Expr)) {
-    fn descend(expr: &mut Expr, visit: &mut dyn FnMut(&Expr)) {
-        visit(expr);
-        expr.for_each_child(&mut |child| descend(child, visit));
-    }
-    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| descend(expr, visit));
+    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| expr.descend(visit));
 }
 
 pub fn constants_read(model: &Model, task: Task) -> Vec<usize> {
     let mut read = Vec::new();
-    for_each_expr_of(model, task, &mut |expr| {
-        read.extend(if let ExprKind::Constant(at) = expr.kind { Some(at) } else { None })
-    });
+    Stmt::for_each_expr(&mut code_of(model, task), &mut |expr| expr.constants_read(&mut read));
     read.sort_unstable();
     read.dedup();
     read

@@ -3,14 +3,10 @@
 use crate::solve::Solver;
 use crate::space::{Hinted, Space};
 
-fn trusts(solver: &Solver) -> bool {
-    !solver.options.ignores_hints && solver.model.objective.is_none()
-}
-
 pub fn has_bound(solver: &Solver) -> bool {
-    trusts(solver) && !solver.model.hints.bounds.is_empty()
+    solver.trusts_hints() && !solver.model.hints.bounds.is_empty()
 }
 
 pub fn without_dead<'s>(solver: &Solver, inner: &'s dyn Space) -> Hinted<'s> {
-    Hinted { inner, drops_dead: trusts(solver) && !solver.model.hints.dead.is_empty(), merges: false }
+    Hinted { inner, drops_dead: solver.trusts_hints() && !solver.model.hints.dead.is_empty(), merges: false }
 }

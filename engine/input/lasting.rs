@@ -1,6 +1,5 @@
 //! The `let`s that read no input, such as a list of primes, which need not be worked out again for each case.
 
-use super::origin::constants_read;
 use crate::check::model::{Model, Setup};
 use crate::value::{Board, Value};
 
@@ -18,7 +17,7 @@ impl Lasting {
         for step in &model.setup {
             let Setup::Let { constant, value } = step else { continue };
             let mut read = Vec::new();
-            constants_read(&mut value.clone(), &mut read);
+            value.clone().constants_read(&mut read);
             is_lasting[*constant] = read.iter().all(|&other| is_lasting[other]);
         }
         Lasting { is_lasting, latest: vec![None; model.constants.len()] }

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::forms::{is_separator, other_case};
-use crate::check::code::{Expr, ExprKind};
+use crate::check::code::Expr;
 use crate::check::model::{Format, Setup};
 use crate::eval::cells_of;
 use crate::source::Diagnostic;
@@ -51,7 +51,7 @@ impl Reader<'_> {
     /// Points at the cell or the item of a list that `culprit` is, or else at the last field that the condition reads.
     pub(super) fn failed_check(&self, message: String, condition: &Expr, culprit: &Value) -> Diagnostic {
         let (mut read, mut cell) = (Vec::new(), None);
-        constants_read(&mut condition.clone(), &mut read);
+        condition.clone().constants_read(&mut read);
         cells_of(culprit, None, &mut |each| cell = Some(each));
         let values = &self.case.constants.values;
         let item_in = |constant: usize| match &values[constant] {
@@ -99,9 +99,4 @@ fn twin_note(field: &Value, cell: Point) -> Option<String> {
     grid.palette()?
         .contains(&Value::symbol(twin))
         .then(|| format!("`{symbol}` and `{twin}` are different symbols here"))
-}
-
-pub fn constants_read(expr: &mut Expr, found: &mut Vec<usize>) {
-    found.extend(if let ExprKind::Constant(index) = expr.kind { Some(index) } else { None });
-    expr.for_each_child(&mut |child| constants_read(child, found));
 }

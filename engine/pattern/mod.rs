@@ -199,8 +199,7 @@ impl<'s> Informed<'s> {
 }
 
 fn remark(program: &Program, hint: usize, what: &str) -> String {
-    let start = program.model.hints.patterns[hint].span.start as usize;
-    format!("the pattern on line {} {what}", program.model.source.text[..start].matches('\n').count() + 1)
+    format!("the pattern on line {} {what}", program.model.source.line_of(program.model.hints.patterns[hint].span))
 }
 
 impl Stock {

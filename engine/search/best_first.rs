@@ -13,9 +13,8 @@ const BATCH: std::ops::RangeInclusive<usize> = 32..=256;
 const FIRST_PROBE: usize = 1 << 14;
 
 pub fn search(query: &Query, is_informed: bool) -> Searched {
-    let in_blocks = |query: &Query| if is_informed { blocks::search(query) } else { Ok(Attempt::Declined) };
-    for attempt in [&in_blocks as &dyn Fn(&Query) -> _, &|query| flat::search(query, is_informed)] {
-        match attempt(query)? {
+    for attempt in [blocks::search, flat::search] {
+        match attempt(query, is_informed)? {
             Attempt::Ended(plan) => return Ok(plan),
             Attempt::Declined => query.budget.recount(),
         }

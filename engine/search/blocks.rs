@@ -36,9 +36,10 @@ struct Blocks<'q> {
     scratch: (Vec<u64>, Vec<i64>, Vec<u32>),
 }
 
-pub fn search(query: &Query) -> Result<Attempt, Halt> {
+pub fn search(query: &Query, is_informed: bool) -> Result<Attempt, Halt> {
     let (space, words) = (query.space, query.space.words());
-    let Some(field) = space.busy_field().filter(|field| field.bits <= MAX_FIELD_BITS && query.aim == Aim::Goal) else {
+    let suits = |field: &Field| is_informed && field.bits <= MAX_FIELD_BITS && query.aim == Aim::Goal;
+    let Some(field) = space.busy_field().filter(suits) else {
         return Ok(Attempt::Declined);
     };
     let (blocks, entries, parents, queue) = (Interner::new(words), Pile::new(), Pile::new(), Queue::new());

@@ -27,7 +27,7 @@ impl Solver {
         stats: &mut Stats,
     ) -> Evaluated<(Option<Verdict>, Option<Path>)> {
         let (program, hints) = (walker.program, &self.model.hints);
-        let trusts = !self.options.ignores_hints && self.model.objective.is_none();
+        let trusts = self.trusts_hints();
         let rules = self.rules(program, budget)?;
         let goals = if trusts && hints.reversible.is_some() { goal_states(program, budget)? } else { None };
         let cap = self.move_cap(walker)?;
@@ -170,6 +170,11 @@ impl Solver {
         }
         starts.ends.push(count);
         Ok(starts)
+    }
+
+    /// A search for the best value must visit every state, so it takes no hints.
+    pub fn trusts_hints(&self) -> bool {
+        !self.options.ignores_hints && self.model.objective.is_none()
     }
 
     pub fn aim(&self) -> Aim {

@@ -87,9 +87,8 @@ impl Diagnostic {
         let start = text.floor_char_boundary(span.start as usize);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-        let line = text[..start].matches('\n').count() + 1;
         let marked = Span::new(start - line_start, (span.end as usize).clamp(start, line_end) - line_start);
-        self.quoting(&source.name, line, &text[line_start..line_end], marked)
+        self.quoting(&source.name, source.line_of(span), &text[line_start..line_end], marked)
     }
 
     /// Points at some bytes of one line of a file.

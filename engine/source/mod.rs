@@ -24,6 +24,11 @@ impl Source {
         Source { name: name.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
     }
 
+    /// The line that a span begins on, from 1.
+    pub fn line_of(&self, span: Span) -> usize {
+        self.text[..self.text.floor_char_boundary(span.start as usize)].matches('\n').count() + 1
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or("")
     }

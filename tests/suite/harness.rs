@@ -73,3 +73,14 @@ pub fn with_spec(command: &str, spec: &str, arguments: &[&str], input: impl AsRe
     std::fs::write(folder.path().join("spec.puz"), spec).unwrap();
     engine_in(folder.path(), &[&[command, "spec.puz"], arguments].concat(), input)
 }
+
+/// The cost of each case in the output of `run --json`.
+pub fn costs(answers: &[serde_json::Value]) -> Vec<Option<u64>> {
+    answers.iter().map(|answer| answer["cost"].as_u64()).collect()
+}
+
+pub fn shuffled<T>(random: &mut fastrand::Rng, items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    random.shuffle(&mut items);
+    items
+}

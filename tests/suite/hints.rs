@@ -1,11 +1,7 @@
 //! Hints and pattern databases: true ones change no cost, and `engine test` shows false ones up.
 
-use crate::harness::{engine, with_spec};
+use crate::harness::{costs, engine, shuffled, with_spec};
 use serde_json::Value;
-
-fn costs(answers: &[Value]) -> Vec<Option<u64>> {
-    answers.iter().map(|answer| answer["cost"].as_u64()).collect()
-}
 
 fn states(answer: &Value) -> u64 {
     answer["stats"]["states"].as_u64().unwrap()
@@ -13,11 +9,6 @@ fn states(answer: &Value) -> u64 {
 
 fn line(numbers: &[usize]) -> String {
     numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(" ") + "\n"
-}
-
-fn shuffled(mut items: Vec<usize>, rng: &mut fastrand::Rng) -> Vec<usize> {
-    rng.shuffle(&mut items);
-    items
 }
 
 /// Runs with the hints under each algorithm that takes a bound, and checks that a table was in use.
@@ -48,7 +39,7 @@ hint sum board keeps chunks([tile for tile in target where tile != 0], 3)
 fn sliding_cases(count: usize) -> String {
     let mut rng = fastrand::Rng::with_seed(5);
     let case = |_| {
-        let tiles = shuffled((1..8).collect(), &mut rng);
+        let tiles = shuffled(&mut rng, 1..8);
         let mut start = tiles.clone();
         for _ in 0..20 {
             let at = rng.usize(..5);
@@ -105,7 +96,7 @@ hint max ring keeps [[0], [1, 2]]";
     let mut rng = fastrand::Rng::with_seed(1);
     assert_patterns_keep_costs(
         spec,
-        &(0..10).map(|_| line(&shuffled(vec![0, 0, 1, 1, 2, 2, 3, 3], &mut rng))).collect::<String>(),
+        &(0..10).map(|_| line(&shuffled(&mut rng, [0, 0, 1, 1, 2, 2, 3, 3]))).collect::<String>(),
     );
 }
 

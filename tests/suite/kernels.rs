@@ -2,7 +2,7 @@
 //!
 //! `--json` makes the engine replay each path on the interpreter, and fail unless it ends in a goal at the stated cost.
 
-use crate::harness::{Ran, engine, root, with_spec};
+use crate::harness::{Ran, costs, engine, root, with_spec};
 use fastrand::Rng;
 use serde_json::Value as Json;
 
@@ -21,10 +21,6 @@ fn edited(puzzle: &str, edits: &[(&str, &str)]) -> String {
         assert!(spec.contains(old), "{puzzle}.puz has no `{old}`");
         spec.replace(old, new)
     })
-}
-
-fn costs(answers: &[Json]) -> Vec<Option<u64>> {
-    answers.iter().map(|answer| answer["cost"].as_u64()).collect()
 }
 
 /// Whether a kernel ran when nothing was asked for, and the cost.

@@ -153,9 +153,7 @@ impl Lowerer<'_> {
                 Ok(Sym::Int(variables[variables.len() - 1]))
             }
             Carry::Coded(domain) => {
-                let mut widths = Vec::new();
-                domain.widths(&mut widths);
-                let codes: Vec<V> = widths.into_iter().map(|bits| self.ir.carried_bits(bits)).collect();
+                let codes: Vec<V> = domain.widths().into_iter().map(|bits| self.ir.carried_bits(bits)).collect();
                 variables.extend(&codes);
                 self.decode(domain, &codes)
             }

@@ -20,12 +20,6 @@ fn at_zero(shapes: &[Arc<Shape>]) -> Arc<Vec<Value>> {
     Arc::new(shapes.iter().map(|shape| Value::Piece(Piece { shape: shape.clone(), at: Point::default() })).collect())
 }
 
-fn widths(domain: &Domain) -> Vec<u32> {
-    let mut widths = Vec::new();
-    domain.widths(&mut widths);
-    widths
-}
-
 impl Lowerer<'_> {
     pub fn decode(&mut self, domain: &Domain, codes: &[V]) -> Lowered {
         self.check_size()?;
@@ -149,7 +143,7 @@ impl Lowerer<'_> {
         }
         let value = self.present(value)?;
         let fields =
-            |words: Vec<V>| words.into_iter().zip(widths(domain)).map(|(word, bits)| whole(word, bits)).collect();
+            |words: Vec<V>| words.into_iter().zip(domain.widths()).map(|(word, bits)| whole(word, bits)).collect();
         match (domain, &value) {
             (Domain::Placed { shapes, size, .. }, _) => {
                 self.ensure_on_board(&value, *size)?;

@@ -99,8 +99,7 @@ pub fn lower(program: &Program, task: Task, with_costs: bool, budget: &Budget) -
         Ok(()) | Err(Stop::Unreachable) => Ok(lowerer.ir.finish(lowerer.body, program.layout.words)),
         Err(Stop::Unsupported(why, None)) => Err(why.to_owned()),
         Err(Stop::Unsupported(why, Some(span))) => {
-            let line = program.model.source.text[..span.start as usize].matches('\n').count() + 1;
-            Err(format!("on line {line}, {why}"))
+            Err(format!("on line {}, {why}", program.model.source.line_of(span)))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Pattern databases and pieces that keep to a line change no answer, on random specs. `SEEDS=0..500` tries more.
 
-use crate::harness::with_spec;
+use crate::harness::{shuffled, with_spec};
 use fastrand::Rng;
 
 fn seeds(usual: u64) -> impl Iterator<Item = Rng> {
@@ -11,12 +11,6 @@ fn seeds(usual: u64) -> impl Iterator<Item = Rng> {
 
 fn one_of<'t>(random: &mut Rng, choices: &[&'t str]) -> &'t str {
     choices[random.usize(..choices.len())]
-}
-
-fn shuffled<T>(random: &mut Rng, items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.into_iter().collect();
-    random.shuffle(&mut items);
-    items
 }
 
 /// How many tables were used.
