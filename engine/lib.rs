@@ -40,32 +40,17 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
-mod backend;
-mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod compile;
-#[cfg(feature = "cli")]
-mod editor;
-mod eval;
-mod graph;
-mod input;
-mod kernels;
+mod codegen;
+mod heuristic;
+mod lang;
 mod limits;
-mod pattern;
-#[cfg(test)]
-mod reference;
-mod replay;
+mod model;
 mod search;
 mod solve;
-mod source;
-mod space;
-mod syntax;
-mod trial;
-mod value;
-#[cfg(feature = "cli")]
-mod vary;
+mod tools;
 
 pub use api::{Answer, Case, Edge, Error, Graph, Node, Options, Outcome, Route, Solution, Space, Spec, Step, search};
 pub use limits::Limit;

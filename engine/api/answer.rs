@@ -1,7 +1,7 @@
 use super::{Case, Error, on_deep_stack};
 use crate::limits::Limit;
-use crate::replay::{Path, Verdict};
 use crate::solve;
+use crate::solve::replay::{Path, Verdict};
 use std::fmt;
 
 /// How a search ended. Running out of time or room is never taken for "no solution".

@@ -1,5 +1,5 @@
+use crate::lang::source::Diagnostic;
 use crate::limits::{Halt, Limit};
-use crate::source::Diagnostic;
 use std::fmt;
 
 /// A mistake in a spec, an input or the options; or a limit that stopped work other than a search.

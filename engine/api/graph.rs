@@ -1,5 +1,5 @@
 use super::{Case, Error};
-use crate::graph::{Scope, diagram};
+use crate::tools::analysis::{Scope, diagram};
 
 /// Every reachable state of a case, and the moves between them. The starts come first.
 pub type Graph = petgraph::graph::DiGraph<Node, Edge>;

@@ -14,8 +14,8 @@ pub use options::Options;
 pub use space::{Route, Space, search};
 pub use spec::{Case, Spec};
 
+use crate::lang::source::Diagnostic;
 use crate::limits::STACK_BYTES;
-use crate::source::Diagnostic;
 
 /// Runs code of a spec on a stack that holds the deepest one, which the caller's own may not.
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {

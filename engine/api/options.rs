@@ -1,4 +1,4 @@
-use crate::input::Settings;
+use crate::lang::input::Settings;
 use crate::solve::{self, Algorithm, Backend};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

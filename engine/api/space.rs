@@ -1,9 +1,9 @@
 use super::{Error, Options, Outcome};
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
+use crate::search::space::{self as packed, DEAD, Measure, Successors};
 use crate::search::{Aim, Query, Searched, best_first, bfs, deepening};
 use crate::solve::Algorithm;
-use crate::source::Diagnostic;
-use crate::space::{self as packed, DEAD, Measure, Successors};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::hash::Hash;

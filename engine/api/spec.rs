@@ -1,26 +1,24 @@
 use super::{Error, Options, on_deep_stack};
-use crate::check::{self, model::Model};
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::input::{self, Reader};
+use crate::lang::check;
+use crate::lang::eval::Evaluated;
+use crate::lang::input::{self, Reader};
+use crate::lang::source::Source;
 use crate::limits::Budget;
-use crate::replay::Walker;
+use crate::model::Problem;
 use crate::solve::Solver;
-use crate::source::Source;
+use crate::solve::replay::Walker;
 use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 
 /// A checked puzzle. It is cheap to clone.
 #[derive(Clone)]
-pub struct Spec(Arc<Model>);
+pub struct Spec(Arc<check::spec::Spec>);
 
 impl Spec {
     /// Checks the text of a `.puz` file. `name` is what messages call it.
     pub fn parse(name: &str, text: &str) -> Result<Spec, Error> {
-        on_deep_stack(|| {
-            check::load(&Source::new(name, text)).map(|model| Spec(Arc::new(model))).map_err(Error::several)
-        })
+        on_deep_stack(|| check::load(&Source::new(name, text)).map(|spec| Spec(Arc::new(spec))).map_err(Error::several))
     }
 
     /// The name after `puzzle`.
@@ -62,8 +60,8 @@ impl Case {
     ) -> Result<T, Error> {
         on_deep_stack(|| {
             let budget = self.solver.budget(&self.inner);
-            let done = Program::new(&self.inner, &budget)
-                .and_then(|program| work(&mut Walker::new(&program, &budget), &budget));
+            let done = Problem::new(&self.inner, &budget)
+                .and_then(|problem| work(&mut Walker::new(&problem, &budget), &budget));
             done.map_err(|halt| Error::of(halt.map_fault(|fault| self.solver.explained(fault, &self.inner))))
         })
     }

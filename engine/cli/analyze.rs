@@ -7,7 +7,7 @@ mod table;
 use super::cases::{Cases, Stop, Taken};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, report, terminal};
-use crate::graph::{Analysis, Reach, StateGraph};
+use crate::tools::analysis::{Analysis, Reach, StateGraph};
 use findings::Findings;
 use serde_json::{Value as Json, json};
 

@@ -3,11 +3,11 @@
 use super::flags::{Flags, Level};
 use super::terminal::{self, AtWork};
 use super::{Ended, Failure, Status, conclude, files, progress};
-use crate::check::model::Cases;
-use crate::input::{Case, Reader};
+use crate::lang::check::spec::Cases;
+use crate::lang::input::{Case, Reader};
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, STACK_BYTES};
 use crate::solve::Solver;
-use crate::source::Diagnostic;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::Ordering::Relaxed;
@@ -53,12 +53,12 @@ struct Batch<'w> {
 
 /// With `in_parallel`, several cases run at once.
 pub fn each_case(level: &Level, flags: &Flags, in_parallel: bool, work: Work) -> Ended {
-    let (model, options) = (files::model(&level.spec)?, flags.options());
-    let reader = files::reader(&model, level.input.as_deref(), &flags.settings(), &options.limits)?;
-    let helpers = if in_parallel && model.cases != Cases::One { options.threads() - 1 } else { 0 };
+    let (spec, options) = (files::spec(&level.spec)?, flags.options());
+    let reader = files::reader(&spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
+    let helpers = if in_parallel && spec.cases != Cases::One { options.threads() - 1 } else { 0 };
     let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), status: Status::Answered });
     let batch = Batch {
-        solver: Solver::new(&model, options),
+        solver: Solver::new(&spec, options),
         work,
         reader: Mutex::new((reader, 0)),
         queue,

@@ -3,13 +3,13 @@
 use super::flags::{Flags, Level};
 use super::terminal::{self, AtWork};
 use super::{Failure, Status, files, progress, report};
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::input::{Case, Reader};
+use crate::lang::eval::Evaluated;
+use crate::lang::input::{Case, Reader};
+use crate::lang::source::{Diagnostic, counted};
 use crate::limits::{Budget, Halt, Limit};
-use crate::replay::Walker;
+use crate::model::Problem;
+use crate::solve::replay::Walker;
 use crate::solve::{Algorithm, Solver};
-use crate::source::{Diagnostic, counted};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -53,9 +53,9 @@ impl Iterator for Cases {
 
 impl Cases {
     pub fn open(level: &Level, flags: &Flags) -> Result<Cases, Failure> {
-        let (model, options) = (files::model(&level.spec)?, flags.options());
-        let reader = files::reader(&model, level.input.as_deref(), &flags.settings(), &options.limits)?;
-        Ok(Cases { solver: Solver::new(&model, options), reader, taken: 0 })
+        let (spec, options) = (files::spec(&level.spec)?, flags.options());
+        let reader = files::reader(&spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
+        Ok(Cases { solver: Solver::new(&spec, options), reader, taken: 0 })
     }
 
     /// As `open`, for a command that always builds the whole graph, breadth first.
@@ -110,7 +110,7 @@ impl Cases {
         let budget = Arc::new(solver.budget(case));
         let (_at_work, _shown) = (AtWork::begin(), progress::watch(case.number, &budget));
         let worked =
-            Program::new(case, &budget).and_then(|program| work(solver, &mut Walker::new(&program, &budget), &budget));
+            Problem::new(case, &budget).and_then(|problem| work(solver, &mut Walker::new(&problem, &budget), &budget));
         match worked {
             Ok(result) => Ok(Ok(result)),
             Err(halt) => self.halted(halt, case, &budget).map(Err),

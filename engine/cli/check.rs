@@ -3,11 +3,11 @@
 use super::flags::Flags;
 use super::terminal::{self, AtWork};
 use super::{Ended, Status, conclude, files, report};
-use crate::check::{self, model::Model};
+use crate::lang::check::{self, spec::Spec};
+use crate::lang::source::{Diagnostic, printable};
 use crate::limits::{Halt, Limit};
 use crate::solve::Solver;
-use crate::source::{Diagnostic, printable};
-use crate::trial::Coverage;
+use crate::tools::testing::Coverage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,21 +49,21 @@ impl Check {
     fn check(&self, spec: &Path) -> Ended {
         let report = check::check(&files::source(spec)?);
         report.diagnostics.iter().for_each(terminal::diagnose);
-        match (report.model, &self.level) {
+        match (report.spec, &self.level) {
             (None, _) => Ok(Status::Refused),
-            (Some(model), Some(level)) => self.try_level(&Arc::new(model), level),
+            (Some(spec), Some(level)) => self.try_level(&Arc::new(spec), level),
             (Some(_), None) => Ok(Status::Answered),
         }
     }
 
-    fn try_level(&self, model: &Arc<Model>, level: &Path) -> Ended {
+    fn try_level(&self, spec: &Arc<Spec>, level: &Path) -> Ended {
         let mut options = self.flags.options();
         let is_limited = options.limits.max_states.is_some() || options.limits.timeout.is_some();
         if !is_limited {
             options.limits.max_states = Some(USUAL_STATES);
         }
-        let mut reader = files::reader(model, Some(level), &self.flags.settings(), &options.limits)?;
-        let (solver, mut coverage, mut stop) = (Solver::new(model, options), Coverage::new(model), None);
+        let mut reader = files::reader(spec, Some(level), &self.flags.settings(), &options.limits)?;
+        let (solver, mut coverage, mut stop) = (Solver::new(spec, options), Coverage::new(spec), None);
         while let Some(read) = reader.next() {
             reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
             let _at_work = AtWork::begin();
@@ -77,11 +77,11 @@ impl Check {
                 Err(Halt::Limit(limit)) => stop = Some(limit),
             }
         }
-        terminal::print(&bits_table(model, &coverage.bits));
+        terminal::print(&bits_table(spec, &coverage.bits));
         let findings = coverage.findings(stop.map(report::limit_name));
-        findings.iter().for_each(|finding| terminal::diagnose(&finding.clone().within(&model.source)));
+        findings.iter().for_each(|finding| terminal::diagnose(&finding.clone().within(&spec.source)));
         let is_cut_short = stop.is_some_and(|limit| is_limited || limit != Limit::States);
-        Ok(if is_cut_short && !(coverage.is_satisfied() && coverage.bits.len() == model.variables.len()) {
+        Ok(if is_cut_short && !(coverage.is_satisfied() && coverage.bits.len() == spec.variables.len()) {
             Status::Stopped
         } else {
             Status::Answered
@@ -89,13 +89,13 @@ impl Check {
     }
 }
 
-fn bits_table(model: &Model, bits: &[usize]) -> String {
+fn bits_table(spec: &Spec, bits: &[usize]) -> String {
     if bits.is_empty() {
         return String::new();
     }
     let mut rows = vec![("variable".to_owned(), "bits".to_owned(), "holds".to_owned())];
-    for ((name, variable), bits) in model.variables.iter().zip(bits) {
-        let rest = model.source.text[variable.span.end as usize..].lines().next().unwrap_or_default();
+    for ((name, variable), bits) in spec.variables.iter().zip(bits) {
+        let rest = spec.source.text[variable.span.end as usize..].lines().next().unwrap_or_default();
         let range =
             rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once(" = ")).map(|(range, _)| range.trim());
         rows.push((

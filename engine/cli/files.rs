@@ -2,10 +2,10 @@
 
 use super::shipped::{SHIPPED, shipped};
 use super::{Failure, report, terminal};
-use crate::check::{self, model::Model};
-use crate::input::{Reader, Settings, reads_input};
+use crate::lang::check::{self, spec::Spec};
+use crate::lang::input::{Reader, Settings, reads_input};
+use crate::lang::source::{Diagnostic, Source, decode_all, nearest};
 use crate::limits::{Budget, Limits};
-use crate::source::{Diagnostic, Source, decode_all, nearest};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
@@ -60,7 +60,7 @@ pub fn decode_spec(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     decode_all(name, bytes)
 }
 
-pub fn model(spec: &Path) -> Result<Arc<Model>, Failure> {
+pub fn spec(spec: &Path) -> Result<Arc<Spec>, Failure> {
     check::load(&source(spec)?).map(Arc::new).map_err(Failure)
 }
 
@@ -80,13 +80,13 @@ pub fn open(path: Option<&Path>, will_read: bool) -> Result<(String, Box<dyn Rea
 }
 
 pub fn reader(
-    model: &Arc<Model>,
+    spec: &Arc<Spec>,
     input: Option<&Path>,
     settings: &Settings,
     limits: &Limits,
 ) -> Result<Reader<'static>, Diagnostic> {
-    let (name, bytes) = open(input, reads_input(model))?;
-    Ok(Reader::new(model, &name, bytes, settings, limits))
+    let (name, bytes) = open(input, reads_input(spec))?;
+    Ok(Reader::new(spec, &name, bytes, settings, limits))
 }
 
 /// A whole file, or standard input for `-`, in any encoding that an input may have.

@@ -1,7 +1,7 @@
 //! The arguments that several commands share.
 
 use super::terminal;
-use crate::input::Settings;
+use crate::lang::input::Settings;
 use crate::limits::Limits;
 use crate::solve::{Algorithm, Backend, Options};
 use clap::Args;

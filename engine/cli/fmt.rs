@@ -1,8 +1,8 @@
 //! `engine fmt`.
 
 use super::{Ended, Failure, Status, conclude, files, terminal};
-use crate::source::printable;
-use crate::syntax;
+use crate::lang::source::printable;
+use crate::lang::syntax;
 use std::path::{Path, PathBuf};
 
 /// Lay specs out in the one standard way

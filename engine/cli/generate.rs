@@ -6,7 +6,7 @@ use super::report::grouped;
 use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
 use crate::limits::Halt;
-use crate::vary::harden::{self, Effort, Harvest, Wish};
+use crate::tools::generate::{self, Effort, Harvest, Wish};
 
 use serde_json::json;
 use std::ops::RangeInclusive;
@@ -76,7 +76,7 @@ impl Generate {
         let (wish, ticker) = (Wish { costs, is_unique: self.unique, count: self.count.into() }, Ticker::start());
         let effort = Effort { seed, tries: self.tries, threads };
         let progress = |harvest: &Harvest| ticker.tick(|| standing(harvest));
-        let harvest = harden::search(&mut generator, &solver, &cases[0], &wish, &effort, &progress)?;
+        let harvest = generate::search(&mut generator, &solver, &cases[0], &wish, &effort, &progress)?;
         if self.json {
             for rated in &harvest.levels {
                 terminal::print(&format!(

@@ -7,8 +7,8 @@ mod json;
 use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, Status, terminal};
-use crate::graph::{Scope, diagram};
 use crate::limits::{Budget, Limit};
+use crate::tools::analysis::{Scope, diagram};
 
 /// Print the state graph, with boards as the labels of its nodes
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ impl Graph {
         let studied = cases.study(&case, |solver, walker, budget| {
             let diagram = diagram(solver, walker, scope, budget)?;
             let mut out = Sink { pending: String::new(), budget };
-            write(&solver.model.name, &diagram, &mut out)?;
+            write(&solver.spec.name, &diagram, &mut out)?;
             terminal::print(&out.pending);
             Ok(())
         })?;

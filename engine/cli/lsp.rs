@@ -1,8 +1,8 @@
 //! `engine lsp`.
 
 use super::{Ended, Status, terminal};
-use crate::editor::Document;
-use crate::source::Diagnostic;
+use crate::lang::source::Diagnostic;
+use crate::tools::editor::Document;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
     DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, DocumentFormattingParams,

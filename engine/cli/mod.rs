@@ -27,8 +27,8 @@ mod test;
 mod verify;
 mod view;
 
+use crate::lang::source::Diagnostic;
 use crate::limits::STACK_BYTES;
-use crate::source::Diagnostic;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 

@@ -3,7 +3,7 @@
 use super::files::unwritable;
 use super::shipped::{SHIPPED, Shipped, shipped};
 use super::{Ended, Status, terminal};
-use crate::source::{Diagnostic, Source, nearest, printable};
+use crate::lang::source::{Diagnostic, Source, nearest, printable};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ fn renamed(original: &Shipped, folder: &Path) -> Result<String, Diagnostic> {
     let word: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
     let name = if word.starts_with(char::is_numeric) { format!("_{word}") } else { word };
     let spec = original.spec.replacen(&format!("\npuzzle {}\n", original.name), &format!("\npuzzle {name}\n"), 1);
-    if stem.starts_with(['.', '-']) || crate::check::load(&Source::new(&name, &spec)).is_err() {
+    if stem.starts_with(['.', '-']) || crate::lang::check::load(&Source::new(&name, &spec)).is_err() {
         let error = Diagnostic::error(format!("`{}` cannot name a puzzle", folder.display()));
         return Err(error.hint("use letters, digits and `_`, as in `engine new ice_maze`"));
     }

@@ -9,9 +9,9 @@ mod script;
 use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, terminal};
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::graph::Adviser;
+use crate::lang::eval::Evaluated;
+use crate::model::Problem;
+use crate::tools::analysis::Adviser;
 use game::Game;
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::Path;
@@ -42,14 +42,14 @@ impl Play {
             Err(stop) => return Ok(stop.report("stopped\n")),
         };
         // If the level came down a pipe, the keys come from the terminal itself.
-        let is_piped_level = crate::input::reads_input(&case.model)
+        let is_piped_level = crate::lang::input::reads_input(&case.spec)
             && self.level.input.as_deref().is_none_or(|path| path == Path::new("-"));
         let has_keyboard = stdout().is_terminal() && (stdin().is_terminal() || is_piped_level);
         let (solver, budget) = (&cases.solver, cases.solver.budget(case));
-        let played = Program::new(case, &budget).and_then(|program| {
-            let adviser = Adviser::new(solver, &program);
+        let played = Problem::new(case, &budget).and_then(|problem| {
+            let adviser = Adviser::new(solver, &problem);
             std::thread::scope(|scope| -> Evaluated<_> {
-                let mut game = Game::new(solver, &program, &adviser, scope)?;
+                let mut game = Game::new(solver, &problem, &adviser, scope)?;
                 if !has_keyboard {
                     return script::play(&mut game);
                 }

@@ -5,13 +5,13 @@ mod all;
 use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, report, terminal};
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::input::Case;
+use crate::lang::eval::Evaluated;
+use crate::lang::input::Case;
+use crate::lang::source::{Diagnostic, printable};
 use crate::limits::{Budget, Halt};
-use crate::replay::{Path, Walker};
+use crate::model::Problem;
+use crate::solve::replay::{Path, Walker};
 use crate::solve::{Answer, Outcome, Solver};
-use crate::source::{Diagnostic, printable};
 use serde_json::json;
 
 /// Solve each case, and print the spec's output
@@ -81,8 +81,8 @@ impl Run {
             }
         }
         if let Some(limit) = stop {
-            let (stats, hints) = (&answer.stats, &solver.model.hints);
-            let progress = match solver.model.objective {
+            let (stats, hints) = (&answer.stats, &solver.spec.hints);
+            let progress = match solver.spec.objective {
                 Some(_) => "the best value is not known until every state has been visited".to_owned(),
                 None => format!("lower bound: any solution costs at least {}", stats.bound),
             };
@@ -94,7 +94,7 @@ impl Run {
                 stats.time().as_secs_f64(),
                 &progress,
             );
-            if hints.bounds.is_empty() && hints.dead.is_empty() && solver.model.objective.is_none() {
+            if hints.bounds.is_empty() && hints.dead.is_empty() && solver.spec.objective.is_none() {
                 note += ", or give the spec a `hint bound` or a `hint dead`";
             }
             printed.notes.push(note);
@@ -127,8 +127,8 @@ fn as_json(case: &Case, answer: &Answer) -> serde_json::Value {
 }
 
 fn draw_steps(case: &Case, path: &Path, budget: &Budget, out: &mut String) -> Evaluated<()> {
-    let program = Program::new(case, budget)?;
-    let (mut walker, in_color) = (Walker::new(&program, budget), terminal::wants_color(&std::io::stdout()));
+    let problem = Problem::new(case, budget)?;
+    let (mut walker, in_color) = (Walker::new(&problem, budget), terminal::wants_color(&std::io::stdout()));
     let opening =
         (path.start_label.as_ref().map_or("start".to_owned(), |label| format!("start: {label}")), &path.start);
     let steps = path.turns.iter().enumerate().map(|(at, turn)| (format!("{}. {}", at + 1, turn.label), &turn.to));

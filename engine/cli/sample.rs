@@ -2,11 +2,11 @@
 
 use super::flags::Flags;
 use super::{Ended, Failure, Status, files, report, terminal};
-use crate::input::{Case, Reader};
+use crate::lang::input::{Case, Reader};
+use crate::lang::source::{Diagnostic, printable};
 use crate::limits::{Halt, Limit};
 use crate::solve::{Options, Solver};
-use crate::source::{Diagnostic, printable};
-use crate::vary::Generator;
+use crate::tools::inputs::Generator;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -46,22 +46,22 @@ impl Read for Copying<'_> {
 impl Sample {
     /// Reads the first `most` cases, and hands them to `work`. A limit that stops the sample is reported here.
     pub(super) fn open(&self, flags: &Flags, most: usize, work: impl FnOnce(Opened) -> Result<Status, Halt>) -> Ended {
-        let (model, given, settings) = (files::model(&self.spec)?, flags.options(), flags.settings());
+        let (spec, given, settings) = (files::spec(&self.spec)?, flags.options(), flags.settings());
         let (name, bytes) = files::open(Some(&self.sample), true)?;
         let options = Options { threads: Some(1), max_disk: given.max_disk.or(Some(0)), ..given.clone() };
         let begin = || {
             let text = Mutex::new(Vec::new());
-            let mut reader = Reader::new(&model, &name, Copying(bytes, &text), &settings, &given.limits);
+            let mut reader = Reader::new(&spec, &name, Copying(bytes, &text), &settings, &given.limits);
             let cases = reader.by_ref().take(most).collect::<Result<Vec<Case>, Halt>>()?;
             reader.notes.iter().for_each(terminal::diagnose);
             let first = cases.first().ok_or_else(|| Diagnostic::error(format!("{name} has no case to start from")))?;
             let text = String::from_utf8_lossy(&text.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
             let generator = Generator::new(first, &text, &settings, &given.limits)?;
             let (seed, _at_work) = (self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), terminal::AtWork::begin());
-            work(Opened { solver: Solver::new(&model, options), threads: given.threads(), generator, cases, seed })
+            work(Opened { solver: Solver::new(&spec, options), threads: given.threads(), generator, cases, seed })
         };
         begin().or_else(|halt| match halt {
-            Halt::Fault(fault) => Err(Failure::from(fault.within(&model.source))),
+            Halt::Fault(fault) => Err(Failure::from(fault.within(&spec.source))),
             Halt::Limit(Limit::Interrupted) => Ok(Status::Interrupted),
             Halt::Limit(limit) => {
                 let flag = report::limit_name(limit);
@@ -77,8 +77,8 @@ impl Sample {
 /// A level that passes the checks and breaks the rules shows a gap in the spec.
 pub fn report_fault(first: &Option<(String, Diagnostic)>, solver: &Solver) {
     if let Some((input, fault)) = first {
-        let mut fault = fault.clone().within(&solver.model.source).hint("if such an input is not valid, add a `check`");
-        fault.severity = crate::source::Severity::Warning;
+        let mut fault = fault.clone().within(&solver.spec.source).hint("if such an input is not valid, add a `check`");
+        fault.severity = crate::lang::source::Severity::Warning;
         terminal::diagnose(&fault);
         terminal::tell(&format!("inputs on which the rules fail were left out; the first was:\n{}", printable(input)));
     }

@@ -1,7 +1,7 @@
 //! Which moves a direction key stands for.
 
-use crate::replay::Turn;
-use crate::value::{Point, Value};
+use crate::lang::value::{Point, Value};
+use crate::solve::replay::Turn;
 
 /// The labels of a move with no parameters that is plainly one of `Point::ORTHOGONAL`.
 const NAMES: [[&str; 3]; 4] =

@@ -9,9 +9,9 @@ use super::progress::Ticker;
 use super::report::grouped;
 use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
+use crate::lang::source::counted;
 use crate::limits::{Halt, Limit, Limits};
-use crate::source::counted;
-use crate::vary::stress::Bench;
+use crate::tools::stress::Bench;
 use std::ffi::OsString;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -54,8 +54,8 @@ mod process {
         _: &str,
         _: usize,
         _: &super::Limits,
-    ) -> Result<crate::vary::stress::Reply, super::Halt> {
-        Err(crate::source::Diagnostic::error("`stress` needs process groups, which this system lacks").into())
+    ) -> Result<crate::tools::stress::Reply, super::Halt> {
+        Err(crate::lang::source::Diagnostic::error("`stress` needs process groups, which this system lacks").into())
     }
 }
 
@@ -93,7 +93,7 @@ impl Stress {
         if failure.is_none() && tally.inputs < self.tries {
             terminal::tell("note: no further input turned up that is new, valid and within the limits");
         }
-        if failure.is_some() && crate::replay::needs_path(&solver.model) {
+        if failure.is_some() && crate::solve::replay::needs_path(&solver.spec) {
             terminal::tell("note: the output shows a solution, so another that is just as good also counts as wrong");
         }
         Ok(if failure.is_some() { Status::Differs } else { Status::Answered })

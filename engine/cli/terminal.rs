@@ -1,9 +1,9 @@
 //! Standard output and error, colour, and Ctrl-C.
 
 use super::Status;
-use crate::check::code::Color;
-use crate::replay::Drawing;
-use crate::source::{Diagnostic, printable};
+use crate::lang::check::code::Color;
+use crate::lang::source::{Diagnostic, printable};
+use crate::solve::replay::Drawing;
 use crossterm::style::{Color as Ansi, Stylize};
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};

@@ -5,11 +5,11 @@ mod suite;
 use super::flags::Flags;
 use super::terminal::{self, AtWork};
 use super::{Ended, Status, conclude, files, report};
-use crate::input::{Reader, Settings};
+use crate::lang::input::{Reader, Settings};
+use crate::lang::source::{Diagnostic, printable};
 use crate::limits::Halt;
 use crate::solve::Solver;
-use crate::source::{Diagnostic, printable};
-use crate::trial::{self, Complaint, Setback, Snapshot, Tried};
+use crate::tools::testing::{self, Complaint, Setback, Snapshot, Tried};
 use indexmap::IndexMap;
 use std::path::PathBuf;
 use suite::{Level, Suite};
@@ -64,25 +64,25 @@ impl Test {
     }
 
     fn run(&self, suite: &Suite, tally: &mut Tally) {
-        let model = match files::model(&suite.spec) {
-            Ok(model) => model,
+        let spec = match files::spec(&suite.spec) {
+            Ok(spec) => spec,
             Err(failure) => {
                 announce("FAILED", &suite.spec.to_string_lossy());
                 (tally.failed, tally.worst) = (tally.failed + 1, tally.worst.max(Some(conclude(Err(failure)))));
                 return;
             }
         };
-        let (solver, _at_work) = (Solver::new(&model, self.flags.options()), AtWork::begin());
-        if model.examples.is_empty() && suite.levels.is_empty() {
-            let remark = Diagnostic::remark(format!("{} has no examples and no levels", model.source.name));
+        let (solver, _at_work) = (Solver::new(&spec, self.flags.options()), AtWork::begin());
+        if spec.examples.is_empty() && suite.levels.is_empty() {
+            let remark = Diagnostic::remark(format!("{} has no examples and no levels", spec.source.name));
             let folder = suite.spec.with_extension("");
             terminal::diagnose(
                 &remark.hint(format!("add an `example`, or a level such as {}", folder.join("first.in").display())),
             );
         }
-        for example in model.examples.iter().filter(|_| suite.has_examples) {
-            let tried = trial::try_example(&solver, example, &self.flags.settings()).map(|()| Finding::Passed);
-            tally.record(&format!("{} \"{}\"", model.source.name, example.title), tried, &solver);
+        for example in spec.examples.iter().filter(|_| suite.has_examples) {
+            let tried = testing::try_example(&solver, example, &self.flags.settings()).map(|()| Finding::Passed);
+            tally.record(&format!("{} \"{}\"", spec.source.name, example.title), tried, &solver);
         }
         for level in &suite.levels {
             tally.record(&level.path.to_string_lossy(), self.try_level(&solver, level), &solver);
@@ -99,8 +99,8 @@ impl Test {
         let params: IndexMap<_, _> = stored.settings.iter().chain(&self.flags.set).cloned().collect();
         let settings = Settings { params: params.into_iter().collect(), ..self.flags.settings() };
         let name = level.path.to_string_lossy();
-        let cases = Reader::new(&solver.model, &name, level.open()?, &settings, &solver.options.limits);
-        let found = trial::try_level(solver, cases, &stored.records)?;
+        let cases = Reader::new(&solver.spec, &name, level.open()?, &settings, &solver.options.limits);
+        let found = testing::try_level(solver, cases, &stored.records)?;
         if self.update && (is_new || !found.complaints.is_empty() || settings.params != stored.settings) {
             level.save(&Snapshot { settings: settings.params, records: found.fresh })?;
             return Ok(Finding::Written);
@@ -124,7 +124,7 @@ impl Tally {
         };
         (*count, self.worst) = (*count + 1, self.worst.max(Some(status)));
         announce(word, name);
-        let (spec, in_color) = (&solver.model.source, terminal::wants_color(&std::io::stdout()));
+        let (spec, in_color) = (&solver.spec.source, terminal::wants_color(&std::io::stdout()));
         let show =
             |complaint: &Complaint| terminal::print(&(complaint.render(spec, in_color, terminal::picture) + "\n"));
         match tried {

@@ -3,11 +3,11 @@
 use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, report, terminal};
-use crate::input::Case;
+use crate::lang::input::Case;
+use crate::lang::source::{Diagnostic, Span, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::{Outcome, Solver};
-use crate::source::{Diagnostic, Span, counted};
-use crate::trial::{self, Complaint, Setback};
+use crate::tools::testing::{self, Complaint, Setback};
 use serde_json::json;
 
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ impl Verify {
         };
         let tried = match line.map(str::trim) {
             Some("-") => Ok(None),
-            Some(line) => trial::verify(solver, case, budget, line.split_whitespace(), best).map(Some),
+            Some(line) => testing::verify(solver, case, budget, line.split_whitespace(), best).map(Some),
             None => Err(Complaint::new(Diagnostic::error("the moves have no line for this case")).into()),
         };
         let (number, mut cost, mut reason, mut stopped_by) = (case.number, None, None, None);
@@ -77,11 +77,8 @@ impl Verify {
             }
             Err(Setback::Untrue(mut complaint)) => {
                 complaint.reason = solver.explained(complaint.reason, case);
-                let shown = complaint.render(
-                    &solver.model.source,
-                    terminal::wants_color(&std::io::stderr()),
-                    terminal::picture,
-                );
+                let shown =
+                    complaint.render(&solver.spec.source, terminal::wants_color(&std::io::stderr()), terminal::picture);
                 printed.notes.push(shown.trim_end().to_owned());
                 (printed.status, reason) = (Status::Differs, Some(complaint.reason.message.clone()));
                 ("invalid", String::new())

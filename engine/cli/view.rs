@@ -2,18 +2,18 @@
 
 mod excerpt;
 mod html;
+mod overview;
 mod pictures;
-mod survey;
 
 use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, terminal};
-use crate::check::model::{self, Model};
-use crate::source::{Diagnostic, printable};
+use crate::lang::check::spec::{self, Spec};
+use crate::lang::source::{Diagnostic, printable};
 use excerpt::Excerpt;
+use overview::Overview;
 use serde_json::json;
 use std::path::{Path, PathBuf};
-use survey::Survey;
 
 /// Write one web page that shows a level, its solution and its state graph
 #[derive(clap::Args)]
@@ -37,17 +37,17 @@ impl View {
         let mut cases = Cases::open(&self.level, &self.flags)?;
         let taken = cases.pick(self.case)?;
         let studied = cases.study(&taken, |solver, walker, budget| {
-            let survey = Survey::of(solver, walker, budget)?;
-            let excerpt = Excerpt::around(&survey, walker, budget)?;
-            let note = survey.omission(excerpt.states(), excerpt.is_cut);
+            let overview = Overview::of(solver, walker, budget)?;
+            let excerpt = Excerpt::around(&overview, walker, budget)?;
+            let note = overview.omission(excerpt.states(), excerpt.is_cut);
             let mut page = excerpt.into_json();
-            page["name"] = json!(solver.model.name);
-            page["level"] = json!(self.level_name(&solver.model, taken.number));
-            page["about"] = json!(about(&solver.model));
-            page["hasTwins"] = json!(walker.program.alike.iter().flatten().any(|&is_alike| is_alike));
-            page["figures"] = json!(survey.figures());
-            page["notes"] = json!([note.clone(), survey.cap_note()].into_iter().flatten().collect::<Vec<_>>());
-            page["byDepth"] = json!(survey.by_depth());
+            page["name"] = json!(solver.spec.name);
+            page["level"] = json!(self.level_name(&solver.spec, taken.number));
+            page["about"] = json!(about(&solver.spec));
+            page["hasTwins"] = json!(walker.problem.alike.iter().flatten().any(|&is_alike| is_alike));
+            page["figures"] = json!(overview.figures());
+            page["notes"] = json!([note.clone(), overview.cap_note()].into_iter().flatten().collect::<Vec<_>>());
+            page["byDepth"] = json!(overview.by_depth());
             Ok((html::page(&page), note))
         })?;
         let (page, note) = match studied {
@@ -70,17 +70,17 @@ impl View {
     }
 
     /// Only the file's stem, since the page is for others to see.
-    fn level_name(&self, model: &Model, case: usize) -> String {
+    fn level_name(&self, spec: &Spec, case: usize) -> String {
         let file = self.level.input.as_deref().filter(|path| *path != Path::new("-")).and_then(Path::file_stem);
         let file = file.map(|stem| printable(&stem.to_string_lossy()).into_owned());
-        let case = (model.cases != model::Cases::One && self.case.is_some()).then(|| format!("case {case}"));
+        let case = (spec.cases != spec::Cases::One && self.case.is_some()).then(|| format!("case {case}"));
         file.into_iter().chain(case).collect::<Vec<_>>().join(", ")
     }
 }
 
 /// The `///` comment that opens the spec, less what it says of the output, which the page does not show.
-fn about(model: &Model) -> String {
-    let comment = model.source.text.lines().take_while(|line| line.trim().is_empty() || line.starts_with("//"));
+fn about(spec: &Spec) -> String {
+    let comment = spec.source.text.lines().take_while(|line| line.trim().is_empty() || line.starts_with("//"));
     let lines: Vec<&str> = comment.filter_map(|line| line.strip_prefix("///")).map(str::trim).collect();
     let text = lines.join(" ");
     let sentences = text.split_inclusive(". ").filter(|sentence| !sentence.starts_with("Prints "));

@@ -4,7 +4,7 @@ mod memory;
 
 pub use memory::{Claim, resident_bytes};
 
-use crate::source::Diagnostic;
+use crate::lang::source::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};

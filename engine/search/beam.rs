@@ -5,7 +5,7 @@
 
 use super::store::Interner;
 use super::{Plan, Query, Searched, reversed};
-use crate::space::{Measure, Successors};
+use crate::search::space::{Measure, Successors};
 
 /// `Ok(None)` proves nothing. It gives up after about `most` states.
 pub fn probe(query: &Query, cost: u64, most: usize) -> Searched {

@@ -5,7 +5,7 @@
 
 use super::frontier::Frontier;
 use super::{Aim, Attempt, Plan, Query, Searched, beam, blocks, cost_overflow, flat, reversed};
-use crate::space::Measure;
+use crate::search::space::Measure;
 
 /// A batch grows with the search, from what dives quickly to what hides the wait for memory.
 const BATCH: std::ops::RangeInclusive<usize> = 32..=256;

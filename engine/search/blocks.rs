@@ -7,7 +7,7 @@ use super::queue::Queue;
 use super::store::{Interner, Pile, append, prefetch};
 use super::{Aim, Attempt, Plan, Query, reversed};
 use crate::limits::{Halt, Limit};
-use crate::space::{DEAD, Field, Measure, Successors};
+use crate::search::space::{DEAD, Field, Measure, Successors};
 
 const MAX_FIELD_BITS: u32 = 8;
 const BATCH: usize = 128;

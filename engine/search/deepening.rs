@@ -8,7 +8,7 @@
 use super::store::{Interner, Pile, append, same};
 use super::{MAX_COST, Plan, Query, Searched, cost_overflow, reversed};
 use crate::limits::{Halt, Limit};
-use crate::space::{DEAD, Measure, Successors};
+use crate::search::space::{DEAD, Measure, Successors};
 
 /// The states of one level that are expanded together, so that their table lookups overlap.
 const BATCH: usize = 16;

@@ -7,7 +7,7 @@ use super::queue::Queue;
 use super::store::{Pages, prefetch};
 use super::{Aim, Attempt, MAX_COST, Plan, Query};
 use crate::limits::Halt;
-use crate::space::{DEAD, Measure, Successors};
+use crate::search::space::{DEAD, Measure, Successors};
 
 const MAX_BITS: usize = 28;
 const BATCH: usize = 256;

@@ -4,7 +4,7 @@ use super::queue::Queue;
 use super::store::{Interner, Pile, append, hash, prefetch};
 use super::{MAX_COST, Query};
 use crate::limits::Halt;
-use crate::space::{DEAD, Measure, Successors};
+use crate::search::space::{DEAD, Measure, Successors};
 
 const NO_PARENT: u32 = u32::MAX;
 

@@ -5,9 +5,9 @@
 
 use super::store::same;
 use super::{Aim, MAX_COST, Plan, Query, cost_overflow, reversed};
+use crate::lang::source::Diagnostic;
 use crate::limits::Halt;
-use crate::source::Diagnostic;
-use crate::space::{Measure, Successors};
+use crate::search::space::{Measure, Successors};
 use std::cmp::Reverse;
 
 /// The words of states that are expanded in one call.

@@ -10,14 +10,15 @@ mod flat;
 mod frontier;
 mod layer;
 pub mod queue;
+pub mod space;
 pub mod spill;
 pub mod store;
 #[cfg(test)]
 mod tests;
 
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
-use crate::source::Diagnostic;
-use crate::space::Space;
+use crate::search::space::Space;
 
 #[derive(Clone, Copy)]
 pub struct Query<'q> {

@@ -7,8 +7,8 @@
 use super::Query;
 use super::layer::{Findings, Layered, Ledger, Scout, batch_length, in_parallel};
 use super::store::{Interner, hash, part_of};
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit, resident_bytes};
-use crate::source::Diagnostic;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use super::{Aim, Query, bfs, deepening, spill};
 use crate::limits::{Budget, Halt, Limits};
-use crate::space::{Measure, Space, Successors};
+use crate::search::space::{Measure, Space, Successors};
 use fastrand::Rng;
 
 /// A state is the number of a node, repeated in each word. The start is node 0.

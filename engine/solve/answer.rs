@@ -1,7 +1,7 @@
 //! What solving a case gives.
 
 use crate::limits::Limit;
-use crate::replay::{Path, Verdict};
+use crate::solve::replay::{Path, Verdict};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,14 @@
 //! Holds a spec's hints against exhaustive search.
 
 use super::Solver;
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::input::Case;
+use crate::heuristic::{Informed, Setting, Survey};
+use crate::lang::eval::Evaluated;
+use crate::lang::input::Case;
+use crate::lang::source::{Diagnostic, Span};
 use crate::limits::Budget;
-use crate::pattern::{Informed, Setting, Survey};
-use crate::replay::Walker;
-use crate::source::{Diagnostic, Span};
-use crate::space::{DEAD, Measure, Space, Successors};
+use crate::model::Problem;
+use crate::search::space::{DEAD, Measure, Space, Successors};
+use crate::solve::replay::Walker;
 
 /// A case with more states than this is not audited.
 const MAX_STATES: usize = 200_000;
@@ -22,7 +22,7 @@ struct Finding {
 }
 
 struct Audit<'a> {
-    program: &'a Program<'a>,
+    problem: &'a Problem<'a>,
     space: &'a dyn Space,
     budget: &'a Budget,
     /// Its states are in order of depth, so the first finding is the nearest to a start.
@@ -32,16 +32,16 @@ struct Audit<'a> {
 impl Solver {
     /// A report on the first hint that this case shows to be false. A case too large to search whole gives none.
     pub fn audit_hints(&self, case: &Case, budget: &Budget) -> Evaluated<Option<Diagnostic>> {
-        if self.model.objective.is_some() {
+        if self.spec.objective.is_some() {
             return Ok(None);
         }
-        let program = Program::new(case, budget)?;
-        let (mut walker, rules) = (Walker::new(&program, budget), self.general_rules(&program, budget)?);
+        let problem = Problem::new(case, budget)?;
+        let (mut walker, rules) = (Walker::new(&problem, budget), self.general_rules(&problem, budget)?);
         let starts = self.starts(&mut walker, false)?.states;
         let Some(survey) = Survey::new(&rules, &starts, MAX_STATES, budget)?.filter(|_| !starts.is_empty()) else {
             return Ok(None);
         };
-        let audit = Audit { program: &program, space: &rules, budget, survey };
+        let audit = Audit { problem: &problem, space: &rules, budget, survey };
         let Some(Finding { mut error, states }) = audit.first_finding(self, &starts, &mut walker)? else {
             return Ok(None);
         };
@@ -67,7 +67,7 @@ fn finding(claim: String, span: Span, cost: i64, state: &[u64]) -> Finding {
 
 impl Audit<'_> {
     fn first_finding(&self, solver: &Solver, starts: &[u64], walker: &mut Walker) -> Evaluated<Option<Finding>> {
-        let (hints, words) = (&self.program.model.hints, self.space.words());
+        let (hints, words) = (&self.problem.spec.hints, self.space.words());
         for (start, test) in
             starts.chunks(words).flat_map(|start| hints.unsolvable.iter().map(move |test| (start, test)))
         {
@@ -82,9 +82,9 @@ impl Audit<'_> {
         if let Some(found) = hints.reversible.map(|span| self.one_way_move(span)).transpose()?.flatten() {
             return Ok(Some(found));
         }
-        let (program, space, budget, shelf) = (self.program, self.space, self.budget, &solver.shelf);
+        let (problem, space, budget, shelf) = (self.problem, self.space, self.budget, &solver.shelf);
         let informed =
-            Informed::new(Setting { program, space, starts, budget, shelf, is_opportunist: false, marks_dead: false })?;
+            Informed::new(Setting { problem, space, starts, budget, shelf, is_opportunist: false, marks_dead: false })?;
         informed.stock_up(u64::MAX)?;
         match self.overestimate(&informed, walker)? {
             None if !hints.symmetries.is_empty() => self.false_symmetry(walker),
@@ -120,7 +120,7 @@ impl Audit<'_> {
     }
 
     fn overestimate(&self, informed: &Informed, walker: &mut Walker) -> Evaluated<Option<Finding>> {
-        let (hints, mut bounds, mut dead) = (&self.program.model.hints, Vec::new(), Vec::new());
+        let (hints, mut bounds, mut dead) = (&self.problem.spec.hints, Vec::new(), Vec::new());
         for (states, costs) in self.batches() {
             self.budget.poll()?;
             informed.measure(Measure::Bound, states, &mut bounds)?;
@@ -159,12 +159,12 @@ impl Audit<'_> {
             let mut error = Diagnostic::error(message);
             let mut before = images.of(parent).start;
             walker.load(state);
-            for rule in &self.program.model.hints.symmetries {
+            for rule in &self.problem.spec.hints.symmetries {
                 if before <= at {
                     error = error.at(rule.span);
                 }
                 walker.machine.transform(rule, &mut |_, attempt| {
-                    before += usize::from(matches!(attempt, crate::eval::Attempt::Made));
+                    before += usize::from(matches!(attempt, crate::lang::eval::Attempt::Made));
                     Ok(())
                 })?;
             }

@@ -2,7 +2,9 @@
 
 mod answer;
 mod audit;
+pub mod kernels;
 mod options;
+pub mod replay;
 mod search;
 mod strategy;
 
@@ -10,22 +12,22 @@ pub use answer::{Answer, Census, Outcome, Stats};
 pub use options::{Algorithm, Backend, Options};
 pub use search::with_cap;
 
-use crate::backend::{CodeCache, Rules};
-use crate::check::model::Model;
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::input::Case;
-use crate::kernels::{self, Kernel};
+use crate::codegen::{CodeCache, Rules};
+use crate::heuristic::Shelf;
+use crate::lang::check::spec::Spec;
+use crate::lang::eval::Evaluated;
+use crate::lang::input::Case;
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit};
-use crate::pattern::Shelf;
-use crate::replay::{self, Path, Verdict, Walker};
-use crate::source::Diagnostic;
+use crate::model::Problem;
+use kernels::Kernel;
+use replay::{Path, Verdict, Walker};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// Solves the cases of one spec, from any number of threads, and keeps what they can share.
 pub struct Solver {
-    pub model: Arc<Model>,
+    pub spec: Arc<Spec>,
     pub options: Options,
     kernel: OnceLock<Option<Box<dyn Kernel>>>,
     code: CodeCache,
@@ -48,9 +50,9 @@ enum Room {
 }
 
 impl Solver {
-    pub fn new(model: &Arc<Model>, options: Options) -> Solver {
+    pub fn new(spec: &Arc<Spec>, options: Options) -> Solver {
         let (kernel, code, shelf, threads, busy, begun, memory) = Default::default();
-        Solver { model: model.clone(), options, kernel, code, shelf, threads, busy, begun, memory }
+        Solver { spec: spec.clone(), options, kernel, code, shelf, threads, busy, begun, memory }
     }
 
     /// The budget of a case, less what reading it has used.
@@ -59,30 +61,30 @@ impl Solver {
     }
 
     /// The case's rules on the chosen back end, with no hint and no cap on moves applied.
-    pub fn rules<'p>(&'p self, program: &'p Program<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
+    pub fn rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         if self.options.backend == Backend::Kernel {
             let error = Diagnostic::error("a kernel only finds solutions, and does not list states");
             return Err(error.hint("leave the back end to `auto`").into());
         }
-        self.general_rules(program, budget)
+        self.general_rules(problem, budget)
     }
 
-    fn general_rules<'p>(&'p self, program: &'p Program<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
+    fn general_rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         match self.options.backend {
-            Backend::Interpreter => Ok(Rules::interpreted(program, budget)),
-            Backend::Native => Ok(Rules::native(program, budget, &self.code)?),
-            Backend::Auto | Backend::Kernel => Ok(Rules::adaptive(program, budget, &self.code)),
+            Backend::Interpreter => Ok(Rules::interpreted(problem, budget)),
+            Backend::Native => Ok(Rules::native(problem, budget, &self.code)?),
+            Backend::Auto | Backend::Kernel => Ok(Rules::adaptive(problem, budget, &self.code)),
         }
     }
 
     /// A fault as the user sees it.
     pub fn explained(&self, fault: Diagnostic, case: &Case) -> Diagnostic {
-        let fault = fault.within(&self.model.source);
+        let fault = fault.within(&self.spec.source);
         if case.number > 1 { fault.note(format!("in case {}", case.number)) } else { fault }
     }
 
     pub fn run(&self, case: &Case, budget: &Budget, wants_path: bool) -> Result<Answer, Diagnostic> {
-        let wants_path = wants_path || replay::needs_path(&self.model);
+        let wants_path = wants_path || replay::needs_path(&self.spec);
         let (result, stats) =
             self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));
         match result {
@@ -96,7 +98,7 @@ impl Solver {
 
     pub fn explore(&self, case: &Case, budget: &Budget) -> Result<Census, Diagnostic> {
         let (result, stats) =
-            self.with_room(case, budget, |room, stats| self.census(&Program::new(case, budget)?, budget, room, stats));
+            self.with_room(case, budget, |room, stats| self.census(&Problem::new(case, budget)?, budget, room, stats));
         match result {
             Ok(by_depth) => Ok(Census { by_depth: Ok(by_depth), stats }),
             Err(Halt::Limit(limit)) => Ok(Census { by_depth: Err(limit), stats }),
@@ -168,8 +170,8 @@ impl Solver {
             let verdict = solution.as_ref().map(|solution| Verdict { cost: solution.cost, best: None });
             return Ok((verdict, replay::output(case, verdict, None, budget)?, None));
         }
-        let program = Program::new(case, budget)?;
-        let mut walker = Walker::new(&program, budget);
+        let problem = Problem::new(case, budget)?;
+        let mut walker = Walker::new(&problem, budget);
         let (verdict, path) = match by_kernel.flatten() {
             Some(solution) => (
                 Some(Verdict { cost: solution.cost, best: None }),
@@ -178,7 +180,7 @@ impl Solver {
             None => self.search(&mut walker, budget, wants_path, room, stats)?,
         };
         if let (Some(verdict), Some(path)) = (verdict, &path)
-            && (path.cost() != verdict.cost || self.model.goal.is_some() && !walker.is_goal(&path.end().state)?)
+            && (path.cost() != verdict.cost || self.spec.goal.is_some() && !walker.is_goal(&path.end().state)?)
         {
             return Err(walker.lost().into());
         }
@@ -198,7 +200,7 @@ impl Solver {
         if !is_forced && (self.options.backend != Backend::Auto || asked != Algorithm::Auto) {
             return Ok(None);
         }
-        let reason = match self.kernel.get_or_init(|| kernels::matching(&self.model)) {
+        let reason = match self.kernel.get_or_init(|| kernels::matching(&self.spec)) {
             None if !is_forced => return Ok(None),
             None => "no kernel has the rules of this spec".to_owned(),
             Some(kernel) if asked != Algorithm::Auto && asked.name() != kernel.algorithm() => {

@@ -2,17 +2,17 @@
 
 use super::strategy::{Traits, goal_states};
 use super::{Algorithm, Room, Solver, Stats};
-use crate::backend::Rules;
-use crate::check::model::{Keeps, Step};
-use crate::compile::Program;
-use crate::eval::Evaluated;
+use crate::codegen::Rules;
+use crate::heuristic::{Informed, Setting};
+use crate::lang::check::spec::{Keeps, Step};
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
-use crate::pattern::{Informed, Setting};
-use crate::replay::{Path, Verdict, Walker};
+use crate::model::Problem;
 use crate::search::bfs::Layered;
+use crate::search::space::{Capped, Hinted, Space, Successors, orbit};
 use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, spill};
-use crate::source::Diagnostic;
-use crate::space::{Capped, Hinted, Space, Successors, orbit};
+use crate::solve::replay::{Path, Verdict, Walker};
 
 /// The most states in the memo of iterative deepening.
 const MEMO_STATES: usize = 1 << 24;
@@ -26,19 +26,19 @@ impl Solver {
         room: Room,
         stats: &mut Stats,
     ) -> Evaluated<(Option<Verdict>, Option<Path>)> {
-        let (program, hints) = (walker.program, &self.model.hints);
+        let (problem, hints) = (walker.problem, &self.spec.hints);
         let trusts = self.trusts_hints();
-        let rules = self.rules(program, budget)?;
-        let goals = if trusts && hints.reversible.is_some() { goal_states(program, budget)? } else { None };
+        let rules = self.rules(problem, budget)?;
+        let goals = if trusts && hints.reversible.is_some() { goal_states(problem, budget)? } else { None };
         let cap = self.move_cap(walker)?;
         let traits = Traits {
             has_equal_costs: rules.step_cost().is_some(),
-            seeks_best: self.model.objective.is_some(),
+            seeks_best: self.spec.objective.is_some(),
             is_capped: cap.is_some(),
             has_bound: trusts && !(hints.bounds.is_empty() && hints.patterns.is_empty()),
             is_reversible: trusts && hints.reversible.is_some(),
             has_goal_state: goals.is_some(),
-            bits: program.layout.bits,
+            bits: problem.layout.bits,
         };
         stats.can_spill = traits.has_equal_costs && matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
         let (algorithm, why) = match room {
@@ -64,7 +64,7 @@ impl Solver {
         // With equal costs, iterative deepening finds the first best path in the order of the moves, whatever its bound.
         let is_opportunist = !wants_path || algorithm == Algorithm::Idastar && traits.has_equal_costs;
         let setting = Setting {
-            program,
+            problem,
             space: &rules,
             starts: &pattern_starts,
             budget,
@@ -114,7 +114,7 @@ impl Solver {
 
     pub(super) fn census(
         &self,
-        program: &Program,
+        problem: &Problem,
         budget: &Budget,
         room: Room,
         stats: &mut Stats,
@@ -125,9 +125,9 @@ impl Solver {
                 .into());
         }
         (stats.algorithm, stats.can_spill) = (Algorithm::Bfs.name(), true);
-        let starts = self.starts(&mut Walker::new(program, budget), false)?;
+        let starts = self.starts(&mut Walker::new(problem, budget), false)?;
         stats.end_phase("setup", budget.elapsed());
-        let rules = self.rules(program, budget)?;
+        let rules = self.rules(problem, budget)?;
         let query = Query {
             space: &rules,
             starts: &starts.states,
@@ -153,15 +153,15 @@ impl Solver {
     /// The start states, as the successors of one state that does not exist.
     pub(super) fn starts(&self, walker: &mut Walker, trusts_hints: bool) -> Evaluated<Successors> {
         let (mut starts, mut count) = (Successors::default(), 0);
-        for index in 0..walker.program.choices.len() {
+        for index in 0..walker.problem.choices.len() {
             let Some(position) = walker.start(index)? else { continue };
             let mut is_hopeless = false;
-            for test in self.model.hints.unsolvable.iter().filter(|_| trusts_hints) {
+            for test in self.spec.hints.unsolvable.iter().filter(|_| trusts_hints) {
                 walker.load(&position.state);
                 is_hopeless |= walker
                     .machine
                     .test(test)
-                    .map_err(|halt| walker.program.in_context(halt, "in a hint", &position.state))?;
+                    .map_err(|halt| walker.problem.in_context(halt, "in a hint", &position.state))?;
             }
             if !is_hopeless {
                 starts.states.extend(position.state);
@@ -174,19 +174,19 @@ impl Solver {
 
     /// A search for the best value must visit every state, so it takes no hints.
     pub fn trusts_hints(&self) -> bool {
-        !self.options.ignores_hints && self.model.objective.is_none()
+        !self.options.ignores_hints && self.spec.objective.is_none()
     }
 
     pub fn aim(&self) -> Aim {
-        self.model.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
+        self.spec.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
             maximize: objective.maximize,
-            at_goal: self.model.goal.is_some(),
+            at_goal: self.spec.goal.is_some(),
         })
     }
 
     /// The spec's limit on moves.
     pub fn move_cap(&self, walker: &mut Walker) -> Evaluated<Option<u64>> {
-        let Some(limit) = &self.model.move_limit else { return Ok(None) };
+        let Some(limit) = &self.spec.move_limit else { return Ok(None) };
         let moves = walker.machine.int(limit)?;
         u64::try_from(moves)
             .map(Some)
@@ -196,7 +196,7 @@ impl Solver {
 
 /// Whether some symmetry may apply to this case. Most boards have none, and then nothing is spent on them.
 fn has_symmetry(walker: &mut Walker) -> Evaluated<bool> {
-    for rule in &walker.program.model.hints.symmetries {
+    for rule in &walker.problem.spec.hints.symmetries {
         let Some(Step::Choose(binder)) = rule.steps.first() else { return Ok(true) };
         let mut reads = binder.source.reads.iter().chain(binder.filter.iter().flat_map(|filter| &filter.reads));
         let mut applies = reads.any(|&slot| slot != binder.slot);

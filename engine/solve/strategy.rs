@@ -1,10 +1,10 @@
 //! Picks the algorithm, from the spec and the case alone, and refuses one that would not be exact.
 
 use super::Algorithm;
-use crate::compile::{Fixed, Program};
-use crate::eval::Evaluated;
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
 use crate::limits::Budget;
-use crate::source::Diagnostic;
+use crate::model::{Fixed, Problem};
 
 /// Past this many bits a reversible space is taken to be too large for A* to remember.
 const MAX_ASTAR_BITS: usize = 48;
@@ -61,11 +61,11 @@ impl Traits {
 
 /// The goal's states, if the goal gives every variable a value: that one state, or none if the rest of the goal or an
 /// `always` rules it out.
-pub fn goal_states(program: &Program, budget: &Budget) -> Evaluated<Option<Vec<u64>>> {
-    let (fixed, mut machine) = (Fixed::new(program, budget), program.machine(budget));
-    let Some(state) = fixed.whole().filter(|_| program.model.goal.is_some()) else { return Ok(None) };
-    program.layout.unpack(state, &mut machine.slots, machine.context.board, &mut Vec::new());
-    for condition in program.model.always.iter().chain(&program.model.goal) {
+pub fn goal_states(problem: &Problem, budget: &Budget) -> Evaluated<Option<Vec<u64>>> {
+    let (fixed, mut machine) = (Fixed::new(problem, budget), problem.machine(budget));
+    let Some(state) = fixed.whole().filter(|_| problem.spec.goal.is_some()) else { return Ok(None) };
+    problem.layout.unpack(state, &mut machine.slots, machine.context.board, &mut Vec::new());
+    for condition in problem.spec.always.iter().chain(&problem.spec.goal) {
         if !machine.test(condition)? {
             return Ok(Some(Vec::new()));
         }

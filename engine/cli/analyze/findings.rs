@@ -1,10 +1,10 @@
 //! An analysis with its states and paths put into labels and drawings.
 
-use crate::eval::Evaluated;
-use crate::graph::{Analysis, Best, Idle, Node, Reach, StateGraph};
+use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
-use crate::replay::{Drawing, Walker};
 use crate::solve::Solver;
+use crate::solve::replay::{Drawing, Walker};
+use crate::tools::analysis::{Analysis, Best, Idle, Node, Reach, StateGraph};
 
 pub struct Findings {
     pub graph: StateGraph,

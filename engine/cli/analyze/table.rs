@@ -1,7 +1,7 @@
 //! A collection of levels, a row for each. The widths are fixed, so that a row is printed as soon as it is known.
 
 use crate::cli::report::grouped;
-use crate::graph::{Analysis, StateGraph};
+use crate::tools::analysis::{Analysis, StateGraph};
 
 /// The count of solutions comes last, since it has no greatest width.
 const COLUMNS: [(&str, usize); 8] = [

@@ -1,9 +1,9 @@
 //! The graph in Graphviz's DOT language.
 
 use super::Sink;
-use crate::graph::{Diagram, Place};
+use crate::lang::source::printable;
 use crate::limits::Limit;
-use crate::source::printable;
+use crate::tools::analysis::{Diagram, Place};
 use petgraph::visit::EdgeRef;
 
 /// Graphviz refuses a quoted string of over 16,384 bytes, but takes any number of them joined by `+`.

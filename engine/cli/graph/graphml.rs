@@ -1,9 +1,9 @@
 //! The graph as GraphML.
 
 use super::Sink;
-use crate::graph::Diagram;
+use crate::lang::source::printable;
 use crate::limits::Limit;
-use crate::source::printable;
+use crate::tools::analysis::Diagram;
 use petgraph::visit::EdgeRef;
 use std::fmt::Display;
 

@@ -2,8 +2,8 @@
 
 use super::Sink;
 use crate::cli::terminal;
-use crate::graph::Diagram;
 use crate::limits::Limit;
+use crate::tools::analysis::Diagram;
 use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 

@@ -3,9 +3,9 @@
 use super::game::{Game, Outlook};
 use crate::cli::report::limit_name;
 use crate::cli::terminal;
-use crate::replay::Drawing;
-use crate::source::{counted, printable};
-use crate::value::{Point, Size};
+use crate::lang::source::{counted, printable};
+use crate::lang::value::{Point, Size};
+use crate::solve::replay::Drawing;
 use crossterm::style::Stylize;
 use unicode_width::UnicodeWidthStr;
 

@@ -1,13 +1,13 @@
 //! A game in progress. A thread works out whether it can still be won, so that no key waits for a search.
 
 use crate::cli::steering::steered;
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::graph::{Advice, Adviser};
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit, Limits, STACK_BYTES};
-use crate::replay::{Drawing, Position, Walker};
+use crate::model::Problem;
 use crate::solve::Solver;
-use crate::source::Diagnostic;
+use crate::solve::replay::{Drawing, Position, Walker};
+use crate::tools::analysis::{Advice, Adviser};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
@@ -38,7 +38,7 @@ struct Search<'scope> {
 
 pub struct Game<'scope, 'p> {
     solver: &'p Solver,
-    program: &'p Program<'p>,
+    problem: &'p Problem<'p>,
     adviser: &'p Adviser<'p>,
     scope: &'scope Scope<'scope, 'p>,
     /// The start that was taken, and each move since.
@@ -59,20 +59,20 @@ pub struct Game<'scope, 'p> {
 impl<'scope, 'p> Game<'scope, 'p> {
     pub fn new(
         solver: &'p Solver,
-        program: &'p Program<'p>,
+        problem: &'p Problem<'p>,
         adviser: &'p Adviser<'p>,
         scope: &'scope Scope<'scope, 'p>,
     ) -> Evaluated<Self> {
         let mut game = Game {
             solver,
-            program,
+            problem,
             adviser,
             scope,
             history: Vec::new(),
             lost_at: None,
             way: Vec::new(),
             search: None,
-            cap: solver.move_cap(&mut Walker::new(program, &Budget::new(&solver.options.limits)))?,
+            cap: solver.move_cap(&mut Walker::new(problem, &Budget::new(&solver.options.limits)))?,
             outlook: Outlook::Thinking,
             choices: Vec::new(),
             arrows: [None; 4],
@@ -83,11 +83,11 @@ impl<'scope, 'p> Game<'scope, 'p> {
     }
 
     pub fn name(&self) -> &str {
-        &self.solver.model.name
+        &self.solver.spec.name
     }
 
     fn chooses_start(&self) -> bool {
-        self.solver.model.start.label.is_some()
+        self.solver.spec.start.label.is_some()
     }
 
     pub fn has_begun(&self) -> bool {
@@ -131,7 +131,7 @@ impl<'scope, 'p> Game<'scope, 'p> {
     fn go_back(&mut self, length: usize) -> Evaluated<()> {
         self.history.truncate(length);
         if self.history.is_empty() && !self.chooses_start() {
-            self.history = self.starts(&mut Walker::new(self.program, &Budget::new(&self.solver.options.limits)))?;
+            self.history = self.starts(&mut Walker::new(self.problem, &Budget::new(&self.solver.options.limits)))?;
         }
         self.lost_at = self.lost_at.filter(|&at| at <= self.history.len());
         self.arrive(false)
@@ -145,7 +145,7 @@ impl<'scope, 'p> Game<'scope, 'p> {
     fn arrive(&mut self, follows_way: bool) -> Evaluated<()> {
         self.cancel();
         let budget = Budget::new(&self.solver.options.limits);
-        let is_won = self.look(&mut Walker::new(self.program, &budget))?;
+        let is_won = self.look(&mut Walker::new(self.problem, &budget))?;
         match self.lost_at {
             Some(_) => self.learn(Advice::Lost),
             None if is_won => self.learn(Advice::Way(Vec::new())),
@@ -170,12 +170,12 @@ impl<'scope, 'p> Game<'scope, 'p> {
         self.choices =
             turns.into_iter().map(|turn| Choice { label: turn.label, cost: turn.cost, to: turn.to }).collect();
         self.drawing = walker.draw(position)?;
-        Ok(self.solver.model.objective.is_none() && walker.is_goal(&position.state)?)
+        Ok(self.solver.spec.objective.is_none() && walker.is_goal(&position.state)?)
     }
 
     /// The board as a choice would leave it.
     pub fn preview(&self, at: usize) -> Evaluated<Drawing> {
-        Walker::new(self.program, &Budget::new(&self.solver.options.limits)).draw(&self.choices[at].to)
+        Walker::new(self.problem, &Budget::new(&self.solver.options.limits)).draw(&self.choices[at].to)
     }
 
     fn think(&mut self) -> Evaluated<()> {

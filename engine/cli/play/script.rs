@@ -3,8 +3,8 @@
 use super::frame;
 use super::game::Game;
 use crate::cli::{Status, terminal};
-use crate::eval::Evaluated;
-use crate::source::{Diagnostic, printable, shortened};
+use crate::lang::eval::Evaluated;
+use crate::lang::source::{Diagnostic, printable, shortened};
 
 pub fn play(game: &mut Game) -> Evaluated<Status> {
     let mut status = Status::Answered;

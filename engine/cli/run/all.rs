@@ -2,14 +2,14 @@
 
 use crate::cli::batch::Printed;
 use crate::cli::{report, terminal};
-use crate::compile::Program;
-use crate::eval::Evaluated;
-use crate::graph::{Best, Count, Distances, StateGraph};
-use crate::input::Case;
+use crate::lang::eval::Evaluated;
+use crate::lang::input::Case;
+use crate::lang::source::{Diagnostic, counted};
 use crate::limits::{Budget, Halt};
-use crate::replay::{Verdict, Walker};
+use crate::model::Problem;
+use crate::solve::replay::{Verdict, Walker};
 use crate::solve::{Outcome, Solver};
-use crate::source::{Diagnostic, counted};
+use crate::tools::analysis::{Best, Count, Distances, StateGraph};
 use serde_json::{Value as Json, json};
 
 pub struct Listing<'l> {
@@ -71,8 +71,8 @@ impl Listing<'_> {
 
     /// Passes each solution's labels to `take` until it returns false, and counts them all.
     fn list(&self, verdict: Verdict, take: &mut dyn FnMut(&[&str]) -> bool) -> Evaluated<Count> {
-        let (program, budget) = (Program::new(self.case, self.budget)?, self.budget);
-        let mut walker = Walker::new(&program, budget);
+        let (problem, budget) = (Problem::new(self.case, self.budget)?, self.budget);
+        let mut walker = Walker::new(&problem, budget);
         let graph = StateGraph::tight(self.solver, &mut walker, verdict, budget)?;
         let to_goal = Distances::to_goal(&graph, budget)?;
         let best = Best::new(&graph, &to_goal);

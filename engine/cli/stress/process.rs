@@ -1,10 +1,10 @@
 //! Runs the user's program on one input, and ends it with all of its children.
 #![allow(unsafe_code)]
 
-use crate::eval::Evaluated;
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Limit, Limits};
-use crate::source::Diagnostic;
-use crate::vary::stress::{Ending, Reply};
+use crate::tools::stress::{Ending, Reply};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};

@@ -1,9 +1,9 @@
 //! What a stress run prints.
 
 use crate::cli::report::grouped;
+use crate::lang::source::{counted, printable, shortened};
 use crate::solve::Answer;
-use crate::source::{counted, printable, shortened};
-use crate::vary::stress::{Ending, Failure, Tally};
+use crate::tools::stress::{Ending, Failure, Tally};
 use serde_json::{Value as Json, json};
 use std::time::Duration;
 

@@ -2,9 +2,9 @@
 
 use crate::cli::files::{read_text, replace, unreadable};
 use crate::cli::shipped::{Shipped, shipped};
+use crate::lang::source::{Diagnostic, Source};
 use crate::limits::Limits;
-use crate::source::{Diagnostic, Source};
-use crate::trial::Snapshot;
+use crate::tools::testing::Snapshot;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};

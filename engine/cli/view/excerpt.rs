@@ -2,13 +2,13 @@
 //!
 //! `page/level.js` reads what this writes.
 
+use super::overview::Overview;
 use super::pictures::Pictures;
-use super::survey::Survey;
 use crate::cli::steering::steered;
-use crate::eval::Evaluated;
-use crate::graph::{Node, Tour};
+use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
-use crate::replay::{Position, Walker};
+use crate::solve::replay::{Position, Walker};
+use crate::tools::analysis::{Node, Tour};
 use serde_json::{Value as Json, json};
 
 const MOST_STATES: usize = 30_000;
@@ -33,9 +33,9 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn around(survey: &Survey, walker: &mut Walker, budget: &Budget) -> Evaluated<Excerpt> {
+    pub fn around(overview: &Overview, walker: &mut Walker, budget: &Budget) -> Evaluated<Excerpt> {
         let (mut excerpt, mut tour) = (Excerpt::default(), Tour::new(walker, budget));
-        for path in survey.solution.iter() {
+        for path in overview.solution.iter() {
             for position in std::iter::once(&path.start).chain(path.turns.iter().map(|turn| &turn.to)) {
                 excerpt.solution = tour.add(position)? as usize + 1;
             }
@@ -43,7 +43,7 @@ impl Excerpt {
         for (index, start) in walker.starts()? {
             excerpt.starts.push((tour.add(&start)?, walker.start_label(index)?));
         }
-        let fits = survey.by_depth().is_some_and(|counts| counts.iter().sum::<u64>() <= MOST_STATES as u64);
+        let fits = overview.by_depth().is_some_and(|counts| counts.iter().sum::<u64>() <= MOST_STATES as u64);
         let most = if fits { MOST_STATES } else { excerpt.solution + MOST_STATES_OF_A_PART };
         while let Some((number, position)) = tour.visit()? {
             let Pictures { work, size, .. } = excerpt.pictures;
@@ -52,18 +52,18 @@ impl Excerpt {
             if excerpt.is_cut {
                 break;
             }
-            excerpt.add(&position, survey, &mut tour, walker)?;
+            excerpt.add(&position, overview, &mut tour, walker)?;
         }
         Ok(excerpt)
     }
 
-    fn add(&mut self, position: &Position, survey: &Survey, tour: &mut Tour, walker: &mut Walker) -> Evaluated<()> {
+    fn add(&mut self, position: &Position, overview: &Overview, tour: &mut Tour, walker: &mut Walker) -> Evaluated<()> {
         let (shared, shapes, lines) = self.pictures.add(walker.draw(position)?);
-        let (standing, turns) = (survey.standing(position, walker)?, walker.turns(position)?);
+        let (standing, turns) = (overview.standing(position, walker)?, walker.turns(position)?);
         let (arrows, mut moves) = (steered(&turns), Vec::new());
         for (at, turn) in turns.iter().enumerate() {
             let side = arrows.iter().position(|&arrow| arrow == Some(at)).map_or(0, |side| side + 1);
-            let flags = side * 2 + usize::from(survey.is_best(position, turn));
+            let flags = side * 2 + usize::from(overview.is_best(position, turn));
             // Costs are text, since a script's numbers lose digits past 2^53.
             let (label, cost) = (self.pictures.text(&turn.label), self.pictures.text(&turn.cost.to_string()));
             moves.extend([label, cost, tour.add(&turn.to)? as usize, flags]);

@@ -2,23 +2,23 @@
 
 use serde_json::Value as Json;
 
-const TEMPLATE: &str = include_str!("page/index.html");
-const STYLE: &str = include_str!("page/style.css");
+const TEMPLATE: &str = include_str!("../../web/page/index.html");
+const STYLE: &str = include_str!("../../web/page/style.css");
 
 /// Each after those that it imports. They become one module, so no two may declare the same name.
 const MODULES: [&str; 12] = [
-    include_str!("page/dom.js"),
-    include_str!("page/level.js"),
-    include_str!("page/game.js"),
-    include_str!("page/outline.js"),
-    include_str!("page/motion.js"),
-    include_str!("page/board.js"),
-    include_str!("page/layout.js"),
-    include_str!("page/gestures.js"),
-    include_str!("page/map.js"),
-    include_str!("page/chart.js"),
-    include_str!("page/player.js"),
-    include_str!("page/main.js"),
+    include_str!("../../web/page/dom.js"),
+    include_str!("../../web/page/level.js"),
+    include_str!("../../web/page/game.js"),
+    include_str!("../../web/page/outline.js"),
+    include_str!("../../web/page/motion.js"),
+    include_str!("../../web/page/board.js"),
+    include_str!("../../web/page/layout.js"),
+    include_str!("../../web/page/gestures.js"),
+    include_str!("../../web/page/map.js"),
+    include_str!("../../web/page/chart.js"),
+    include_str!("../../web/page/player.js"),
+    include_str!("../../web/page/main.js"),
 ];
 
 pub fn page(data: &Json) -> String {

@@ -1,9 +1,9 @@
 //! The drawings of a page. Each shape and each text is stored once, and a drawing lists their numbers.
 
-use crate::check::code::Color;
-use crate::replay::{Drawing, Painted};
-use crate::source::printable;
-use crate::value::Point;
+use crate::lang::check::code::Color;
+use crate::lang::source::printable;
+use crate::lang::value::Point;
+use crate::solve::replay::{Drawing, Painted};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde_json::{Value as Json, json};

@@ -1,0 +1,167 @@
+//! What is known of a level for its page: everything if its graph can be built, and otherwise a solution.
+
+use crate::cli::report::grouped;
+use crate::lang::eval::Evaluated;
+use crate::lang::source::counted;
+use crate::limits::{Budget, Halt, Limit};
+use crate::search::space::Measure;
+use crate::solve::replay::{Path, Position, Turn, Walker};
+use crate::solve::{Outcome, Solver};
+use crate::tools::analysis::{Analysis, Best, Count, Reach, StateGraph};
+use rustc_hash::FxHashMap;
+
+/// The largest graph that is built for a page, in edges and words of states: a few seconds' work.
+const MOST_SIZE: usize = 8_000_000;
+
+pub struct Overview {
+    pub solution: Option<Path>,
+    best_value: Option<i64>,
+    cap: Option<u64>,
+    extent: Extent,
+}
+
+enum Extent {
+    Whole {
+        graph: Box<StateGraph>,
+        analysis: Box<Analysis>,
+        depths: Vec<u32>,
+    },
+    /// For each state of the solution, the moves before it and the cost after it.
+    Solution(FxHashMap<Vec<u64>, (usize, u64)>),
+}
+
+/// What is known of one state.
+pub struct Standing {
+    pub is_goal: bool,
+    /// `Some(None)` for a dead end.
+    pub to_goal: Option<Option<u64>>,
+    pub depth: Option<u32>,
+}
+
+impl Overview {
+    pub fn of(solver: &Solver, walker: &mut Walker, budget: &Budget) -> Evaluated<Overview> {
+        let cap = solver.move_cap(walker)?;
+        match Overview::whole(solver, walker, cap, budget) {
+            Err(Halt::Limit(Limit::States | Limit::Memory)) => {}
+            surveyed => return surveyed,
+        }
+        let answer = solver.run(walker.problem.case, budget, true)?;
+        let best_value = match answer.outcome {
+            Outcome::Stopped(limit) => return Err(limit.into()),
+            Outcome::Solved(verdict) => verdict.best,
+            Outcome::Unsolvable => None,
+        };
+        let mut steps = FxHashMap::default();
+        if let Some(path) = &answer.path {
+            let mut rest = path.cost();
+            steps.insert(path.start.state.clone(), (0, rest));
+            for (turn, made) in path.turns.iter().zip(1..) {
+                rest -= turn.cost;
+                steps.insert(turn.to.state.clone(), (made, rest));
+            }
+        }
+        Ok(Overview { solution: answer.path, best_value, cap, extent: Extent::Solution(steps) })
+    }
+
+    fn whole(solver: &Solver, walker: &mut Walker, cap: Option<u64>, budget: &Budget) -> Evaluated<Overview> {
+        let graph = Box::new(StateGraph::of(solver, walker, Reach { depth: None, size: Some(MOST_SIZE) }, budget)?);
+        let analysis = Box::new(Analysis::of(&graph, budget)?);
+        let solution = analysis.solution.as_ref().map(|nodes| graph.path(nodes, walker)).transpose()?;
+        let (best_value, depths) = (graph.best_value, graph.depths().collect());
+        Ok(Overview { solution, best_value, cap, extent: Extent::Whole { graph, analysis, depths } })
+    }
+
+    pub fn standing(&self, position: &Position, walker: &mut Walker) -> Evaluated<Standing> {
+        let (state, spec) = (&position.state, walker.problem.spec);
+        let steps = match &self.extent {
+            Extent::Solution(steps) => steps,
+            Extent::Whole { graph, analysis, depths } => {
+                let node = graph.find(state).ok_or_else(|| walker.lost())?;
+                let (is_goal, depth) = (graph.is_goal[node as usize], Some(depths[node as usize]));
+                return Ok(Standing { is_goal, to_goal: Some(analysis.to_goal.of(node)), depth });
+            }
+        };
+        let is_goal = (spec.goal.is_none() || walker.is_goal(state)?)
+            && (spec.objective.is_none() || Some(walker.measure(Measure::Objective, state)?) == self.best_value);
+        let to_goal = match steps.get(state) {
+            _ if is_goal => Some(Some(0)),
+            Some(&(_, rest)) => Some(Some(rest)),
+            None => (self.solution.is_none() && self.cap.is_none()).then_some(None),
+        };
+        Ok(Standing { is_goal, to_goal, depth: None })
+    }
+
+    /// Whether a move is known to begin a best way to a goal.
+    pub fn is_best(&self, from: &Position, turn: &Turn) -> bool {
+        match &self.extent {
+            Extent::Whole { graph, analysis, .. } => {
+                let best = Best { graph, to_goal: &analysis.to_goal, cost: analysis.cost };
+                let ends = graph.find(&from.state).zip(graph.find(&turn.to.state));
+                ends.is_some_and(|(from, to)| from != to && best.takes(from, to, turn.cost))
+            }
+            Extent::Solution(steps) => {
+                let ends = steps.get(&from.state).zip(steps.get(&turn.to.state));
+                ends.is_some_and(|(&from, &(made, rest))| (from.0 + 1, from.1) == (made, rest + turn.cost))
+            }
+        }
+    }
+
+    /// Numbers, each with what it counts.
+    pub fn figures(&self) -> Vec<(String, &'static str)> {
+        let mut figures = Vec::from_iter(self.best_value.map(|value| (value.to_string(), "best value")));
+        figures.push(match &self.solution {
+            Some(path) if path.cost() == path.turns.len() as u64 => (grouped(path.cost()), "fewest moves"),
+            Some(path) => (grouped(path.cost()), "least cost"),
+            None => ("none".to_owned(), "solution"),
+        });
+        if let Extent::Whole { graph, analysis, .. } = &self.extent {
+            figures.extend(self.solution.as_ref().map(|_| (readable(&analysis.solutions), "best solutions")));
+            let counts = [(graph.len(), "states"), (analysis.goals, "goals"), (analysis.dead_ends, "dead ends")];
+            figures.extend(counts.map(|(count, name)| (grouped(count as u64), name)));
+        }
+        figures
+    }
+
+    pub fn by_depth(&self) -> Option<&[u64]> {
+        if let Extent::Whole { graph, .. } = &self.extent { Some(&graph.by_depth) } else { None }
+    }
+
+    /// Says what the page leaves out, if anything.
+    pub fn omission(&self, shown: usize, is_cut: bool) -> Option<String> {
+        let middle = if self.solution.is_some() { "the solution" } else { "the start" };
+        let part = format!("the {} around {middle}", counted(grouped(shown as u64), "state"));
+        match &self.extent {
+            Extent::Whole { graph, .. } => is_cut.then(|| {
+                format!(
+                    "The graph is too large to show whole. Of its {} states, the page has {part}.",
+                    grouped(graph.len() as u64)
+                )
+            }),
+            Extent::Solution(_) => Some(format!(
+                "The graph is too large to build. The page has {part}, and knows the distance to a goal only on the solution."
+            )),
+        }
+    }
+
+    pub fn cap_note(&self) -> Option<String> {
+        let moves = counted(self.cap?, "move");
+        Some(match self.extent {
+            Extent::Whole { .. } => format!("The puzzle allows at most {moves}. This page looks beyond that limit."),
+            Extent::Solution(_) => format!("The puzzle allows at most {moves}, and the solution keeps to that."),
+        })
+    }
+}
+
+/// A count in full, or its first three digits and its power of ten.
+fn readable(count: &Count) -> String {
+    let Count::Finite(number) = count else { return count.to_string() };
+    match u64::try_from(number) {
+        Ok(small @ ..1_000_000_000_000) => grouped(small),
+        _ => {
+            let digits = number.to_string();
+            let raised = |digit: u8| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'));
+            let power: String = (digits.len() - 1).to_string().bytes().filter_map(raised).collect();
+            format!("{}.{}… × 10{power}", &digits[..1], &digits[1..3])
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Reading the state's variables from its words, and writing a successor's.
+
+use super::codec::Code;
+use super::symbolic::Sym;
+use super::{Lowered, Lowerer, unsupported};
+use crate::codegen::ir::{Part, Stmt, V};
+use crate::lang::check::spec::COST;
+use crate::model::domain::Domain;
+use crate::model::group::Group;
+use crate::model::layout::{Field, Stored};
+
+/// The widest state that is compiled, in words.
+const MAX_WORDS: usize = 512;
+
+impl Lowerer<'_> {
+    pub fn load(&mut self) -> Lowered<()> {
+        let layout = &self.problem.layout;
+        if layout.words > MAX_WORDS {
+            return unsupported("the state is too wide");
+        }
+        let mut used = vec![0; layout.words];
+        layout.variables.iter().flat_map(|stored| &stored.fields).for_each(|field| used[field.word] += field.bits);
+        self.words = used.into_iter().enumerate().map(|(word, bits)| self.ir.state(word, bits)).collect();
+        for stored in &layout.variables {
+            let kept = self.kept(stored);
+            let codes: Vec<V> = kept.iter().map(|code| code[0].value).collect();
+            self.slots[stored.slot] = self.decode(&stored.domain, &codes)?;
+            self.loaded.push((self.slots[stored.slot].clone(), kept.into()));
+        }
+        Ok(())
+    }
+
+    /// A variable's fields as they are in the state.
+    fn kept(&mut self, stored: &Stored) -> Vec<Code> {
+        let code = |field: &Field| {
+            vec![Part {
+                value: self.ir.extract(self.words[field.word], field.shift, field.bits),
+                shift: 0,
+                bits: field.bits,
+            }]
+        };
+        stored.fields.iter().map(code).collect()
+    }
+
+    pub fn commit(&mut self, with_costs: bool) -> Lowered<()> {
+        let mut words = vec![Code::new(); self.words.len()];
+        for (at, stored) in self.problem.layout.variables.iter().enumerate() {
+            let ((before, kept), after) = (self.loaded[at].clone(), self.slots[stored.slot].clone());
+            let mut codes = self.changed(&stored.domain, &before, &after, &kept)?;
+            stored.groups.iter().try_for_each(|group| self.canonical(group, stored, &kept, &mut codes))?;
+            for (field, code) in stored.fields.iter().zip(codes) {
+                words[field.word].extend(code.into_iter().map(|part| Part { shift: part.shift + field.shift, ..part }));
+            }
+        }
+        let words = words.iter().map(|parts| self.ir.assemble(parts)).collect();
+        let cost = with_costs.then(|| self.int(&self.slots[COST].clone())).transpose()?;
+        self.body.push(Stmt::Emit(words, cost));
+        Ok(())
+    }
+
+    /// The fields of `after`. Whatever is as it was keeps the fields that it had, and needs no check.
+    fn changed(&mut self, domain: &Domain, before: &Sym, after: &Sym, mut kept: &[Code]) -> Lowered<Vec<Code>> {
+        match (domain, before, after) {
+            _ if before == after => Ok(kept.to_vec()),
+            (Domain::Tuple { parts, form }, Sym::Items(_, before), Sym::Items(own, after))
+                if own == form && after.len() == parts.len() =>
+            {
+                let mut codes = Vec::with_capacity(kept.len());
+                for (at, part) in parts.iter().enumerate() {
+                    codes.extend(self.changed(
+                        part,
+                        &before[at],
+                        &after[at],
+                        kept.split_off(..part.fields()).unwrap_or_default(),
+                    )?);
+                }
+                Ok(codes)
+            }
+            _ => self.encode(domain, after),
+        }
+    }
+
+    /// Sorts interchangeable members. Those that did not change are in order already, so each that did is merged in
+    /// with one minimum and one maximum for each place.
+    fn canonical(&mut self, group: &Group, stored: &Stored, kept: &[Code], codes: &mut [Code]) -> Lowered<()> {
+        let widths: Vec<u32> = stored.fields[group.fields[0].clone()].iter().map(|field| field.bits).collect();
+        let shift = |field: usize| widths[field + 1..].iter().sum::<u32>();
+        let has_changed: Vec<bool> = group.fields.iter().map(|own| codes[own.clone()] != kept[own.clone()]).collect();
+        if !has_changed.contains(&true) {
+            return Ok(());
+        } else if widths.iter().sum::<u32>() > 63 {
+            return unsupported("the interchangeable members are too wide to sort");
+        }
+        let (mut sorted, mut moved) = (Vec::new(), Vec::new());
+        for (own, has_changed) in group.fields.iter().zip(has_changed) {
+            let fields = codes[own.clone()].iter().enumerate();
+            let parts: Code = fields
+                .flat_map(|(at, code)| code.iter().map(move |part| Part { shift: part.shift + shift(at), ..*part }))
+                .collect();
+            let key = self.ir.assemble(&parts);
+            if has_changed { &mut moved } else { &mut sorted }
+                .push(self.ir.bounded(key, (0, ((1u64 << widths.iter().sum::<u32>()) - 1) as i64)));
+        }
+        for key in moved {
+            let place = |at: usize| {
+                let raised = at.checked_sub(1).map_or(key, |before| self.ir.max(sorted[before], key));
+                sorted.get(at).map_or(raised, |&own| self.ir.min(raised, own))
+            };
+            sorted = (0..=sorted.len()).map(place).collect();
+        }
+        for (own, key) in group.fields.iter().zip(sorted) {
+            for (at, code) in codes[own.clone()].iter_mut().enumerate() {
+                *code = vec![Part { value: self.ir.extract(key, shift(at), widths[at]), shift: 0, bits: widths[at] }];
+            }
+        }
+        self.check_size()
+    }
+}

@@ -1,0 +1,180 @@
+//! Machine code for one routine: compiling it, calling it and freeing it.
+#![allow(unsafe_code)]
+
+use super::codegen::{frame, generate};
+use crate::codegen::ir::{Routine, Stmt};
+use crate::search::space::Successors;
+use cranelift_codegen::ir::{AbiParam, types::I64};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+use std::sync::{Mutex, OnceLock};
+
+type Entry = unsafe extern "C" fn(*mut usize) -> i64;
+
+pub struct Code {
+    /// Owns the memory that `entry` points into.
+    module: Mutex<Option<JITModule>>,
+    entry: Entry,
+    shape: Shape,
+    routine: Routine,
+    data_length: usize,
+    /// The same routine in the shape `Unseen`, once that is asked for.
+    sifting: OnceLock<Option<Box<Code>>>,
+}
+
+/// What a routine writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Successors {
+        with_costs: bool,
+    },
+    /// Only those successors of one word whose bit in a bitmap is clear, with no costs. It sets their bits.
+    Unseen,
+    Numbers,
+}
+
+/// The host's instruction set, or why Cranelift cannot compile for it.
+pub fn host() -> Result<&'static OwnedTargetIsa, &'static str> {
+    static HOST: OnceLock<Result<OwnedTargetIsa, String>> = OnceLock::new();
+    let detect = || {
+        let mut flags = settings::builder();
+        // The IR arrives optimised and scheduled, so Cranelift's own passes would only cost time.
+        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in [
+            ("opt_level", "none"),
+            ("enable_verifier", verifies),
+            ("is_pic", "false"),
+            ("unwind_info", "false"),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+        ] {
+            flags.set(name, value).map_err(|error| error.to_string())?;
+        }
+        let isa =
+            cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        if isa.pointer_type() == I64 && cfg!(target_endian = "little") {
+            Ok(isa)
+        } else {
+            Err("it is not a 64-bit little-endian machine".to_owned())
+        }
+    };
+    HOST.get_or_init(detect).as_ref().map_err(String::as_str)
+}
+
+/// Whether the statements write only what the shape has room for, and all of it.
+fn writes_as(body: &[Stmt], shape: Shape) -> bool {
+    body.iter().all(|stmt| match stmt {
+        Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, shape),
+        Stmt::Emit(_, cost) => shape == Shape::Unseen || shape == Shape::Successors { with_costs: cost.is_some() },
+        Stmt::Yield(_) => shape == Shape::Numbers,
+        Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
+    })
+}
+
+impl Code {
+    pub fn compile(routine: &Routine, shape: Shape) -> Result<Code, String> {
+        assert!(writes_as(&routine.body, shape) && routine.words > 0 && (shape != Shape::Unseen || routine.words == 1));
+        if routine.data_length() > i32::MAX as usize {
+            return Err("its tables are too large".to_owned());
+        }
+        let mut module = JITModule::new(JITBuilder::with_isa(host()?.clone(), default_libcall_names()));
+        let mut context = module.make_context();
+        context.func.signature.params.push(AbiParam::new(I64));
+        context.func.signature.returns.push(AbiParam::new(I64));
+        let mut scratch = FunctionBuilderContext::new();
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        generate(&mut builder, routine, shape);
+        builder.finalize(module.target_config());
+        let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
+        module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
+        module.finalize_definitions().map_err(|error| format!("{error:?}"))?;
+        // SAFETY: the function was just defined with this signature, in the host's default calling convention.
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function)) };
+        Ok(Code {
+            module: Mutex::new(Some(module)),
+            entry,
+            shape,
+            routine: routine.clone(),
+            sifting: OnceLock::new(),
+            data_length: routine.data_length(),
+        })
+    }
+
+    #[inline]
+    pub fn sifting(&self, is_affordable: impl Fn(&Routine) -> bool) -> Option<&Code> {
+        let compile =
+            || is_affordable(&self.routine).then(|| Code::compile(&self.routine, Shape::Unseen).ok().map(Box::new));
+        self.sifting.get_or_init(|| compile().flatten()).as_deref()
+    }
+
+    #[inline]
+    fn frame(&self, data: &[u8], states: &[u64], next: usize) -> [usize; frame::WORDS] {
+        assert!(data.len() >= self.data_length && next * self.routine.words <= states.len());
+        let mut frame = [0; frame::WORDS];
+        frame[frame::STATES] = states.as_ptr().expose_provenance();
+        frame[frame::DATA] = data.as_ptr().expose_provenance();
+        (frame[frame::NEXT], frame[frame::COUNT]) = (next, states.len() / self.routine.words);
+        frame
+    }
+
+    /// Appends the successors of the states that `out` has none for yet, as far as it can, and says why it stopped.
+    #[inline]
+    pub fn expand(&self, data: &[u8], states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
+        assert!(self.shape != Shape::Numbers && (self.shape == Shape::Unseen) == seen.is_some());
+        let with_costs = self.shape == Shape::Successors { with_costs: true };
+        let (mut frame, produced) =
+            (self.frame(data, states, out.ends.len()), out.ends.last().map_or(0, |&end| end as usize));
+        assert!(out.states.len() == produced * self.routine.words && (!with_costs || out.costs.len() == produced));
+        let capacity = (out.states.capacity() / self.routine.words).min(u32::MAX as usize);
+        out.ends.reserve(frame[frame::COUNT] - out.ends.len());
+        out.costs.reserve(if with_costs { capacity - produced } else { 0 });
+        frame[frame::OUT] = out.states.as_mut_ptr().expose_provenance();
+        frame[frame::COSTS] = out.costs.as_mut_ptr().expose_provenance();
+        frame[frame::ENDS] = out.ends.as_mut_ptr().expose_provenance();
+        (frame[frame::PRODUCED], frame[frame::CAPACITY]) = (produced, capacity);
+        if let Some(seen) = &mut seen {
+            (frame[frame::SEEN_MASK], frame[frame::SEEN]) =
+                ((1 << seen.len().ilog2()) - 1, seen.as_mut_ptr().expose_provenance());
+        }
+        // SAFETY: the code reads only within `states` and `data`, masks each index into `seen`, writes an end for each state that it finishes, and
+        // writes successors and costs only below `capacity`, with no gap (see `codegen`). All of that room was reserved
+        // above, so the lengths set here cover initialised memory.
+        let status = unsafe {
+            let status = (self.entry)(frame.as_mut_ptr());
+            out.ends.set_len(frame[frame::NEXT]);
+            out.states.set_len(frame[frame::PRODUCED] * self.routine.words);
+            out.costs.set_len(if with_costs { frame[frame::PRODUCED] } else { 0 });
+            status
+        };
+        // A state that was left unfinished must leave no trace.
+        let finished = out.ends.last().map_or(0, |&end| end as usize);
+        if let Some(seen) = seen {
+            out.states[finished..].iter().for_each(|&state| seen[(state >> 6) as usize] &= !(1 << (state & 63)));
+        }
+        out.states.truncate(finished * self.routine.words);
+        out.costs.truncate(finished);
+        status
+    }
+
+    /// Fills `out` from `next` on, as far as it can. Gives why it stopped, and where.
+    #[inline]
+    pub fn measure(&self, data: &[u8], states: &[u64], next: usize, out: &mut [i64]) -> (i64, usize) {
+        let mut frame = self.frame(data, states, next);
+        assert!(self.shape == Shape::Numbers && out.len() >= frame[frame::COUNT]);
+        frame[frame::OUT] = out.as_mut_ptr().expose_provenance();
+        // SAFETY: the code reads only within `states` and `data`, and writes only the entry of `out` for each state.
+        (unsafe { (self.entry)(frame.as_mut_ptr()) }, frame[frame::NEXT])
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
+            // SAFETY: `entry` is called only through `&self`, so no call is running and none can follow.
+            unsafe { module.free_memory() }
+        }
+    }
+}

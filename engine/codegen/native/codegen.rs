@@ -1,0 +1,431 @@
+//! IR to Cranelift IR.
+//!
+//! Memory safety rests on this file alone, whatever the IR says: a table's index is masked to its length, a state's
+//! word is clamped to the state, and room is checked before successors are written: once a state for those
+//! outside loops, and each time for the others, which leave that room free.
+
+use super::code::Shape;
+use crate::codegen::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+
+/// The words of the one argument, a pointer to which the function takes.
+pub mod frame {
+    pub const STATES: usize = 0;
+    /// The index of the first state to work on, and on return of the first that is not done.
+    pub const NEXT: usize = 1;
+    pub const COUNT: usize = 2;
+    pub const OUT: usize = 3;
+    pub const COSTS: usize = 4;
+    pub const ENDS: usize = 5;
+    /// The successors in `OUT`, and on return with those of an unfinished state too.
+    pub const PRODUCED: usize = 6;
+    pub const CAPACITY: usize = 7;
+    pub const DATA: usize = 8;
+    pub const SEEN: usize = 9;
+    pub const SEEN_MASK: usize = 10;
+    pub const WORDS: usize = 11;
+}
+
+/// What the function returns.
+pub mod status {
+    pub const DONE: i64 = 0;
+    pub const BAILED: i64 = 1;
+    pub const FULL: i64 = 2;
+    pub const TIRED: i64 = 3;
+}
+
+/// The rounds of all loops in one call. It is below the language's limit, so only the interpreter ever reports that.
+const FUEL: i64 = 1 << 22;
+/// A guard with at most this much work after it is not branched on: its successor is written, and counted or not.
+const MAX_SPECULATION: usize = 28;
+
+struct Generator<'g, 'f> {
+    builder: &'g mut FunctionBuilder<'f>,
+    routine: &'g Routine,
+    shape: Shape,
+    schedule: &'g Schedule,
+    values: Vec<Option<Value>>,
+    scopes_opened: usize,
+    arguments: [Value; frame::WORDS],
+    index: Value,
+    state: Value,
+    produced: Variable,
+    /// The capacity, less a place for each successor that is not in a loop. It may be negative.
+    spare_room: Value,
+    fuel: Variable,
+    /// By status.
+    exits: [Block; 4],
+    block_exit: Block,
+    loop_exit: Option<(Block, &'g [Carry])>,
+}
+
+pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, shape: Shape) {
+    let emits = shape != Shape::Numbers;
+    let flags = MemFlagsData::trusted();
+    let [entry, head, body, next] = [(); 4].map(|()| builder.create_block());
+    let exits = [(); 4].map(|()| builder.create_block());
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+    let frame = builder.block_params(entry)[0];
+    let arguments: [Value; frame::WORDS] =
+        std::array::from_fn(|at| builder.ins().load(I64, flags, frame, 8 * at as i32));
+    let (produced, fuel, full_tank) =
+        (builder.declare_var(I64), builder.declare_var(I64), builder.ins().iconst(I64, FUEL));
+    builder.def_var(produced, arguments[frame::PRODUCED]);
+    builder.def_var(fuel, full_tank);
+    let reserved = builder.ins().iconst(I64, emits_outside_loops(&routine.body));
+    let spare_room = builder.ins().isub(arguments[frame::CAPACITY], reserved);
+    let index = builder.append_block_param(head, I64);
+    builder.ins().jump(head, &[arguments[frame::NEXT].into()]);
+
+    builder.switch_to_block(head);
+    let more = builder.ins().icmp(IntCC::UnsignedLessThan, index, arguments[frame::COUNT]);
+    builder.ins().brif(more, body, &[], exits[status::DONE as usize], &[]);
+
+    builder.switch_to_block(body);
+    let (schedule, values) = (&Schedule::new(routine), vec![None; routine.nodes.len()]);
+    let mut generator = Generator {
+        builder,
+        routine,
+        shape,
+        schedule,
+        values,
+        scopes_opened: 0,
+        arguments,
+        index,
+        state: index,
+        produced,
+        spare_room,
+        fuel,
+        exits,
+        block_exit: next,
+        loop_exit: None,
+    };
+    generator.state = generator.address(arguments[frame::STATES], index, 8 * routine.words);
+    if emits {
+        generator.check_room(IntCC::SignedLessThanOrEqual);
+    }
+    generator.scope(&routine.body, false);
+    generator.builder.ins().jump(next, &[]);
+
+    generator.builder.switch_to_block(next);
+    if emits {
+        let (end, count) = (generator.address(arguments[frame::ENDS], index, 4), generator.builder.use_var(produced));
+        generator.builder.ins().istore32(flags, count, end, 0);
+    }
+    let following = generator.plus(index, 1);
+    builder.ins().jump(head, &[following.into()]);
+
+    for (status, exit) in (0..).zip(exits) {
+        builder.set_cold_block(exit);
+        builder.switch_to_block(exit);
+        builder.ins().store(flags, index, frame, 8 * frame::NEXT as i32);
+        let count = builder.use_var(produced);
+        builder.ins().store(flags, count, frame, 8 * frame::PRODUCED as i32);
+        let status = builder.ins().iconst(I64, status);
+        builder.ins().return_(&[status]);
+    }
+    builder.seal_all_blocks();
+}
+
+fn emits_outside_loops(body: &[Stmt]) -> i64 {
+    let count = |stmt: &Stmt| match stmt {
+        Stmt::Block(inner) => emits_outside_loops(inner),
+        other => matches!(other, Stmt::Emit(..)).into(),
+    };
+    body.iter().map(count).sum()
+}
+
+fn comparison(op: Binary) -> Option<IntCC> {
+    Some(match op {
+        Binary::Eq => IntCC::Equal,
+        Binary::Ne => IntCC::NotEqual,
+        Binary::Lt => IntCC::SignedLessThan,
+        Binary::Le => IntCC::SignedLessThanOrEqual,
+        Binary::Below => IntCC::UnsignedLessThan,
+        Binary::NotBelow => IntCC::UnsignedGreaterThanOrEqual,
+        _ => return None,
+    })
+}
+
+impl<'g> Generator<'g, '_> {
+    fn int(&mut self, number: i64) -> Value {
+        self.builder.ins().iconst(I64, number)
+    }
+
+    fn plus(&mut self, value: Value, number: i64) -> Value {
+        let number = self.int(number);
+        self.builder.ins().iadd(value, number)
+    }
+
+    fn address(&mut self, base: Value, index: Value, size: usize) -> Value {
+        let factor = self.int(if size.is_power_of_two() { size.ilog2().into() } else { size as i64 });
+        let offset = if size.is_power_of_two() {
+            self.builder.ins().ishl(index, factor)
+        } else {
+            self.builder.ins().imul(index, factor)
+        };
+        self.builder.ins().iadd(base, offset)
+    }
+
+    fn node(&self, v: V) -> Node {
+        self.routine.nodes[v.0 as usize]
+    }
+
+    /// Constants are made afresh at each use, so that they hold no register.
+    fn value(&mut self, v: V) -> Value {
+        match self.node(v) {
+            Node::Const(number) => self.int(number),
+            _ => self.values[v.0 as usize].expect("the schedule places a node before its uses"),
+        }
+    }
+
+    /// A comparison is made again where it is tested, so that it fuses with the branch or the select.
+    fn test(&mut self, v: V) -> Value {
+        match self.node(v) {
+            Node::Binary(op, a, b) if let Some(code) = comparison(op) => {
+                let (a, b) = (self.value(a), self.value(b));
+                self.builder.ins().icmp(code, a, b)
+            }
+            _ => self.value(v),
+        }
+    }
+
+    fn work_out(&mut self, placed: &Placed) {
+        placed.iter().for_each(|&v| self.values[v.0 as usize] = Some(self.instruction(v)));
+    }
+
+    fn instruction(&mut self, v: V) -> Value {
+        let fixed = MemFlagsData::new().with_notrap().with_readonly();
+        match self.node(v) {
+            Node::Const(_) | Node::Carried(_) => self.value(v),
+            Node::Bounded(same, ..) => self.value(same),
+            Node::State(word) => {
+                self.builder.ins().load(I64, fixed, self.state, 8 * (word as usize).min(self.routine.words - 1) as i32)
+            }
+            Node::StateAt(word) => {
+                let (word, last) = (self.value(word), self.int(self.routine.words as i64 - 1));
+                let word = self.builder.ins().umin(word, last);
+                let address = self.address(self.state, word, 8);
+                self.builder.ins().load(I64, fixed, address, 0)
+            }
+            Node::Load { table, index } => {
+                let (table, mut address) = (self.routine.tables[table as usize], self.arguments[frame::DATA]);
+                if table.entries > 1 {
+                    let is_masked = matches!(self.node(index), Node::Binary(Binary::And, _, mask)
+                        if matches!(self.node(mask), Node::Const(mask) if (mask as u64) < table.entries as u64));
+                    let (index, mask) = (self.value(index), self.int(table.entries as i64 - 1));
+                    let index = if is_masked { index } else { self.builder.ins().band(index, mask) };
+                    address = self.address(address, index, table.width);
+                }
+                match (table.width, table.offset as i32) {
+                    (1, offset) => self.builder.ins().uload8(I64, fixed, address, offset),
+                    (2, offset) => self.builder.ins().uload16(I64, fixed, address, offset),
+                    (4, offset) => self.builder.ins().uload32(fixed, address, offset),
+                    (_, offset) => self.builder.ins().load(I64, fixed, address, offset),
+                }
+            }
+            Node::Unary(op, a) => {
+                let a = self.value(a);
+                match op {
+                    Unary::TrailingZeros => self.builder.ins().ctz(a),
+                    Unary::LeadingZeros => self.builder.ins().clz(a),
+                    Unary::Ones => self.builder.ins().popcnt(a),
+                }
+            }
+            Node::Select(condition, a, b) => {
+                let (a, b, condition) = (self.value(a), self.value(b), self.test(condition));
+                self.builder.ins().select(condition, a, b)
+            }
+            Node::Binary(op, ..) if comparison(op).is_some() => {
+                let truth = self.test(v);
+                debug_assert_eq!(self.builder.func.dfg.value_type(truth), I8);
+                self.builder.ins().uextend(I64, truth)
+            }
+            Node::Binary(Binary::Xor, a, ones) if self.node(ones) == Node::Const(-1) => {
+                let a = self.value(a);
+                self.builder.ins().bnot(a)
+            }
+            Node::Binary(op, a, b) => {
+                let (a, mut b) = (self.value(a), self.value(b));
+                if op == Binary::Quotient {
+                    let one = self.int(1);
+                    b = self.builder.ins().umax(b, one);
+                }
+                let ins = self.builder.ins();
+                match op {
+                    Binary::Add => ins.iadd(a, b),
+                    Binary::Sub => ins.isub(a, b),
+                    Binary::Mul => ins.imul(a, b),
+                    Binary::MulHigh => ins.smulhi(a, b),
+                    Binary::Quotient => ins.udiv(a, b),
+                    Binary::And => ins.band(a, b),
+                    Binary::Or => ins.bor(a, b),
+                    Binary::Xor => ins.bxor(a, b),
+                    Binary::Shl => ins.ishl(a, b),
+                    Binary::Shr => ins.ushr(a, b),
+                    Binary::Sar => ins.sshr(a, b),
+                    Binary::Min => ins.smin(a, b),
+                    _ => ins.smax(a, b),
+                }
+            }
+        }
+    }
+
+    /// Goes to `exit` if the test comes out as `when`.
+    fn leave(&mut self, test: Value, when: bool, exit: Block, arguments: &[BlockArg]) {
+        let onward = self.builder.create_block();
+        match when {
+            true => self.builder.ins().brif(test, exit, arguments, onward, &[]),
+            false => self.builder.ins().brif(test, onward, &[], exit, arguments),
+        };
+        self.builder.switch_to_block(onward);
+    }
+
+    fn scope(&mut self, body: &'g [Stmt], is_block: bool) {
+        let placed = &self.schedule.scopes[self.scopes_opened];
+        self.scopes_opened += 1;
+        // Once guards stop being branches, this is 1 while all of them hold.
+        let mut alive: Option<Value> = None;
+        for (at, stmt) in body.iter().enumerate() {
+            self.work_out(&placed[at]);
+            match stmt {
+                Stmt::Require(v) | Stmt::Expect(v) if alive.is_some() => alive = Some(self.also(alive, *v)),
+                Stmt::Require(v) if is_block && is_short(&body[at + 1..], &placed[at + 1..]) => {
+                    alive = Some(self.also(alive, *v))
+                }
+                Stmt::Require(v) | Stmt::Expect(v) => {
+                    let test = self.test(*v);
+                    self.leave(test, false, self.block_exit, &[]);
+                }
+                Stmt::Bail(v) => {
+                    let test = if alive.is_some() { self.also(alive, *v) } else { self.test(*v) };
+                    self.leave(test, true, self.exits[status::BAILED as usize], &[]);
+                }
+                Stmt::Until(v) => {
+                    let (exit, carries) = self.loop_exit.expect("`Until` stands in a loop");
+                    let values: Vec<BlockArg> = carries.iter().map(|carry| self.value(carry.inside).into()).collect();
+                    let test = self.test(*v);
+                    self.leave(test, true, exit, &values);
+                }
+                Stmt::Block(inner) => {
+                    let exit = self.builder.create_block();
+                    let outer = std::mem::replace(&mut self.block_exit, exit);
+                    self.scope(inner, true);
+                    self.builder.ins().jump(exit, &[]);
+                    self.builder.switch_to_block(exit);
+                    self.block_exit = outer;
+                }
+                Stmt::Loop(carries, inner) => self.repeat(carries, inner),
+                Stmt::Emit(words, cost) => self.emit(words, *cost, alive),
+                Stmt::Yield(v) => {
+                    let (value, address) = (self.value(*v), self.address(self.arguments[frame::OUT], self.index, 8));
+                    self.builder.ins().store(MemFlagsData::trusted(), value, address, 0);
+                }
+            }
+        }
+        self.work_out(&placed[body.len()]);
+    }
+
+    /// 1 if `alive` and `v` both are, and otherwise 0, even if `v` is not a truth value.
+    fn also(&mut self, alive: Option<Value>, v: V) -> Value {
+        let value = self.value(v);
+        if alive.is_none() && self.is_surely_bool(v, 4) {
+            return value;
+        }
+        let alive = alive.unwrap_or_else(|| self.int(1));
+        self.builder.ins().band(alive, value)
+    }
+
+    fn is_surely_bool(&self, v: V, depth: u32) -> bool {
+        match self.node(v) {
+            Node::Binary(Binary::And, a, b) => {
+                depth > 0 && [b, a].iter().any(|&side| self.is_surely_bool(side, depth - 1))
+            }
+            Node::Binary(op, ..) => comparison(op).is_some(),
+            node => node == Node::Const(1),
+        }
+    }
+
+    /// Leaves for want of room unless `produced` compares so with the room that loops may use.
+    fn check_room(&mut self, has_room: IntCC) {
+        let produced = self.builder.use_var(self.produced);
+        let has_room = self.builder.ins().icmp(has_room, produced, self.spare_room);
+        self.leave(has_room, false, self.exits[status::FULL as usize], &[]);
+    }
+
+    fn repeat(&mut self, carries: &'g [Carry], body: &'g [Stmt]) {
+        let (head, exit) = (self.builder.create_block(), self.builder.create_block());
+        let initial: Vec<BlockArg> = carries.iter().map(|carry| self.value(carry.initial).into()).collect();
+        self.builder.ins().jump(head, &initial);
+        for carry in carries {
+            self.values[carry.inside.0 as usize] = Some(self.builder.append_block_param(head, I64));
+            self.values[carry.after.0 as usize] = Some(self.builder.append_block_param(exit, I64));
+        }
+        self.builder.switch_to_block(head);
+        let outer = self.loop_exit.replace((exit, carries));
+        self.scope(body, false);
+        self.loop_exit = outer;
+        let next: Vec<BlockArg> = carries.iter().map(|carry| self.value(carry.next).into()).collect();
+        let fuel = self.builder.use_var(self.fuel);
+        let fuel = self.plus(fuel, -1);
+        self.builder.def_var(self.fuel, fuel);
+        self.builder.ins().brif(fuel, head, &next, self.exits[status::TIRED as usize], &[]);
+        self.builder.switch_to_block(exit);
+    }
+
+    /// The guards and the bitmap share one branch, which most successors do not take.
+    fn emit_unseen(&mut self, state: V, alive: Option<Value>) {
+        let (flags, state, six) = (MemFlagsData::trusted(), self.value(state), self.int(6));
+        let index = self.builder.ins().ushr(state, six);
+        let index = self.builder.ins().band(index, self.arguments[frame::SEEN_MASK]);
+        let place = self.address(self.arguments[frame::SEEN], index, 8);
+        let (word, alive) = (self.builder.ins().load(I64, flags, place, 0), alive.unwrap_or_else(|| self.int(1)));
+        let bit = self.builder.ins().ishl(alive, state);
+        let (marked, done) = (self.builder.ins().bor(word, bit), self.builder.create_block());
+        let is_known = self.builder.ins().icmp(IntCC::Equal, marked, word);
+        self.leave(is_known, true, done, &[]);
+        self.builder.ins().store(flags, marked, place, 0);
+        let produced = self.builder.use_var(self.produced);
+        let address = self.address(self.arguments[frame::OUT], produced, 8);
+        self.builder.ins().store(flags, state, address, 0);
+        let produced = self.plus(produced, 1);
+        self.builder.def_var(self.produced, produced);
+        self.builder.ins().jump(done, &[]);
+        self.builder.switch_to_block(done);
+    }
+
+    fn emit(&mut self, words: &[V], cost: Option<V>, alive: Option<Value>) {
+        assert_eq!(words.len(), self.routine.words, "a successor is as wide as a state");
+        let (flags, produced) = (MemFlagsData::trusted(), self.builder.use_var(self.produced));
+        if self.loop_exit.is_some() {
+            self.check_room(IntCC::SignedLessThan);
+        }
+        if self.shape == Shape::Unseen {
+            return self.emit_unseen(words[0], alive);
+        }
+        let address = self.address(self.arguments[frame::OUT], produced, 8 * words.len());
+        for (at, &word) in words.iter().enumerate() {
+            let word = self.value(word);
+            self.builder.ins().store(flags, word, address, 8 * at as i32);
+        }
+        if let Some(cost) = cost {
+            let (cost, address) = (self.value(cost), self.address(self.arguments[frame::COSTS], produced, 8));
+            self.builder.ins().store(flags, cost, address, 0);
+        }
+        let step = alive.unwrap_or_else(|| self.int(1));
+        let produced = self.builder.ins().iadd(produced, step);
+        self.builder.def_var(self.produced, produced);
+    }
+}
+
+/// Whether what is left of a block is a little straight-line work that ends in a successor.
+fn is_short(rest: &[Stmt], placed: &[Placed]) -> bool {
+    let Some((Stmt::Emit(words, _), guards)) = rest.split_last() else { return false };
+    let work = words.len() + 2 * guards.len() + placed.iter().map(Vec::len).sum::<usize>();
+    work <= MAX_SPECULATION
+        && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_)))
+}

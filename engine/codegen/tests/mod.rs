@@ -1,0 +1,210 @@
+//! Holds native code against the interpreter on random specs: state by state, and then search by search.
+//!
+//! `SEEDS=1000..9000 cargo test --lib backend::tests -- --nocapture` tries more, and says what was not compiled.
+
+mod samples;
+mod writer;
+
+use crate::lang::check::{self, spec::Spec};
+use crate::lang::input::{Case, Reader, Settings};
+use crate::lang::source::Source;
+use crate::lang::value::ones;
+use crate::limits::{Halt, Limits, STACK_BYTES};
+use crate::model::Problem;
+use crate::search::space::{Measure, Space, Successors};
+use crate::solve::{Backend, Options, Outcome, Solver};
+use fastrand::Rng;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+use writer::Phrases;
+
+const STATES: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+enum Question {
+    Moves,
+    Images,
+    Measure(Measure),
+}
+
+/// For each state, its successors with their costs or its number. Otherwise the error.
+type Reply = Result<Vec<Vec<(Vec<u64>, i64)>>, String>;
+
+/// How often each thing happened.
+#[derive(Default)]
+struct Tally(BTreeMap<String, usize>);
+
+impl Tally {
+    fn add(&mut self, what: &str, count: usize) {
+        *self.0.entry(what.to_owned()).or_default() += count;
+    }
+}
+
+/// `None` if it took too long.
+fn ask(space: &dyn Space, question: Question, states: &[u64]) -> Option<Reply> {
+    let (words, mut out, mut numbers) = (space.words(), Successors::default(), Vec::new());
+    let result = match question {
+        Question::Moves => space.expand(states, &mut out),
+        Question::Images => space.images(states, &mut out),
+        Question::Measure(what) => space.measure(what, states, &mut numbers),
+    };
+    let reply = |(at, state): (usize, &[u64])| match question {
+        Question::Measure(_) => vec![(Vec::new(), numbers[at])],
+        _ => (out.of(at).filter(|&next| out.state(next, words) != state))
+            .map(|next| (out.state(next, words).to_vec(), out.costs.get(next).map_or(0, |&cost| cost as i64)))
+            .collect(),
+    };
+    match result {
+        Ok(()) => Some(Ok(states.chunks(words).enumerate().map(reply).collect())),
+        Err(Halt::Fault(fault)) => Some(Err(fault.to_string())),
+        Err(Halt::Limit(_)) => None,
+    }
+}
+
+/// Checks the code that tests successors against a bitmap itself, which may stop early. Gives the states that it did.
+fn sift(space: &dyn Space, states: &[u64], room: usize) -> Result<usize, String> {
+    let mut seen = vec![0; (1usize << space.bits()).div_ceil(64)];
+    let (mut fresh, mut all) = (Successors::default(), Successors::default());
+    fresh.states.reserve(room);
+    let Ok(done) = space.expand_unseen(states, &mut seen, &mut fresh) else { return Ok(0) };
+    match space.expand(&states[..done], &mut all) {
+        Err(Halt::Limit(_)) => return Ok(0),
+        expanded => expanded.map_err(|halt| format!("sifting passed over {halt:?}"))?,
+    }
+    let expected: Vec<u64> = all.states.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
+    let marked: Vec<u64> = ones(&seen).map(|bit| bit as u64).collect();
+    let is_right =
+        fresh.states == expected && marked.len() == expected.len() && expected.iter().all(|next| marked.contains(next));
+    if is_right {
+        Ok(done)
+    } else {
+        Err(format!("sifting gave {:x?} and marked {marked:x?}, not {expected:x?}", fresh.states))
+    }
+}
+
+fn described(problem: &Problem, state: &[u64]) -> String {
+    let mut slots = vec![Default::default(); problem.spec.slots];
+    problem.layout.unpack(state, &mut slots, problem.case.constants.board.as_ref(), &mut Vec::new());
+    let values =
+        problem.spec.variables.iter().map(|(name, variable)| format!("{name} = {}", slots[variable.slot].brief()));
+    values.collect::<Vec<_>>().join(", ")
+}
+
+fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &mut Tally) -> Result<(), String> {
+    let spec = &case.spec;
+    let questions = [
+        (Question::Moves, true),
+        (Question::Images, !spec.hints.symmetries.is_empty()),
+        (Question::Measure(Measure::Goal), spec.goal.is_some()),
+        (Question::Measure(Measure::Dead), !spec.hints.dead.is_empty()),
+        (Question::Measure(Measure::Bound), !spec.hints.bounds.is_empty()),
+        (Question::Measure(Measure::Objective), spec.objective.is_some()),
+    ];
+    let Ok(problem) = Problem::new(case, &solvers[0].budget(case)) else {
+        tally.add("cases with no layout", 1);
+        return Ok(());
+    };
+    let states: Vec<Vec<u64>> = (0..STATES).filter_map(|_| samples::state(&problem, random)).collect();
+    for (question, _) in questions.into_iter().filter(|(_, is_asked)| *is_asked) {
+        let budget = solvers[0].budget(case);
+        let reference = solvers[0].rules(&problem, &budget).unwrap();
+        let expected: Vec<Reply> = states.iter().map_while(|state| ask(&reference, question, state)).collect();
+        let budget = solvers[1].budget(case);
+        let native = solvers[1].rules(&problem, &budget).unwrap();
+        let (mut batch, mut replies) = (Vec::new(), Vec::new());
+        for (state, expected) in states.iter().zip(expected) {
+            let Some(got) = ask(&native, question, state) else { break };
+            if got != expected {
+                let state = described(&problem, state);
+                return Err(format!("{question:?} of {state}\ninterpreter: {expected:x?}\nnative: {got:x?}"));
+            }
+            tally.add(if got.is_ok() { "replies" } else { "errors" }, 1);
+            batch.extend(state.iter().filter(|_| got.is_ok()));
+            replies.extend(got.unwrap_or_default());
+        }
+        if ask(&native, question, &batch).is_some_and(|got| got != Ok(replies)) {
+            return Err(format!("{question:?} differs when the states come in one batch"));
+        }
+        if matches!(question, Question::Moves) && problem.layout.bits <= 22 {
+            tally.add("states sifted", sift(&native, &states.concat(), random.usize(..100))?);
+        }
+        tally.add("routines", 1);
+        match native.remarks().iter().find_map(|remark| remark.split_once(": ")) {
+            Some((_, why)) => tally.add(&format!("not compiled: {}", why.rsplit(", ").next().unwrap()), 1),
+            None => tally.add("routines compiled", 1),
+        }
+    }
+    Ok(())
+}
+
+/// The states by depth and the answer with its path, each unless a limit stopped it.
+fn searches(solver: &Solver, case: &Case) -> [Option<String>; 2] {
+    let census = solver
+        .explore(case, &solver.budget(case))
+        .map(|census| census.by_depth.ok().map(|counts| format!("{counts:?}")));
+    let answer = solver.run(case, &solver.budget(case), true).map(|answer| {
+        let labels: Vec<&str> = answer.path.iter().flat_map(|path| path.labels()).collect();
+        (!matches!(answer.outcome, Outcome::Stopped(_))).then(|| format!("{:?} {labels:?}", answer.outcome))
+    });
+    [census, answer].map(|result| result.unwrap_or_else(|fault| Some(fault.to_string())))
+}
+
+fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Result<(), String> {
+    let solvers = [(Backend::Interpreter, 40), (Backend::Native, 250)].map(|(backend, milliseconds)| {
+        let timeout = Some(Duration::from_millis(milliseconds));
+        let limits = Limits { timeout, max_states: Some(100), ..Limits::default() };
+        Solver::new(spec, Options { backend, threads: Some(1), limits, ..Options::default() })
+    });
+    for case in Reader::new(spec, "input", input.as_bytes(), &Settings::default(), &Limits::default()) {
+        let case = case.map_err(|halt| format!("the input was refused: {halt:?}"))?;
+        let in_case = |difference: String| format!("case {}: {difference}", case.number);
+        compare_states(&solvers, &case, &mut Rng::with_seed(seed), tally).map_err(in_case)?;
+        if case.number as u64 != seed % 4 {
+            continue;
+        }
+        let expected = searches(&solvers[0], &case);
+        let got = if expected == [None, None] { continue } else { searches(&solvers[1], &case) };
+        for (expected, got) in expected.into_iter().zip(got).filter_map(|(expected, got)| expected.zip(got)) {
+            tally.add("searches", 1);
+            if expected != got {
+                return Err(in_case(format!("interpreter: {expected}\nnative: {got}")));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), String> {
+    let mut random = Rng::with_seed(seed);
+    let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));
+    let compared = match check::load(&Source::new("random.puz", &spec)) {
+        Ok(spec) => {
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(&Arc::new(spec), &input, seed, tally)))
+                .unwrap_or_else(|_| Err("a panic".to_owned()))
+        }
+        Err(mistakes) => Err(format!("the spec was refused: {}", mistakes[0])),
+    };
+    compared.map_err(|difference| format!("seed {seed}, {difference}\n{spec}\n{input:.200}"))
+}
+
+fn try_seeds(seeds: std::ops::Range<u64>) {
+    let (phrases, mut tally) = (Phrases::parse(include_str!("phrases.txt")), Tally::default());
+    let failures = seeds
+        .filter_map(|seed| try_seed(&phrases, seed, &mut tally).err())
+        .inspect(|failure| println!("{failure}\n"))
+        .count();
+    println!("{:#?}", tally.0);
+    assert_eq!(failures, 0);
+    assert!(2 * tally.0["routines compiled"] > tally.0["routines"], "most routines must be compiled");
+    assert!(tally.0["states sifted"] > 0 && tally.0["searches"] > 0);
+    assert!(tally.0["replies"] > 2 * tally.0["errors"], "most states must give no error");
+}
+
+#[test]
+fn native_code_agrees_with_the_interpreter_on_random_specs() {
+    let asked = std::env::var("SEEDS").unwrap_or("0..45".to_owned());
+    let (first, end) = asked.split_once("..").expect("SEEDS is a range, such as 0..1000");
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| try_seeds(seeds)).unwrap().join().unwrap();
+}

@@ -1,0 +1,341 @@
+//! Calls of built-ins and of the author's `def`s.
+
+use super::assignment::REMOVERS;
+use super::builtins::{Builtin, Meaning, builtin};
+use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
+use super::conversion::conversion;
+use super::exit::gives_value;
+use super::expr::pair;
+use super::scope::{Binding, UNKNOWN};
+use super::types::Type;
+use super::{Checked, Checker, Role, Stage, Typed, fail, signature};
+use crate::lang::source::{Diagnostic, Span, counted, listed, shortened};
+use crate::lang::syntax::ast::{self, DefBody, Name};
+use crate::lang::value::Value;
+
+/// The built-ins whose result goes by the order of a list.
+const BY_POSITION: [&str; 7] = ["first", "last", "find", "rotated", "chunks", "join", "repeated"];
+
+impl<'a> Checker<'a> {
+    /// The author's `def` of this name. A variable does not hide a built-in function, since it cannot be called.
+    pub fn callee(&mut self, name: &Name) -> Checked<Result<(&'a ast::Def, usize), &'static Builtin>> {
+        let own = self.peek(&name.text).map(|entry| entry.binding.clone());
+        match (own, builtin(&name.text)) {
+            (Some(Binding::Def(def, sight)), known) if def.parameters.is_some() || known.is_none() => {
+                self.look_up(&name.text, name.span);
+                Ok(Ok((def, sight)))
+            }
+            (Some(Binding::Broken), _) => Err(None),
+            (_, Some(builtin)) if builtin.signatures[0].starts_with('(') => Ok(Err(builtin)),
+            (None, None) if self.lost_words.contains(&name.text) => Err(None),
+            (None, None) => fail(self.unknown_name(&name.text, name.span)),
+            _ => {
+                let error = Diagnostic::error(format!("`{}` is not a function", name.text)).at(name.span);
+                fail(error.hint("an item of a list or grid is written with square brackets"))
+            }
+        }
+    }
+
+    pub fn call(&mut self, name: &Name, arguments: &'a [ast::Expr], span: Span) -> Checked<Typed> {
+        let builtin = match self.callee(name)? {
+            Ok((def, sight)) => return self.expand_function(def, sight, arguments, span),
+            Err(builtin) => builtin,
+        };
+        let mut values = arguments.iter().map(|argument| self.expr(argument)).collect::<Checked<Vec<_>>>()?;
+        if let ([list, ..], true) = (&values[..], BY_POSITION.contains(&builtin.name)) {
+            self.forbid_identity(list)?;
+        }
+        match (builtin.name, builtin.meaning) {
+            ("number", _) => self.number(values, span),
+            ("min" | "max", _) if values.len() >= 2 => {
+                let op = if builtin.name == "min" { Op::Min } else { Op::Max };
+                let first = values.remove(0);
+                let ty =
+                    values.iter().try_fold(first.ty, |ty, value| value.clone().coerced(&ty).map(|both| both.ty))?;
+                let operands: Vec<Expr> =
+                    std::iter::once(first.expr).chain(values.into_iter().map(|v| v.expr)).collect();
+                ordered(Typed::apply(op, operands, ty, span))
+            }
+            (_, Meaning::Shorthand) => self.shorthand(builtin, values, span),
+            (_, Meaning::Op(op)) => {
+                let (operands, ty) = resolve(builtin, values, span)?;
+                self.spec.turns_pieces |= op == Op::Rotated && ty == Type::Piece && self.stage == Stage::Rules;
+                self.spec.mirrors_pieces |= op == Op::Mirrored && self.stage == Stage::Rules;
+                Ok(Typed::apply(op, operands, ty, span))
+            }
+            (_, Meaning::Fold(fold)) => {
+                let (mut operands, ty) = resolve(builtin, values, span)?;
+                let slot = self.new_slot(ty.clone());
+                let binders = vec![Binder { slot, source: operands.remove(0), filter: None }];
+                ordered(folded(fold, binders, Expr::slot(slot, span), ty, span))
+            }
+            (name, _) if REMOVERS.contains(&name) => fail(
+                Diagnostic::error(format!("`{name}` changes its list, so it cannot be a part of a larger value"))
+                    .at(span)
+                    .hint(format!("write `let item = {}` on a line above", self.spec.source.slice(span))),
+            ),
+            _ if builtin.group == "Statements" => fail(
+                Diagnostic::error(format!("`{}` gives no value", builtin.name))
+                    .at(span)
+                    .hint("write it on a line of its own"),
+            ),
+            _ => fail(with_usage(
+                Diagnostic::error(format!("`{}` takes `name in values: ...`", builtin.name)).at(span),
+                builtin,
+            )),
+        }
+    }
+
+    fn number(&mut self, mut values: Vec<Typed>, span: Span) -> Checked<Typed> {
+        if !matches!(self.stage, Stage::Text | Stage::Drawing) {
+            return fail(
+                Diagnostic::error("`number` is for labels and drawings: a rule cannot ask which member is which")
+                    .at(span),
+            );
+        }
+        if let (Some(Typed { expr: Expr { kind: ExprKind::Apply(Op::Index, mut operands), .. }, .. }), None) =
+            (values.pop(), values.pop())
+            && let ExprKind::Slot(list) = operands[0].kind
+        {
+            return Ok(Typed {
+                expr: Expr::new(ExprKind::Number(list, Box::new(operands.remove(1))), span),
+                ty: Type::Int,
+            });
+        }
+        fail(Diagnostic::error("`number` takes one parameter that ranges over a list of the state").at(span))
+    }
+
+    pub fn fold_call(
+        &mut self,
+        name: &Name,
+        binders: &'a [ast::Binder],
+        body: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Checked<Typed> {
+        let builtin =
+            self.callee(name)?.err().filter(|builtin| builtin.signatures.iter().any(|one| one.contains(" in ")));
+        let Some(builtin) = builtin else {
+            let error = Diagnostic::error(format!("`{}` does not take `name in values`", name.text)).at(name.span);
+            return fail(error.hint("pass it a list: `[value for x in xs where test]`"));
+        };
+        self.scoped(|checker| {
+            let mut binders = checker.binders(binders)?;
+            let last = binders.len() - 1;
+            let item = Typed {
+                expr: Expr::slot(binders[last].slot, span),
+                ty: checker.slot_types[binders[last].slot].clone(),
+            };
+            let stated = body.map(|body| checker.expr(body)).transpose()?;
+            let value = stated.clone().unwrap_or(item.clone());
+            let listed = |binders, value: Typed| folded(Fold::List, binders, value.expr, Type::list(value.ty), span);
+            Ok(match (builtin.name, builtin.meaning) {
+                ("count", _) => {
+                    if let Some(test) = stated.map(|test| test.coerced(&Type::Bool)).transpose()? {
+                        let filter = binders[last].filter.take();
+                        binders[last].filter = filter.into_iter().chain([test.expr]).reduce(Expr::and);
+                    }
+                    folded(Fold::Sum, binders, Expr::literal(Value::Int(1), span), Type::Int, span)
+                }
+                ("any", _) if stated.is_none() => {
+                    folded(Fold::Any, binders, Expr::literal(Value::Bool(true), span), Type::Bool, span)
+                }
+                ("all", _) if stated.is_none() => {
+                    return fail(
+                        Diagnostic::error("`all` needs its test after a colon")
+                            .at(span)
+                            .hint("write `all(x in xs: test)`"),
+                    );
+                }
+                (_, Meaning::Fold(fold @ (Fold::All | Fold::Any))) => {
+                    folded(fold, binders, value.coerced(&Type::Bool)?.expr, Type::Bool, span)
+                }
+                ("sum", _) => folded(Fold::Sum, binders, value.coerced(&Type::Int)?.expr, Type::Int, span),
+                (_, Meaning::Fold(fold)) => ordered(folded(fold, binders, value.expr, value.ty, span))?,
+                ("first", _) => folded(Fold::First, binders, value.expr, value.ty, span),
+                ("last", _) => folded(Fold::Last, binders, value.expr, value.ty, span),
+                ("list", _) => listed(binders, value),
+                ("set", _) => Typed::apply(Op::Set, [listed(binders, value.clone()).expr], Type::set(value.ty), span),
+                ("sorted", _) => Typed::apply(
+                    Op::SortByKey,
+                    [listed(binders, pair(value, item.clone())).expr],
+                    Type::list(item.ty),
+                    span,
+                ),
+                ("grouped", _) => {
+                    let ty = Type::Table(value.ty.clone().into(), Type::list(item.ty.clone()).into());
+                    Typed::apply(Op::Group, [listed(binders, pair(value, item)).expr], ty, span)
+                }
+                ("grid", _) => {
+                    let entries = listed(binders, pair(item.coerced(&Type::Cell)?, value.clone()));
+                    Typed::apply(Op::MakeGrid, [entries.expr], Type::grid(value.ty), span)
+                }
+                _ if last > 0 => return fail(Diagnostic::error("`closure` takes one `name in seeds`").at(span)),
+                _ => {
+                    let member = value
+                        .item()?
+                        .unify(&item.ty)
+                        .ok_or_else(|| value.mismatch(&format!("a collection of {}", item.ty)))?;
+                    folded(Fold::Closure, binders, value.expr, Type::set(member), span)
+                }
+            })
+        })
+    }
+
+    pub fn expand_function(
+        &mut self,
+        def: &'a ast::Def,
+        sight: usize,
+        arguments: &'a [ast::Expr],
+        span: Span,
+    ) -> Checked<Typed> {
+        if let DefBody::Block(block) = &def.body
+            && !gives_value(&block.kind)
+        {
+            let error = Diagnostic::error(format!("`{}` gives no value", def.name.text)).at(span);
+            return fail(error.hint("end it with `return value`, or call it on a line of its own"));
+        }
+        let (mut body, first_own) = (Vec::new(), self.slot_types.len());
+        let bindings =
+            self.arguments(def, arguments, span, |checker, _, argument| checker.copied(argument, &mut body))?;
+        let outer = self.own_slots.replace(first_own);
+        let value = self.inside(def, sight, bindings, span, |checker| match &def.body {
+            DefBody::Expr(result) => checker.expr(result),
+            DefBody::Block(block) => checker.function_body(&def.name, &block.kind, &mut body),
+        });
+        self.own_slots = outer;
+        let Typed { expr, ty } = value?;
+        self.symbols[self.declared[&def.name.span]].ty.get_or_insert_with(|| ty.clone());
+        // Wrapped even with no statements, so that the result is never taken for a place.
+        Ok(Typed { expr: Expr::new(ExprKind::Block(body, Box::new(expr)), span), ty })
+    }
+
+    /// A procedure that assigns a parameter changes the variable that it was given.
+    pub fn expand_procedure(
+        &mut self,
+        def: &'a ast::Def,
+        sight: usize,
+        arguments: &'a [ast::Expr],
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<()> {
+        let statements = match &def.body {
+            DefBody::Block(block) if !gives_value(&block.kind) => &block.kind,
+            _ => return fail(super::statement::unused_value(span)),
+        };
+        let bindings = self.arguments(def, arguments, span, |checker, name, argument| {
+            if checker.is_place(argument) && checker.assigns(statements, &name.text) {
+                let place = checker.expr(argument)?;
+                return Ok(Binding::Alias(Typed { expr: checker.pinned(place.expr, out), ty: place.ty }));
+            }
+            checker.copied(argument, out)
+        })?;
+        self.inside(def, sight, bindings, span, |checker| {
+            checker.def_body(statements, None, span, out);
+            Ok(())
+        })
+    }
+
+    fn copied(&mut self, argument: &'a ast::Expr, out: &mut Vec<Stmt>) -> Checked<Binding<'a>> {
+        let value = self.expr(argument)?;
+        Ok(Binding::Variable(self.stored(value, out)))
+    }
+
+    fn arguments(
+        &mut self,
+        def: &'a ast::Def,
+        arguments: &'a [ast::Expr],
+        span: Span,
+        mut bind: impl FnMut(&mut Self, &Name, &'a ast::Expr) -> Checked<Binding<'a>>,
+    ) -> Checked<Vec<Binding<'a>>> {
+        let parameters = def.parameters.as_deref().unwrap_or_default();
+        if parameters.len() != arguments.len() {
+            let message = format!(
+                "`{}` takes {}, but is given {}",
+                def.name.text,
+                counted(parameters.len(), "value"),
+                arguments.len()
+            );
+            let names: Vec<&str> = parameters.iter().map(|name| name.text.as_str()).collect();
+            return fail(Diagnostic::error(message).at(span).hint(format!(
+                "it is declared as `{}({})`",
+                def.name.text,
+                names.join(", ")
+            )));
+        }
+        parameters.iter().zip(arguments).map(|(name, argument)| bind(self, name, argument)).collect()
+    }
+
+    /// Checks a `def`'s body where only its parameters, and what was declared before it, are in sight.
+    fn inside<T>(
+        &mut self,
+        def: &'a ast::Def,
+        sight: usize,
+        bindings: Vec<Binding<'a>>,
+        call: Span,
+        check: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        self.hidden.push(sight..self.scope.len());
+        let (exits, known) = (std::mem::take(&mut self.exits), self.errors.len());
+        let mut result = self.scoped(|checker| {
+            for (name, binding) in def.parameters.iter().flatten().zip(bindings) {
+                checker.declare(name, Role::Parameter, binding);
+            }
+            check(checker)
+        });
+        self.exits = exits;
+        self.hidden.pop();
+        let written = shortened(self.spec.source.slice(call), 60);
+        let explain = |error: &mut Diagnostic| {
+            if error.notes.is_empty() && def.parameters.is_some() && !error.message.starts_with(UNKNOWN) {
+                error.notes.push(format!("`{}` is used as `{written}`", def.name.text));
+            }
+        };
+        self.errors[known..].iter_mut().chain(result.as_mut().err().into_iter().flatten()).for_each(explain);
+        result
+    }
+}
+
+/// Refuses the least or greatest of variants, which would go by their spelling.
+fn ordered(result: Typed) -> Checked<Typed> {
+    let Type::Enum(name, _) = &result.ty else { return Ok(result) };
+    let error = Diagnostic::error("the variants of an enum have no order").at(result.expr.span);
+    fail(error.hint(format!("`find({name}, variant)` is a variant's position, from 0")))
+}
+
+fn folded(fold: Fold, binders: Vec<Binder>, body: Expr, ty: Type, span: Span) -> Typed {
+    Typed { expr: Expr::new(ExprKind::Fold(fold, binders, Box::new(body)), span), ty }
+}
+
+/// The operands and the result's type, by the first signature that fits.
+fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Expr>, Type)> {
+    for (patterns, result) in builtin.signatures.iter().filter_map(|written| signature::parts(written)) {
+        let mut variable = Type::Unknown;
+        let mut pairs = patterns.iter().zip(&values);
+        if patterns.len() == values.len()
+            && pairs.all(|(pattern, value)| signature::fits(pattern, &value.ty, &mut variable))
+        {
+            let operand = |(pattern, value): (&str, Typed)| match pattern {
+                "region" => value.coerced(&Type::region()).map(|region| region.expr),
+                _ => Ok(value.expr),
+            };
+            let operands = patterns.into_iter().zip(values).map(operand).collect::<Checked<_>>()?;
+            return Ok((operands, signature::instantiate(result, &variable)));
+        }
+    }
+    fail(misfit(builtin, &values, span))
+}
+
+pub fn misfit(builtin: &Builtin, values: &[Typed], span: Span) -> Diagnostic {
+    let given: Vec<String> = values.iter().map(|value| value.ty.described()).collect();
+    let given = if given.is_empty() { "nothing".to_owned() } else { listed(&given, "and") };
+    let error = with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin);
+    let wants_cell = builtin.signatures[0].split([',', ')']).any(|parameter| parameter.ends_with(": cell"));
+    let advice = values.iter().find_map(|value| {
+        conversion(&value.ty, &Type::Cell).filter(|_| wants_cell && !matches!(value.ty, Type::List(_)))
+    });
+    advice.into_iter().fold(error, Diagnostic::hint)
+}
+
+pub fn with_usage(error: Diagnostic, builtin: &Builtin) -> Diagnostic {
+    builtin.forms().fold(error, |error, form| error.hint(format!("it takes `{form}`")))
+}

@@ -1,0 +1,217 @@
+//! State variables and their domains.
+
+use super::code::{Expr, Op};
+use super::scope::Binding;
+use super::spec::{Domain, Interchangeable, Variable};
+use super::types::Type;
+use super::{Checked, Checker, Role, Stage, Typed, fail};
+use crate::lang::source::{Diagnostic, Span};
+use crate::lang::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
+use crate::lang::value::Value;
+use std::sync::Arc;
+
+impl<'a> Checker<'a> {
+    pub fn variable(
+        &mut self,
+        name: &Name,
+        is_piece: bool,
+        stated: Option<&'a ast::Domain>,
+        initial: &'a ast::Expr,
+    ) -> Checked<Binding<'a>> {
+        let stated = stated.map(|domain| self.in_stage(Stage::Setup, |checker| checker.outer_domain(domain)));
+        let (mut stated, mut initial) = (stated.transpose()?, self.expr(initial)?);
+        if let Some((_, ty)) = &stated {
+            initial = initial.coerced(ty)?;
+        }
+        let (whole, span) = (initial.ty.clone(), initial.expr.span);
+        let mut keys = None;
+        if let Type::Table(_, value) = &whole {
+            keys = Some(self.fixed_keys(&initial.expr)?);
+            initial = Typed { expr: self.values_of(initial.expr, span), ty: Type::List(value.clone()) };
+            if stated.take_if(|(domain, _)| !matches!(domain, Domain::Array(..))).is_some() {
+                return fail(lacks_domain(name, &whole));
+            }
+        }
+        let domain = match stated {
+            Some((domain, _)) => domain,
+            None => inferred(&initial.ty, name.span).ok_or_else(|| lacks_domain(name, &whole))?,
+        };
+        let slot = self.new_slot(initial.ty.clone());
+        let variable = Variable {
+            slot,
+            ty: initial.ty,
+            is_piece,
+            domain,
+            initial: initial.expr,
+            interchangeable: None,
+            span: name.span,
+        };
+        self.spec.variables.insert(name.text.clone(), variable);
+        Ok(keys.map_or(Binding::Variable(slot), |keys| {
+            Binding::Alias(Typed::apply(Op::Keyed, [Expr::slot(slot, span), keys], whole, span))
+        }))
+    }
+
+    /// The domain of a whole variable, which alone may be a table.
+    fn outer_domain(&mut self, domain: &'a ast::Domain) -> Checked<(Domain, Type)> {
+        let DomainKind::Table(value) = &domain.kind else { return self.domain(domain) };
+        let (value, ty) = self.domain(value)?;
+        Ok((Domain::Array(Box::new(value), None), Type::Table(Type::Unknown.into(), ty.into())))
+    }
+
+    fn domain(&mut self, domain: &'a ast::Domain) -> Checked<(Domain, Type)> {
+        let boxed = |(domain, ty): (Domain, Type)| (Box::new(domain), ty);
+        Ok(match &domain.kind {
+            DomainKind::Table(_) => {
+                let error = Diagnostic::error("a table cannot be a part of another variable").at(domain.span);
+                return fail(error.hint("make it a variable of its own, with the other parts in its values"));
+            }
+            DomainKind::Values(ast::Expr { kind: Ast::Table(..), span }) => {
+                let error = Diagnostic::error("the domain of a table is written `table of values`").at(*span);
+                return fail(error.hint("as in `state timers: table of 0..=9 = {key: 0 for key in keys}`"));
+            }
+            DomainKind::Values(values) => self.values_domain(values)?,
+            DomainKind::Set(ast::Expr { kind: Ast::Record(_), span }) => {
+                let error = Diagnostic::error("a set of records needs the list of them all").at(*span);
+                return fail(error.hint("as in `set of [(a, b) for a in 0..n, b in 0..n]`"));
+            }
+            DomainKind::Set(members) if self.type_word(members) == Some(Type::Cell) => {
+                (Domain::Set(None), Type::region())
+            }
+            DomainKind::Set(members) => {
+                let members = self.expr(members)?;
+                let ty = Type::set(members.item()?);
+                (Domain::Set(Some(members.expr)), ty)
+            }
+            DomainKind::Optional(inner) => {
+                self.domain(inner).map(boxed).map(|(inner, ty)| (Domain::Optional(inner), ty))?
+            }
+            DomainKind::Grid(item) => {
+                self.domain(item).map(boxed).map(|(item, ty)| (Domain::Grid(item), Type::grid(ty)))?
+            }
+            DomainKind::List(item, most) => {
+                let (item, ty) = boxed(self.domain(item)?);
+                (Domain::List(item, self.expect(most, &Type::Int)?), Type::list(ty))
+            }
+            DomainKind::Array(item, length) => {
+                let (item, ty) = boxed(self.domain(item)?);
+                (Domain::Array(item, Some(self.expect(length, &Type::Int)?)), Type::list(ty))
+            }
+            DomainKind::Record(fields) => {
+                Self::distinct(fields.iter().map(|(name, _)| name))?;
+                let field = |(name, field): &'a (Name, ast::Domain)| {
+                    self.domain(field).map(|(d, ty)| (d, (Some(name.text.clone()), ty)))
+                };
+                let (domains, types) = fields.iter().map(field).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
+                (Domain::Record(domains), Type::Record(Arc::new(types)))
+            }
+        })
+    }
+
+    fn values_domain(&mut self, values: &'a ast::Expr) -> Checked<(Domain, Type)> {
+        if let Ast::Record(fields) = &values.kind {
+            let field = |(name, field): &'a (Option<Name>, ast::Expr)| {
+                self.values_domain(field).map(|(own, ty)| (own, (name.as_ref().map(|name| name.text.clone()), ty)))
+            };
+            let (domains, types) = fields.iter().map(field).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
+            return Ok((Domain::Record(domains), Type::Record(Arc::new(types))));
+        }
+        if let Some(ty) = self.type_word(values) {
+            return Ok((inferred(&ty, values.span).ok_or_else(|| unbounded(values.span))?, ty));
+        }
+        let values = self.expr(values)?;
+        let ty = values.item()?;
+        Ok((Domain::Among(values.expr), ty))
+    }
+
+    /// The type that a bare `bool`, `cell` and the like names, unless the author has taken the word.
+    pub fn type_word(&self, expr: &ast::Expr) -> Option<Type> {
+        let Ast::Name(word) = &expr.kind else { return None };
+        let types = [Type::Int, Type::Bool, Type::Cell, Type::Dir, Type::Piece, Type::region()];
+        types.into_iter().find(|ty| ty.to_string() == *word && self.peek(word).is_none())
+    }
+
+    /// The index and type of the state variable of this name.
+    pub fn state_variable(&mut self, name: &Name) -> Checked<(usize, Type)> {
+        match (self.look_up(&name.text, name.span), self.spec.variables.get_full(&name.text)) {
+            (_, Some((index, _, variable))) => Ok((index, variable.ty.clone())),
+            (Some(Binding::Broken), _) => Err(None),
+            (Some(_), _) => fail(
+                Diagnostic::error(format!("`{}` is not a state variable", name.text))
+                    .at(name.span)
+                    .hint("name one that `state` or `piece` declares"),
+            ),
+            (None, _) => fail(self.unknown_name(&name.text, name.span)),
+        }
+    }
+
+    pub fn interchangeable(&mut self, list: &Name, only: Option<&'a (Name, ast::Expr)>) -> Checked<()> {
+        let (index, ty) = self.state_variable(list)?;
+        let is_table = self.peek(&list.text).is_some_and(|entry| matches!(entry.binding, Binding::Alias(_)));
+        let (Type::List(member), Domain::Array(..), false) = (&ty, &self.spec.variables[index].domain, is_table) else {
+            let error =
+                Diagnostic::error("only the members of a list of fixed length can be interchangeable").at(list.span);
+            return fail(error.note("the members of a set or region have no order to begin with"));
+        };
+        let test = self.scoped(|checker| {
+            let test = |(name, test): &'a (Name, ast::Expr)| {
+                let slot = checker.declare_slot(name, Role::Bound, (**member).clone());
+                checker.constant(test, &Type::Bool).map(|test| (slot, test))
+            };
+            only.map(test).transpose()
+        })?;
+        self.spec.variables[index].interchangeable = Some(Interchangeable { test });
+        Ok(())
+    }
+}
+
+/// The domain that a type implies by itself.
+fn inferred(ty: &Type, span: Span) -> Option<Domain> {
+    let literal = |values: &Value| Expr::literal(values.clone(), span);
+    Some(match ty {
+        Type::Bool => Domain::Bool,
+        Type::Cell => Domain::Cell,
+        Type::Dir => Domain::Dir,
+        Type::Piece => Domain::Piece,
+        Type::Enum(_, variants) => Domain::Among(literal(variants)),
+        Type::Set(member) if **member == Type::Cell => Domain::Set(None),
+        Type::Set(member) if let Type::Enum(_, variants) = &**member => Domain::Set(Some(literal(variants))),
+        Type::List(item) => Domain::Array(Box::new(inferred(item, span)?), None),
+        Type::Grid(_, legend) if !legend.is_empty() => {
+            let symbols =
+                Value::list(legend.iter().flat_map(|(_, symbols)| symbols.as_slice().unwrap_or_default()).cloned());
+            Domain::Grid(Box::new(Domain::Among(literal(&symbols))))
+        }
+        Type::Grid(item, _) => Domain::Grid(Box::new(inferred(item, span)?)),
+        Type::Record(fields) => {
+            Domain::Record(fields.iter().map(|(_, field)| inferred(field, span)).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    })
+}
+
+fn unbounded(span: Span) -> Diagnostic {
+    Diagnostic::error("a number in the state needs a range")
+        .at(span)
+        .hint("write the values that it may take, such as `0..=100`")
+}
+
+fn lacks_domain(name: &Name, ty: &Type) -> Diagnostic {
+    let example = match ty {
+        Type::Int => "0..=100",
+        Type::Text => "['red', 'green']",
+        Type::Table(..) => "table of 0..=9",
+        Type::List(_) => "[0..=9; n]",
+        Type::Set(_) => "set of 1..=n",
+        Type::Grid(..) => "grid of 0..=9",
+        Type::Record(_) => "(place: cell, fuel: 0..=9)",
+        _ => "optional cell",
+    };
+    let error = Diagnostic::error(format!("say which values `{}` may take", name.text))
+        .at(name.span)
+        .note("every state variable needs a finite range")
+        .hint(format!("as in `state {}: {example} = ...`", name.text));
+    let spelled =
+        format!("to change its letters, keep a list: `state {}: ['a'..='z'; count(word)] = list(word)`", name.text);
+    if *ty == Type::Text { error.hint(spelled) } else { error }
+}

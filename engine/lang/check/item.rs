@@ -1,0 +1,327 @@
+//! Declarations, and what a spec must have as a whole.
+
+use super::code::Expr;
+use super::scope::{Binding, UNKNOWN};
+use super::spec::{BEST, COST, Cases, MOVES, Objective, Output, Param, Setup, Spec};
+use super::types::Type;
+use super::{Checked, Checker, Report, Role, Stage, Typed, fail, hoist};
+use crate::lang::source::{Diagnostic, Source, Span};
+use crate::lang::syntax::ast::{self, ItemKind, Name};
+use crate::lang::value::Value;
+
+impl<'a> Checker<'a> {
+    pub fn new(source: &Source) -> Checker<'a> {
+        let spec = Spec {
+            source: source.clone(),
+            name: String::new(),
+            params: Default::default(),
+            cases: Cases::One,
+            setup: Vec::new(),
+            constants: vec![("case".to_owned(), Type::Int)],
+            wraps: [false; 3],
+            variables: Default::default(),
+            start: Default::default(),
+            before: Vec::new(),
+            moves: Default::default(),
+            after: Vec::new(),
+            always: Vec::new(),
+            goal: None,
+            objective: None,
+            move_limit: None,
+            output: None,
+            draw: None,
+            hints: Default::default(),
+            examples: Vec::new(),
+            turns_pieces: false,
+            mirrors_pieces: false,
+            slots: 0,
+            cached: 0,
+        };
+        Checker {
+            spec,
+            items: &[],
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            declared: Default::default(),
+            skipped: &[],
+            lost_words: Default::default(),
+            symbols: Vec::new(),
+            scope: Vec::new(),
+            positions: Default::default(),
+            assigned_parameters: Default::default(),
+            hidden: Vec::new(),
+            slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
+            stage: Stage::Rules,
+            own_slots: None,
+            exits: Vec::new(),
+            has_board: false,
+            boardless: Vec::new(),
+            depth: 0,
+            size: 0,
+        }
+    }
+
+    /// `mistakes` are those that the parser left out of `spec`.
+    pub fn spec(mut self, spec: &'a ast::Spec, mistakes: Vec<Diagnostic>) -> Report {
+        (self.items, self.skipped) = (&spec.items, &spec.skipped);
+        let lost = spec.skipped.iter().map(|&span| self.spec.source.slice(span));
+        self.lost_words =
+            lost.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).map(str::to_owned).collect();
+        let mut seen = Vec::new();
+        for item in &spec.items {
+            let (errors, sight) = (self.errors.len(), self.scope.len());
+            let result = match sole_word(&item.kind) {
+                Some((word, hint)) if seen.contains(&word) => {
+                    fail(Diagnostic::error(format!("a spec has only one `{word}`")).at(item.span).hint(hint))
+                }
+                word => {
+                    seen.extend(word.map(|(word, _)| word));
+                    self.item(item)
+                }
+            };
+            let has_failed = self.report(result).is_none() || self.errors.len() > errors;
+            if has_failed || !mistakes.is_empty() || matches!(item.kind, ItemKind::Def(_)) {
+                self.hidden.push(sight..self.scope.len());
+                self.scoped(|checker| checker.names_in_item(item));
+                self.hidden.pop();
+            }
+        }
+        match mistakes.is_empty() {
+            true => self.require_parts(),
+            false => self.drop_echoes(),
+        }
+        self.refuse_early_cells();
+        self.errors.extend(mistakes);
+        if !self.errors.is_empty() {
+            return Report { spec: None, diagnostics: self.errors, symbols: self.symbols };
+        }
+        self.warn_of_unused_names();
+        self.note_writes();
+        self.spec.slots = self.slot_types.len();
+        hoist::cache_constants(&mut self.spec);
+        Report { spec: Some(self.spec), diagnostics: self.warnings, symbols: self.symbols }
+    }
+
+    fn is_damaged(&self, item: &ast::Item) -> bool {
+        self.skipped.iter().any(|skipped| item.span.start <= skipped.start && skipped.start < item.span.end)
+    }
+
+    /// Forgets the errors that may follow from the text that was left out.
+    fn drop_echoes(&mut self) {
+        let damaged: Vec<Span> = self.items.iter().filter(|item| self.is_damaged(item)).map(|item| item.span).collect();
+        let is_echo = |span: Span| {
+            damaged.iter().any(|item| item.range().contains(&(span.start as usize)))
+                || self.lost_words.contains(self.spec.source.slice(span))
+        };
+        self.errors.retain(|error| error.message.starts_with(UNKNOWN) || !error.span.is_some_and(is_echo));
+    }
+
+    fn require_parts(&mut self) {
+        let has = |test: fn(&ItemKind) -> bool| self.items.iter().any(|item| test(&item.kind));
+        let parts = [
+            (has(|kind| matches!(kind, ItemKind::Puzzle(_))), "a name", "begin it with `puzzle name`"),
+            (
+                has(|kind| matches!(kind, ItemKind::Variable { .. })),
+                "a state",
+                "declare what moves change, as in `state n: 0..=9 = 0`",
+            ),
+            (has(|kind| matches!(kind, ItemKind::Move { .. })), "a move", "add one, as in `move add { n += 1 }`"),
+            (
+                has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. })),
+                "a goal",
+                "add one, as in `goal n == 9`",
+            ),
+        ];
+        let span = self.items.first().map_or(Span::default(), |item| item.span);
+        for (_, part, hint) in parts.into_iter().filter(|(present, ..)| !present) {
+            self.errors.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
+        }
+        let wrapping = self.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
+        if let (Some(item), false) = (wrapping, self.has_board) {
+            let error = Diagnostic::error("the board has no size").at(item.span);
+            self.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
+        }
+    }
+
+    /// A region holds only cells of the board, and a board that wraps has one name for each cell. A value that was made
+    /// without the board would not equal the same value made with it.
+    fn refuse_early_cells(&mut self) {
+        let wraps = self.spec.wraps != [false; 3];
+        let needs_board = |ty: &Type| *ty == Type::region() || wraps && matches!(ty, Type::Cell | Type::Piece);
+        for (span, _) in self.boardless.iter().filter(|(_, ty)| self.has_board && ty.has_part(&needs_board)) {
+            let name = self.spec.source.slice(*span);
+            let error = Diagnostic::error(format!("`{name}` holds cells, but the board has no size yet")).at(*span);
+            self.errors.push(error.hint("move it below the input's first grid, or below `board[rows, columns]`"));
+        }
+    }
+
+    fn item(&mut self, item: &'a ast::Item) -> Checked<()> {
+        match &item.kind {
+            ItemKind::Puzzle(name) => self.spec.name = name.text.clone(),
+            ItemKind::Param { name, range, default } => {
+                let binding = self.in_stage(Stage::Setup, |checker| checker.param(name, range.as_ref(), default));
+                self.declare_global(name, Role::Param, binding);
+            }
+            ItemKind::Input { cases, fields } => {
+                fields.iter().for_each(|field| self.setup(field));
+                self.spec.cases = match cases {
+                    ast::Cases::One => Cases::One,
+                    ast::Cases::Counted => Cases::Counted,
+                    ast::Cases::Each { until } => {
+                        Cases::Each { until: until.as_ref().map(|line| self.plain_text(line)).transpose()? }
+                    }
+                };
+            }
+            ItemKind::Setup(field) => self.setup(field),
+            ItemKind::Enum { name, variants } => self.enumeration(name, variants),
+            ItemKind::Def(def) => {
+                self.note_effects(def);
+                let sight = self.scope.len();
+                let binding = if self.is_damaged(item) { Binding::Broken } else { Binding::Def(def, sight) };
+                self.declare_global(
+                    &def.name,
+                    Role::Def,
+                    Self::distinct(def.parameters.iter().flatten()).map(|()| binding),
+                );
+            }
+            ItemKind::Variable { is_piece, name, domain, initial } => {
+                let binding =
+                    self.in_stage(Stage::Start, |checker| checker.variable(name, *is_piece, domain.as_ref(), initial));
+                self.declare_global(name, Role::State, binding);
+            }
+            ItemKind::Interchangeable { list, only } => self.interchangeable(list, only.as_ref())?,
+            ItemKind::StartAfter(labels) => {
+                self.spec.start.after = Some(self.constant(labels, &Type::list(Type::Text))?)
+            }
+            ItemKind::Start { parameters, label } => self.start(parameters, label.as_ref(), item.span)?,
+            ItemKind::Move { name, parameters, label, body } => {
+                let rule = self.move_rule(name, parameters, label.as_ref(), body)?;
+                if self.spec.moves.insert(name.text.clone(), rule).is_some() {
+                    return fail(
+                        Diagnostic::error(format!("there are two moves named `{}`", name.text))
+                            .at(name.span)
+                            .hint("give each its own name"),
+                    );
+                }
+            }
+            ItemKind::Before(body) => {
+                let mut body = self.rule_body(&body.kind, body.span);
+                self.spec.before.append(&mut body)
+            }
+            ItemKind::After(body) => {
+                let mut body = self.rule_body(&body.kind, body.span);
+                self.spec.after.append(&mut body)
+            }
+            ItemKind::Always(test) => self.expect(test, &Type::Bool).map(|test| self.spec.always.push(test))?,
+            ItemKind::Goal(test) => self.spec.goal = Some(self.expect(test, &Type::Bool)?),
+            ItemKind::Objective { maximize, value } => {
+                self.spec.objective = Some(Objective { maximize: *maximize, value: self.expect(value, &Type::Int)? });
+            }
+            ItemKind::Limit(moves) => self.spec.move_limit = Some(self.constant(moves, &Type::Int)?),
+            ItemKind::Output { solved, unsolvable } => {
+                self.scoped(|checker| checker.output(solved, unsolvable.as_ref(), item.span))?
+            }
+            ItemKind::Draw(body) => self.spec.draw = Some(self.in_stage(Stage::Drawing, |checker| checker.block(body))),
+            ItemKind::Board { sizes, wraps } => self.board(sizes, wraps.as_ref(), item.span)?,
+            ItemKind::Hint(hint) => self.hint(hint, item.span)?,
+            ItemKind::Example { title, steps } => self.example(title, steps)?,
+        }
+        Ok(())
+    }
+
+    fn setup(&mut self, field: &'a ast::Field) {
+        let result = self.in_stage(Stage::Setup, |checker| checker.field(field, &mut Vec::new()));
+        self.report(result);
+    }
+
+    fn param(&mut self, name: &Name, range: Option<&'a ast::Expr>, default: &'a ast::Expr) -> Checked<Binding<'a>> {
+        if !self.spec.setup.is_empty() {
+            return fail(
+                Diagnostic::error("a `param` must come before the input and every `let`")
+                    .at(name.span)
+                    .hint("move it up, below `puzzle`"),
+            );
+        }
+        let range = range.map(|range| self.expr(range)).transpose()?;
+        let wanted = range.as_ref().map_or(Ok(Type::Unknown), Typed::item)?;
+        let default = self.expr(default)?.coerced(&wanted)?;
+        if !matches!(default.ty, Type::Int | Type::Bool | Type::Text | Type::Enum(..)) {
+            return fail(default.mismatch("an int, a bool, text or a variant of an enum"));
+        }
+        let (constant, binding) = self.new_constant(name, default.ty);
+        self.spec
+            .params
+            .insert(name.text.clone(), Param { constant, range: range.map(|range| range.expr), default: default.expr });
+        Ok(binding)
+    }
+
+    fn enumeration(&mut self, name: &Name, variants: &[Name]) {
+        let all = Value::list(variants.iter().map(|variant| Value::text(&variant.text)));
+        let ty = Type::Enum(name.text.as_str().into(), all.clone());
+        let fixed = |value, ty, name: &Name| Ok(Binding::Fixed(Typed { expr: Expr::literal(value, name.span), ty }));
+        self.declare_global(name, Role::Enum, fixed(all, Type::list(ty.clone()), name));
+        for variant in variants {
+            self.declare_global(variant, Role::Variant, fixed(Value::text(&variant.text), ty.clone(), variant));
+        }
+    }
+
+    fn output(&mut self, solved: &'a ast::Expr, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
+        for (word, slot) in [("cost", COST), ("moves", MOVES), ("best", BEST)] {
+            if self.peek(word).is_none()
+                && (slot != BEST || self.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. })))
+            {
+                let value = Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() };
+                self.declare(&Name { text: word.to_owned(), span }, Role::Solution, Binding::Fixed(value));
+            }
+        }
+        self.in_stage(Stage::Text, |checker| {
+            let solved = checker.expect(solved, &Type::Text)?;
+            let unsolvable = unsolvable.map(|text| checker.expect(text, &Type::Text)).transpose()?;
+            checker.spec.output = Some(Output { solved, unsolvable });
+            Ok(())
+        })
+    }
+
+    fn board(&mut self, sizes: &'a [ast::Expr], wraps: Option<&Option<Name>>, span: Span) -> Checked<()> {
+        if !sizes.is_empty() {
+            if std::mem::replace(&mut self.has_board, true) {
+                return fail(
+                    Diagnostic::error("the board has a size already: that of the input's first grid")
+                        .at(span)
+                        .hint("leave the sizes out here"),
+                );
+            }
+            let sizes = self.sizes(sizes)?;
+            self.spec.setup.push(Setup::Board(sizes));
+        }
+        self.spec.wraps = match wraps.map(|axis| axis.as_ref().map(|axis| axis.text.as_str())) {
+            None => [false; 3],
+            Some(None) => [false, true, true],
+            Some(Some("vertically")) => [false, true, false],
+            Some(Some("horizontally")) => [false, false, true],
+            Some(_) => {
+                return fail(Diagnostic::error("a board `wraps`, `wraps horizontally` or `wraps vertically`").at(span));
+            }
+        };
+        Ok(())
+    }
+}
+
+/// The word of a declaration that a spec may have only once, and what to do in place of a second.
+fn sole_word(kind: &ItemKind) -> Option<(&'static str, &'static str)> {
+    Some(match kind {
+        ItemKind::Puzzle(_) => ("puzzle", "put each puzzle in a file of its own"),
+        ItemKind::Input { .. } => ("input", "put every field in one block"),
+        ItemKind::Start { .. } => ("start", "give the first one more parameters"),
+        ItemKind::StartAfter(_) => ("start after", "join the lists with `+`"),
+        ItemKind::Goal(_) => ("goal", "join the conditions with `and` or `or`"),
+        ItemKind::Objective { .. } => ("maximize` or `minimize", "combine the values in one expression"),
+        ItemKind::Limit(_) => ("limit", "keep the smaller one"),
+        ItemKind::Output { .. } => {
+            ("output", "write `\\n` between lines, and `else \"...\"` for a case with no solution")
+        }
+        ItemKind::Draw(_) => ("draw", "put everything in one block"),
+        ItemKind::Board { .. } => ("board", "write `board[rows, columns] wraps`"),
+        _ => return None,
+    })
+}

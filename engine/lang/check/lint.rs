@@ -1,0 +1,44 @@
+//! Warnings: what is allowed, but is seldom what the author meant.
+
+use super::{Checker, MAX_ERRORS, Role, Symbol};
+use crate::lang::source::Diagnostic;
+use crate::lang::syntax::ast::Pattern;
+
+impl Checker<'_> {
+    pub fn warn_of_unused_names(&mut self) {
+        let unused = (0..self.symbols.len()).filter(|&at| is_unused(&self.symbols[at], &self.symbols[at + 1..]));
+        self.warnings.extend(unused.take(MAX_ERRORS).map(|at| {
+            let Symbol { name, role, span, .. } = &self.symbols[at];
+            let hint = match role {
+                Role::Field => format!("if it is read only to get past it, name it `_{name}`"),
+                Role::Bound => format!("if that is meant, name it `_{name}`"),
+                _ => format!("remove it, or name it `_{name}`"),
+            };
+            Diagnostic::warning(format!("the {role} `{name}` is never used")).at(*span).hint(hint)
+        }));
+    }
+
+    pub fn warn_of_hiding(&mut self, pattern: &Pattern) {
+        for name in pattern.names() {
+            let hides = self.peek(&name.text).is_some_and(|entry| self.symbols[entry.symbol].role == Role::State);
+            let is_new = self.warnings.iter().all(|known| known.span != Some(name.span));
+            if hides && is_new && self.warnings.len() < MAX_ERRORS {
+                let warning = Diagnostic::warning(format!("this `let` hides the state variable `{}`", name.text));
+                self.warnings
+                    .push(warning.at(name.span).hint("leave out `let` to change the state, or choose another name"));
+            }
+        }
+    }
+}
+
+/// `later` are the symbols that were declared after it.
+fn is_unused(symbol: &Symbol, later: &[Symbol]) -> bool {
+    let needs_no_use = match symbol.role {
+        Role::Enum => later.iter().take_while(|next| next.role == Role::Variant).any(|next| !next.uses.is_empty()),
+        // The field of a record is used through the record.
+        Role::Field => symbol.owner.is_some(),
+        Role::Variant | Role::Counter | Role::Solution => true,
+        _ => false,
+    };
+    symbol.uses.is_empty() && !symbol.name.starts_with('_') && !needs_no_use
+}

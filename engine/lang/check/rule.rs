@@ -1,0 +1,187 @@
+//! Moves, starts and hints.
+
+use super::code::{Expr, ExprKind, Op, Stmt};
+use super::exit::may_return;
+use super::scope::Binding;
+use super::spec::{COST, Keeps, Move, Patterns, Step};
+use super::types::Type;
+use super::{Checked, Checker, Role, Stage, fail};
+use crate::lang::source::{Diagnostic, Span};
+use crate::lang::syntax::ast::{self, Hint, Name, StmtKind};
+use crate::lang::value::Value;
+
+/// Each `choose` and `repeat` is a level of recursion for whatever runs the move.
+const MAX_CHOICES: usize = 32;
+
+impl<'a> Checker<'a> {
+    pub fn move_rule(
+        &mut self,
+        name: &Name,
+        parameters: &'a [ast::Binder],
+        label: Option<&'a ast::Expr>,
+        body: &'a ast::Block,
+    ) -> Checked<Move> {
+        self.scoped(|checker| {
+            let (mut steps, mut chosen) = (Vec::new(), Vec::new());
+            checker.choices(parameters, &body.kind, &mut steps, &mut chosen)?;
+            let is_choice = |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..));
+            let last_choice = body.kind.iter().rposition(is_choice);
+            for (at, stmt) in body.kind.iter().enumerate() {
+                match &stmt.kind {
+                    _ if Some(at) > last_choice && may_return(std::slice::from_ref(stmt)) => {
+                        steps.extend(checker.rule_body(&body.kind[at..], stmt.span).into_iter().map(Step::Run));
+                        break;
+                    }
+                    StmtKind::Choose(binders) => {
+                        checker.choices(binders, &body.kind[at + 1..], &mut steps, &mut chosen)?
+                    }
+                    StmtKind::Repeat(counter, range, inner) => {
+                        steps.push(checker.repeat(counter, range, inner)?);
+                        chosen.push(counter);
+                    }
+                    _ => {
+                        let mut out = Vec::new();
+                        checker.statements(std::slice::from_ref(stmt), &mut out);
+                        steps.extend(out.into_iter().map(Step::Run));
+                    }
+                }
+            }
+            if steps.iter().filter(|step| !matches!(step, Step::Run(_))).count() > MAX_CHOICES {
+                return fail(
+                    Diagnostic::error(format!("this move makes more than {MAX_CHOICES} choices")).at(name.span),
+                );
+            }
+            let label = checker.label(label, &name.text, &chosen, name.span)?;
+            let mut rule = Move { steps, label, base_cost: 1, writes: Vec::new(), span: name.span };
+            let mut priced = false;
+            rule.walk(&mut |stmt| priced |= matches!(stmt, Stmt::Cost(_)));
+            rule.base_cost = i64::from(!priced);
+            Ok(rule)
+        })
+    }
+
+    fn choices(
+        &mut self,
+        binders: &'a [ast::Binder],
+        rest: &[ast::Stmt],
+        steps: &mut Vec<Step>,
+        chosen: &mut Vec<&'a Name>,
+    ) -> Checked<()> {
+        let mut taken = Vec::new();
+        self.many_binders(binders)?;
+        for (at, binder) in binders.iter().enumerate() {
+            let mut choice = self.choice(&binders[at..], rest, true)?;
+            let (slot, span) = (choice.binder.slot, binder.source.span);
+            let rivals = taken.iter().filter(|&&(list, _)| choice.list == Some(list));
+            let differs = rivals.map(|&(_, other)| {
+                Expr::apply(Op::Eq, [Expr::slot(slot, span), Expr::slot(other, span)], span).negated()
+            });
+            choice.binder.filter = differs.chain(choice.binder.filter).reduce(Expr::and);
+            taken.extend(choice.list.map(|list| (list, slot)));
+            steps.push(Step::Choose(choice.binder));
+            steps.extend(choice.copy.map(Step::Run));
+            chosen.extend(binder.pattern.names());
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, counter: &Name, range: &'a ast::Expr, body: &'a ast::Block) -> Checked<Step> {
+        let range = self.expr(range)?;
+        let Some((least, most)) = range.expr.as_range() else {
+            return fail(Diagnostic::error("`repeat` takes a range, such as `1..=3`").at(range.expr.span));
+        };
+        let slot = self.declare_slot(counter, Role::Counter, Type::Int);
+        Ok(Step::Repeat { slot, least: least.clone(), most: most.clone(), body: self.block(body) })
+    }
+
+    /// The author's label, or else `name(a,b)`.
+    fn label(&mut self, stated: Option<&'a ast::Expr>, name: &str, chosen: &[&Name], span: Span) -> Checked<Expr> {
+        if let Some(stated) = stated {
+            return self.in_stage(Stage::Text, |checker| checker.expect(stated, &Type::Text));
+        }
+        let text = |text: &str| Expr::literal(Value::text(text), span);
+        let mut parts = vec![text(name)];
+        for (at, parameter) in chosen.iter().enumerate() {
+            parts.push(text(if at == 0 { "(" } else { "," }));
+            let value = match self.peek(&parameter.text).map(|entry| entry.binding.clone()) {
+                Some(Binding::Member { place, .. }) if place.ty != Type::Piece => numbered(place.expr),
+                Some(Binding::Member { place: value, .. } | Binding::Fixed(value)) => value.expr,
+                Some(Binding::Variable(slot)) => Expr::slot(slot, span),
+                _ => return Err(None),
+            };
+            parts.push(Expr::apply(Op::Compact, [value], span));
+        }
+        parts.extend((!chosen.is_empty()).then(|| text(")")));
+        Ok(Expr::apply(Op::Format, parts, span))
+    }
+
+    /// The parameters stay in scope, for the initial values that follow.
+    pub fn start(&mut self, parameters: &'a [ast::Binder], label: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
+        let binders = self.in_stage(Stage::Setup, |checker| checker.binders(parameters));
+        if binders.is_err() {
+            parameters.iter().for_each(|binder| self.declare_broken(&binder.pattern, Role::Bound));
+        }
+        let binders = binders?;
+        let chosen: Vec<&Name> = parameters.iter().flat_map(|binder| binder.pattern.names()).collect();
+        self.spec.start.label = Some(self.label(label, "start", &chosen, span)?);
+        self.spec.start.binders = binders;
+        Ok(())
+    }
+
+    pub fn hint(&mut self, hint: &'a Hint, span: Span) -> Checked<()> {
+        match hint {
+            Hint::Reversible => self.spec.hints.reversible = Some(span),
+            Hint::Bound(bound) => self.expect(bound, &Type::Int).map(|bound| self.spec.hints.bounds.push(bound))?,
+            Hint::Dead(test) => self.expect(test, &Type::Bool).map(|test| self.spec.hints.dead.push(test))?,
+            Hint::Unsolvable(test) => {
+                self.expect(test, &Type::Bool).map(|test| self.spec.hints.unsolvable.push(test))?
+            }
+            Hint::Symmetry { parameters, body } => {
+                let rule = self.move_rule(&Name { text: "symmetry".to_owned(), span }, parameters, None, body)?;
+                self.spec.hints.symmetries.push(rule);
+            }
+            Hint::Patterns { additive, variable, any, kept } => {
+                let (variable, ty) = self.state_variable(variable)?;
+                let keeps = match (&ty, any) {
+                    (Type::Set(_), true) if !additive => Keeps::Any(self.constant(kept, &Type::Int)?),
+                    (Type::List(item) | Type::Grid(item, _), false) => {
+                        Keeps::Values(self.constant(kept, &Type::list(Type::list((**item).clone())))?)
+                    }
+                    _ => {
+                        let error =
+                            Diagnostic::error(format!("this pattern does not suit {}", ty.described())).at(span);
+                        return fail(error.hint(
+                            "a list or grid takes `keeps [[values], ...]`, and a set takes `hint max name keeps any 2`",
+                        ));
+                    }
+                };
+                self.spec.hints.patterns.push(Patterns { additive: *additive, variable, keeps, span });
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes for each move which slots it, or the rules around it, may assign.
+    pub fn note_writes(&mut self) {
+        let spec = &mut self.spec;
+        for rule in spec.moves.values_mut().chain(&mut spec.hints.symmetries) {
+            let mut writes = vec![COST];
+            let mut note =
+                |stmt: &Stmt| writes.extend(if let Stmt::Assign(place, _) = stmt { Some(place.slot) } else { None });
+            rule.walk(&mut note);
+            [&spec.before, &spec.after].into_iter().for_each(|body| Stmt::walk(body, &mut note));
+            writes.sort_unstable();
+            writes.dedup();
+            rule.writes = writes;
+        }
+    }
+}
+
+fn numbered(member: Expr) -> Expr {
+    match &member.kind {
+        ExprKind::Apply(Op::Index, operands) if let ExprKind::Slot(list) = operands[0].kind => {
+            Expr::new(ExprKind::Number(list, Box::new(operands[1].clone())), member.span)
+        }
+        _ => member,
+    }
+}

@@ -1,0 +1,311 @@
+//! A spec that has passed the checker.
+
+use super::code::{Binder, Expr, Slot, Stmt};
+use super::types::{Legend, Type};
+use crate::lang::source::{Source, Span};
+use crate::lang::value::Value;
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+/// The constant that holds the case's number, from 1.
+pub const CASE: usize = 0;
+/// While a move runs, what it has cost so far. In the output, the solution's cost.
+pub const COST: Slot = 0;
+/// In the output, the list of the solution's labels.
+pub const MOVES: Slot = 1;
+/// In the output, the best value found.
+pub const BEST: Slot = 2;
+
+#[derive(Debug)]
+pub struct Spec {
+    pub source: Source,
+    pub name: String,
+    pub params: IndexMap<String, Param>,
+    pub cases: Cases,
+    /// Reading a case and working out its constants, in the order written.
+    pub setup: Vec<Setup>,
+    /// The name and type of each constant.
+    pub constants: Vec<(String, Type)>,
+    pub wraps: [bool; 3],
+    pub variables: IndexMap<String, Variable>,
+    pub start: Start,
+    pub before: Vec<Stmt>,
+    pub moves: IndexMap<String, Move>,
+    pub after: Vec<Stmt>,
+    pub always: Vec<Expr>,
+    pub goal: Option<Expr>,
+    pub objective: Option<Objective>,
+    pub move_limit: Option<Expr>,
+    pub output: Option<Output>,
+    pub draw: Option<Vec<Stmt>>,
+    pub hints: Hints,
+    pub examples: Vec<Example>,
+    /// Whether some rule turns or mirrors a piece, so that a state must record which way it lies.
+    pub turns_pieces: bool,
+    pub mirrors_pieces: bool,
+    pub slots: usize,
+    pub cached: usize,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub constant: usize,
+    pub range: Option<Expr>,
+    pub default: Expr,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Cases {
+    One,
+    /// Until the input ends or, if there is one, this line.
+    Each {
+        until: Option<String>,
+    },
+    Counted,
+}
+
+#[derive(Debug)]
+pub enum Setup {
+    /// `new_line` is whether the spec begins a line with this field, as a strict input must too.
+    Read {
+        constant: usize,
+        format: Format,
+        new_line: bool,
+    },
+    Expect {
+        text: String,
+        new_line: bool,
+    },
+    SkipLine,
+    Let {
+        constant: usize,
+        value: Expr,
+    },
+    Check {
+        binders: Vec<Binder>,
+        condition: Expr,
+        message: Expr,
+        at: Option<Expr>,
+    },
+    Board(Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub enum Format {
+    /// A word that spells one of these values, or any number.
+    Among(Option<Expr>),
+    /// With the characters allowed, or any.
+    Word(Option<Vec<char>>),
+    Letters(Option<Vec<char>>),
+    Digits(Expr),
+    Line,
+    Literal(String, Expr),
+    Either(Vec<Format>),
+    List(Box<Format>, Length),
+    Record(Vec<(String, Slot, Format)>),
+    /// A field of a record, with the fixed text before and after it.
+    Framed(Vec<String>, Box<Format>, Vec<String>),
+    Grid(GridFormat),
+}
+
+#[derive(Debug)]
+pub enum Length {
+    Exactly(Expr),
+    ToLineEnd,
+    ToBlankLine,
+    ToInputEnd,
+}
+
+#[derive(Debug)]
+pub struct GridFormat {
+    /// Empty if the input does not say.
+    pub sizes: Vec<Expr>,
+    pub cells: GridCells,
+    pub one_line: bool,
+    pub ragged: bool,
+    pub run_length: bool,
+    pub thin_walls: bool,
+    /// A line without this symbol is not a row.
+    pub marker: Option<char>,
+}
+
+#[derive(Debug)]
+pub enum GridCells {
+    Symbols(Legend, Alphabet),
+    Digits(Expr),
+    /// Numbers or other words, with blanks between them.
+    Words(Box<Format>),
+}
+
+/// The symbols of a grid. An ASCII symbol is its own code, and the others count from 128.
+#[derive(Debug)]
+pub struct Alphabet {
+    pub symbols: Vec<char>,
+    /// The value of each code; `none` for one that is not in use.
+    pub palette: Arc<Vec<Value>>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub slot: Slot,
+    pub ty: Type,
+    pub is_piece: bool,
+    pub domain: Domain,
+    pub initial: Expr,
+    pub interchangeable: Option<Interchangeable>,
+    pub span: Span,
+}
+
+/// The members that pass the test, as they are at the start, can stand for each other.
+#[derive(Debug)]
+pub struct Interchangeable {
+    pub test: Option<(Slot, Expr)>,
+}
+
+/// The values that a state variable may take, before the input is known.
+#[derive(Debug)]
+pub enum Domain {
+    Bool,
+    /// Any cell of the board.
+    Cell,
+    /// The directions of the same family as the initial one.
+    Dir,
+    /// The initial piece, anywhere on the board.
+    Piece,
+    Among(Expr),
+    /// Of these members, or else of the board's cells.
+    Set(Option<Expr>),
+    Optional(Box<Domain>),
+    /// Of this length, or else as long as it is at the start.
+    Array(Box<Domain>, Option<Expr>),
+    List(Box<Domain>, Expr),
+    Grid(Box<Domain>),
+    Record(Vec<Domain>),
+}
+
+#[derive(Debug, Default)]
+pub struct Start {
+    pub binders: Vec<Binder>,
+    /// Present if there may be several starts.
+    pub label: Option<Expr>,
+    /// The labels of moves that lead from the initial values to the start.
+    pub after: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Move {
+    pub steps: Vec<Step>,
+    pub label: Expr,
+    /// 1, unless the move states its own cost.
+    pub base_cost: i64,
+    /// The slots that it or the rules around it may assign.
+    pub writes: Vec<Slot>,
+    pub span: Span,
+}
+
+/// A part of a move. `Choose` and `Repeat` run the parts after them several times.
+#[derive(Debug)]
+pub enum Step {
+    Run(Stmt),
+    Choose(Binder),
+    Repeat { slot: Slot, least: Expr, most: Expr, body: Vec<Stmt> },
+}
+
+#[derive(Debug)]
+pub struct Objective {
+    pub maximize: bool,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub solved: Expr,
+    pub unsolvable: Option<Expr>,
+}
+
+#[derive(Debug, Default)]
+pub struct Hints {
+    pub reversible: Option<Span>,
+    pub bounds: Vec<Expr>,
+    pub dead: Vec<Expr>,
+    pub unsolvable: Vec<Expr>,
+    pub symmetries: Vec<Move>,
+    pub patterns: Vec<Patterns>,
+}
+
+#[derive(Debug)]
+pub struct Patterns {
+    pub additive: bool,
+    /// The index of the state variable.
+    pub variable: usize,
+    pub keeps: Keeps,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Keeps {
+    /// A list of lists of the values that an array holds: one pattern each.
+    Values(Expr),
+    /// So many of a set's members, in every way.
+    Any(Expr),
+}
+
+#[derive(Debug)]
+pub struct Example {
+    pub title: String,
+    pub settings: Vec<(String, String)>,
+    pub input: String,
+    pub claims: Vec<(Claim, String, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Output,
+    Play,
+    Shows,
+    Illegal,
+    Error,
+}
+
+impl Move {
+    /// Visits every statement of the move's own body.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
+        for step in &self.steps {
+            match step {
+                Step::Run(stmt) => Stmt::walk(std::slice::from_ref(stmt), visit),
+                Step::Repeat { body, .. } => Stmt::walk(body, visit),
+                Step::Choose(_) => {}
+            }
+        }
+    }
+}
+
+impl Alphabet {
+    /// `None` if there are more symbols than codes.
+    pub fn new(meanings: impl Iterator<Item = (char, Value)>) -> Option<Alphabet> {
+        let (mut symbols, mut palette) = (Vec::new(), vec![Value::None; 128]);
+        for (symbol, value) in meanings {
+            if !symbols.contains(&symbol) {
+                symbols.push(symbol);
+                match symbol.is_ascii() {
+                    true => palette[symbol as usize] = value,
+                    false if palette.len() < 256 => palette.push(value),
+                    false => return None,
+                }
+            }
+        }
+        Some(Alphabet { symbols, palette: Arc::new(palette) })
+    }
+
+    pub fn code(&self, symbol: char) -> Option<u8> {
+        match symbol.is_ascii() {
+            true => (self.palette[symbol as usize] != Value::None).then_some(symbol as u8),
+            false => self
+                .symbols
+                .iter()
+                .filter(|other| !other.is_ascii())
+                .position(|&other| other == symbol)
+                .map(|at| 128 + at as u8),
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Operations on lists, sets, tables and text.
+
+use super::items::count;
+use super::{Context, Evaluated, fault, unfit};
+use crate::lang::check::code::Op;
+use crate::lang::source::{Diagnostic, counted, shortened};
+use crate::lang::value::MAX_ITEMS;
+use crate::lang::value::Value::{self, Bool, Int, List, Region, Set, Text};
+use std::ops::Range;
+use std::sync::Arc;
+
+type Pair = (Value, Value);
+
+pub fn position(index: &Value, length: usize) -> Evaluated<usize> {
+    match index {
+        Int(at) if (0..length as i64).contains(at) => Ok(*at as usize),
+        Int(at) => {
+            let error = Diagnostic::error(format!("there is no index {at} in {}", counted(length, "item")));
+            let from_the_end = "an index does not count from the end: `last(list)` is the last item";
+            Err(if *at < 0 { error.hint(from_the_end) } else { error }.into())
+        }
+        _ => unfit(&[index]),
+    }
+}
+
+pub fn stretch(start: &Value, end: &Value, length: usize) -> Evaluated<Range<usize>> {
+    match (start, end) {
+        (Int(start), Int(end)) if 0 <= *start && start <= end && *end <= length as i64 => {
+            Ok(*start as usize..*end as usize)
+        }
+        (Int(start), Int(end)) => fault(format!("there is no slice {start}..{end} in {}", counted(length, "item"))),
+        _ => unfit(&[start, end]),
+    }
+}
+
+impl Context<'_> {
+    pub fn contains(&self, collection: &Value, item: &Value) -> Evaluated<bool> {
+        Ok(match (collection, item) {
+            (Region(region), _) => item.as_cell().is_some_and(|cell| region.contains(cell)),
+            (Set(members), _) => members.binary_search(item).is_ok(),
+            (List(items), _) => self.pace(collection).map(|()| items.contains(item))?,
+            (Value::Table(entries), _) => entries.binary_search_by(|(key, _)| key.cmp(item)).is_ok(),
+            (Text(text), Text(part)) => self.pace(collection).map(|()| text.contains(&**part))?,
+            (Value::Piece(piece), _) => piece.cells(self.board).any(|cell| Some(cell) == item.as_cell()),
+            _ => self.pace(collection).and_then(|()| self.items(collection))?.any(|other| other == *item),
+        })
+    }
+
+    pub fn index(&self, collection: &Value, index: &Value) -> Evaluated {
+        Ok(match (collection, index) {
+            (List(items), _) => items[position(index, items.len())?].clone(),
+            (Text(text), _) => {
+                self.pace(collection)?;
+                text.chars().nth(position(index, count(collection)?)?).map_or(Value::None, Value::symbol)
+            }
+            (Value::Grid(grid), _) => grid.at(super::regions::cell_position(index, grid.size)?).clone(),
+            (Value::Table(entries), _) => {
+                entries.binary_search_by(|(key, _)| key.cmp(index)).map_or(Value::None, |at| entries[at].1.clone())
+            }
+            _ => return unfit(&[collection, index]),
+        })
+    }
+
+    /// Takes the set by value, so that one with no other owner is changed where it is.
+    pub fn with_member(&self, set: Value, member: &Value, present: bool) -> Evaluated {
+        self.pace(&set)?;
+        match (set, member) {
+            (set @ (Set(_) | Region(_)), Value::None) => Ok(set),
+            (Region(mut region), Value::Cell(cell)) => {
+                Arc::make_mut(&mut region).put(*cell, present);
+                Ok(if present { Region(region) } else { Value::region(region) })
+            }
+            (Set(members), _) if members.is_empty() && present => Ok(Value::set(vec![member.clone()], self.board)),
+            (Set(mut members), _) => {
+                match (members.binary_search(member), present) {
+                    (Err(at), true) => Arc::make_mut(&mut members).insert(at, member.clone()),
+                    (Ok(at), false) => drop(Arc::make_mut(&mut members).remove(at)),
+                    _ => {}
+                }
+                Ok(Set(members))
+            }
+            (other, _) => unfit(&[&other, member]),
+        }
+    }
+
+    pub(super) fn on_collections(&self, op: Op, operands: &[&Value]) -> Evaluated {
+        operands.first().map_or(Ok(()), |first| self.pace(first))?;
+        let as_text = |letters: Value| self.apply(Op::Join, &[&letters]);
+        let reordered = |items: &Value, reorder: &dyn Fn(&mut Vec<Value>)| {
+            let mut items = self.listed(items)?;
+            reorder(&mut items);
+            Evaluated::Ok(List(Arc::new(items)))
+        };
+        Ok(match (op, operands) {
+            (Op::Count, [items]) => Int(count(items)? as i64),
+            (Op::IsEmpty, [Region(_)]) => Bool(false),
+            (Op::IsEmpty, [items]) => Bool(count(items)? == 0),
+            (Op::Within, [Region(part), Region(whole)]) => Bool(part.is_subset(whole)),
+            (Op::Within, [part, whole]) if whole.is_some() => {
+                let mut tests = self.items(part)?.map(|item| self.contains(whole, &item));
+                Bool(tests.find(|test| !matches!(test, Ok(true))).unwrap_or(Ok(true))?)
+            }
+            (Op::Insert | Op::Remove, [set, member]) => self.with_member((*set).clone(), member, op == Op::Insert)?,
+            (Op::And | Op::Or | Op::Xor | Op::Sub, [a @ (Set(_) | Region(_)), b @ (Set(_) | Region(_))]) => {
+                self.set_algebra(op, a, b)?
+            }
+            (Op::Add, [List(a), List(b)]) => {
+                self.nested(self.gathered(a.len() + b.len(), a.iter().chain(b.iter()).cloned().map(Ok))?)?
+            }
+            (Op::Add, [Text(_), Text(_)]) => self.apply(Op::Format, operands)?,
+            (Op::Range, [Int(first), Int(last)]) => {
+                let length = last.saturating_sub(*first).saturating_add(1).max(0) as usize;
+                List(Arc::new(self.gathered(length, (*first..=*last).map(|number| Ok(Int(number))))?))
+            }
+            (Op::Copies, [_, Int(copies @ ..0)]) => return fault(format!("a list cannot have {copies} items")),
+            (Op::Copies, [item, Int(copies)]) => {
+                self.nested(self.gathered(*copies as usize, (0..*copies).map(|_| Ok((*item).clone())))?)?
+            }
+            (Op::Gather, [items, indices]) => self
+                .nested(self.gathered(count(indices)?, self.items(indices)?.map(|index| self.index(items, &index)))?)?,
+            (Op::Slice, [List(items), start, end]) => {
+                let part = &items[stretch(start, end, items.len())?];
+                List(Arc::new(self.gathered(part.len(), part.iter().cloned().map(Ok))?))
+            }
+            (Op::Slice, [Text(text), start, end]) => {
+                let range = stretch(start, end, text.chars().count())?;
+                Value::text(&text.chars().skip(range.start).take(range.len()).collect::<String>())
+            }
+            (Op::First, [items]) => self.items(items)?.next().unwrap_or_default(),
+            (Op::Last, [Region(region)]) => region.last().map_or(Value::None, Value::Cell),
+            (Op::Last, [List(items)]) => items.last().cloned().unwrap_or_default(),
+            (Op::Last, [items]) => self.items(items)?.last().unwrap_or_default(),
+            (Op::One, [items]) => match count(items)? {
+                1 => self.apply(Op::First, operands)?,
+                other => return fault(format!("expected exactly one, but there are {other}")),
+            },
+            (Op::Find, [Value::Grid(grid), item]) => {
+                grid.values().position(|other| other == *item).map_or(Value::None, |at| Value::Cell(grid.size.cell(at)))
+            }
+            (Op::Find, [items, item]) => {
+                self.items(items)?.position(|other| other == **item).map_or(Value::None, |at| Int(at as i64))
+            }
+            (Op::List, [items @ List(_)]) | (Op::Set, [items @ (Set(_) | Region(_))]) => (*items).clone(),
+            (Op::List, [items]) => List(Arc::new(self.listed(items)?)),
+            (Op::Set, [items]) => Value::set(self.sorted(items)?, self.board),
+            (Op::Sorted, [items]) => List(Arc::new(self.sorted(items)?)),
+            (Op::Reversed, [Text(text)]) => Value::text(&text.chars().rev().collect::<String>()),
+            (Op::Reversed, [items]) => reordered(items, &|items| items.reverse())?,
+            (Op::Rotated, [word @ Text(_), by]) => as_text(self.apply(op, &[&self.apply(Op::List, &[word])?, by])?)?,
+            (Op::Rotated, [items, Int(by)]) => reordered(items, &|items| {
+                let places = by.checked_rem_euclid(items.len() as i64).unwrap_or(0);
+                items.rotate_right(places as usize);
+            })?,
+            (Op::SortByKey, [pairs]) => {
+                let (pairs, order) = self.by_key(pairs)?;
+                List(Arc::new(self.gathered(order.len(), order.into_iter().map(|at| Ok(pairs[at].1.clone())))?))
+            }
+            (Op::MakeTable, [pairs]) => {
+                let mut entries = self.pairs(pairs)?;
+                self.sort(&mut entries, Ord::cmp)?;
+                entries.dedup();
+                if let Some(twice) = entries.windows(2).find(|two| two[0].0 == two[1].0) {
+                    return fault(format!(
+                        "the table has two values for the key {}",
+                        shortened(&twice[0].0.brief(), 60)
+                    ));
+                }
+                Value::Table(Arc::new(entries))
+            }
+            (Op::Keyed, [values, keys]) => Value::Table(Arc::new(self.items(keys)?.zip(self.items(values)?).collect())),
+            (Op::Group, [pairs]) => {
+                let (pairs, order) = self.by_key(pairs)?;
+                let group = |same: &[usize]| {
+                    (pairs[same[0]].0.clone(), Value::list(same.iter().map(|&at| pairs[at].1.clone())))
+                };
+                self.room_for(3 * pairs.len().min(MAX_ITEMS / 3))?;
+                Value::Table(Arc::new(order.chunk_by(|&a, &b| pairs[a].0 == pairs[b].0).map(group).collect()))
+            }
+            (Op::Flatten, [groups]) => {
+                let mut all = Vec::new();
+                for group in self.items(groups)?.filter(Value::is_some) {
+                    self.room_to_grow(all.len(), count(&group)?)?;
+                    all.extend(self.items(&group)?);
+                }
+                List(Arc::new(all))
+            }
+            (Op::Chunks, [_, Int(size @ ..=0)]) => return fault(format!("a chunk cannot have {size} items")),
+            (Op::Chunks, [items, Int(size)]) => {
+                let items = self.listed(items)?;
+                self.room_for(items.len())?;
+                let chunks = items.chunks(*size as usize);
+                List(Arc::new(self.gathered(chunks.len(), chunks.map(|chunk| Ok(Value::list(chunk.iter().cloned()))))?))
+            }
+            (Op::Subsets, [items, sizes @ ..]) => self.subsets(items, sizes.first().copied())?,
+            (Op::Permutations, [items]) => self.permutations(self.listed(items)?)?,
+            (Op::IsDistinct, [items]) => Bool(self.repeats(items)?.is_empty()),
+            (Op::Repeated, [items]) => Value::list(self.repeats(items)?.into_iter().map(|at| match items {
+                Value::Grid(grid) => Value::Cell(grid.size.cell(at)),
+                _ => Int(at as i64),
+            })),
+            (Op::Matching, [costs]) => self.matching(costs)?,
+            _ => return self.on_regions(op, operands),
+        })
+    }
+
+    pub(super) fn pairs(&self, records: &Value) -> Evaluated<Vec<Pair>> {
+        let pair = |record: Value| match record.as_slice() {
+            Some([first, second]) => Ok((first.clone(), second.clone())),
+            _ => unfit(&[&record]),
+        };
+        self.budget.room_for(count(records)? * size_of::<(Value, Value, usize)>())?;
+        self.items(records)?.map(pair).collect()
+    }
+
+    /// The pairs, and their indices in the order of their keys.
+    fn by_key(&self, records: &Value) -> Evaluated<(Vec<Pair>, Vec<usize>)> {
+        let pairs = self.pairs(records)?;
+        let mut order: Vec<usize> = (0..pairs.len()).collect();
+        self.sort(&mut order, |&a, &b| pairs[a].0.cmp(&pairs[b].0).then(a.cmp(&b)))?;
+        Ok((pairs, order))
+    }
+
+    fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {
+        let items = self.listed(items)?;
+        self.budget.room_for(items.len() * 2 * size_of::<usize>())?;
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        self.sort(&mut order, |&a, &b| items[a].cmp(&items[b]).then(a.cmp(&b)))?;
+        let mut repeats: Vec<usize> =
+            order.windows(2).filter(|two| items[two[0]] == items[two[1]]).map(|two| two[1]).collect();
+        repeats.sort_unstable();
+        Ok(repeats)
+    }
+
+    fn set_algebra(&self, op: Op, a: &Value, b: &Value) -> Evaluated {
+        if let (Region(a), Region(b)) = (a, b) {
+            self.budget.room_for(a.words.len() * 8)?;
+            let mut result = (**a).clone();
+            match op {
+                Op::And => result.combine(b, |a, b| a & b),
+                Op::Or => result.combine(b, |a, b| a | b),
+                Op::Xor => result.combine(b, |a, b| a ^ b),
+                _ => result.combine(b, |a, b| a & !b),
+            }
+            return Ok(Value::region(result));
+        }
+        let is_empty = |set: &Value| set.as_slice().is_some_and(<[Value]>::is_empty);
+        if is_empty(a) || is_empty(b) {
+            let keeps_a = is_empty(a) == (op == Op::And) || op == Op::Sub;
+            return Ok(if keeps_a { a } else { b }.clone());
+        }
+        let kept = |member: &Value| {
+            let [in_a, in_b] = [a, b].map(|set| self.contains(set, member).unwrap_or(false));
+            match op {
+                Op::And => in_a && in_b,
+                Op::Or => true,
+                Op::Xor => in_a != in_b,
+                _ => !in_b,
+            }
+        };
+        let members = self.items(a)?.chain(self.items(b)?).filter(kept).map(Ok);
+        let mut members = self.gathered((count(a)? + count(b)?).min(MAX_ITEMS), members)?;
+        self.sort(&mut members, Value::cmp)?;
+        Ok(Value::set(members, self.board))
+    }
+}

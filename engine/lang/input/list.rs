@@ -1,0 +1,101 @@
+//! Lists: of so many items, to the end of the line, or to the end of the input.
+
+use super::Reader;
+use super::cursor::Read;
+use super::forms::words;
+use super::origin::Place;
+use crate::lang::check::spec::{Format, Length};
+use crate::lang::value::{MAX_ITEMS, Value};
+
+/// How many items have their places kept, for a failed check to point at.
+const MAX_PLACES: usize = 1 << 16;
+
+impl Reader<'_> {
+    /// `to_the_end` is whether nothing in the input follows the list.
+    pub(super) fn list(
+        &mut self,
+        item: &Format,
+        length: &Length,
+        name: &str,
+        to_the_end: bool,
+    ) -> Read<(Value, Vec<Place>)> {
+        let count = match length {
+            Length::Exactly(count) => self.evaluate(|machine| machine.int(count))?,
+            _ => 0,
+        };
+        let too_long =
+            |count: &dyn std::fmt::Display| format!("`{name}` cannot have {count} items: a list has 0 to {MAX_ITEMS}");
+        let Some(count) = usize::try_from(count).ok().filter(|&count| count <= MAX_ITEMS) else {
+            return Err(self.cursor.error(0..self.cursor.at, too_long(&count)).into());
+        };
+        let allowed = if let Format::Among(values) = item { Some(self.allowed(values.as_ref())?) } else { None };
+        let (mut items, mut places, mut last_place, mut a_line_each) = (Vec::new(), Vec::new(), None, None);
+        loop {
+            let more = match length {
+                Length::Exactly(_) => items.len() < count,
+                Length::ToLineEnd if self.cursor.is_at_stop() => false,
+                Length::ToLineEnd if items.is_empty() && (self.cursor.at == 0 || self.cursor.is_between_lines()) => {
+                    self.cursor.find_content()?
+                }
+                Length::ToLineEnd => !self.cursor.at_line_end(),
+                Length::ToBlankLine if !items.is_empty() => self.paragraph_goes_on()?,
+                Length::ToBlankLine | Length::ToInputEnd => self.cursor.find_content()?,
+            };
+            // An item that reads nothing would never reach the end.
+            let place = Some((self.cursor.number, self.cursor.at));
+            if !more || !matches!(length, Length::Exactly(_)) && std::mem::replace(&mut last_place, place) == place {
+                return Ok((Value::list(items), places));
+            } else if items.len() == MAX_ITEMS {
+                return Err(self.cursor.error(self.cursor.at..self.cursor.at, too_long(&"so many")).into());
+            }
+            self.cursor.advance_by(size_of::<Value>())?;
+            if matches!(item, Format::List(_, Length::ToLineEnd)) && self.cursor.at_line_end() {
+                self.cursor.end_line()?;
+            } else if !matches!(item, Format::List(..) | Format::Grid(_)) && self.cursor.find_content()? {
+                let opens_line = self.cursor.at == 0;
+                if !items.is_empty() && *a_line_each.get_or_insert(opens_line) != opens_line {
+                    let what = "a list that has neither one line in all nor one for each item";
+                    self.cursor.tolerate(self.cursor.at..self.cursor.at, what)?;
+                }
+                self.joins_letters = to_the_end && count > 0 && self.is_spaced_item(item, count - items.len());
+            }
+            places.extend((places.len() < MAX_PLACES).then(|| self.cursor.place()));
+            let read = match &allowed {
+                Some(allowed) => self.among(allowed, name),
+                None => self.value(item, name),
+            };
+            self.joins_letters = false;
+            let of_count = || if count > 0 { format!(" of {count}") } else { String::new() };
+            let number = items.len() + 1;
+            items.push(
+                read.map_err(|halt| halt.map_fault(|fault| fault.note(format!("at item {number}{}", of_count()))))?,
+            );
+        }
+    }
+
+    /// Moves on to the next item, or past the blank line that ends them.
+    fn paragraph_goes_on(&mut self) -> Read<bool> {
+        if self.cursor.at_line_end() {
+            self.cursor.end_line()?;
+            if !self.cursor.load()? || self.cursor.at_line_end() {
+                self.cursor.drop_line();
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the line is one item with its letters set apart, and not several items of one letter. It is asked only
+    /// of a counted list that ends the input, where the wrong choice leaves too many or too few items and is refused.
+    pub(super) fn is_spaced_item(&self, item: &Format, items_left: usize) -> bool {
+        let is_spelled = |format: &Format| matches!(format, Format::Letters(Some(_)) | Format::Digits(_));
+        let takes_letters =
+            if let Format::Either(choices) = item { choices.iter().any(is_spelled) } else { is_spelled(item) };
+        let letters = || words(&self.cursor.line);
+        takes_letters
+            && self.cursor.at == 0
+            && !self.cursor.strict
+            && letters().all(|word| word.chars().count() == 1)
+            && (letters().count() != items_left || self.cursor.has_more_arrived())
+    }
+}

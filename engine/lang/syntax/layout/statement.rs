@@ -1,0 +1,69 @@
+//! Statements and blocks.
+
+use super::Printer;
+use super::doc::{Doc, docs};
+use super::expr::pattern;
+use crate::lang::syntax::ast::*;
+
+impl Printer<'_> {
+    /// A block with a line for each statement.
+    pub fn block(&mut self, block: &Block) -> Doc {
+        self.braced(&block.kind, block.span.end, |printer, stmt, blank| {
+            docs![printer.new_line(stmt.span.start, blank), printer.statement(stmt)]
+        })
+    }
+
+    /// A block inside another. One plain statement may share the line of its braces.
+    fn inner_block(&mut self, block: &Block) -> Doc {
+        let has_block = |kind: &StmtKind| {
+            matches!(kind, StmtKind::If { .. } | StmtKind::While(..) | StmtKind::For(..) | StmtKind::Repeat(..))
+        };
+        match &block.kind[..] {
+            [only] if !has_block(&only.kind) && !self.has_comment_before(block.span.end) => {
+                docs!["{", docs![Doc::Break(" "), self.statement(only)].indented(), Doc::Break(" "), "}"]
+            }
+            _ => self.block(block),
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> Doc {
+        match &stmt.kind {
+            StmtKind::Let(names, value) => docs!["let ", pattern(names), " = ", self.expr(value)],
+            StmtKind::Require(test) => docs!["require ", self.expr(test)],
+            StmtKind::If { arms, otherwise } => {
+                let mut parts = Vec::new();
+                for (test, body) in arms {
+                    let word = if parts.is_empty() { "if " } else { " else if " };
+                    parts.push(docs![word, self.expr(test), " ", self.inner_block(body)]);
+                }
+                parts.extend(otherwise.as_ref().map(|body| docs![" else ", self.inner_block(body)]));
+                Doc::Sequence(parts)
+            }
+            StmtKind::While(test, body) => docs!["while ", self.expr(test), " ", self.inner_block(body)],
+            StmtKind::For(binders, body) => docs!["for ", self.binders(binders), " ", self.inner_block(body)],
+            StmtKind::Repeat(name, range, body) => {
+                docs!["repeat ", name, " in ", self.expr(range), " ", self.inner_block(body)]
+            }
+            StmtKind::Choose(binders) => docs!["choose ", self.binders(binders)],
+            StmtKind::Cost(amount) => docs!["cost ", self.expr(amount)],
+            StmtKind::Break => "break".into(),
+            StmtKind::Continue => "continue".into(),
+            StmtKind::Return(value) => docs!["return", self.clause(" ", value.as_ref())],
+            StmtKind::Paint { cells, symbol, color } => {
+                docs![
+                    "paint ",
+                    self.expr(cells),
+                    " as ",
+                    self.expr(symbol),
+                    color.as_ref().map(|name| docs![" in ", name])
+                ]
+            }
+            StmtKind::Print(line) => docs!["print ", self.expr(line)],
+            StmtKind::Assign { targets, operator, values } => {
+                docs![self.in_a_row(targets), " ", operator.unwrap_or(""), "= ", self.in_a_row(values)]
+            }
+            StmtKind::Expr(value) => self.expr(value),
+        }
+        .grouped()
+    }
+}

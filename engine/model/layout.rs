@@ -1,0 +1,117 @@
+//! Where each field of each state variable lies in the words of a packed state.
+
+use super::domain::{Domain, Form, low_mask};
+use super::group::Group;
+use crate::lang::check::code::Slot;
+use crate::lang::value::{Board, Value};
+
+/// A field never straddles two words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub word: usize,
+    pub shift: u32,
+    pub bits: u32,
+}
+
+#[derive(Debug)]
+pub struct Stored {
+    pub slot: Slot,
+    pub domain: Domain,
+    pub groups: Vec<Group>,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    /// In the order of the spec's state variables.
+    pub variables: Vec<Stored>,
+    pub words: usize,
+    pub bits: usize,
+}
+
+/// How many words with room left are tried for a field before a new one is begun.
+const OPEN_WORDS: usize = 8;
+
+impl Layout {
+    /// With `is_even`, the pieces of a list get fields of one width if that takes no more words. Then cases that differ
+    /// only in their pieces have the same layout, and can share machine code.
+    pub fn new(variables: Vec<(Slot, Domain, Vec<Group>)>, is_even: bool) -> Layout {
+        let (mut used, mut open) = (vec![0u32], vec![0usize]);
+        let mut place = |bits: u32| {
+            let word = open.iter().copied().find(|&word| used[word] + bits <= 64).unwrap_or_else(|| {
+                used.push(0);
+                open.push(used.len() - 1);
+                used.len() - 1
+            });
+            let shift = if bits == 0 { 0 } else { used[word] };
+            used[word] += bits;
+            open.retain(|&word| used[word] < 64);
+            open.drain(..open.len().saturating_sub(OPEN_WORDS));
+            Field { word, shift, bits }
+        };
+        let stored = variables.into_iter().map(|(slot, domain, groups)| {
+            let mut widths = domain.widths();
+            let (widest, total) = (widths.iter().copied().max().unwrap_or(0), widths.iter().sum::<u32>());
+            let is_listed = matches!(&domain, Domain::Tuple { parts, form: Form::List }
+                if parts.iter().all(|part| matches!(part, Domain::OneOf(_))));
+            if is_even && is_listed && (widest * widths.len() as u32).div_ceil(64) == total.div_ceil(64) {
+                widths.fill(widest);
+            }
+            let empty = Field { word: 0, shift: 0, bits: 0 };
+            Stored {
+                slot,
+                domain,
+                groups,
+                fields: widths.into_iter().map(|bits| if bits == 0 { empty } else { place(bits) }).collect(),
+            }
+        });
+        let variables: Vec<Stored> = stored.collect();
+        Layout { bits: variables.iter().map(Stored::bits).sum(), variables, words: used.len() }
+    }
+
+    /// The fields of every variable but one.
+    pub fn fields_but(&self, variable: usize) -> Vec<Field> {
+        let others = self.variables.iter().enumerate().filter(|&(at, _)| at != variable);
+        others.flat_map(|(_, stored)| &stored.fields).copied().filter(|field| field.bits > 0).collect()
+    }
+
+    pub fn unpack(&self, state: &[u64], slots: &mut [Value], board: Option<&Board>, codes: &mut Vec<u64>) {
+        for variable in &self.variables {
+            codes.clear();
+            codes.extend(variable.fields.iter().map(|field| field.read(state)));
+            slots[variable.slot] = variable.domain.decode(codes, board);
+        }
+    }
+}
+
+impl Field {
+    #[inline]
+    pub fn read(&self, state: &[u64]) -> u64 {
+        state[self.word] >> self.shift & low_mask(self.bits)
+    }
+
+    pub fn write(&self, state: &mut [u64], code: u64) {
+        state[self.word] = state[self.word] & !(low_mask(self.bits) << self.shift) | code << self.shift;
+    }
+}
+
+impl Stored {
+    pub fn bits(&self) -> usize {
+        self.fields.iter().map(|field| field.bits as usize).sum()
+    }
+
+    /// Writes the value in canonical order, and permutes `order` alike. Gives the part out of range, if there is one.
+    pub fn pack<'v>(
+        &self,
+        value: &'v Value,
+        state: &mut [u64],
+        codes: &mut Vec<u64>,
+        mut order: Option<&mut Vec<usize>>,
+    ) -> Result<(), &'v Value> {
+        codes.clear();
+        self.domain.encode(value, codes)?;
+        self.groups.iter().for_each(|group| group.sort(codes, order.as_deref_mut()));
+        self.fields.iter().zip(codes).for_each(|(field, code)| field.write(state, *code));
+        Ok(())
+    }
+}

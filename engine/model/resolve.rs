@@ -1,0 +1,241 @@
+//! Works out a variable's domain for one case.
+
+use super::domain::{Domain, Form};
+use super::signature::for_each_expr_of;
+use super::{Measure, Task};
+use crate::lang::check::code::{Expr, ExprKind, Op};
+use crate::lang::check::spec::{self, Spec};
+use crate::lang::eval::{Evaluated, Machine};
+use crate::lang::source::Diagnostic;
+use crate::lang::value::{Board, Piece, Point, Region, Value};
+use std::sync::Arc;
+
+/// Up to this many cells or placements are listed, so that rules on them can become tables.
+const MAX_LISTED: usize = 1024;
+/// Up to this many cells of a region get a bit each, with none wasted on the others.
+const MAX_RANKED: usize = 256;
+pub const MAX_STATE_BITS: usize = 1 << 20;
+
+pub fn too_wide() -> Diagnostic {
+    Diagnostic::error(format!("a state would take more than {MAX_STATE_BITS} bits"))
+        .hint("keep what no move changes in a `let`")
+}
+
+pub struct Resolver<'r, 'a> {
+    pub machine: &'r mut Machine<'a>,
+    pub spec: &'r Spec,
+}
+
+/// Whether the domain takes something from the initial value.
+pub fn follows_initial(domain: &spec::Domain) -> bool {
+    use spec::Domain::*;
+    match domain {
+        Dir | Piece | Array(_, None) | Grid(_) => true,
+        Optional(inner) | Array(inner, _) | List(inner, _) => follows_initial(inner),
+        Record(fields) => fields.iter().any(follows_initial),
+        Bool | Cell | Among(_) | Set(_) => false,
+    }
+}
+
+impl<'a> Resolver<'_, 'a> {
+    fn board(&self) -> Evaluated<&'a Board> {
+        self.machine.context.board()
+    }
+
+    /// `samples` are the values that it has in the starts. With `apart`, a list's members keep fields of their own.
+    pub fn domain(&mut self, declared: &spec::Domain, samples: &[&Value], apart: bool) -> Evaluated<Domain> {
+        use spec::Domain as Declared;
+        let domain = match declared {
+            Declared::Bool => Domain::Bool,
+            Declared::Cell => cells(Arc::new(Region::full(self.board()?.size))),
+            Declared::Dir => directions(samples),
+            Declared::Piece => self.placements(samples)?,
+            Declared::Among(values) => self.among(values)?,
+            Declared::Set(None) => Domain::Area(Arc::new(Region::full(self.board()?.size))),
+            Declared::Set(Some(members)) => match self.set(members)? {
+                Value::Region(region) if self.takes_whole_board(&region) => Domain::Area(region),
+                members => Domain::Subset(self.machine.context.listed(&members)?.into()),
+            },
+            Declared::Optional(inner) => match self.domain(inner, samples, false)? {
+                Domain::OneOf(values) => Domain::OneOf(Arc::new(
+                    [Value::None].into_iter().chain(values.iter().filter(|v| v.is_some()).cloned()).collect(),
+                )),
+                inner => Domain::Optional(Box::new(inner)),
+            },
+            Declared::List(item, most) => {
+                let members: Vec<&Value> =
+                    samples.iter().flat_map(|list| list.as_slice().unwrap_or_default()).collect();
+                Domain::List { item: Box::new(self.domain(item, &members, false)?), most: self.length(most)? }
+            }
+            Declared::Array(item, length) => {
+                let initial = samples.first().and_then(|list| list.as_slice()).map_or(0, <[Value]>::len);
+                let length = length.as_ref().map_or(Ok(initial), |length| self.length(length))?;
+                match **item {
+                    // Each piece keeps its own shape, so each place in the list has a domain of its own.
+                    _ if has_piece(item) => Domain::Tuple {
+                        parts: self.parts(std::iter::repeat_n(&**item, length), samples)?,
+                        form: Form::List,
+                    },
+                    _ => {
+                        let members: Vec<&Value> =
+                            samples.iter().flat_map(|list| list.as_slice().unwrap_or_default()).collect();
+                        repeated(self.domain(item, &members, false)?, length, Form::List, apart)?
+                    }
+                }
+            }
+            Declared::Grid(item) => {
+                let grids =
+                    || samples.iter().filter_map(|value| if let Value::Grid(grid) = value { Some(grid) } else { None });
+                let size = grids().next().map_or_else(|| self.board().map(|board| board.size), |grid| Ok(grid.size))?;
+                let members: Vec<&Value> =
+                    grids().filter(|_| follows_initial(item)).flat_map(|grid| grid.values()).collect();
+                repeated(self.domain(item, &members, false)?, size.cells(), Form::Grid(size), false)?
+            }
+            Declared::Record(fields) => {
+                Domain::Tuple { parts: self.parts(fields.iter(), samples)?, form: Form::Record }
+            }
+        };
+        if domain.fields() > MAX_STATE_BITS { Err(too_wide().into()) } else { Ok(domain) }
+    }
+
+    /// Whether a set of these cells has a bit for every cell of the board. Rules that shift regions need it in that form,
+    /// which is worth more than the bits saved, unless those bring it down to one word.
+    fn takes_whole_board(&self, region: &Region) -> bool {
+        let shifts = |expr: &Expr| {
+            !expr.reads.is_empty()
+                && matches!(expr.kind, ExprKind::Apply(Op::Shifted | Op::Touching | Op::Flood | Op::Distances, _))
+        };
+        let is_shifted = |task| {
+            let mut is_found = false;
+            for_each_expr_of(self.spec, task, &mut |expr| is_found |= shifts(expr));
+            is_found
+        };
+        let (count, cells) = (region.count(), region.size.cells());
+        count > MAX_RANKED
+            || count == cells
+            || count > 64
+                && cells <= 8 * count
+                && [Task::Moves, Task::Measure(Measure::Dead)].into_iter().any(is_shifted)
+    }
+
+    fn parts<'d>(
+        &mut self,
+        parts: impl Iterator<Item = &'d spec::Domain>,
+        samples: &[&Value],
+    ) -> Evaluated<Vec<Domain>> {
+        let part = |(at, declared)| {
+            self.machine.step()?;
+            let own: Vec<&Value> = samples.iter().filter_map(|whole| whole.as_slice()?.get(at)).collect();
+            self.domain(declared, &own, false)
+        };
+        parts.enumerate().map(part).collect()
+    }
+
+    fn length(&mut self, length: &Expr) -> Evaluated<usize> {
+        match self.machine.int(length)? {
+            negative @ ..0 => {
+                Err(Diagnostic::error(format!("a list cannot have {negative} items")).at(length.span).into())
+            }
+            long if long as usize > MAX_STATE_BITS => Err(too_wide().at(length.span).into()),
+            length => Ok(length as usize),
+        }
+    }
+
+    fn set(&mut self, values: &Expr) -> Evaluated {
+        let values = self.machine.eval(values)?;
+        self.machine.context.apply(Op::Set, &[&values])
+    }
+
+    fn among(&mut self, values: &Expr) -> Evaluated<Domain> {
+        if let Some((low, high)) = values.as_range() {
+            let (low, high) = (self.machine.int(low)?, self.machine.int(high)?);
+            return Ok(if low <= high { Domain::Range { low, high } } else { Domain::OneOf(Arc::default()) });
+        }
+        Ok(match self.set(values)? {
+            Value::Region(region) => cells(region),
+            Value::Set(values) => match values[..] {
+                [Value::Int(low), .., Value::Int(high)] if high.abs_diff(low) == values.len() as u64 - 1 => {
+                    Domain::Range { low, high }
+                }
+                _ => Domain::OneOf(values),
+            },
+            _ => Domain::OneOf(Arc::default()),
+        })
+    }
+
+    fn placements(&mut self, samples: &[&Value]) -> Evaluated<Domain> {
+        let board = self.board()?;
+        let mut pieces: Vec<Piece> = samples
+            .iter()
+            .filter_map(
+                |value| if let Value::Piece(piece) = value { Some(piece.moved_to(Point::default())) } else { None },
+            )
+            .collect();
+        pieces.sort_unstable();
+        pieces.dedup();
+        if self.spec.mirrors_pieces {
+            pieces.extend(pieces.iter().map(Piece::mirrored).collect::<Vec<_>>());
+        }
+        if self.spec.turns_pieces {
+            let turns = |piece: Piece| {
+                std::iter::successors(Some(piece), |piece| Some(piece.transformed(Point::clockwise))).take(4)
+            };
+            pieces = pieces.into_iter().flat_map(turns).collect();
+        }
+        let mut shapes: Vec<_> = pieces.into_iter().map(|piece| piece.shape).collect();
+        shapes.sort_unstable();
+        shapes.dedup();
+        if shapes.len() * board.size.cells() > MAX_LISTED {
+            return Ok(Domain::Placed { shapes, size: board.size, wraps: board.wraps });
+        }
+        let cells: Vec<Point> = (0..board.size.cells()).map(|index| board.size.cell(index)).collect();
+        let mut placements = Vec::with_capacity(shapes.len() * cells.len());
+        for shape in &shapes {
+            let fits =
+                |at: &&Point| shape.offsets.iter().all(|&offset| board.size.index(board.wrap(**at + offset)).is_some());
+            placements.extend(cells.iter().filter(fits).map(|&at| Value::Piece(Piece { shape: shape.clone(), at })));
+        }
+        Ok(Domain::OneOf(placements.into()))
+    }
+}
+
+fn has_piece(domain: &spec::Domain) -> bool {
+    match domain {
+        spec::Domain::Optional(inner) => has_piece(inner),
+        spec::Domain::Record(fields) => fields.iter().any(has_piece),
+        other => matches!(other, spec::Domain::Piece),
+    }
+}
+
+fn cells(allowed: Arc<Region>) -> Domain {
+    match allowed.count() {
+        ..=MAX_LISTED => Domain::OneOf(Arc::new(allowed.cells().map(Value::Cell).collect())),
+        count => Domain::Cells { size: allowed.size, allowed: (count < allowed.size.cells()).then_some(allowed) },
+    }
+}
+
+fn repeated(item: Domain, length: usize, form: Form, apart: bool) -> Evaluated<Domain> {
+    if item.fields().max(1).saturating_mul(length) > MAX_STATE_BITS {
+        return Err(too_wide().into());
+    }
+    Ok(match item.scalar_bits() {
+        Some(_) if !apart => Domain::Array { item: Box::new(item), length, form },
+        _ => Domain::Tuple { parts: vec![item; length], form },
+    })
+}
+
+/// The four orthogonal directions, unless a start has another: then the eight around, and its own.
+fn directions(samples: &[&Value]) -> Domain {
+    let mut all: Vec<Value> = Point::ORTHOGONAL.map(Value::Dir).to_vec();
+    if samples.iter().any(|sample| sample.is_some() && !all.contains(sample)) {
+        all.extend(
+            Point::DIAGONAL
+                .map(Value::Dir)
+                .into_iter()
+                .chain(samples.iter().copied().filter(|sample| sample.is_some()).cloned()),
+        );
+    }
+    all.sort_unstable();
+    all.dedup();
+    Domain::OneOf(all.into())
+}

@@ -1,0 +1,93 @@
+//! A solution as labels and positions, from the states or the choices that a solver found.
+
+use super::{Position, Turn, Walker};
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
+use crate::lang::value::Value;
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// Present if the spec may have several starts.
+    pub start_label: Option<String>,
+    pub start: Position,
+    pub turns: Vec<Turn>,
+}
+
+/// A move, by the index of its rule and the values of its parameters.
+pub type Choice = (usize, Vec<Value>);
+
+impl Path {
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.start_label.iter().chain(self.turns.iter().map(|turn| &turn.label)).map(String::as_str)
+    }
+
+    pub fn end(&self) -> &Position {
+        self.turns.last().map_or(&self.start, |turn| &turn.to)
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.turns.iter().fold(0, |cost, turn| cost.saturating_add(turn.cost))
+    }
+}
+
+impl Walker<'_> {
+    /// Follows packed states. `stands_for` says whether a real state is as good as one of them.
+    pub fn follow_states(
+        &mut self,
+        states: &[u64],
+        stands_for: impl Fn(&[u64], &[u64]) -> Evaluated<bool>,
+    ) -> Evaluated<Path> {
+        let (mut states, mut start) = (states.chunks(self.problem.layout.words), None);
+        let first = states.next().unwrap_or_default();
+        for (index, position) in self.starts()? {
+            if start.is_none() && stands_for(&position.state, first)? {
+                start = Some((index, position));
+            }
+        }
+        self.follow(start, states, |turn, wanted| stands_for(&turn.to.state, wanted))
+    }
+
+    /// Follows moves from the start whose parameters have these values.
+    pub fn follow_choices(&mut self, start: &[Value], moves: &[Choice]) -> Evaluated<Path> {
+        let start = match self.problem.choices.iter().position(|choice| choice == start) {
+            Some(index) => self.start(index)?.map(|position| (index, position)),
+            None => None,
+        };
+        self.follow(start, moves.iter(), |turn, (rule, chosen)| Ok(turn.rule == *rule && turn.chosen == *chosen))
+    }
+
+    /// At each step, takes the first of the cheapest moves that fit.
+    fn follow<T>(
+        &mut self,
+        start: Option<(usize, Position)>,
+        steps: impl Iterator<Item = T>,
+        fits: impl Fn(&Turn, &T) -> Evaluated<bool>,
+    ) -> Evaluated<Path> {
+        let (index, start) = start.ok_or_else(|| self.lost())?;
+        let mut path = Path { start_label: self.start_label(index)?, start, turns: Vec::new() };
+        for step in steps {
+            self.machine.step()?;
+            let mut best: Option<Turn> = None;
+            for turn in self.turns(path.end())? {
+                if best.as_ref().is_none_or(|best| turn.cost < best.cost) && fits(&turn, &step)? {
+                    best = Some(turn);
+                }
+            }
+            path.turns.push(best.ok_or_else(|| self.lost())?);
+        }
+        Ok(path)
+    }
+
+    /// The error for a solution that the rules do not allow.
+    pub fn lost(&self) -> Diagnostic {
+        let (error, hints) =
+            (Diagnostic::error("the solution that was found does not replay"), &self.problem.spec.hints);
+        match hints.symmetries.first().map(|rule| rule.span).or(hints.reversible) {
+            Some(span) => error
+                .at(span)
+                .label("this hint may be false")
+                .hint("run with `--no-hints`, or check the hints with `engine test`"),
+            None => error.note("this is a bug in the engine"),
+        }
+    }
+}

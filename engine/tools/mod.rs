@@ -1,0 +1,15 @@
+//! What is built on solving: analysis, tests of a spec, made-up inputs, and help in an editor.
+
+pub mod analysis;
+#[cfg(feature = "cli")]
+pub mod editor;
+#[cfg(feature = "cli")]
+pub mod generate;
+#[cfg(feature = "cli")]
+pub mod inputs;
+#[cfg(feature = "cli")]
+mod pipeline;
+#[cfg(feature = "cli")]
+pub mod stress;
+#[cfg(feature = "cli")]
+pub mod testing;

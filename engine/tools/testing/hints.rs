@@ -1,0 +1,70 @@
+//! Solves a case for a test, and holds the spec's hints against a search that has none.
+
+use super::{Complaint, Tried};
+use crate::lang::check::spec::Hints;
+use crate::lang::input::Case;
+use crate::lang::source::Diagnostic;
+use crate::limits::{Halt, Limit};
+use crate::solve::{Algorithm, Answer, Backend, Outcome, Solver};
+
+/// A case that takes more states than this without hints is too large to compare both ways.
+const MAX_PLAIN_STATES: u64 = 50_000;
+
+pub struct Examiner<'s> {
+    pub solver: &'s Solver,
+    /// Present if there are hints to doubt.
+    plain: Option<Solver>,
+}
+
+impl<'s> Examiner<'s> {
+    pub fn new(solver: &'s Solver) -> Examiner<'s> {
+        let mut options = solver.options.clone();
+        let doubts = !std::mem::replace(&mut options.ignores_hints, true) && has_any(&solver.spec.hints);
+        // Dijkstra's algorithm suits every spec, and asking for it rules out a kernel, which has pruning of its own.
+        options.algorithm = Algorithm::Dijkstra;
+        options.backend = if options.backend == Backend::Kernel { Backend::Auto } else { options.backend };
+        options.limits.max_states = Some(options.limits.max_states.unwrap_or(u64::MAX).min(MAX_PLAIN_STATES));
+        Examiner { solver, plain: doubts.then(|| Solver::new(&solver.spec, options)) }
+    }
+
+    /// An answer with its path, which is never a stopped one.
+    pub fn solve(&self, case: &Case) -> Tried<Answer> {
+        let solver = self.solver;
+        if self.plain.is_some() {
+            match solver.audit_hints(case, &solver.budget(case)) {
+                Ok(None) | Err(Halt::Limit(Limit::States | Limit::Memory)) => {}
+                Ok(Some(report)) => return Err(Complaint::new(solver.explained(report, case)).into()),
+                Err(halt) => return Err(halt.map_fault(|fault| solver.explained(fault, case)).into()),
+            }
+        }
+        let answer = solver.run(case, &solver.budget(case), true)?;
+        if let Outcome::Stopped(limit) = answer.outcome {
+            return Err(limit.into());
+        }
+        let Some(plain) = &self.plain else { return Ok(answer) };
+        match plain.run(case, &plain.budget(case), false)?.outcome {
+            Outcome::Stopped(Limit::States | Limit::Memory) => Ok(answer),
+            Outcome::Stopped(limit) => Err(limit.into()),
+            outcome if outcome == answer.outcome => Ok(answer),
+            outcome => {
+                let error = Diagnostic::error("a hint is false: it changes the answer")
+                    .note(format!("without hints {}", described(outcome)))
+                    .note(format!("with them {}", described(answer.outcome)));
+                Err(Complaint::new(solver.explained(error, case)).into())
+            }
+        }
+    }
+}
+
+fn has_any(hints: &Hints) -> bool {
+    let counts =
+        [hints.bounds.len(), hints.dead.len(), hints.unsolvable.len(), hints.symmetries.len(), hints.patterns.len()];
+    hints.reversible.is_some() || counts != [0; 5]
+}
+
+fn described(outcome: Outcome) -> String {
+    match outcome {
+        Outcome::Solved(verdict) => format!("the least cost is {}", verdict.cost),
+        _ => "there is no solution".to_owned(),
+    }
+}

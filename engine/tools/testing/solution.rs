@@ -1,0 +1,125 @@
+//! Plays given labels, and says where they stop being a solution.
+
+use super::{Complaint, Tried, refusal};
+use crate::lang::input::Case;
+use crate::lang::source::{Diagnostic, counted, listed, shortened};
+use crate::limits::Budget;
+use crate::model::Problem;
+use crate::search::space::Measure;
+use crate::solve::Solver;
+use crate::solve::replay::{Position, Refusal, Walker};
+
+/// A game under way.
+pub struct Game<'p> {
+    pub walker: Walker<'p>,
+    pub position: Position,
+    pub moves: usize,
+    cost: u64,
+}
+
+/// A solution that holds.
+pub struct Verified {
+    pub moves: usize,
+    pub cost: u64,
+}
+
+/// Checks that each move is legal, that there are no more than the limit, and that they end in a goal. For a spec that
+/// seeks the best value they must reach the one that `best` gives, which is asked only if all else is well.
+pub fn verify<'l>(
+    solver: &Solver,
+    case: &Case,
+    budget: &Budget,
+    mut labels: impl Iterator<Item = &'l str>,
+    best: impl FnOnce() -> Tried<Option<i64>>,
+) -> Tried<Verified> {
+    let (problem, spec) = (Problem::new(case, budget)?, &solver.spec);
+    let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
+    let cap = solver.move_cap(&mut game.walker)?.zip(spec.move_limit.as_ref());
+    for label in labels {
+        if let Some((most, limit)) = cap.filter(|&(most, _)| game.moves as u64 >= most) {
+            let message = format!("{} is past the limit of {}", game.next_move(label), counted(most, "move"));
+            return game.fail(Diagnostic::error(message).at(limit.span));
+        }
+        game.play(label)?;
+    }
+    if let (Some(goal), false) = (&spec.goal, game.walker.is_goal(&game.position.state)?) {
+        let error = Diagnostic::error("the moves do not end in a goal");
+        let reason = refusal::explain(error, goal, &mut game.walker.machine, &spec.source)?;
+        return game.fail(reason);
+    }
+    if let Some(objective) = &spec.objective {
+        let reached = game.walker.measure(Measure::Objective, &game.position.state)?;
+        if let Some(best) = best()?.filter(|&best| best != reached) {
+            let message = format!("the moves reach {reached}, but the best is {best}");
+            return game.fail(Diagnostic::error(message).at(objective.value.span));
+        }
+    }
+    Ok(Verified { moves: game.moves, cost: game.cost })
+}
+
+impl<'p> Game<'p> {
+    /// If the spec labels its starts, this takes the first label.
+    pub fn begin<'l>(mut walker: Walker<'p>, labels: &mut impl Iterator<Item = &'l str>) -> Tried<Game<'p>> {
+        let stated = walker.problem.spec.start.label.as_ref();
+        let wanted = stated.and_then(|_| labels.next());
+        let (mut found, mut others) = (None::<Position>, Vec::new());
+        for index in 0..walker.problem.choices.len() {
+            let label = walker.start_label(index)?;
+            let is_wanted = label.as_deref() == wanted;
+            let Some(position) = (is_wanted || others.len() < 3).then(|| walker.start(index)).transpose()?.flatten()
+            else {
+                continue;
+            };
+            if !is_wanted {
+                others.extend(label.map(|label| format!("`{label}`")));
+            } else if let (true, Some(stated)) = (*found.get_or_insert(position.clone()) != position, stated) {
+                let error =
+                    Diagnostic::error(format!("two different starts have the label `{}`", label.unwrap_or_default()));
+                return Err(error.at(stated.span).hint("put every parameter of `start` in its label").into());
+            }
+        }
+        let reason = match (found, wanted) {
+            (Some(position), _) => return Ok(Game { walker, position, moves: 0, cost: 0 }),
+            _ if others.is_empty() => Diagnostic::error("this case has no start that meets the spec's conditions"),
+            (_, Some(wanted)) => Diagnostic::error(format!("no start has the label `{}`", shortened(wanted, 40))),
+            (_, None) => Diagnostic::error("no start is chosen"),
+        };
+        let hint =
+            (!others.is_empty()).then(|| format!("play the label of a start first, such as {}", listed(&others, "or")));
+        Err(Complaint::new(hint.into_iter().fold(reason, Diagnostic::hint)).into())
+    }
+
+    pub fn play(&mut self, label: &str) -> Tried {
+        self.walker.machine.step()?;
+        match self.walker.play(&self.position, label)? {
+            Ok(turn) => {
+                (self.position, self.moves, self.cost) = (turn.to, self.moves + 1, self.cost.saturating_add(turn.cost));
+                Ok(())
+            }
+            Err(refusal) => self.refuse(label, refusal),
+        }
+    }
+
+    fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried {
+        let (error, alternatives) =
+            (Diagnostic::error(format!("{} is not legal", self.next_move(label))), refusal.alternatives());
+        let reason = match refusal.failed {
+            Some((condition, slots)) => {
+                self.walker.machine.slots = slots;
+                refusal::explain(error, condition, &mut self.walker.machine, &self.walker.problem.spec.source)?
+            }
+            None if refusal.is_idle => error.note("it would change nothing"),
+            None => error.note("no move from this state has that label"),
+        };
+        self.fail(reason.hint(alternatives))
+    }
+
+    fn next_move(&self, label: &str) -> String {
+        format!("move {}, `{}`,", self.moves + 1, shortened(label, 40))
+    }
+
+    /// Ends the game with this reason, and the board as it stands.
+    pub fn fail<T>(&mut self, reason: Diagnostic) -> Tried<T> {
+        Err(Complaint::new(reason).showing(&mut self.walker, &self.position, self.moves)?.into())
+    }
+}
