@@ -1,4 +1,8 @@
 //! Lists `puzzles/` for the binary to embed, so that adding a puzzle takes no change to the engine.
+//!
+//! It also sets `hosted`, wherever `Cargo.toml` brings in the crates for machine code, memory gauges and disk.
+
+#![allow(clippy::disallowed_methods, reason = "this runs only where the engine is built")]
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -13,6 +17,10 @@ fn entries(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=puzzles");
+    println!("cargo::rustc-check-cfg=cfg(hosted)");
+    if env::var_os("CARGO_CFG_PUZ_CORE").is_none() && env::var("CARGO_CFG_TARGET_FAMILY").as_deref() != Ok("wasm") {
+        println!("cargo::rustc-cfg=hosted");
+    }
     let folder = |variable: &str| env::var_os(variable).map(PathBuf::from).ok_or(io::ErrorKind::NotFound);
     let mut code = "pub static SHIPPED: &[Shipped] = &[\n".to_owned();
     for spec in entries(&folder("CARGO_MANIFEST_DIR")?.join("puzzles"), &["puz"]) {

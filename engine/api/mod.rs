@@ -15,13 +15,9 @@ pub use space::{Route, Space, search};
 pub use spec::{Case, Spec};
 
 use crate::lang::source::Diagnostic;
-use crate::limits::STACK_BYTES;
+use crate::limits;
 
-/// Runs code of a spec on a stack that holds the deepest one, which the caller's own may not.
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| Error::of(Diagnostic::error(format!("cannot start a thread: {error}"))))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    limits::on_deep_stack(work)
+        .map_err(|error| Error::of(Diagnostic::error(format!("cannot start a thread: {error}"))))?
 }

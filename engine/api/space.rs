@@ -1,13 +1,14 @@
 use super::{Error, Options, Outcome};
 use crate::lang::source::Diagnostic;
+use crate::limits::locked;
 use crate::limits::{Budget, Halt};
-use crate::search::space::{self as packed, DEAD, Measure, Successors};
-use crate::search::{Aim, Query, Searched, best_first, bfs, deepening};
-use crate::solve::Algorithm;
+use crate::model::Facts;
+use crate::search::{self as packed, Aim, DEAD, Heuristic, Measure, Query, Searched, Shape, Successors};
+use crate::solve::{self, Algorithm, Job, Plan, Question, Room, Wants};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// A search problem over a state type of your own. Each method must give the same answer whenever it is asked.
 ///
@@ -75,11 +76,11 @@ pub fn search<S: Space>(space: &S, options: &Options) -> Result<Outcome<Route<S:
     let is_breadth_first = options.algorithm == Algorithm::Bfs;
     let numbered =
         Numbered { space, budget: &budget, step_cost: is_breadth_first.then_some(1), known: Mutex::default() };
-    match numbered.search(options.algorithm, !options.ignores_hints) {
-        Ok(Some(plan)) => {
+    match numbered.search(options) {
+        Ok(Some(found)) => {
             let known = numbered.known();
-            let states = plan.states.iter().map(|&number| known[number as usize].clone()).collect();
-            Ok(Outcome::Solved(Route { cost: plan.cost, states }))
+            let states = found.states.iter().map(|&number| known[number as usize].clone()).collect();
+            Ok(Outcome::Solved(Route { cost: found.cost, states }))
         }
         Ok(None) => Ok(Outcome::Unsolvable),
         Err(Halt::Limit(limit)) => Ok(Outcome::Stopped(limit)),
@@ -98,33 +99,38 @@ struct Numbered<'s, S: Space> {
 }
 
 impl<S: Space> Numbered<'_, S> {
-    fn search(&self, algorithm: Algorithm, trusts_bound: bool) -> Searched {
+    fn search(&self, options: &solve::Options) -> Searched {
+        if options.algorithm == Algorithm::Bidirectional {
+            return Err(Diagnostic::error("`bidirectional` needs a spec: a `Space` does not list its goals").into());
+        }
         let starts = self.space.starts().into_iter().map(|state| self.number(&mut self.known(), state));
-        let starts = starts.collect::<Result<Vec<u64>, Halt>>()?;
+        let starts = &starts.collect::<Result<Vec<u64>, Halt>>()?;
+        let facts = &Facts { has_bound: !options.ignores_hints, ..Facts::default() };
+        let question = Question {
+            shape: packed::Space::shape(self),
+            aim: Aim::Goal,
+            wants: Wants::Path,
+            cap: None,
+            room: Room::Memory,
+        };
+        // The states are all kept anyway, so the memo need have no cap.
+        let plan = &Plan { memo_states: usize::MAX, ..Plan::new(facts, &question, options)? };
+        let heuristic = plan.heuristic.is_stated.then_some(self as &dyn Heuristic);
         // With one thread the numbers, and so the route, are the same on every run.
-        let query = Query {
+        let query = &Query {
             space: self,
-            starts: &starts,
+            heuristic,
+            starts,
             budget: self.budget,
             aim: Aim::Goal,
             wants_path: true,
             threads: &|| 1,
         };
-        match algorithm {
-            Algorithm::Auto | Algorithm::Astar => best_first::search(&query, trusts_bound),
-            Algorithm::Bfs => bfs::search(&query, None).map(|layered| layered.plan),
-            Algorithm::Dijkstra => best_first::search(&query, false),
-            // The states are all kept anyway, so the memo need have no cap.
-            Algorithm::Iddfs => deepening::search(&query, false, usize::MAX),
-            Algorithm::Idastar => deepening::search(&query, trusts_bound, usize::MAX),
-            Algorithm::Bidirectional => {
-                Err(Diagnostic::error("`bidirectional` needs a spec: a `Space` does not list its goals").into())
-            }
-        }
+        Job { plan, query, facts, options, block_heuristic: None }.run(&mut Vec::new())
     }
 
     fn known(&self) -> MutexGuard<'_, Known<S::State>> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.known)
     }
 
     fn number(&self, known: &mut Known<S::State>, state: S::State) -> Result<u64, Halt> {
@@ -140,16 +146,8 @@ impl<S: Space> Numbered<'_, S> {
 }
 
 impl<S: Space> packed::Space for Numbered<'_, S> {
-    fn words(&self) -> usize {
-        1
-    }
-
-    fn bits(&self) -> usize {
-        64
-    }
-
-    fn step_cost(&self) -> Option<u64> {
-        self.step_cost
+    fn shape(&self) -> Shape {
+        Shape { words: 1, bits: 64, step_cost: self.step_cost }
     }
 
     fn expand(&self, numbers: &[u64], out: &mut Successors) -> Result<(), Halt> {
@@ -177,14 +175,19 @@ impl<S: Space> packed::Space for Numbered<'_, S> {
         Ok(())
     }
 
-    fn measure(&self, what: Measure, numbers: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+    fn measure(&self, _: Measure, numbers: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         let known = self.known();
         out.clear();
-        out.extend(numbers.iter().map(|&number| &known[number as usize]).map(|state| match what {
-            Measure::Goal => i64::from(self.space.is_goal(state)),
-            Measure::Bound => self.space.bound(state).min(DEAD as u64 - 1) as i64,
-            Measure::Dead | Measure::Objective => 0,
-        }));
+        out.extend(numbers.iter().map(|&number| i64::from(self.space.is_goal(&known[number as usize]))));
+        Ok(())
+    }
+}
+
+impl<S: Space> Heuristic for Numbered<'_, S> {
+    fn bounds(&self, numbers: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        let known = self.known();
+        out.clear();
+        out.extend(numbers.iter().map(|&number| self.space.bound(&known[number as usize]).min(DEAD as u64 - 1) as i64));
         Ok(())
     }
 }

@@ -4,7 +4,6 @@ use crate::lang::eval::Evaluated;
 use crate::lang::input::{self, Reader};
 use crate::lang::source::Source;
 use crate::limits::Budget;
-use crate::model::Problem;
 use crate::solve::Solver;
 use crate::solve::replay::Walker;
 use std::fmt;
@@ -60,7 +59,9 @@ impl Case {
     ) -> Result<T, Error> {
         on_deep_stack(|| {
             let budget = self.solver.budget(&self.inner);
-            let done = Problem::new(&self.inner, &budget)
+            let done = self
+                .solver
+                .problem(&self.inner, &budget)
                 .and_then(|problem| work(&mut Walker::new(&problem, &budget), &budget));
             done.map_err(|halt| Error::of(halt.map_fault(|fault| self.solver.explained(fault, &self.inner))))
         })

@@ -6,7 +6,8 @@ use super::{Ended, Failure, Status, conclude, files, progress};
 use crate::lang::check::spec::Cases;
 use crate::lang::input::{Case, Reader};
 use crate::lang::source::Diagnostic;
-use crate::limits::{Budget, Halt, STACK_BYTES};
+use crate::limits::locked;
+use crate::limits::{Budget, Halt, in_parallel};
 use crate::solve::Solver;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
@@ -51,11 +52,11 @@ struct Batch<'w> {
     has_room: Condvar,
 }
 
-/// With `in_parallel`, several cases run at once.
-pub fn each_case(level: &Level, flags: &Flags, in_parallel: bool, work: Work) -> Ended {
+/// With `is_parallel`, several cases run at once.
+pub fn each_case(level: &Level, flags: &Flags, is_parallel: bool, work: Work) -> Ended {
     let (spec, options) = (files::spec(&level.spec)?, flags.options());
     let reader = files::reader(&spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
-    let helpers = if in_parallel && spec.cases != Cases::One { options.threads() - 1 } else { 0 };
+    let threads = if is_parallel && spec.cases != Cases::One { options.threads() } else { 1 };
     let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), status: Status::Answered });
     let batch = Batch {
         solver: Solver::new(&spec, options),
@@ -64,13 +65,7 @@ pub fn each_case(level: &Level, flags: &Flags, in_parallel: bool, work: Work) ->
         queue,
         has_room: Condvar::new(),
     };
-    std::thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        (0..helpers).for_each(|_| {
-            drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || batch.serve()))
-        });
-        batch.serve();
-    });
+    in_parallel(0..threads, |_| batch.serve());
     Ok(batch.queue.into_inner().unwrap_or_else(PoisonError::into_inner).status)
 }
 
@@ -84,7 +79,7 @@ impl Batch<'_> {
 
     fn take_cases(&self) {
         loop {
-            let mut guard = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut guard = locked(&self.reader);
             let (reader, taken) = &mut *guard;
             let Some(read) = reader.next() else { return };
             reader.notes.drain(..).for_each(|note| terminal::diagnose(&note));
@@ -117,7 +112,7 @@ impl Batch<'_> {
 
     /// After an error or Ctrl-C the process ends here, since another thread may be waiting for input.
     fn deliver(&self, index: usize, result: Result<Printed, Diagnostic>) {
-        let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = locked(&self.queue);
         queue.waiting.insert(index, result);
         let was_full = queue.waiting.len() >= MAX_WAITING;
         while let Some(result) = queue.due() {

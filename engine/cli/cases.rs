@@ -7,7 +7,6 @@ use crate::lang::eval::Evaluated;
 use crate::lang::input::{Case, Reader};
 use crate::lang::source::{Diagnostic, counted};
 use crate::limits::{Budget, Halt, Limit};
-use crate::model::Problem;
 use crate::solve::replay::Walker;
 use crate::solve::{Algorithm, Solver};
 use std::num::NonZeroUsize;
@@ -30,6 +29,9 @@ pub struct Stop {
     pub limit: Limit,
     note: String,
 }
+
+/// A limit leaves the other cases to be studied, where a mistake ends the command.
+pub type Studied<T> = Result<T, Stop>;
 
 impl Stop {
     /// Prints `results` in place of the answer, and the reason.
@@ -86,7 +88,7 @@ impl Cases {
         Ok(taken)
     }
 
-    pub fn readable<'t>(&self, taken: &'t Taken) -> Result<Result<&'t Case, Stop>, Diagnostic> {
+    pub fn readable<'t>(&self, taken: &'t Taken) -> Result<Studied<&'t Case>, Diagnostic> {
         match &taken.case {
             Ok(case) => Ok(Ok(case)),
             Err(Halt::Fault(fault)) => Err(fault.clone()),
@@ -101,7 +103,7 @@ impl Cases {
         &self,
         taken: &Taken,
         work: impl FnOnce(&Solver, &mut Walker, &Budget) -> Evaluated<T>,
-    ) -> Result<Result<T, Stop>, Diagnostic> {
+    ) -> Result<Studied<T>, Diagnostic> {
         let solver = &self.solver;
         let case = match self.readable(taken)? {
             Ok(case) => case,
@@ -109,8 +111,9 @@ impl Cases {
         };
         let budget = Arc::new(solver.budget(case));
         let (_at_work, _shown) = (AtWork::begin(), progress::watch(case.number, &budget));
-        let worked =
-            Problem::new(case, &budget).and_then(|problem| work(solver, &mut Walker::new(&problem, &budget), &budget));
+        let worked = solver
+            .problem(case, &budget)
+            .and_then(|problem| work(solver, &mut Walker::new(&problem, &budget), &budget));
         match worked {
             Ok(result) => Ok(Ok(result)),
             Err(halt) => self.halted(halt, case, &budget).map(Err),

@@ -79,7 +79,7 @@ impl Check {
         }
         terminal::print(&bits_table(spec, &coverage.bits));
         let findings = coverage.findings(stop.map(report::limit_name));
-        findings.iter().for_each(|finding| terminal::diagnose(&finding.clone().within(&spec.source)));
+        findings.iter().for_each(|finding| terminal::diagnose(&spec.sources.quoted(finding.clone())));
         let is_cut_short = stop.is_some_and(|limit| is_limited || limit != Limit::States);
         Ok(if is_cut_short && !(coverage.is_satisfied() && coverage.bits.len() == spec.variables.len()) {
             Status::Stopped
@@ -95,7 +95,7 @@ fn bits_table(spec: &Spec, bits: &[usize]) -> String {
     }
     let mut rows = vec![("variable".to_owned(), "bits".to_owned(), "holds".to_owned())];
     for ((name, variable), bits) in spec.variables.iter().zip(bits) {
-        let rest = spec.source.text[variable.span.end as usize..].lines().next().unwrap_or_default();
+        let rest = spec.sources.main().text[variable.span.end as usize..].lines().next().unwrap_or_default();
         let range =
             rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once(" = ")).map(|(range, _)| range.trim());
         rows.push((

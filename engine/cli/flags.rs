@@ -3,7 +3,7 @@
 use super::terminal;
 use crate::lang::input::Settings;
 use crate::limits::Limits;
-use crate::solve::{Algorithm, Backend, Options};
+use crate::solve::{Algorithm, Backend, Options, Shortcut};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
@@ -26,10 +26,10 @@ pub struct Flags {
     #[arg(long)]
     pub strict: bool,
     /// How to search
-    #[arg(long, default_value = "auto", value_parser = one_of(&Algorithm::NAMED), help_heading = "Search")]
+    #[arg(long, default_value = "auto", value_parser = one_of(Algorithm::named()), help_heading = "Search")]
     pub algo: Algorithm,
     /// What runs the rules
-    #[arg(long, default_value = "auto", value_parser = one_of(&Backend::NAMED), help_heading = "Search")]
+    #[arg(long, default_value = "auto", value_parser = one_of(Backend::NAMED), help_heading = "Search")]
     pub backend: Backend,
     /// How many threads to use [default: every core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Search")]
@@ -37,6 +37,9 @@ pub struct Flags {
     /// Ignore the spec's hints
     #[arg(long, help_heading = "Search")]
     pub no_hints: bool,
+    /// Search without these stores and shortcuts
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Shortcut::NAMED), help_heading = "Search")]
+    pub disable: Vec<Shortcut>,
     /// Stop a case after this long, such as 30s, 500ms or 2m
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Limits")]
     pub timeout: Option<Duration>,
@@ -66,11 +69,13 @@ impl Flags {
             backend: self.backend,
             threads: self.threads.map(usize::from),
             ignores_hints: self.no_hints,
+            disabled: self.disable.clone(),
             limits: Limits {
                 timeout: self.timeout,
                 max_states: self.max_states,
                 max_memory: self.max_memory,
                 interrupt: terminal::interrupt(),
+                ..Limits::default()
             },
             spill_folder: self.spill_dir.clone(),
             max_disk: self.max_disk,
@@ -79,11 +84,14 @@ impl Flags {
 }
 
 pub fn one_of<T: Copy + Send + Sync + 'static>(
-    named: &'static [(&'static str, T)],
+    named: impl Into<Vec<(&'static str, T)>>,
 ) -> impl TypedValueParser<Value = T> {
-    let find =
-        |name: String| named.iter().find(|(known, _)| *known == name).map(|&(_, value)| value).ok_or("not a choice");
-    PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).try_map(find)
+    let named = named.into();
+    let names = PossibleValuesParser::new(named.iter().map(|(name, _)| *name));
+    let find = move |name: String| {
+        named.iter().find(|(known, _)| *known == name).map(|&(_, value)| value).ok_or("not a choice")
+    };
+    names.try_map(find)
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

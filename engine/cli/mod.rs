@@ -28,7 +28,7 @@ mod verify;
 mod view;
 
 use crate::lang::source::Diagnostic;
-use crate::limits::STACK_BYTES;
+use crate::limits::on_deep_stack;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -114,12 +114,8 @@ fn conclude(ended: Ended) -> Status {
 /// Runs the `engine` binary.
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| conclude(command.execute()));
-    match thread.map(|thread| thread.join()) {
-        Ok(Ok(status)) => ExitCode::from(status as u8),
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => {
-            ExitCode::from(conclude(Err(Diagnostic::error(format!("cannot start a thread: {error}")).into())) as u8)
-        }
-    }
+    let ended = on_deep_stack(|| command.execute());
+    ExitCode::from(conclude(
+        ended.unwrap_or_else(|error| Err(Diagnostic::error(format!("cannot start a thread: {error}")).into())),
+    ) as u8)
 }

@@ -10,7 +10,6 @@ use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, terminal};
 use crate::lang::eval::Evaluated;
-use crate::model::Problem;
 use crate::tools::analysis::Adviser;
 use game::Game;
 use std::io::{IsTerminal, stdin, stdout};
@@ -46,7 +45,7 @@ impl Play {
             && self.level.input.as_deref().is_none_or(|path| path == Path::new("-"));
         let has_keyboard = stdout().is_terminal() && (stdin().is_terminal() || is_piped_level);
         let (solver, budget) = (&cases.solver, cases.solver.budget(case));
-        let played = Problem::new(case, &budget).and_then(|problem| {
+        let played = solver.problem(case, &budget).and_then(|problem| {
             let adviser = Adviser::new(solver, &problem);
             std::thread::scope(|scope| -> Evaluated<_> {
                 let mut game = Game::new(solver, &problem, &adviser, scope)?;

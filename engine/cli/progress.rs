@@ -1,12 +1,13 @@
 //! One line of progress on standard error, if that is a terminal, for work that has taken over a second.
 
 use super::report::{bytes, grouped};
-use crate::limits::{Budget, resident_bytes};
+use crate::limits::Budget;
+use crate::limits::locked;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_secs(1);
@@ -17,7 +18,7 @@ static WATCHED: Mutex<BTreeMap<usize, Arc<Budget>>> = Mutex::new(BTreeMap::new()
 static IS_DRAWN: AtomicBool = AtomicBool::new(false);
 
 fn watched() -> MutexGuard<'static, BTreeMap<usize, Arc<Budget>>> {
-    WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&WATCHED)
 }
 
 /// The case is shown for as long as this lives.
@@ -45,7 +46,8 @@ fn draw_forever() {
         std::thread::sleep(INTERVAL);
         if let Some((case, budget)) = watched().first_key_value().filter(|(_, budget)| budget.elapsed() >= DELAY) {
             let rate = (budget.states() as f64 / budget.elapsed().as_secs_f64()) as u64;
-            let (depth, states, memory) = (budget.bound(), grouped(budget.states()), bytes(resident_bytes()));
+            let (depth, states, memory) =
+                (budget.bound(), grouped(budget.states()), bytes(budget.limits.host.resident_bytes()));
             show(&format!("case {case}: depth {depth}, {states} states, {} a second, {memory}", grouped(rate)));
         }
     }

@@ -9,7 +9,6 @@ use crate::lang::eval::Evaluated;
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, printable};
 use crate::limits::{Budget, Halt};
-use crate::model::Problem;
 use crate::solve::replay::{Path, Walker};
 use crate::solve::{Answer, Outcome, Solver};
 use serde_json::json;
@@ -74,7 +73,7 @@ impl Run {
         }
         let mut stop = if let Outcome::Stopped(limit) = answer.outcome { Some(limit) } else { None };
         if let (true, Some(path)) = (self.show, &answer.path) {
-            match draw_steps(case, path, budget, &mut printed.results) {
+            match draw_steps(solver, case, path, budget, &mut printed.results) {
                 Err(Halt::Fault(fault)) => return Err(solver.explained(fault, case)),
                 Err(Halt::Limit(limit)) => stop = Some(limit),
                 Ok(()) => {}
@@ -126,8 +125,8 @@ fn as_json(case: &Case, answer: &Answer) -> serde_json::Value {
     })
 }
 
-fn draw_steps(case: &Case, path: &Path, budget: &Budget, out: &mut String) -> Evaluated<()> {
-    let problem = Problem::new(case, budget)?;
+fn draw_steps(solver: &Solver, case: &Case, path: &Path, budget: &Budget, out: &mut String) -> Evaluated<()> {
+    let problem = solver.problem(case, budget)?;
     let (mut walker, in_color) = (Walker::new(&problem, budget), terminal::wants_color(&std::io::stdout()));
     let opening =
         (path.start_label.as_ref().map_or("start".to_owned(), |label| format!("start: {label}")), &path.start);

@@ -4,12 +4,13 @@ use super::flags::Flags;
 use super::{Ended, Failure, Status, files, report, terminal};
 use crate::lang::input::{Case, Reader};
 use crate::lang::source::{Diagnostic, printable};
+use crate::limits::locked;
 use crate::limits::{Halt, Limit};
 use crate::solve::{Options, Solver};
 use crate::tools::inputs::Generator;
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 #[derive(clap::Args)]
 pub struct Sample {
@@ -38,7 +39,7 @@ struct Copying<'c>(Box<dyn Read + Send>, &'c Mutex<Vec<u8>>);
 impl Read for Copying<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let count = self.0.read(buffer)?;
-        self.1.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(&buffer[..count]);
+        locked(&self.1).extend_from_slice(&buffer[..count]);
         Ok(count)
     }
 }
@@ -55,13 +56,13 @@ impl Sample {
             let cases = reader.by_ref().take(most).collect::<Result<Vec<Case>, Halt>>()?;
             reader.notes.iter().for_each(terminal::diagnose);
             let first = cases.first().ok_or_else(|| Diagnostic::error(format!("{name} has no case to start from")))?;
-            let text = String::from_utf8_lossy(&text.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+            let text = String::from_utf8_lossy(&locked(&text)).into_owned();
             let generator = Generator::new(first, &text, &settings, &given.limits)?;
             let (seed, _at_work) = (self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), terminal::AtWork::begin());
             work(Opened { solver: Solver::new(&spec, options), threads: given.threads(), generator, cases, seed })
         };
         begin().or_else(|halt| match halt {
-            Halt::Fault(fault) => Err(Failure::from(fault.within(&spec.source))),
+            Halt::Fault(fault) => Err(Failure::from(spec.sources.quoted(fault))),
             Halt::Limit(Limit::Interrupted) => Ok(Status::Interrupted),
             Halt::Limit(limit) => {
                 let flag = report::limit_name(limit);
@@ -77,7 +78,7 @@ impl Sample {
 /// A level that passes the checks and breaks the rules shows a gap in the spec.
 pub fn report_fault(first: &Option<(String, Diagnostic)>, solver: &Solver) {
     if let Some((input, fault)) = first {
-        let mut fault = fault.clone().within(&solver.spec.source).hint("if such an input is not valid, add a `check`");
+        let mut fault = solver.spec.sources.quoted(fault.clone()).hint("if such an input is not valid, add a `check`");
         fault.severity = crate::lang::source::Severity::Warning;
         terminal::diagnose(&fault);
         terminal::tell(&format!("inputs on which the rules fail were left out; the first was:\n{}", printable(input)));

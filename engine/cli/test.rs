@@ -74,7 +74,7 @@ impl Test {
         };
         let (solver, _at_work) = (Solver::new(&spec, self.flags.options()), AtWork::begin());
         if spec.examples.is_empty() && suite.levels.is_empty() {
-            let remark = Diagnostic::remark(format!("{} has no examples and no levels", spec.source.name));
+            let remark = Diagnostic::remark(format!("{} has no examples and no levels", spec.sources.main().name));
             let folder = suite.spec.with_extension("");
             terminal::diagnose(
                 &remark.hint(format!("add an `example`, or a level such as {}", folder.join("first.in").display())),
@@ -82,7 +82,7 @@ impl Test {
         }
         for example in spec.examples.iter().filter(|_| suite.has_examples) {
             let tried = testing::try_example(&solver, example, &self.flags.settings()).map(|()| Finding::Passed);
-            tally.record(&format!("{} \"{}\"", spec.source.name, example.title), tried, &solver);
+            tally.record(&format!("{} \"{}\"", spec.sources.main().name, example.title), tried, &solver);
         }
         for level in &suite.levels {
             tally.record(&level.path.to_string_lossy(), self.try_level(&solver, level), &solver);
@@ -124,14 +124,14 @@ impl Tally {
         };
         (*count, self.worst) = (*count + 1, self.worst.max(Some(status)));
         announce(word, name);
-        let (spec, in_color) = (&solver.spec.source, terminal::wants_color(&std::io::stdout()));
+        let (spec, in_color) = (&solver.spec.sources, terminal::wants_color(&std::io::stdout()));
         let show =
             |complaint: &Complaint| terminal::print(&(complaint.render(spec, in_color, terminal::picture) + "\n"));
         match tried {
             Ok(Finding::Passed | Finding::Written) => {}
             Ok(Finding::Failed(complaints)) => complaints.iter().for_each(show),
             Err(Setback::Untrue(complaint)) => show(&complaint),
-            Err(Setback::Halt(Halt::Fault(fault))) => terminal::diagnose(&fault.within(spec)),
+            Err(Setback::Halt(Halt::Fault(fault))) => terminal::diagnose(&spec.quoted(fault)),
             Err(_) if status == Status::Interrupted => terminal::exit(status),
             Err(Setback::Halt(Halt::Limit(limit))) => {
                 terminal::tell(&format!("  hint: raise --{}", report::limit_name(limit)))

@@ -77,8 +77,11 @@ impl Verify {
             }
             Err(Setback::Untrue(mut complaint)) => {
                 complaint.reason = solver.explained(complaint.reason, case);
-                let shown =
-                    complaint.render(&solver.spec.source, terminal::wants_color(&std::io::stderr()), terminal::picture);
+                let shown = complaint.render(
+                    &solver.spec.sources,
+                    terminal::wants_color(&std::io::stderr()),
+                    terminal::picture,
+                );
                 printed.notes.push(shown.trim_end().to_owned());
                 (printed.status, reason) = (Status::Differs, Some(complaint.reason.message.clone()));
                 ("invalid", String::new())

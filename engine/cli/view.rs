@@ -80,7 +80,7 @@ impl View {
 
 /// The `///` comment that opens the spec, less what it says of the output, which the page does not show.
 fn about(spec: &Spec) -> String {
-    let comment = spec.source.text.lines().take_while(|line| line.trim().is_empty() || line.starts_with("//"));
+    let comment = spec.sources.main().text.lines().take_while(|line| line.trim().is_empty() || line.starts_with("//"));
     let lines: Vec<&str> = comment.filter_map(|line| line.strip_prefix("///")).map(str::trim).collect();
     let text = lines.join(" ");
     let sentences = text.split_inclusive(". ").filter(|sentence| !sentence.starts_with("Prints "));

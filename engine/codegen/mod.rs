@@ -1,13 +1,99 @@
-//! Problem to space.
+//! A problem to a `Space`: by the interpreter, which is the reference, or by lowering to IR and then to machine code.
 
 mod interpreter;
+#[cfg(hosted)]
 mod ir;
+#[cfg(hosted)]
 mod lower;
-mod native;
-mod rules;
+#[cfg(hosted)]
+pub mod native;
 #[cfg(test)]
 mod tests;
 
-pub use interpreter::{Interpreter, measured, step_cost};
-pub use native::CodeCache;
-pub use rules::Rules;
+pub use interpreter::{Interpreter, number_of};
+
+use crate::limits::Halt;
+use crate::model::{Problem, Task};
+use crate::search::{Heuristic, Measure, Shape, Space, Successors, Symmetry};
+use std::time::Duration;
+
+/// A way to run the tasks of one problem. Every one gives the same results, in the same order, and the same errors.
+pub trait Runner: Sync {
+    fn problem(&self) -> &Problem<'_>;
+
+    /// Replaces `out` with the states that the task gives for each of these.
+    fn successors(&self, task: Task, states: &[u64], out: &mut Successors) -> Result<(), Halt>;
+
+    /// Replaces `out` with the task's number for each state.
+    fn numbers(&self, task: Task, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt>;
+
+    /// See `Space::expand_unseen`.
+    fn unseen_successors(&self, _states: &[u64], _seen: &mut [u64], _out: &mut Successors) -> Result<usize, Halt> {
+        Ok(0)
+    }
+
+    fn report(&self) -> Report {
+        Report { backend: "interpreter", ..Report::default() }
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// What ran the moves.
+    pub backend: &'static str,
+    pub compile_time: Duration,
+    /// What was left to the interpreter, and why.
+    pub remarks: Vec<String>,
+}
+
+/// A problem's rules as the searches see them, with no hint and no cap on moves applied.
+pub struct Rules<'p> {
+    pub runner: Box<dyn Runner + 'p>,
+    shape: Shape,
+}
+
+impl<'p> Rules<'p> {
+    pub fn new(runner: impl Runner + 'p) -> Rules<'p> {
+        let Problem { layout, rule_facts, .. } = runner.problem();
+        let shape = Shape { words: layout.words, bits: layout.bits, step_cost: rule_facts.step_cost };
+        Rules { runner: Box::new(runner), shape }
+    }
+
+    /// `Task::Bound` or `Task::Dead`.
+    pub fn heuristic(&self, task: Task) -> impl Heuristic {
+        Stated(&*self.runner, task)
+    }
+}
+
+struct Stated<'r>(&'r dyn Runner, Task);
+
+impl Heuristic for Stated<'_> {
+    fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.0.numbers(self.1, states, out)
+    }
+}
+
+impl Space for Rules<'_> {
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.runner.successors(Task::Moves, states, out)
+    }
+
+    fn expand_unseen(&self, states: &[u64], seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
+        out.clear();
+        self.runner.unseen_successors(states, seen, out)
+    }
+
+    fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.runner.numbers(if what == Measure::Goal { Task::Goal } else { Task::Objective }, states, out)
+    }
+}
+
+impl Symmetry for Rules<'_> {
+    fn images(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.runner.successors(Task::Images, states, out)
+    }
+}

@@ -7,8 +7,8 @@ use super::items::{Items, Kept};
 use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
 use crate::model::Field;
-use crate::search::space::{DEAD, Space, Successors};
 use crate::search::store::{Pages, append, prefetch};
+use crate::search::{DEAD, Space, Successors};
 use std::sync::Arc;
 
 pub const LANES: usize = 4;
@@ -114,7 +114,7 @@ pub fn suits(items: &Items, kept: &Kept, states: &[&[u64]]) -> bool {
 pub struct Distances(Pages);
 
 impl Distances {
-    /// Searches outwards from the goal. Any state with an index stands for all that have it, so none is blurred.
+    /// Searches outwards from the goal. Any state with an index stands for all that have it, so no value is merged.
     /// `None` if a move copies or drops a kept value, or a distance outgrows a byte.
     pub fn new(
         items: &Items,

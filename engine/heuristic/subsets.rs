@@ -1,11 +1,11 @@
 //! `keeps any N`: the cost of the puzzle with only a few members of a set left, for every such few.
 
-use super::survey::Survey;
 use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
 use crate::model::{Field, Layout};
-use crate::search::space::{DEAD, Space};
+use crate::search::graph::CostTable;
 use crate::search::store::Pages;
+use crate::search::{DEAD, Space};
 
 /// The most members that are taken together.
 pub const MAX_TOGETHER: usize = 4;
@@ -50,10 +50,6 @@ impl Split {
     pub fn entries(&self, together: usize) -> Option<usize> {
         let entries = choose(self.places, together).checked_mul(1usize.checked_shl(self.rest_bits)?)?;
         (entries <= MAX_ENTRIES).then_some(entries)
-    }
-
-    pub fn only_other_field(&self) -> Option<Field> {
-        if let [only] = self.rest[..] { Some(only) } else { None }
     }
 
     /// The most members that any of these states has.
@@ -104,14 +100,14 @@ impl Subsets {
             split.thinned(&bare, split.read(start, &mut members).0, together, &mut thinned);
             budget.poll()?;
         }
-        let Some(survey) = Survey::new(space, &thinned, MAX_STATES, budget)? else { return Ok(None) };
+        let Some(table) = CostTable::new(space, &thinned, MAX_STATES, budget)? else { return Ok(None) };
         let mut pages = Pages::zeroed(length.div_ceil(8), budget)?;
-        let greatest = survey.costs.iter().copied().filter(|&cost| cost != DEAD).max().unwrap_or(0);
+        let greatest = table.costs.iter().copied().filter(|&cost| cost != DEAD).max().unwrap_or(0);
         let unit = greatest / i64::from(NO_WAY) + 1;
         let offsets = |rank| (0..split.places).map(|member| choose(member, rank) << split.rest_bits).collect();
         let offsets: Vec<Vec<usize>> = (1..=together).map(offsets).collect();
         let entries: &mut [u8] = bytemuck::cast_slice_mut(&mut pages);
-        for (state, &cost) in survey.states.states().chunks(words).zip(&survey.costs) {
+        for (state, &cost) in table.states.states().chunks(words).zip(&table.costs) {
             let (members, rest) = split.read(state, &mut members);
             if members.len() == together {
                 let index = members.iter().zip(&offsets).map(|(&member, offsets)| offsets[member]).sum::<usize>();

@@ -1,50 +1,46 @@
 //! `keeps [[...], ...]`: the patterns of one hint, and the bound that they give together.
 
-use super::blurred::{self, Blurred};
+use super::Setting;
+use super::abstraction::{self, AbstractCosts};
+use super::cache::{Key, Table};
 use super::items::{Items, Kept};
 use super::ranked::{self, Distances, LANES, Ranked};
-use super::shelf::{Analysis, Key, Table};
-use super::{Setting, blind};
 use crate::lang::check::code::Expr;
 use crate::lang::check::spec::Patterns;
 use crate::lang::eval::Evaluated;
 use crate::lang::source::Diagnostic;
-use crate::model::{Fixed, Signature, Task, constants_read};
-use crate::search::space::DEAD;
+use crate::model::{PartialState, Signature, Task};
+use crate::search::DEAD;
 use std::sync::Arc;
 
-/// How many entries of a ranked table are made in the time that a search takes to judge one state.
+/// How many entries of a ranked table are made in the time that a search takes to evaluate one state.
 const RANKED_SPEEDUP: f64 = 4.0;
 
 /// What is to be built.
-pub struct Recipe {
+pub struct ValuePatterns {
     items: Items,
     patterns: Vec<Kept>,
-    goal: Fixed,
+    goal: PartialState,
     variable: usize,
     /// Whether the moves are proved to treat alike all values but those that every pattern keeps.
-    is_blind: bool,
+    is_value_blind: bool,
     moves: Arc<Signature>,
 }
 
 pub struct Values {
     ranked: Vec<Ranked>,
-    blurred: Vec<Arc<Blurred>>,
+    general: Vec<Arc<AbstractCosts>>,
     is_additive: bool,
 }
 
-impl Recipe {
-    pub fn new(hint: &Patterns, groups: &Expr, setting: &Setting) -> Evaluated<Recipe> {
+impl ValuePatterns {
+    pub fn new(hint: &Patterns, groups: &Expr, setting: &Setting) -> Evaluated<ValuePatterns> {
         let (problem, spec) = (setting.problem, setting.problem.spec);
         let name = spec.variables.get_index(hint.variable).map_or("", |(name, _)| name);
         let refusal = |why: String| Diagnostic::error(why).at(hint.span);
         let items = Items::new(&problem.layout, hint.variable).ok_or_else(|| {
             refusal(format!("`{name}` must have a fixed length and hold single values, to have patterns"))
         })?;
-        let Analysis { constants_read: read, named } = setting.shelf.analysis.get_or_init(|| {
-            let named = spec.variables.values().map(|variable| blind::named_values(spec, variable.slot));
-            Analysis { constants_read: constants_read(spec, Task::Moves), named: named.collect() }
-        });
         let mut machine = problem.machine(setting.budget);
         let mut lists = Vec::new();
         for group in machine.eval(groups).and_then(|groups| machine.context.listed(&groups))? {
@@ -56,7 +52,7 @@ impl Recipe {
             }
             lists.push(codes);
         }
-        let named = named[hint.variable].as_ref();
+        let named = setting.facts.rules.compared_values[hint.variable].as_ref();
         let named: Option<Vec<_>> = named.and_then(|all| all.iter().map(|value| machine.eval(value).ok()).collect());
         let mut common: Vec<u64> = named.iter().flatten().filter_map(|value| items.domain.code(value)).collect();
         let is_in_all = |code: &&u64| lists.len() > 1 && lists.iter().all(|codes| codes.contains(code));
@@ -74,11 +70,11 @@ impl Recipe {
             return Err(error.hint("keep it in one pattern, or in all, or take the `max`").into());
         }
         let kept = |own| Kept { common: common.clone(), own, is_additive: hint.additive };
-        let goal = Fixed::new(problem, setting.budget);
+        let goal = setting.facts.goal.clone();
         // A goal that is out of range fixes nothing, but then it is never met and no pattern is needed.
         let patterns = lists.into_iter().filter(|_| goal.variables[hint.variable]).map(kept).collect();
-        let moves = Arc::new(Signature::new(problem, read));
-        Ok(Recipe { items, patterns, goal, variable: hint.variable, is_blind: named.is_some(), moves })
+        let moves = Arc::new(Signature::new(problem, Task::Moves));
+        Ok(ValuePatterns { items, patterns, goal, variable: hint.variable, is_value_blind: named.is_some(), moves })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -88,8 +84,8 @@ impl Recipe {
     fn is_ranked(&self, kept: &Kept, setting: &Setting) -> bool {
         let Some(goal) = self.goal.whole() else { return false };
         let states: Vec<&[u64]> = setting.starts.chunks(goal.len()).chain([goal]).collect();
-        setting.problem.spec.hints.reversible.is_some()
-            && setting.space.step_cost().is_some()
+        setting.facts.is_reversible
+            && setting.space.shape().step_cost.is_some()
             && ranked::suits(&self.items, kept, &states)
     }
 
@@ -97,7 +93,7 @@ impl Recipe {
         let mut pattern =
             vec![self.variable as u64, is_ranked.into(), kept.is_additive.into(), kept.common.len() as u64];
         pattern.extend(&kept.common);
-        if is_ranked && self.is_blind {
+        if is_ranked && self.is_value_blind {
             let place = |code| self.items.codes(&self.goal.state).position(|own| own == code).unwrap_or(0) as u64;
             pattern
                 .extend(self.items.rest.iter().map(|field| field.read(&self.goal.state)).chain(kept.all().map(place)));
@@ -107,23 +103,23 @@ impl Recipe {
         Key { moves: self.moves.clone(), pattern }
     }
 
-    fn shelved(&self, kept: &Kept, setting: &Setting) -> Option<Table> {
+    fn cached(&self, kept: &Kept, setting: &Setting) -> Option<Table> {
         let covers = |table: &Table| match table {
             Table::Ranked(_) => true,
-            Table::Blurred(table) => table.covers(setting.starts, setting.space.words()),
+            Table::General(table) => table.covers(setting.starts, setting.space.words()),
         };
-        let ranked = self.is_ranked(kept, setting).then(|| setting.shelf.find(&self.key(kept, true), covers));
-        ranked.flatten().or_else(|| setting.shelf.find(&self.key(kept, false), covers))
+        let ranked = self.is_ranked(kept, setting).then(|| setting.cache.find(&self.key(kept, true), covers));
+        ranked.flatten().or_else(|| setting.cache.find(&self.key(kept, false), covers))
     }
 
-    /// The work of building it, as a number of states that a search would judge in that time.
+    /// The work of building it, as a number of states that a search would evaluate in that time.
     pub fn price(&self, setting: &Setting) -> u64 {
         let price = |kept: &Kept| {
             let states = self.items.arrangements(kept, &self.goal.state);
             match self.is_ranked(kept, setting) {
-                _ if setting.is_opportunist && self.shelved(kept, setting).is_some() => 0.0,
+                _ if setting.may_borrow_effort && self.cached(kept, setting).is_some() => 0.0,
                 true => states / RANKED_SPEEDUP,
-                false => states.min(blurred::MAX_STATES as f64),
+                false => states.min(abstraction::MAX_STATES as f64),
             }
         };
         self.patterns.iter().map(price).sum::<f64>() as u64
@@ -131,34 +127,34 @@ impl Recipe {
 
     /// `None` if a table would be too large.
     pub fn build(&self, setting: &Setting) -> Evaluated<Option<Values>> {
-        let (mut ranked, mut blurred) = (Vec::new(), Vec::new());
+        let (mut ranked, mut general) = (Vec::new(), Vec::new());
         for kept in &self.patterns {
-            match self.shelved(kept, setting).map_or_else(|| self.table(kept, setting), |table| Ok(Some(table)))? {
+            match self.cached(kept, setting).map_or_else(|| self.table(kept, setting), |table| Ok(Some(table)))? {
                 Some(Table::Ranked(table)) => ranked.push((kept, table)),
-                Some(Table::Blurred(table)) => blurred.push(table),
+                Some(Table::General(table)) => general.push(table),
                 None => return Ok(None),
             }
         }
-        let step_cost = setting.space.step_cost().unwrap_or(0);
+        let step_cost = setting.space.shape().step_cost.unwrap_or(0);
         let ranked = ranked.chunks(LANES).map(|patterns| Ranked::new(&self.items, patterns, step_cost)).collect();
-        Ok(Some(Values { ranked, blurred, is_additive: self.patterns.iter().all(|kept| kept.is_additive) }))
+        Ok(Some(Values { ranked, general, is_additive: self.patterns.iter().all(|kept| kept.is_additive) }))
     }
 
     fn table(&self, kept: &Kept, setting: &Setting) -> Evaluated<Option<Table>> {
-        let Setting { space, starts, budget, shelf, .. } = *setting;
-        let _turn = shelf.turn(budget)?;
-        if let Some(table) = self.shelved(kept, setting) {
+        let Setting { space, starts, budget, cache, .. } = *setting;
+        let _turn = cache.turn(budget)?;
+        if let Some(table) = self.cached(kept, setting) {
             return Ok(Some(table));
         }
         let ranked =
             self.is_ranked(kept, setting).then(|| Distances::new(&self.items, kept, space, &self.goal.state, budget));
         let table = match ranked.transpose()?.flatten() {
             Some(table) => Some(Table::Ranked(Arc::new(table))),
-            None => {
-                Blurred::new(&self.items, kept, space, starts, &self.goal, budget)?.map(Arc::new).map(Table::Blurred)
-            }
+            None => AbstractCosts::new(&self.items, kept, space, starts, &self.goal, budget)?
+                .map(Arc::new)
+                .map(Table::General),
         };
-        Ok(table.inspect(|table| shelf.put(self.key(kept, matches!(table, Table::Ranked(_))), table.clone(), budget)))
+        Ok(table.inspect(|table| cache.put(self.key(kept, matches!(table, Table::Ranked(_))), table.clone(), budget)))
     }
 }
 
@@ -178,6 +174,6 @@ impl Values {
 
     fn join(&self, states: &[u64], words: usize, bounds: &mut [i64], join: impl Fn(i64, i64) -> i64) {
         self.ranked.iter().for_each(|tables| tables.join(states, words, bounds, &join));
-        self.blurred.iter().for_each(|table| table.join(states, words, bounds, &join));
+        self.general.iter().for_each(|table| table.join(states, words, bounds, &join));
     }
 }

@@ -1,16 +1,19 @@
 //! Caps on time, states and memory, and the counters that every long-running part shares.
 
+mod host;
 mod memory;
+#[cfg(hosted)]
+mod system;
+mod threads;
 
-pub use memory::{Claim, resident_bytes};
+pub use host::Host;
+pub use memory::Claim;
+pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, pause};
 
 use crate::lang::source::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
-
-/// The stack of each thread that runs a spec: room for the deepest expression that the checker accepts.
-pub const STACK_BYTES: usize = 64 << 20;
+use std::time::Duration;
 
 /// The reason that work stopped before it had an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,18 +61,35 @@ impl From<Limit> for Halt {
 }
 
 /// The caps that apply to each case.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Limits {
     pub timeout: Option<Duration>,
     pub max_states: Option<u64>,
     /// For the whole process. `None` stands for most of what the machine has free.
     pub max_memory: Option<u64>,
     pub interrupt: Arc<AtomicBool>,
+    pub host: &'static dyn Host,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            timeout: None,
+            max_states: None,
+            max_memory: None,
+            interrupt: Arc::default(),
+            host: &host::DefaultHost,
+        }
+    }
 }
 
 impl Limits {
     pub fn memory_cap(&self) -> u64 {
-        self.max_memory.unwrap_or_else(memory::default_cap)
+        self.max_memory.unwrap_or_else(|| self.host.default_memory_cap())
+    }
+
+    pub fn free_memory(&self) -> u64 {
+        self.memory_cap().saturating_sub(self.host.resident_bytes())
     }
 }
 
@@ -77,7 +97,7 @@ impl Limits {
 #[derive(Debug)]
 pub struct Budget {
     pub limits: Limits,
-    began: Instant,
+    began: Duration,
     spent_before: Duration,
     /// Microseconds after `began` at which to look at memory again.
     next_memory_check: AtomicU64,
@@ -94,7 +114,7 @@ impl Budget {
     pub fn resumed(limits: &Limits, spent: Duration) -> Budget {
         Budget {
             limits: limits.clone(),
-            began: Instant::now(),
+            began: limits.host.now(),
             spent_before: spent,
             next_memory_check: AtomicU64::new(memory::check_microseconds(limits)),
             states: AtomicU64::new(0),
@@ -103,13 +123,13 @@ impl Budget {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.spent_before + self.began.elapsed()
+        self.spent_before + (self.limits.host.now() - self.began)
     }
 
     /// Call this at least every millisecond or so.
     pub fn poll(&self) -> Result<(), Limit> {
         self.poll_clock()?;
-        let now = self.began.elapsed().as_micros() as u64;
+        let now = (self.limits.host.now() - self.began).as_micros() as u64;
         if now >= self.next_memory_check.load(Relaxed) {
             self.next_memory_check.store(now + memory::check_microseconds(&self.limits), Relaxed);
             return memory::fits(0, &self.limits);

@@ -1,6 +1,7 @@
 //! The finite set of values that a state variable may take, and the fields of bits that stand for one.
 
 use crate::lang::value::{Board, Grid, Piece, Point, Region, Shape, Size, Value, ones};
+pub use crate::search::low_mask;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,10 +56,6 @@ pub enum Form {
 /// The bits that the numbers from 0 to `largest` take.
 pub fn bits_for(largest: u64) -> u32 {
     64 - largest.leading_zeros()
-}
-
-pub fn low_mask(bits: u32) -> u64 {
-    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
 }
 
 /// The bits of a cell's layer, row and column. The column is lowest in a code.

@@ -1,17 +1,10 @@
 //! Where each field of each state variable lies in the words of a packed state.
 
-use super::domain::{Domain, Form, low_mask};
+use super::domain::{Domain, Form};
 use super::group::Group;
 use crate::lang::check::code::Slot;
 use crate::lang::value::{Board, Value};
-
-/// A field never straddles two words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub word: usize,
-    pub shift: u32,
-    pub bits: u32,
-}
+use crate::search::Field;
 
 #[derive(Debug)]
 pub struct Stored {
@@ -81,17 +74,6 @@ impl Layout {
             codes.extend(variable.fields.iter().map(|field| field.read(state)));
             slots[variable.slot] = variable.domain.decode(codes, board);
         }
-    }
-}
-
-impl Field {
-    #[inline]
-    pub fn read(&self, state: &[u64]) -> u64 {
-        state[self.word] >> self.shift & low_mask(self.bits)
-    }
-
-    pub fn write(&self, state: &mut [u64], code: u64) {
-        state[self.word] = state[self.word] & !(low_mask(self.bits) << self.shift) | code << self.shift;
     }
 }
 

@@ -1,21 +1,18 @@
-//! Spec and case to a problem: the layout of a state, the starts, and optimised IR for native code.
+//! A spec and a case to a problem: the layout of a state, the starts, and what is known of the rules.
 
 pub mod domain;
-mod goal;
+mod facts;
 pub mod group;
-
 pub mod layout;
-
 mod problem;
 mod resolve;
 mod signature;
 mod task;
-mod track;
 
+pub use crate::search::Field;
 pub use domain::{Domain, per_field};
-pub use goal::Fixed;
-pub use layout::{Field, Layout};
-
+pub use facts::{Facts, PartialState, RuleFacts};
+pub use layout::Layout;
 pub use problem::Problem;
-pub use signature::{Signature, code_of, constants_read};
-pub use task::{DEAD, Measure, Task};
+pub use signature::Signature;
+pub use task::Task;

@@ -1,20 +1,23 @@
 //! A spec fixed to one case: its layout, and its initial states.
 
+use super::Task;
 use super::domain::Domain;
+use super::facts::{RuleFacts, keep_to_tracks};
 use super::group::{groups, renamed};
 use super::layout::Layout;
 use super::resolve::{MAX_STATE_BITS, Resolver, follows_initial, too_wide};
-use super::track;
 use crate::lang::check::spec::{Cases, Move, Spec, Step, Variable};
 use crate::lang::eval::{Evaluated, Machine};
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, counted};
 use crate::lang::value::Value;
 use crate::limits::{Budget, Halt};
+use std::sync::Arc;
 
 pub struct Problem<'c> {
     pub case: &'c Case,
     pub spec: &'c Spec,
+    pub rule_facts: &'c Arc<RuleFacts>,
     pub layout: Layout,
     /// The values of `start`'s parameters, for each start.
     pub choices: Vec<Vec<Value>>,
@@ -25,14 +28,15 @@ pub struct Problem<'c> {
 }
 
 impl<'c> Problem<'c> {
-    pub fn new(case: &'c Case, budget: &Budget) -> Evaluated<Problem<'c>> {
+    pub fn new(case: &'c Case, rule_facts: &'c Arc<RuleFacts>, budget: &Budget) -> Evaluated<Problem<'c>> {
         if let Some(limit) = case.stopped {
             return Err(limit.into());
         }
         let spec = &*case.spec;
         let mut machine = Machine::new(spec, &case.constants, budget);
         let layout = Layout::new(Vec::new(), false);
-        let mut problem = Problem { case, spec, layout, choices: Vec::new(), alike: Vec::new(), initial: Vec::new() };
+        let mut problem =
+            Problem { case, spec, rule_facts, layout, choices: Vec::new(), alike: Vec::new(), initial: Vec::new() };
         machine.each::<Halt>(&spec.start.binders, &mut |machine| {
             machine.context.room_for(problem.choices.len())?;
             problem.choices.push(spec.start.binders.iter().map(|binder| machine.slots[binder.slot].clone()).collect());
@@ -61,12 +65,15 @@ impl<'c> Problem<'c> {
         let (mut stored, mut fields) = (Vec::new(), 0);
         for (at, variable) in variables().enumerate() {
             let samples: Vec<&Value> = samples[at].iter().collect();
-            let domain =
-                Resolver { machine, spec: self.spec }.domain(&variable.domain, &samples, !self.alike[at].is_empty());
+            let domain = Resolver { machine, facts: self.rule_facts }.domain(
+                &variable.domain,
+                &samples,
+                !self.alike[at].is_empty(),
+            );
             let mut domain = domain.map_err(|halt| halt.map_fault(|fault| fault.at(variable.span)))?;
             if let [only] = samples[..] {
                 machine.slots[variable.slot] = only.clone();
-                track::narrow(&mut domain, variable.slot, self.spec, machine);
+                keep_to_tracks(&mut domain, variable.slot, self, machine);
             }
             fields += domain.fields();
             if fields > MAX_STATE_BITS {
@@ -85,6 +92,19 @@ impl<'c> Problem<'c> {
 
     pub fn machine<'a>(&'a self, budget: &'a Budget) -> Machine<'a> {
         Machine::new(self.spec, &self.case.constants, budget)
+    }
+
+    /// Whether each state that the task gives comes with a cost of its own.
+    pub fn gives_costs(&self, task: Task) -> bool {
+        task == Task::Moves && self.rule_facts.step_cost.is_none()
+    }
+
+    /// The spec's limit on moves.
+    pub fn move_cap(&self, budget: &Budget) -> Evaluated<Option<u64>> {
+        let Some(limit) = &self.spec.move_limit else { return Ok(None) };
+        let moves = self.machine(budget).int(limit)?;
+        let negative = |_| Diagnostic::error(format!("the limit of {moves} moves is negative")).at(limit.span);
+        Ok(Some(u64::try_from(moves).map_err(negative)?))
     }
 
     /// Puts a start's parameters and initial values in the slots, with their names.

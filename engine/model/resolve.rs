@@ -1,10 +1,9 @@
 //! Works out a variable's domain for one case.
 
+use super::RuleFacts;
 use super::domain::{Domain, Form};
-use super::signature::for_each_expr_of;
-use super::{Measure, Task};
-use crate::lang::check::code::{Expr, ExprKind, Op};
-use crate::lang::check::spec::{self, Spec};
+use crate::lang::check::code::{Expr, Op};
+use crate::lang::check::spec;
 use crate::lang::eval::{Evaluated, Machine};
 use crate::lang::source::Diagnostic;
 use crate::lang::value::{Board, Piece, Point, Region, Value};
@@ -23,7 +22,7 @@ pub fn too_wide() -> Diagnostic {
 
 pub struct Resolver<'r, 'a> {
     pub machine: &'r mut Machine<'a>,
-    pub spec: &'r Spec,
+    pub facts: &'r RuleFacts,
 }
 
 /// Whether the domain takes something from the initial value.
@@ -101,21 +100,8 @@ impl<'a> Resolver<'_, 'a> {
     /// Whether a set of these cells has a bit for every cell of the board. Rules that shift regions need it in that form,
     /// which is worth more than the bits saved, unless those bring it down to one word.
     fn takes_whole_board(&self, region: &Region) -> bool {
-        let shifts = |expr: &Expr| {
-            !expr.reads.is_empty()
-                && matches!(expr.kind, ExprKind::Apply(Op::Shifted | Op::Touching | Op::Flood | Op::Distances, _))
-        };
-        let is_shifted = |task| {
-            let mut is_found = false;
-            for_each_expr_of(self.spec, task, &mut |expr| is_found |= shifts(expr));
-            is_found
-        };
         let (count, cells) = (region.count(), region.size.cells());
-        count > MAX_RANKED
-            || count == cells
-            || count > 64
-                && cells <= 8 * count
-                && [Task::Moves, Task::Measure(Measure::Dead)].into_iter().any(is_shifted)
+        count > MAX_RANKED || count == cells || count > 64 && cells <= 8 * count && self.facts.shifts_regions
     }
 
     fn parts<'d>(
@@ -173,10 +159,10 @@ impl<'a> Resolver<'_, 'a> {
             .collect();
         pieces.sort_unstable();
         pieces.dedup();
-        if self.spec.mirrors_pieces {
+        if self.facts.mirrors_pieces {
             pieces.extend(pieces.iter().map(Piece::mirrored).collect::<Vec<_>>());
         }
-        if self.spec.turns_pieces {
+        if self.facts.turns_pieces {
             let turns = |piece: Piece| {
                 std::iter::successors(Some(piece), |piece| Some(piece.transformed(Point::clockwise))).take(4)
             };

@@ -4,13 +4,13 @@
 //! keeps, at each depth, only the states with the most moves, since those are the least likely to be stuck.
 
 use super::store::Interner;
-use super::{Plan, Query, Searched, reversed};
-use crate::search::space::{Measure, Successors};
+use super::{Query, Searched, Solution, reversed};
+use crate::search::{Measure, Successors};
 
 /// `Ok(None)` proves nothing. It gives up after about `most` states.
-pub fn probe(query: &Query, cost: u64, most: usize) -> Searched {
+pub fn search(query: &Query, cost: u64, most: usize) -> Searched {
     let (space, words) = (query.space, query.space.words());
-    let Some(step_cost) = space.step_cost() else { return Ok(None) };
+    let Some(step_cost) = space.shape().step_cost else { return Ok(None) };
     let width = most / 8 / (cost / step_cost).max(1) as usize;
     let (mut states, mut parents) = (Interner::new(words), Vec::new());
     let (mut successors, mut numbers) = (Successors::default(), Vec::new());
@@ -22,13 +22,13 @@ pub fn probe(query: &Query, cost: u64, most: usize) -> Searched {
         let mut layer: Vec<u32> = (first as u32..states.len() as u32).collect();
         let listed =
             |layer: &[u32]| layer.iter().flat_map(|&number| states.state(number)).copied().collect::<Vec<u64>>();
-        space.measure(Measure::Bound, &listed(&layer), &mut numbers)?;
+        query.bounds(&listed(&layer), &mut numbers)?;
         layer.retain(|&number| numbers[number as usize - first] as u64 <= left);
         space.measure(Measure::Goal, &listed(&layer), &mut numbers)?;
         if let Some(goal) = numbers.iter().position(|&goal| goal != 0) {
             let backwards: Vec<u32> =
                 std::iter::successors(Some(layer[goal]), |&child| parents[child as usize]).collect();
-            return Ok(Some(Plan { cost: cost - left, states: reversed(&listed(&backwards), words), best: None }));
+            return Ok(Some(Solution { cost: cost - left, states: reversed(&listed(&backwards), words), best: None }));
         } else if layer.is_empty() || states.len() > 2 * most {
             break;
         }

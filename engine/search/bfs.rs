@@ -1,155 +1,101 @@
 //! Breadth-first search, for spaces whose moves all cost the same.
 //!
-//! It holds the visited set and two layers. For a path it keeps the earlier layers too, and finds each state's parent
-//! by expanding them again, so no parent is ever stored.
+//! It goes a layer at a time, and stores no parents: for a path, it finds each by expanding the layer before.
 
-use super::Query;
-pub use super::layer::Layered;
-use super::layer::{Findings, Ledger, Scout, batch_length, in_parallel};
-use super::store::{Outbox, Visited};
+use super::layers::{Expander, Layers, batch_length};
+use super::store::same;
+use super::{Aim, MAX_COST, Query, Solution, cost_overflow, reversed};
+use crate::lang::source::Diagnostic;
 use crate::limits::Halt;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::cmp::Reverse;
 
-/// A layer of fewer words is not worth starting threads for.
-const PARALLEL_WORDS: usize = 1 << 13;
-/// After so many states it pays to compile the moves again, with the test of the bitmap inside them.
-const SIFTING_STATES: u64 = 1 << 18;
-/// The batches that a thread takes at a time.
-const SHARE: usize = 8;
-
-#[derive(Default)]
-#[repr(align(128))]
-struct Worker {
-    scout: Scout,
-    /// Its part of the next layer.
-    fresh: Vec<u64>,
-    /// Work since the limits were last looked at, and the new states in it.
-    work: usize,
-    uncounted: usize,
+/// The states at each depth if they were to be counted, and the solution if one was sought and found.
+pub struct Layered {
+    pub by_depth: Vec<u64>,
+    pub solution: Option<Solution>,
 }
 
-impl Worker {
-    /// Says whether to go on with the layer.
-    #[inline]
-    fn visit(&mut self, query: &Query, states: &[u64], outbox: &mut Outbox) -> Result<bool, Halt> {
-        for batch in states.chunks(batch_length(query.space.words())) {
-            let (before, mut rest) = (self.fresh.len(), batch);
-            if let Some(bitmap) = outbox.near_bitmap().filter(|_| query.budget.states() >= SIFTING_STATES) {
-                rest = &batch[query.space.expand_unseen(batch, bitmap, &mut self.scout.successors)?..];
-                self.fresh.extend_from_slice(&self.scout.successors.states);
-                self.work += 2 * batch.len();
-            }
-            if !rest.is_empty() {
-                self.scout.expand(query, rest)?;
-                outbox.admit(&self.scout.successors.states, &mut self.fresh, query.budget)?;
-                self.work += self.scout.successors.states.len() + 16;
-            }
-            if !self.take_in(query, before)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    #[inline]
-    fn take_in(&mut self, query: &Query, before: usize) -> Result<bool, Halt> {
-        self.scout.judge(query, &self.fresh[before..])?;
-        self.uncounted += self.fresh.len() - before;
-        if self.scout.has_enough(query) {
-            return Ok(false);
-        }
-        if self.work >= 1 << 13 || query.budget.limits.max_states.is_some() {
-            self.work = 0;
-            self.count(query).and_then(|()| query.budget.poll())?;
-        }
-        Ok(true)
-    }
-
-    fn count(&mut self, query: &Query) -> Result<(), crate::limits::Limit> {
-        query.budget.count((std::mem::take(&mut self.uncounted) / query.space.words()) as u64)
-    }
-
-    #[inline]
-    fn finish(&mut self, query: &Query, outbox: &mut Outbox) -> Result<(), Halt> {
-        let before = self.fresh.len();
-        outbox.flush(&mut self.fresh, query.budget)?;
-        if self.fresh.len() > before {
-            self.take_in(query, before)?;
-        }
-        Ok(())
-    }
+struct Best {
+    score: i64,
+    depth: u64,
+    state: Vec<u64>,
 }
 
-pub fn search(query: &Query, max_depth: Option<u64>) -> Result<Layered, Halt> {
-    let words = query.space.words();
-    let (mut visited, mut ledger) = (Visited::new(words, query.space.bits()), Ledger::default());
-    let (mut workers, mut layer) = (vec![Worker::default()], vec![Vec::new()]);
-    let (mut history, mut ends) = (Vec::new(), vec![0]);
-    visited.outbox().admit(query.starts, &mut workers[0].fresh, query.budget)?;
-    workers[0].take_in(query, 0)?;
-    loop {
-        let (mut findings, mut size) = (Findings::default(), 0);
-        for (worker, part) in workers.iter_mut().zip(&mut layer) {
-            findings.merge(std::mem::take(&mut worker.scout.findings));
-            std::mem::swap(part, &mut worker.fresh);
-            worker.fresh.clear();
-            size += part.len();
-        }
-        if !ledger.close(query, size / words, findings, max_depth)? {
-            break;
-        }
-        if query.wants_path {
-            query.budget.room_for(size * 8)?;
-            layer.iter().for_each(|part| history.extend_from_slice(part));
-            ends.push(history.len());
-        }
-        visited.tune(query.budget)?;
-        let threads = if size < PARALLEL_WORDS { 1 } else { (query.threads)() };
-        if threads > 1 {
-            workers.resize_with(threads.max(workers.len()), Worker::default);
-            layer.resize_with(workers.len(), Vec::new);
-            expand_in_parallel(query, &layer, &mut workers, visited.outboxes(threads, query.budget)?)?;
-            continue;
-        }
-        let mut outbox = visited.outbox();
-        for part in &layer {
-            if !workers[0].visit(query, part, &mut outbox)? {
+pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Halt> {
+    let step_cost = query.space.shape().step_cost;
+    let (mut by_depth, mut best) = (Vec::new(), None::<Best>);
+    for depth in 0..=max_depth.unwrap_or(u64::MAX) {
+        let layer = layers.advance()?;
+        if let Some((score, Reverse(state))) = layer.findings.best
+            && best.as_ref().is_none_or(|best| score > best.score)
+        {
+            best = Some(Best { score, depth, state });
+            // A goal outranks a fault that is met beside it.
+            if query.aim == Aim::Goal {
                 break;
             }
         }
-        workers[0].finish(query, &mut outbox)?;
+        if let Some((_, fault)) = layer.findings.fault {
+            return Err(fault.into());
+        }
+        match query.aim {
+            Aim::Goal => query.budget.prove((depth + 1).saturating_mul(step_cost.unwrap_or(0))),
+            Aim::Census => query.budget.prove(depth),
+            Aim::Best { .. } => {}
+        }
+        if layer.states == 0 {
+            break;
+        }
+        by_depth.extend((query.aim == Aim::Census).then_some(layer.states as u64));
     }
-    drop(visited);
-    // The search is over, so passing the cap on states no longer matters.
-    workers.iter_mut().for_each(|worker| worker.count(query).unwrap_or(()));
-    ledger.finish(query, |depth, visit| visit(&history[ends[depth]..ends[depth + 1]]))
+    layers.finish();
+    Ok(Layered { by_depth, solution: best.map(|best| solution(query, layers, best)).transpose()? })
 }
 
-fn expand_in_parallel(
+fn solution(query: &Query, layers: &dyn Layers, Best { score, depth, state }: Best) -> Result<Solution, Halt> {
+    let cost = depth.checked_mul(query.space.shape().step_cost.unwrap_or(1));
+    let cost = cost.filter(|&cost| cost <= MAX_COST).ok_or_else(cost_overflow)?;
+    let (words, mut backwards) = (state.len(), Vec::new());
+    if query.wants_path {
+        let mut expander = Expander::default();
+        backwards = state;
+        for earlier in (0..depth as usize).rev() {
+            backwards.extend(least_parent(
+                query,
+                layers,
+                earlier,
+                &backwards[backwards.len() - words..],
+                &mut expander,
+            )?);
+        }
+    }
+    let best = matches!(query.aim, Aim::Best { .. }).then(|| query.aim.score(score));
+    Ok(Solution { cost, states: reversed(&backwards, words), best })
+}
+
+/// Taking the least makes the path the same whatever the order within a layer, which depends on threads and the store.
+fn least_parent(
     query: &Query,
-    layer: &[Vec<u64>],
-    workers: &mut [Worker],
-    outboxes: Vec<Outbox>,
-) -> Result<(), Halt> {
-    // Each thread begins with the part that it made, which is warm in its cache, and then helps with the others.
-    let share = SHARE * batch_length(query.space.words());
-    let taken: Vec<AtomicUsize> = layer.iter().map(|_| AtomicUsize::new(0)).collect();
-    let results = in_parallel(workers.iter_mut().zip(outboxes).enumerate(), |(own, (worker, mut outbox))| {
-        let mut run = || {
-            for part in (own..layer.len()).chain(0..own) {
-                while let Some(states) = layer[part].chunks(share).nth(taken[part].fetch_add(1, Relaxed)) {
-                    if !worker.visit(query, states, &mut outbox)? {
-                        return Ok(false);
-                    }
+    layers: &dyn Layers,
+    depth: usize,
+    child: &[u64],
+    expander: &mut Expander,
+) -> Result<Vec<u64>, Halt> {
+    let (words, mut least) = (child.len(), None::<Vec<u64>>);
+    let mut leads_on = |states: &[u64]| {
+        expander.expand(query, states)?;
+        Ok::<_, Halt>(expander.successors.states.chunks_exact(words).any(|next| same(next, child)))
+    };
+    layers.read(depth, &mut |states| {
+        for batch in states.chunks(batch_length(words)) {
+            query.budget.poll_clock()?;
+            for state in batch.chunks(words).take(if leads_on(batch)? { usize::MAX } else { 0 }) {
+                if leads_on(state)? && least.as_ref().is_none_or(|least| *state < **least) {
+                    least = Some(state.to_vec());
                 }
             }
-            worker.finish(query, &mut outbox).map(|()| true)
-        };
-        let result = run();
-        if !matches!(result, Ok(true)) {
-            taken.iter().for_each(|taken| taken.store(usize::MAX / 2, Relaxed));
         }
-        result
-    });
-    results.into_iter().try_for_each(|result| result.map(drop))
+        Ok(())
+    })?;
+    least.ok_or_else(|| Diagnostic::error("the space gave different moves when it was asked again").into())
 }

@@ -1,28 +1,34 @@
-//! The search algorithms. They know a puzzle only as a `Space`.
+//! The search algorithms, one a file. They know a puzzle only as a `Space` and a `Heuristic`.
 
+pub mod astar;
 mod beam;
-pub mod best_first;
 pub mod bfs;
 pub mod bidirectional;
-mod blocks;
-pub mod deepening;
-mod flat;
-mod frontier;
-mod layer;
-pub mod queue;
-pub mod space;
-pub mod spill;
+pub mod capped;
+mod field;
+pub mod graph;
+mod heuristic;
+pub mod iddfs;
+pub mod layers;
+pub mod nodes;
+mod reduced;
+mod space;
 pub mod store;
 #[cfg(test)]
 mod tests;
 
+pub use field::{Field, low_mask};
+pub use heuristic::{BlockHeuristic, DEAD, Heuristic};
+pub use reduced::{Reduced, Symmetry};
+pub use space::{Measure, Shape, Space, Successors};
+
 use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
-use crate::search::space::Space;
 
 #[derive(Clone, Copy)]
 pub struct Query<'q> {
     pub space: &'q dyn Space,
+    pub heuristic: Option<&'q dyn Heuristic>,
     pub starts: &'q [u64],
     pub budget: &'q Budget,
     pub aim: Aim,
@@ -44,7 +50,7 @@ pub enum Aim {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct Solution {
     pub cost: u64,
     /// From a start to the end. It may be empty if no path was asked for.
     pub states: Vec<u64>,
@@ -52,22 +58,34 @@ pub struct Plan {
 }
 
 /// `Ok(None)` is a proof that there is no solution.
-pub type Searched = Result<Option<Plan>, Halt>;
-
-/// What a search gives that suits only some spaces.
-enum Attempt {
-    Ended(Option<Plan>),
-    Declined,
-}
+pub type Searched = Result<Option<Solution>, Halt>;
 
 /// The greatest cost, since a spec's integers are signed.
-const MAX_COST: u64 = i64::MAX as u64;
+pub const MAX_COST: u64 = i64::MAX as u64;
 
 fn cost_overflow() -> Halt {
     Diagnostic::error(format!("the total cost passes {MAX_COST}, the largest 64-bit integer")).into()
 }
 
+impl Query<'_> {
+    /// Replaces `out` with the heuristic's bound for each state, which is 0 if there is none.
+    #[inline]
+    fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        let Some(heuristic) = self.heuristic else {
+            out.clear();
+            out.resize(states.len() / self.space.words(), 0);
+            return Ok(());
+        };
+        heuristic.bounds(states, out)
+    }
+}
+
 impl Aim {
+    /// Whether a state must be a goal to end a solution.
+    fn needs_goal(self) -> bool {
+        !matches!(self, Aim::Best { at_goal: false, .. })
+    }
+
     /// An objective as a score in which more is better, and back again.
     fn score(self, objective: i64) -> i64 {
         if matches!(self, Aim::Best { maximize: false, .. }) { !objective } else { objective }

@@ -1,8 +1,10 @@
-//! What no option reaches: a memo table of a given size, and spilling a space that would fit in memory.
+//! What no option reaches: a memo table of a given size, each store of nodes on any space, and spilling a space that would fit in memory.
 
-use super::{Aim, Query, bfs, deepening, spill};
+use super::layers::{DiskLayers, MemoryLayers};
+use super::nodes::{BitmapNodes, BlockNodes, HashedNodes, Stop};
+use super::{Aim, BlockHeuristic, Field, Heuristic, Query, Shape, astar, bfs, iddfs};
 use crate::limits::{Budget, Halt, Limits};
-use crate::search::space::{Measure, Space, Successors};
+use crate::search::{Measure, Space, Successors};
 use fastrand::Rng;
 
 /// A state is the number of a node, repeated in each word. The start is node 0.
@@ -27,9 +29,10 @@ impl Graph {
         pathfinding::prelude::dijkstra(&from, onward, |&node| node == self.goal).map(|(_, cost)| cost)
     }
 
-    fn searched<T>(&self, aim: Aim, threads: usize, search: impl FnOnce(&Query) -> Result<T, Halt>) -> T {
+    fn searched<T>(&self, aim: Aim, threads: usize, search: impl FnOnce(&Query) -> T) -> T {
         let (starts, budget) = (&vec![0; self.words], &Budget::new(&Limits::default()));
-        search(&Query { space: self, starts, budget, aim, wants_path: true, threads: &|| threads }).unwrap()
+        let heuristic = (!self.bounds.is_empty()).then_some(self as &dyn Heuristic);
+        search(&Query { space: self, heuristic, starts, budget, aim, wants_path: true, threads: &|| threads })
     }
 
     /// The cost of a path, which must lead from the start to the goal.
@@ -43,16 +46,8 @@ impl Graph {
 }
 
 impl Space for Graph {
-    fn words(&self) -> usize {
-        self.words
-    }
-
-    fn bits(&self) -> usize {
-        64 * self.words
-    }
-
-    fn step_cost(&self) -> Option<u64> {
-        self.step_cost
+    fn shape(&self) -> Shape {
+        Shape { words: self.words, bits: if self.words == 1 { 16 } else { 64 * self.words }, step_cost: self.step_cost }
     }
 
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
@@ -67,13 +62,23 @@ impl Space for Graph {
         Ok(())
     }
 
-    fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
-        out.clear();
-        out.extend(states.chunks(self.words).map(|state| match what {
-            Measure::Goal => i64::from(state[0] == self.goal),
-            Measure::Bound => self.bounds[state[0] as usize],
-            _ => 0,
-        }));
+    fn measure(&self, _: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        *out = states.chunks(self.words).map(|state| i64::from(state[0] == self.goal)).collect();
+        Ok(())
+    }
+}
+
+impl Heuristic for Graph {
+    fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        *out = states.chunks(self.words).map(|state| self.bounds[state[0] as usize]).collect();
+        Ok(())
+    }
+}
+
+impl BlockHeuristic for Graph {
+    fn block_bounds(&self, state: &[u64], field: Field, out: &mut Vec<i64>) -> Result<(), Halt> {
+        let first = (state[0] >> field.bits << field.bits) as usize;
+        *out = (first..first + (1 << field.bits)).map(|node| self.bounds.get(node).copied().unwrap_or(0)).collect();
         Ok(())
     }
 }
@@ -87,8 +92,11 @@ fn a_memo_of_any_size_gives_the_least_cost() {
         for (capacity, is_informed) in
             [0, 1, 2, 5, 9, usize::MAX].into_iter().flat_map(|size| [(size, false), (size, true)])
         {
-            let plan = graph.searched(Aim::Goal, 1, |query| deepening::search(query, is_informed, capacity));
-            let costs = plan.map(|plan| [plan.cost, graph.cost_of(&plan.states)]);
+            let solution = graph.searched(Aim::Goal, 1, |query| {
+                iddfs::search(&Query { heuristic: query.heuristic.filter(|_| is_informed), ..*query }, capacity)
+                    .unwrap()
+            });
+            let costs = solution.map(|solution| [solution.cost, graph.cost_of(&solution.states)]);
             assert_eq!(costs, graph.distance(0).map(|cost| [cost; 2]), "seed {seed}, a memo of {capacity}");
         }
     }
@@ -102,11 +110,48 @@ fn layers_on_disk_give_what_layers_in_memory_do() {
         let graph = Graph::random(random, [5, 300, 40_000][seed as usize % 3], Some(1));
         let (cap, threads) = ((seed % 4 == 0).then(|| random.u64(..12)), random.usize(1..=3));
         for aim in [Aim::Census, Aim::Goal] {
-            let in_memory = graph.searched(aim, 1, |query| bfs::search(query, cap));
-            let on_disk = graph.searched(aim, threads, |query| spill::search(query, cap, folder.path(), u64::MAX));
-            assert_eq!((&on_disk.by_depth, &on_disk.plan), (&in_memory.by_depth, &in_memory.plan), "seed {seed}");
+            let in_memory =
+                graph.searched(aim, 1, |query| bfs::search(query, &mut MemoryLayers::new(query, true), cap).unwrap());
+            let on_disk = graph.searched(aim, threads, |query| {
+                bfs::search(query, &mut DiskLayers::new(query, folder.path(), u64::MAX).unwrap(), cap).unwrap()
+            });
+            assert_eq!(
+                (&on_disk.by_depth, &on_disk.solution),
+                (&in_memory.by_depth, &in_memory.solution),
+                "seed {seed}"
+            );
             let expected = graph.distance(0).filter(|&cost| aim == Aim::Goal && cap.is_none_or(|most| cost <= most));
-            assert_eq!(on_disk.plan.map(|plan| graph.cost_of(&plan.states)), expected, "seed {seed}");
+            assert_eq!(on_disk.solution.map(|solution| graph.cost_of(&solution.states)), expected, "seed {seed}");
         }
     }
+}
+
+#[test]
+fn every_store_of_nodes_gives_the_least_cost_or_says_that_it_is_outgrown() {
+    let mut outgrown = 0;
+    for seed in 0..1000 {
+        let (random, nodes) = (&mut Rng::with_seed(seed), 2 + seed % 60);
+        let mut graph = Graph { words: 1, ..Graph::random(random, nodes, None) };
+        // Half of the true distance is consistent. Any number up to it is only admissible.
+        let is_consistent = seed % 2 == 0;
+        let mut bound = |distance: u64| if is_consistent { distance / 2 } else { random.u64(..=distance) } as i64;
+        let distances: Vec<Option<u64>> = (0..nodes).map(|node| graph.distance(node)).collect();
+
+        graph.bounds = distances.iter().map(|distance| distance.map_or(super::DEAD, &mut bound)).collect();
+
+        let field = Field { word: 0, shift: 0, bits: 3 };
+        let hashed =
+            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut HashedNodes::new(query, None), false));
+        let blocks = graph
+            .searched(Aim::Goal, 1, |query| astar::search(query, &mut BlockNodes::new(query, &graph, field), false));
+        for found in [hashed, blocks] {
+            let costs = found.unwrap().map(|found| [found.cost, graph.cost_of(&found.states)]);
+            assert_eq!(costs, distances[0].map(|cost| [cost; 2]), "seed {seed}");
+        }
+        match graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut BitmapNodes::new(query)?, false)) {
+            Err(Stop::Outgrown) if !is_consistent => outgrown += 1,
+            found => assert_eq!(found.unwrap().map(|found| found.cost), distances[0], "seed {seed}"),
+        }
+    }
+    assert!(outgrown > 0, "some bound must fall along a move");
 }

@@ -1,13 +1,15 @@
 //! Holds a spec's hints against exhaustive search.
 
 use super::Solver;
-use crate::heuristic::{Informed, Setting, Survey};
+use crate::codegen::Rules;
+use crate::heuristic::{PatternDatabases, Setting};
 use crate::lang::eval::Evaluated;
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, Span};
 use crate::limits::Budget;
-use crate::model::Problem;
-use crate::search::space::{DEAD, Measure, Space, Successors};
+use crate::model::{Facts, Problem, Task};
+use crate::search::graph::CostTable;
+use crate::search::{DEAD, Heuristic, Space, Successors, Symmetry};
 use crate::solve::replay::Walker;
 
 /// A case with more states than this is not audited.
@@ -23,10 +25,10 @@ struct Finding {
 
 struct Audit<'a> {
     problem: &'a Problem<'a>,
-    space: &'a dyn Space,
+    space: &'a Rules<'a>,
     budget: &'a Budget,
     /// Its states are in order of depth, so the first finding is the nearest to a start.
-    survey: Survey,
+    table: CostTable,
 }
 
 impl Solver {
@@ -35,13 +37,13 @@ impl Solver {
         if self.spec.objective.is_some() {
             return Ok(None);
         }
-        let problem = Problem::new(case, budget)?;
+        let problem = self.problem(case, budget)?;
         let (mut walker, rules) = (Walker::new(&problem, budget), self.general_rules(&problem, budget)?);
-        let starts = self.starts(&mut walker, false)?.states;
-        let Some(survey) = Survey::new(&rules, &starts, MAX_STATES, budget)?.filter(|_| !starts.is_empty()) else {
+        let starts = walker.start_states()?;
+        let Some(table) = CostTable::new(&rules, &starts, MAX_STATES, budget)?.filter(|_| !starts.is_empty()) else {
             return Ok(None);
         };
-        let audit = Audit { problem: &problem, space: &rules, budget, survey };
+        let audit = Audit { problem: &problem, space: &rules, budget, table };
         let Some(Finding { mut error, states }) = audit.first_finding(self, &starts, &mut walker)? else {
             return Ok(None);
         };
@@ -72,7 +74,7 @@ impl Audit<'_> {
             starts.chunks(words).flat_map(|start| hints.unsolvable.iter().map(move |test| (start, test)))
         {
             walker.load(start);
-            if let Some(cost) = self.survey.cost(start).filter(|&cost| cost != DEAD)
+            if let Some(cost) = self.table.cost(start).filter(|&cost| cost != DEAD)
                 && walker.machine.test(test)?
             {
                 return Ok(Some(finding("that there is no solution".to_owned(), test.span, cost, start)));
@@ -82,22 +84,24 @@ impl Audit<'_> {
         if let Some(found) = hints.reversible.map(|span| self.one_way_move(span)).transpose()?.flatten() {
             return Ok(Some(found));
         }
-        let (problem, space, budget, shelf) = (self.problem, self.space, self.budget, &solver.shelf);
-        let informed =
-            Informed::new(Setting { problem, space, starts, budget, shelf, is_opportunist: false, marks_dead: false })?;
-        informed.stock_up(u64::MAX)?;
-        match self.overestimate(&informed, walker)? {
+        let (problem, space, budget, cache) = (self.problem, self.space, self.budget, &solver.tables);
+        let facts = &Facts::proved(problem, budget).with_hints(problem, budget)?;
+        let bound = space.heuristic(Task::Bound);
+        let setting = Setting { problem, facts, space, starts, budget, cache, may_borrow_effort: false };
+        let patterns = PatternDatabases::new(setting, Some(&bound))?;
+        patterns.build_up_to(u64::MAX)?;
+        match self.overestimate(&patterns, walker)? {
             None if !hints.symmetries.is_empty() => self.false_symmetry(walker),
             found => Ok(found),
         }
     }
 
     fn batches(&self) -> impl Iterator<Item = (&[u64], &[i64])> {
-        self.survey.states.states().chunks(BATCH * self.space.words()).zip(self.survey.costs.chunks(BATCH))
+        self.table.states.states().chunks(BATCH * self.space.words()).zip(self.table.costs.chunks(BATCH))
     }
 
     fn one_way_move(&self, span: Span) -> Evaluated<Option<Finding>> {
-        let (words, step_cost) = (self.space.words(), self.space.step_cost());
+        let (words, step_cost) = (self.space.words(), self.space.shape().step_cost);
         let (mut forth, mut back) = (Successors::default(), Successors::default());
         for (states, _) in self.batches() {
             self.budget.poll()?;
@@ -119,12 +123,12 @@ impl Audit<'_> {
         Ok(None)
     }
 
-    fn overestimate(&self, informed: &Informed, walker: &mut Walker) -> Evaluated<Option<Finding>> {
+    fn overestimate(&self, patterns: &PatternDatabases, walker: &mut Walker) -> Evaluated<Option<Finding>> {
         let (hints, mut bounds, mut dead) = (&self.problem.spec.hints, Vec::new(), Vec::new());
         for (states, costs) in self.batches() {
             self.budget.poll()?;
-            informed.measure(Measure::Bound, states, &mut bounds)?;
-            informed.measure(Measure::Dead, states, &mut dead)?;
+            patterns.bounds(states, &mut bounds)?;
+            self.space.heuristic(Task::Dead).bounds(states, &mut dead)?;
             let is_wrong = |&at: &usize| costs[at] != DEAD && (dead[at] != 0 || bounds[at] > costs[at]);
             let Some(at) = (0..costs.len()).find(is_wrong) else { continue };
             let (state, mut claims) = (&states[at * self.space.words()..][..self.space.words()], Vec::new());
@@ -135,7 +139,7 @@ impl Audit<'_> {
             for bound in &hints.bounds {
                 claims.push((walker.machine.eval(bound)?.as_int().unwrap_or(DEAD), bound.span));
             }
-            let blamed = claims.into_iter().chain(informed.strongest(state)).find(|(bound, _)| *bound > costs[at]);
+            let blamed = claims.into_iter().chain(patterns.strongest(state)).find(|(bound, _)| *bound > costs[at]);
             return Ok(blamed.map(|(bound, span)| match bound {
                 DEAD => finding("that a state is dead".to_owned(), span, costs[at], state),
                 _ => finding(format!("at least {bound}"), span, costs[at], state),
@@ -147,11 +151,11 @@ impl Audit<'_> {
     fn false_symmetry(&self, walker: &mut Walker) -> Evaluated<Option<Finding>> {
         let (words, mut images) = (self.space.words(), Successors::default());
         // An image need not be reachable from a start.
-        self.space.images(self.survey.states.states(), &mut images)?;
-        let Some(mirrored) = Survey::new(self.space, &images.states, 16 * MAX_STATES, self.budget)? else {
+        self.space.images(self.table.states.states(), &mut images)?;
+        let Some(mirrored) = CostTable::new(self.space, &images.states, 16 * MAX_STATES, self.budget)? else {
             return Ok(None);
         };
-        for (parent, (state, &cost)) in self.survey.states.states().chunks(words).zip(&self.survey.costs).enumerate() {
+        for (parent, (state, &cost)) in self.table.states.states().chunks(words).zip(&self.table.costs).enumerate() {
             let each = |at| Some((at, mirrored.cost(images.state(at, words))?));
             let Some((at, own)) = images.of(parent).filter_map(each).find(|(_, own)| *own != cost) else { continue };
             let message =

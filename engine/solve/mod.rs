@@ -1,26 +1,30 @@
 //! Case to answer: picks a back end and an algorithm, runs them, and replays what they find.
 
+mod algorithms;
 mod answer;
 mod audit;
 pub mod kernels;
 mod options;
+mod plan;
 pub mod replay;
 mod search;
-mod strategy;
 
+pub use algorithms::{Algorithm, Job};
 pub use answer::{Answer, Census, Outcome, Stats};
-pub use options::{Algorithm, Backend, Options};
-pub use search::with_cap;
+pub use options::{Backend, Options, Shortcut};
+pub use plan::{Plan, Question, Room, Wants};
 
-use crate::codegen::{CodeCache, Rules};
-use crate::heuristic::Shelf;
+#[cfg(hosted)]
+use crate::codegen::native::{CodeCache, Tiered};
+use crate::codegen::{Interpreter, Rules};
+use crate::heuristic::TableCache;
 use crate::lang::check::spec::Spec;
 use crate::lang::eval::Evaluated;
 use crate::lang::input::Case;
 use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit};
-use crate::model::Problem;
-use kernels::Kernel;
+use crate::model::{Problem, RuleFacts};
+use kernels::{Kernel, Reply};
 use replay::{Path, Verdict, Walker};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -29,9 +33,11 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 pub struct Solver {
     pub spec: Arc<Spec>,
     pub options: Options,
-    kernel: OnceLock<Option<Box<dyn Kernel>>>,
+    rule_facts: Arc<RuleFacts>,
+    kernel: OnceLock<Option<Kernel>>,
+    #[cfg(hosted)]
     code: CodeCache,
-    shelf: Shelf,
+    tables: TableCache,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
     busy: AtomicUsize,
@@ -40,19 +46,27 @@ pub struct Solver {
     memory: RwLock<()>,
 }
 
-/// How much of the machine one try at a case has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Room {
-    Memory,
-    /// The same memory, but for breadth-first search, which takes the least for each state.
-    Tight,
-    Disk,
-}
-
 impl Solver {
     pub fn new(spec: &Arc<Spec>, options: Options) -> Solver {
-        let (kernel, code, shelf, threads, busy, begun, memory) = Default::default();
-        Solver { spec: spec.clone(), options, kernel, code, shelf, threads, busy, begun, memory }
+        let (kernel, tables, threads, busy, begun, memory) = Default::default();
+        let (spec, rule_facts) = (spec.clone(), Arc::new(RuleFacts::of(spec)));
+        Solver {
+            spec,
+            options,
+            rule_facts,
+            kernel,
+            #[cfg(hosted)]
+            code: CodeCache::default(),
+            tables,
+            threads,
+            busy,
+            begun,
+            memory,
+        }
+    }
+
+    pub fn problem<'c>(&'c self, case: &'c Case, budget: &Budget) -> Evaluated<Problem<'c>> {
+        Problem::new(case, &self.rule_facts, budget)
     }
 
     /// The budget of a case, less what reading it has used.
@@ -70,16 +84,19 @@ impl Solver {
     }
 
     fn general_rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
-        match self.options.backend {
-            Backend::Interpreter => Ok(Rules::interpreted(problem, budget)),
-            Backend::Native => Ok(Rules::native(problem, budget, &self.code)?),
-            Backend::Auto | Backend::Kernel => Ok(Rules::adaptive(problem, budget, &self.code)),
-        }
+        let interpreter = Interpreter { problem, budget };
+        Ok(match self.options.backend {
+            #[cfg(hosted)]
+            backend if backend != Backend::Interpreter => {
+                Rules::new(Tiered::new(interpreter, &self.code, backend == Backend::Native)?)
+            }
+            _ => Rules::new(interpreter),
+        })
     }
 
     /// A fault as the user sees it.
     pub fn explained(&self, fault: Diagnostic, case: &Case) -> Diagnostic {
-        let fault = fault.within(&self.spec.source);
+        let fault = self.spec.sources.quoted(fault);
         if case.number > 1 { fault.note(format!("in case {}", case.number)) } else { fault }
     }
 
@@ -98,7 +115,7 @@ impl Solver {
 
     pub fn explore(&self, case: &Case, budget: &Budget) -> Result<Census, Diagnostic> {
         let (result, stats) =
-            self.with_room(case, budget, |room, stats| self.census(&Problem::new(case, budget)?, budget, room, stats));
+            self.with_room(case, budget, |room, stats| self.census(&self.problem(case, budget)?, budget, room, stats));
         match result {
             Ok(by_depth) => Ok(Census { by_depth: Ok(by_depth), stats }),
             Err(Halt::Limit(limit)) => Ok(Census { by_depth: Err(limit), stats }),
@@ -135,13 +152,13 @@ impl Solver {
         drop(shared);
         if is_short(&result) {
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if self.shelf.clear() && case.number > 1 || had_company {
+            if self.tables.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {
                 result = attempt(Room::Tight, &mut stats).0;
             }
-            if is_short(&result) && self.options.disk_cap() > 0 && stats.can_spill {
+            if is_short(&result) && cfg!(hosted) && self.options.disk_cap() > 0 && stats.can_spill {
                 result = attempt(Room::Disk, &mut stats).0;
             }
         }
@@ -165,14 +182,21 @@ impl Solver {
         if let Some(limit) = case.stopped {
             return Err(limit.into());
         }
-        let by_kernel = self.try_kernel(case, budget, wants_path, stats)?;
-        if let Some(solution) = by_kernel.as_ref().filter(|solution| solution.is_none() || !wants_path) {
-            let verdict = solution.as_ref().map(|solution| Verdict { cost: solution.cost, best: None });
-            return Ok((verdict, replay::output(case, verdict, None, budget)?, None));
-        }
-        let problem = Problem::new(case, budget)?;
+        let by_kernel = match self.ask_kernel(case, budget, wants_path, stats)? {
+            Reply::Solved(solution) if wants_path => Some(solution),
+            Reply::Declined(_) => None,
+            reply => {
+                let verdict = if let Reply::Solved(solution) = reply {
+                    Some(Verdict { cost: solution.cost, best: None })
+                } else {
+                    None
+                };
+                return Ok((verdict, replay::output(case, verdict, None, budget)?, None));
+            }
+        };
+        let problem = self.problem(case, budget)?;
         let mut walker = Walker::new(&problem, budget);
-        let (verdict, path) = match by_kernel.flatten() {
+        let (verdict, path) = match by_kernel {
             Some(solution) => (
                 Some(Verdict { cost: solution.cost, best: None }),
                 Some(walker.follow_choices(&solution.start, &solution.moves)?),
@@ -188,20 +212,12 @@ impl Solver {
         Ok((verdict, output, path))
     }
 
-    /// `None` if the case is left to a general search.
-    fn try_kernel(
-        &self,
-        case: &Case,
-        budget: &Budget,
-        wants_path: bool,
-        stats: &mut Stats,
-    ) -> Evaluated<Option<Option<kernels::Solution>>> {
+    fn ask_kernel(&self, case: &Case, budget: &Budget, wants_path: bool, stats: &mut Stats) -> Evaluated<Reply> {
         let (is_forced, asked) = (self.options.backend == Backend::Kernel, self.options.algorithm);
-        if !is_forced && (self.options.backend != Backend::Auto || asked != Algorithm::Auto) {
-            return Ok(None);
-        }
-        let reason = match self.kernel.get_or_init(|| kernels::matching(&self.spec)) {
-            None if !is_forced => return Ok(None),
+        let may_ask = is_forced || self.options.backend == Backend::Auto && asked == Algorithm::Auto;
+        let reason = match may_ask.then(|| self.kernel.get_or_init(|| Kernel::matching(&self.spec)).as_ref()).flatten()
+        {
+            None if !is_forced => return Ok(Reply::Declined("none was asked")),
             None => "no kernel has the rules of this spec".to_owned(),
             Some(kernel) if asked != Algorithm::Auto && asked.name() != kernel.algorithm() => {
                 format!("the kernel searches by {}, not by {}", kernel.algorithm(), asked.name())
@@ -209,12 +225,12 @@ impl Solver {
             Some(kernel) => {
                 (stats.backend, stats.algorithm) = (Backend::Kernel.name(), kernel.algorithm());
                 match kernel.solve(case, wants_path, budget)? {
-                    Ok(solution) => {
+                    Reply::Declined(reason) => format!("the {} kernel does not fit this case: {reason}", kernel.name()),
+                    reply => {
                         stats.remarks.push(format!("the rules are those of the {} kernel", kernel.name()));
                         stats.end_phase("search", budget.elapsed());
-                        return Ok(Some(solution));
+                        return Ok(reply);
                     }
-                    Err(reason) => format!("the {} kernel does not fit this case: {reason}", kernel.name()),
                 }
             }
         };
@@ -222,6 +238,6 @@ impl Solver {
             return Err(Diagnostic::error(reason).hint("leave the back end to `auto`").into());
         }
         stats.remarks.push(reason);
-        Ok(None)
+        Ok(Reply::Declined("it does not fit"))
     }
 }

@@ -1,28 +1,8 @@
 //! The choices that a caller has. None of them changes a cost.
 
-use crate::limits::Limits;
+use super::Algorithm;
+use crate::limits::{Limits, cores};
 use std::path::PathBuf;
-
-/// How to search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// Chosen from the spec and the case.
-    #[default]
-    Auto,
-    /// Breadth-first search, for moves that all cost the same.
-    Bfs,
-    /// Iterative deepening with a memo table.
-    Iddfs,
-    /// Dijkstra's algorithm.
-    Dijkstra,
-    /// A*, guided by the spec's hints.
-    Astar,
-    /// Iterative-deepening A*, guided by the spec's hints.
-    Idastar,
-    /// From both ends at once, for reversible moves and a goal that is one state.
-    Bidirectional,
-}
 
 /// What runs the rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,22 +19,6 @@ pub enum Backend {
     Interpreter,
 }
 
-impl Algorithm {
-    pub(crate) const NAMED: [(&str, Algorithm); 7] = [
-        ("auto", Algorithm::Auto),
-        ("bfs", Algorithm::Bfs),
-        ("iddfs", Algorithm::Iddfs),
-        ("dijkstra", Algorithm::Dijkstra),
-        ("astar", Algorithm::Astar),
-        ("idastar", Algorithm::Idastar),
-        ("bidirectional", Algorithm::Bidirectional),
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        Algorithm::NAMED[self as usize].0
-    }
-}
-
 impl Backend {
     pub(crate) const NAMED: [(&str, Backend); 4] = [
         ("auto", Backend::Auto),
@@ -68,6 +32,19 @@ impl Backend {
     }
 }
 
+/// A way to the same cost in less time or memory, which the planner takes where it applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcut {
+    Bitmap,
+    Blocks,
+    Beam,
+}
+
+impl Shortcut {
+    pub const NAMED: [(&str, Shortcut); 3] =
+        [("bitmap", Shortcut::Bitmap), ("blocks", Shortcut::Blocks), ("beam", Shortcut::Beam)];
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub algorithm: Algorithm,
@@ -75,6 +52,7 @@ pub struct Options {
     /// `None` for every core.
     pub threads: Option<usize>,
     pub ignores_hints: bool,
+    pub disabled: Vec<Shortcut>,
     pub limits: Limits,
     /// Where a breadth-first search goes on once memory is full. `None` for the system's temporary folder.
     pub spill_folder: Option<PathBuf>,
@@ -84,7 +62,11 @@ pub struct Options {
 
 impl Options {
     pub fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).max(1)
+        self.threads.unwrap_or_else(cores).max(1)
+    }
+
+    pub fn allows(&self, shortcut: Shortcut) -> bool {
+        !self.disabled.contains(&shortcut)
     }
 
     pub fn disk_cap(&self) -> u64 {

@@ -1,23 +1,45 @@
-//! Runs a general search on one case, with the hints and the cap on moves that apply.
+//! Sets up what a plan calls for on one problem: its starts, its heuristic and its reductions.
 
-use super::strategy::{Traits, goal_states};
-use super::{Algorithm, Room, Solver, Stats};
+use super::algorithms::Job;
+use super::plan::{Plan, Question, Room, Wants};
+use super::replay::{Path, Verdict, Walker};
+use super::{Algorithm, Solver, Stats};
 use crate::codegen::Rules;
-use crate::heuristic::{Informed, Setting};
-use crate::lang::check::spec::{Keeps, Step};
+use crate::heuristic::{PatternDatabases, Setting};
 use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
-use crate::model::Problem;
-use crate::search::bfs::Layered;
-use crate::search::space::{Capped, Hinted, Space, Successors, orbit};
-use crate::search::{Aim, Query, Searched, best_first, bfs, bidirectional, deepening, spill};
-use crate::solve::replay::{Path, Verdict, Walker};
+use crate::model::{Facts, Problem, Task};
+use crate::search::capped::within_cap;
+use crate::search::nodes::{HashedNodes, Stop};
+use crate::search::{Aim, Heuristic, Query, Reduced, Solution, Space, Successors, Symmetry, astar};
 
-/// The most states in the memo of iterative deepening.
-const MEMO_STATES: usize = 1 << 24;
+/// One search of one problem, planned and not yet begun.
+struct Search<'s> {
+    solver: &'s Solver,
+    problem: &'s Problem<'s>,
+    budget: &'s Budget,
+    rules: Rules<'s>,
+    facts: Facts,
+    question: Question,
+    plan: Plan,
+}
+
+/// What a caller asks of a search.
+#[derive(Clone, Copy)]
+struct Request {
+    aim: Aim,
+    wants: Wants,
+    room: Room,
+    moves_made: u64,
+}
 
 impl Solver {
+    fn request(&self, wants: Wants) -> Request {
+        let at_goal = self.spec.goal.is_some();
+        let aim = self.spec.objective.as_ref().map_or(Aim::Goal, |best| Aim::Best { maximize: best.maximize, at_goal });
+        Request { aim, wants, room: Room::Memory, moves_made: 0 }
+    }
+
     pub(super) fn search(
         &self,
         walker: &mut Walker,
@@ -26,92 +48,20 @@ impl Solver {
         room: Room,
         stats: &mut Stats,
     ) -> Evaluated<(Option<Verdict>, Option<Path>)> {
-        let (problem, hints) = (walker.problem, &self.spec.hints);
-        let trusts = self.trusts_hints();
-        let rules = self.rules(problem, budget)?;
-        let goals = if trusts && hints.reversible.is_some() { goal_states(problem, budget)? } else { None };
-        let cap = self.move_cap(walker)?;
-        let traits = Traits {
-            has_equal_costs: rules.step_cost().is_some(),
-            seeks_best: self.spec.objective.is_some(),
-            is_capped: cap.is_some(),
-            has_bound: trusts && !(hints.bounds.is_empty() && hints.patterns.is_empty()),
-            is_reversible: trusts && hints.reversible.is_some(),
-            has_goal_state: goals.is_some(),
-            bits: problem.layout.bits,
+        let request = Request { room, ..self.request(if wants_path { Wants::Path } else { Wants::Cost }) };
+        let search = Search::new(self, walker.problem, budget, request)?;
+        let starts = walker.start_states()?;
+        let Some(found) = search.carry_out(starts, stats, |job, remarks| job.run(remarks))? else {
+            return Ok((None, None));
         };
-        stats.can_spill = traits.has_equal_costs && matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
-        let (algorithm, why) = match room {
-            Room::Memory => traits.choose(self.options.algorithm)?,
-            Room::Tight | Room::Disk => (Algorithm::Bfs, "the first choice ran out of memory"),
+        let stands_for = |real: &[u64], found: &[u64]| {
+            Ok(real == found || search.plan.merges_symmetric && search.rules.orbit(real)?.contains(found))
         };
-        stats.algorithm = algorithm.name();
-        stats.remarks.push(format!("{}, because {why}", algorithm.name()));
-        let mut starts = self.starts(walker, trusts)?;
-        let merges = trusts && algorithm != Algorithm::Bidirectional && has_symmetry(walker)?;
-        let is_guided = matches!(algorithm, Algorithm::Astar | Algorithm::Idastar);
-        let marks_dead = !is_guided && hints.patterns.iter().any(|hint| matches!(hint.keeps, Keeps::Any(_)));
-        let has_patterns =
-            trusts && !hints.patterns.is_empty() && !starts.states.is_empty() && (is_guided || marks_dead);
-        let mut pattern_starts = Vec::new();
-        for start in starts.states.chunks(rules.words()).filter(|_| has_patterns) {
-            pattern_starts.extend(if merges {
-                orbit(&rules, start)?.into_iter().flatten().collect()
-            } else {
-                start.to_vec()
-            });
-        }
-        // With equal costs, iterative deepening finds the first best path in the order of the moves, whatever its bound.
-        let is_opportunist = !wants_path || algorithm == Algorithm::Idastar && traits.has_equal_costs;
-        let setting = Setting {
-            problem,
-            space: &rules,
-            starts: &pattern_starts,
-            budget,
-            shelf: &self.shelf,
-            is_opportunist,
-            marks_dead,
-        };
-        let informed = has_patterns.then(|| Informed::new(setting)).transpose()?;
-        let inner = informed.as_ref().map_or(setting.space, |informed| informed);
-        let hinted =
-            Hinted { inner, drops_dead: trusts && !hints.dead.is_empty() || has_patterns && marks_dead, merges };
-        let space = if hinted.drops_dead || merges { &hinted } else { inner };
-        hinted.reduce(&mut starts)?;
-        stats.end_phase("setup", budget.elapsed().saturating_sub(rules.compile_time()));
-
-        let query = Query {
-            space,
-            starts: &starts.states,
-            budget,
-            aim: self.aim(),
-            wants_path,
-            threads: &|| self.free_threads(),
-        };
-        let plan = match algorithm {
-            Algorithm::Bfs | Algorithm::Auto => {
-                self.breadth_first(&query, cap, room, stats).map(|layered| layered.plan)
-            }
-            Algorithm::Bidirectional => bidirectional::search(&query, &goals.unwrap_or_default()),
-            Algorithm::Dijkstra => with_cap(&query, cap, |query| best_first::search(query, false)),
-            Algorithm::Iddfs => with_cap(&query, cap, |query| deepening::search(query, false, MEMO_STATES)),
-            Algorithm::Astar => with_cap(&query, cap, |query| best_first::search(query, traits.has_bound)),
-            Algorithm::Idastar => {
-                with_cap(&query, cap, |query| deepening::search(query, traits.has_bound, MEMO_STATES))
-            }
-        };
-        if let Some((remarks, building)) = informed.map(Informed::finish) {
-            stats.remarks.extend(remarks);
-            stats.add_phase("tables", building);
-        }
-        record(&rules, budget, stats);
-        let Some(plan) = plan? else { return Ok((None, None)) };
-        let stands_for =
-            |real: &[u64], found: &[u64]| Ok(real == found || merges && orbit(&rules, real)?.contains(found));
-        let path = wants_path.then(|| walker.follow_states(&plan.states, stands_for)).transpose()?;
-        Ok((Some(Verdict { cost: plan.cost, best: plan.best }), path))
+        let path = wants_path.then(|| walker.follow_states(&found.states, stands_for)).transpose()?;
+        Ok((Some(Verdict { cost: found.cost, best: found.best }), path))
     }
 
+    /// The states at each depth.
     pub(super) fn census(
         &self,
         problem: &Problem,
@@ -119,110 +69,155 @@ impl Solver {
         room: Room,
         stats: &mut Stats,
     ) -> Evaluated<Vec<u64>> {
-        if !matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Bfs) {
-            return Err(Diagnostic::error("states are counted by depth, which takes `bfs`")
-                .hint("leave the algorithm to `auto`")
-                .into());
-        }
-        (stats.algorithm, stats.can_spill) = (Algorithm::Bfs.name(), true);
-        let starts = self.starts(&mut Walker::new(problem, budget), false)?;
-        stats.end_phase("setup", budget.elapsed());
-        let rules = self.rules(problem, budget)?;
-        let query = Query {
-            space: &rules,
-            starts: &starts.states,
-            budget,
-            aim: Aim::Census,
-            wants_path: false,
-            threads: &|| self.free_threads(),
+        let search =
+            Search::new(self, problem, budget, Request { aim: Aim::Census, room, ..self.request(Wants::Cost) })?;
+        let starts = Walker::new(problem, budget).start_states()?;
+        search.carry_out(starts, stats, |job, _| Ok(job.breadth_first()?.by_depth))
+    }
+
+    /// A best way on from a state that so many moves have led to.
+    pub fn search_from(
+        &self,
+        problem: &Problem,
+        state: &[u64],
+        moves_made: u64,
+        budget: &Budget,
+    ) -> Evaluated<Option<Solution>> {
+        let search = Search::new(self, problem, budget, Request { moves_made, ..self.request(Wants::ExactPath) })?;
+        search.carry_out(state.to_vec(), &mut Stats::default(), |job, remarks| job.run(remarks))
+    }
+
+    /// Finds the least cost of every state that may lie on a solution of this cost. `work` gets them, and their space.
+    pub fn with_least_costs<T>(
+        &self,
+        walker: &mut Walker,
+        cost: u64,
+        budget: &Budget,
+        work: impl Fn(&Query, &HashedNodes) -> Evaluated<T>,
+    ) -> Evaluated<T> {
+        let exhaust = |query: &Query| {
+            let query = &Query { aim: Aim::Census, ..*query };
+            let mut nodes = HashedNodes::new(query, Some(cost));
+            if let Err(Stop::Halt(halt)) = astar::search(query, &mut nodes, false) {
+                return Err(halt);
+            }
+            work(query, &nodes)
         };
-        let layered = self.breadth_first(&query, None, room, stats);
-        record(&rules, budget, stats);
-        Ok(layered?.by_depth)
-    }
-
-    fn breadth_first(&self, query: &Query, cap: Option<u64>, room: Room, stats: &mut Stats) -> Evaluated<Layered> {
-        if room != Room::Disk {
-            return bfs::search(query, cap);
-        }
-        stats.remarks.push("memory was full, so the layers went to disk".to_owned());
-        let folder = self.options.spill_folder.clone().unwrap_or_else(std::env::temp_dir);
-        spill::search(query, cap, &folder, self.options.disk_cap())
-    }
-
-    /// The start states, as the successors of one state that does not exist.
-    pub(super) fn starts(&self, walker: &mut Walker, trusts_hints: bool) -> Evaluated<Successors> {
-        let (mut starts, mut count) = (Successors::default(), 0);
-        for index in 0..walker.problem.choices.len() {
-            let Some(position) = walker.start(index)? else { continue };
-            let mut is_hopeless = false;
-            for test in self.spec.hints.unsolvable.iter().filter(|_| trusts_hints) {
-                walker.load(&position.state);
-                is_hopeless |= walker
-                    .machine
-                    .test(test)
-                    .map_err(|halt| walker.problem.in_context(halt, "in a hint", &position.state))?;
-            }
-            if !is_hopeless {
-                starts.states.extend(position.state);
-                count += 1;
-            }
-        }
-        starts.ends.push(count);
-        Ok(starts)
-    }
-
-    /// A search for the best value must visit every state, so it takes no hints.
-    pub fn trusts_hints(&self) -> bool {
-        !self.options.ignores_hints && self.spec.objective.is_none()
-    }
-
-    pub fn aim(&self) -> Aim {
-        self.spec.objective.as_ref().map_or(Aim::Goal, |objective| Aim::Best {
-            maximize: objective.maximize,
-            at_goal: self.spec.goal.is_some(),
+        let search = Search::new(self, walker.problem, budget, self.request(Wants::EveryPath))?;
+        search.carry_out(walker.start_states()?, &mut Stats::default(), |job, _| match job.plan.max_moves {
+            Some(most) => within_cap(job.query, most, exhaust),
+            None => exhaust(job.query),
         })
     }
-
-    /// The spec's limit on moves.
-    pub fn move_cap(&self, walker: &mut Walker) -> Evaluated<Option<u64>> {
-        let Some(limit) = &self.spec.move_limit else { return Ok(None) };
-        let moves = walker.machine.int(limit)?;
-        u64::try_from(moves)
-            .map(Some)
-            .map_err(|_| Diagnostic::error(format!("the limit of {moves} moves is negative")).at(limit.span).into())
-    }
 }
 
-/// Whether some symmetry may apply to this case. Most boards have none, and then nothing is spent on them.
-fn has_symmetry(walker: &mut Walker) -> Evaluated<bool> {
-    for rule in &walker.problem.spec.hints.symmetries {
-        let Some(Step::Choose(binder)) = rule.steps.first() else { return Ok(true) };
-        let mut reads = binder.source.reads.iter().chain(binder.filter.iter().flat_map(|filter| &filter.reads));
-        let mut applies = reads.any(|&slot| slot != binder.slot);
-        if !applies {
-            walker
-                .machine
-                .each::<Halt>(std::slice::from_ref(binder), &mut |_| Ok(!std::mem::replace(&mut applies, true)))?;
+impl<'s> Search<'s> {
+    fn new(
+        solver: &'s Solver,
+        problem: &'s Problem<'s>,
+        budget: &'s Budget,
+        request: Request,
+    ) -> Evaluated<Search<'s>> {
+        let Request { aim, wants, room, moves_made } = request;
+        let rules = solver.rules(problem, budget)?;
+        let mut facts = Facts::proved(problem, budget);
+        // Hints speak of reaching a goal. Any other aim takes every state.
+        if aim == Aim::Goal && !solver.options.ignores_hints {
+            facts = facts.with_hints(problem, budget)?;
         }
-        if applies {
-            return Ok(true);
-        }
+        let cap = if aim == Aim::Census { None } else { problem.move_cap(budget)? };
+        let question =
+            Question { shape: rules.shape(), aim, wants, cap: cap.map(|cap| cap.saturating_sub(moves_made)), room };
+        let plan = Plan::new(&facts, &question, &solver.options)?;
+        Ok(Search { solver, problem, budget, rules, facts, question, plan })
     }
-    Ok(false)
-}
 
-fn record(rules: &Rules, budget: &Budget, stats: &mut Stats) {
-    (stats.backend, stats.bits) = (rules.name(), Some(rules.bits()));
-    stats.remarks.extend(rules.remarks());
-    stats.add_phase("compile", rules.compile_time());
-    stats.end_phase("search", budget.elapsed());
-}
+    /// `work` gets the job, and the remarks to add to.
+    fn carry_out<T>(
+        &self,
+        starts: Vec<u64>,
+        stats: &mut Stats,
+        work: impl FnOnce(&Job, &mut Vec<String>) -> Evaluated<T>,
+    ) -> Evaluated<T> {
+        let (plan, rules, budget, options) = (&self.plan, &self.rules, self.budget, &self.solver.options);
+        let suits_layers = self.question.shape.step_cost.is_some() || self.question.aim == Aim::Census;
+        stats.can_spill = suits_layers && matches!(options.algorithm, Algorithm::Auto | Algorithm::Bfs);
+        stats.algorithm = plan.algorithm.value.name;
+        stats.remarks.extend(plan.remarks());
 
-/// Runs a search that goes by cost, within a cap on moves if there is one.
-pub fn with_cap(query: &Query, cap: Option<u64>, search: impl Fn(&Query) -> Searched) -> Searched {
-    let Some(most) = cap else { return search(query) };
-    let capped = Capped { inner: query.space, most };
-    let plan = search(&Query { space: &capped, starts: &capped.widened(query.starts), ..*query })?;
-    Ok(plan.map(|plan| crate::search::Plan { states: capped.narrowed(&plan.states), ..plan }))
+        let starts = self.hopeful(starts)?;
+        let (bound, dead) = (rules.heuristic(Task::Bound), rules.heuristic(Task::Dead));
+        let mut heuristic = plan.heuristic.is_stated.then_some(&bound as &dyn Heuristic);
+        let mut dead_test = plan.pruning.is_stated.then_some(&dead as &dyn Heuristic);
+        let has_patterns = (plan.heuristic.has_patterns || plan.pruning.has_patterns) && !starts.is_empty();
+        let pattern_starts = if has_patterns { self.with_images(&starts)? } else { Vec::new() };
+        // The tables raise the heuristic if there is one, and otherwise they only find dead states.
+        let raised = if plan.heuristic.has_patterns { &mut heuristic } else { &mut dead_test };
+        let patterns =
+            has_patterns.then(|| PatternDatabases::new(self.setting(&pattern_starts), *raised)).transpose()?;
+        *raised = patterns.as_ref().map(|patterns| patterns as _).or(*raised);
+
+        let reduced = Reduced { inner: rules, dead_test, symmetry: plan.merges_symmetric.then_some(rules) };
+        let mut starts = Successors::of_nothing(&starts, rules.words());
+        reduced.reduce(&mut starts)?;
+        stats.end_phase("setup", budget.elapsed().saturating_sub(rules.runner.report().compile_time));
+
+        let query = &Query {
+            space: if dead_test.is_some() || plan.merges_symmetric { &reduced } else { rules },
+            heuristic,
+            starts: &starts.states,
+            budget,
+            aim: self.question.aim,
+            wants_path: self.question.wants != Wants::Cost,
+            threads: &|| self.solver.free_threads(),
+        };
+        let block_heuristic = patterns.as_ref().map(|patterns| patterns as _);
+        let result = work(&Job { plan, query, facts: &self.facts, options, block_heuristic }, &mut stats.remarks);
+        self.record(patterns.as_ref(), stats);
+        result
+    }
+
+    /// The starts that no hint rules out.
+    fn hopeful(&self, starts: Vec<u64>) -> Evaluated<Vec<u64>> {
+        if !self.facts.has_start_test {
+            return Ok(starts);
+        }
+        let (mut walker, mut hopeful) = (Walker::new(self.problem, self.budget), Vec::new());
+        for start in starts.chunks(self.rules.words()) {
+            walker.load(start);
+            let mut tests = self.problem.spec.hints.unsolvable.iter();
+            let is_hopeless = tests.try_fold(false, |any, test| Ok::<_, Halt>(walker.machine.test(test)? || any));
+            if !is_hopeless.map_err(|halt| self.problem.in_context(halt, "in a hint", start))? {
+                hopeful.extend(start);
+            }
+        }
+        Ok(hopeful)
+    }
+
+    /// Where states are merged, the search may go on from any image of a start, so the tables must cover them all.
+    fn with_images(&self, starts: &[u64]) -> Evaluated<Vec<u64>> {
+        if !self.plan.merges_symmetric {
+            return Ok(starts.to_vec());
+        }
+        let orbits = starts.chunks(self.rules.words()).map(|start| self.rules.orbit(start));
+        Ok(orbits.collect::<Evaluated<Vec<_>>>()?.into_iter().flatten().flatten().collect())
+    }
+
+    fn setting<'t>(&'t self, starts: &'t [u64]) -> Setting<'t> {
+        let Search { problem, facts, budget, .. } = self;
+        let (cache, may_borrow_effort) = (&self.solver.tables, self.plan.may_borrow_effort);
+        Setting { problem, facts, space: &self.rules, starts, budget, cache, may_borrow_effort }
+    }
+
+    fn record(&self, patterns: Option<&PatternDatabases>, stats: &mut Stats) {
+        if let Some((remarks, building)) = patterns.map(PatternDatabases::finish) {
+            stats.remarks.extend(remarks);
+            stats.add_phase("tables", building);
+        }
+        let report = self.rules.runner.report();
+        (stats.backend, stats.bits) = (report.backend, Some(self.question.shape.bits));
+        stats.remarks.extend(report.remarks);
+        stats.add_phase("compile", report.compile_time);
+        stats.end_phase("search", self.budget.elapsed());
+    }
 }

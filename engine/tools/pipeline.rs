@@ -4,11 +4,10 @@
 //! happens depends on that number alone, and not on how many threads there are or which finishes first.
 
 use crate::limits::STACK_BYTES;
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::mpsc;
 
 pub trait Campaign {
     type Job: Send;
@@ -22,39 +21,30 @@ pub trait Campaign {
 
 /// `ahead` is how many tries may be planned and not yet taken.
 pub fn run<C: Campaign>(campaign: &mut C, threads: usize, ahead: usize, work: &(dyn Fn(C::Job) -> C::Done + Sync)) {
-    let ((jobs, queue), (report, results)) = (mpsc::channel::<(usize, C::Job)>(), mpsc::channel());
-    let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
-    let serve_one = || {
-        let (number, job) = queue.lock().unwrap_or_else(PoisonError::into_inner).recv().ok()?;
-        (!is_over.load(Relaxed)).then(|| report.send((number, catch_unwind(AssertUnwindSafe(|| work(job))))).ok())?
-    };
-    std::thread::scope(|scope| {
-        // Dropping this on the way out, even in a panic, ends the workers.
-        let jobs = jobs;
-        let start = |_: &usize| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            thread.spawn_scoped(scope, || while serve_one().is_some() {}).is_ok()
-        };
-        let is_alone = (0..threads.min(ahead)).filter(start).count() == 0;
-        let (mut planned, mut early) = (0, BTreeMap::new());
-        for due in 0.. {
-            while planned < due + ahead
+    let is_over = &AtomicBool::new(false);
+    let mut drive = |start: &dyn Fn(C::Job, mpsc::Sender<C::Done>)| {
+        let mut results = VecDeque::new();
+        loop {
+            while results.len() < ahead
                 && let Some(job) = campaign.plan()
-                && jobs.send((planned, job)).is_ok()
             {
-                planned += 1;
+                let (report, result) = mpsc::channel();
+                start(job, report);
+                results.push_back(result);
             }
-            while due < planned && !early.contains_key(&due) {
-                if is_alone {
-                    serve_one();
-                }
-                early.extend(results.recv().ok());
-            }
-            let Some(done) = early.remove(&due) else { break };
-            if campaign.take(done.unwrap_or_else(|panic| resume_unwind(panic))).is_break() {
+            let Some(Ok(done)) = results.pop_front().map(|result| result.recv()) else { break };
+            if campaign.take(done).is_break() {
                 break;
             }
         }
         is_over.store(true, Relaxed);
-    });
+    };
+    let serve =
+        move |job, report: mpsc::Sender<C::Done>| drop((!is_over.load(Relaxed)).then(|| report.send(work(job))));
+    match rayon::ThreadPoolBuilder::new().num_threads(threads.min(ahead)).stack_size(STACK_BYTES).build() {
+        Ok(pool) => {
+            pool.in_place_scope_fifo(|scope| drive(&|job, report| scope.spawn_fifo(move |_| serve(job, report))))
+        }
+        Err(_) => drive(&serve),
+    }
 }

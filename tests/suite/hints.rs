@@ -113,8 +113,17 @@ fn members_alone_show_dead_squares_and_deadlocks() {
         assert!(states(&hinted) * 2 < states(&plain), "{hinted} against {plain}");
     }
     // Side by side against a wall, two boxes are stuck, though either alone could reach a target.
-    let stuck = "#########\n#.. $$  #\n#       #\n# $ $ @ #\n#  ..   #\n#       #\n#########\n";
-    assert_eq!(run(stuck, &[])["status"], "unsolvable");
+    let stuck = "#########\n#..  $$ #\n#       #\n# $ $ $ #\n#  $    #\n# ....@ #\n#       #\n#########\n";
+    let sokoban = std::fs::read_to_string(crate::harness::root().join("puzzles/sokoban.puz")).unwrap();
+    let rules: String =
+        sokoban.lines().take_while(|line| !line.starts_with("hint")).map(|line| format!("{line}\n")).collect();
+    let [alone, paired] = [1, 2].map(|kept| {
+        with_spec("run", &format!("{rules}hint max boxes keeps any {kept}"), &["--json", "--algo", "bfs"], stuck)
+            .json()
+            .remove(0)
+    });
+    assert_eq!([&alone["status"], &paired["status"]], ["unsolvable"; 2]);
+    assert!(states(&paired) * 2 < states(&alone), "{paired} against {alone}");
 }
 
 #[test]

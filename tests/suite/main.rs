@@ -18,6 +18,7 @@ mod mistakes;
 mod native;
 mod page;
 mod play;
+mod releases;
 mod run;
 mod running;
 mod stress;

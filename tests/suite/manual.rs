@@ -3,6 +3,7 @@
 //! - A `console` block holds `$ command` lines, each followed by its output: standard output, then standard error.
 //!   A line of `...` stands for any lines, and `...` within a line for any text. A line that begins `> ` straight after
 //!   a command continues it. The commands of one page share a scratch folder, which holds a copy of `puzzles/`.
+//!   A command must exit with 0, unless it ends with a comment such as `# exits 2`.
 //! - A `puz` block is a whole spec, which must check. With a first line `// file: NAME.puz` it is saved for later commands.
 //! - A `puz-fragment` block must parse as declarations.
 
@@ -53,13 +54,13 @@ fn trimmed(text: &str) -> Vec<&str> {
     text.trim_end().lines().map(str::trim_end).collect()
 }
 
-fn shell(command: &str, folder: &Path) -> String {
+fn shell(command: &str, folder: &Path) -> (String, Option<i32>) {
     let others = std::env::var_os("PATH").unwrap_or_default();
     let own = Path::new(ENGINE).parent().unwrap().to_owned();
     let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&others))).unwrap();
     let mut sh = Command::new("sh");
     let ran = sh.args(["-c", command]).current_dir(folder).env("PATH", path).stdin(Stdio::null()).output().unwrap();
-    String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned()
+    (String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned(), ran.status.code())
 }
 
 fn run_session(session: &str, folder: &Path) -> Result<(), String> {
@@ -69,7 +70,10 @@ fn run_session(session: &str, folder: &Path) -> Result<(), String> {
         let lines = trimmed(exchange);
         let (command, expected) = lines.split_at(joined + 1);
         let command = command.join("\n").replace("\n> ", "\n");
-        let actual = shell(&command, folder);
+        let (actual, status) = shell(&command, folder);
+        if status != command.split_once("# exits ").map_or(Some(0), |(_, stated)| stated.parse().ok()) {
+            return Err(format!("$ {command}\n--- it exited with {status:?}"));
+        }
         if !fits(expected, &trimmed(&actual)) {
             return Err(format!("$ {command}\n--- the page says\n{}\n--- it printed\n{actual}", expected.join("\n")));
         }
@@ -162,6 +166,8 @@ fn a_folder_uses_only_those_that_the_architecture_lists_above_it() {
         let rank = order.iter().position(|name| folder.ends_with(name)).expect("the page lists every folder");
         for file in sources(&folder) {
             let code = fs::read_to_string(&file).unwrap();
+            // Messages are needed by all.
+            let code = code.replace("crate::lang::source::", "");
             let used = order[rank + 1..].iter().find(|later| code.contains(&format!("crate::{later}::")));
             assert_eq!(used, None, "{}", file.display());
         }

@@ -27,7 +27,7 @@ impl Findings {
         let position = analysis.hardest.map(|(node, _)| graph.position(node, walker, budget)).transpose()?;
         let hardest = position.map(|position| walker.draw(&position)).transpose()?;
         let idle = Idle::of(&Best::new(&graph, &analysis.to_goal), walker, budget)?;
-        Ok(Findings { graph, analysis, solution, ruin, hardest, idle, cap: solver.move_cap(walker)? })
+        Ok(Findings { graph, analysis, solution, ruin, hardest, idle, cap: walker.move_cap()? })
     }
 
     /// After how many moves of the solution each bottleneck stands.

@@ -3,6 +3,7 @@
 use super::Sink;
 use crate::lang::source::printable;
 use crate::limits::Limit;
+use crate::tools::analysis::ToGoal;
 use crate::tools::analysis::{Diagram, Place};
 use petgraph::visit::EdgeRef;
 
@@ -28,7 +29,7 @@ pub fn write(name: &str, diagram: &Diagram, out: &mut Sink) -> Result<(), Limit>
 fn look(place: &Place) -> String {
     let fill = match place.to_goal {
         _ if place.is_goal => ", fillcolor=palegreen",
-        Some(None) => ", fillcolor=mistyrose",
+        ToGoal::DeadEnd => ", fillcolor=mistyrose",
         _ => "",
     };
     format!("{}{fill}", if place.depth == 0 { ", peripheries=2" } else { "" })

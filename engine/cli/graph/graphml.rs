@@ -32,8 +32,8 @@ pub fn write(name: &str, diagram: &Diagram, out: &mut Sink) -> Result<(), Limit>
             data("node_depth", Some(place.depth)),
             data("node_start", Some(place.depth == 0)),
             data("node_goal", Some(place.is_goal)),
-            data("node_dead_end", place.to_goal.map(|cost| cost.is_none())),
-            data("node_to_goal", place.to_goal.flatten()),
+            data("node_dead_end", place.to_goal.is_dead_end()),
+            data("node_to_goal", place.to_goal.cost()),
         ];
         out.put(&format!("    <node id=\"{id}\">{}</node>\n", fields.concat()))?;
     }
@@ -55,16 +55,8 @@ fn data(key: &str, value: Option<impl Display>) -> String {
 
 /// XML has no way to write most control characters, or the last two characters of the basic plane.
 fn escaped(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in printable(text).chars() {
-        match character {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            '\u{fffe}' | '\u{ffff}' => escaped.extend(character.escape_unicode()),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
+    quick_xml::escape::partial_escape(printable(text))
+        .replace('"', "&quot;")
+        .replace('\u{fffe}', "\\u{fffe}")
+        .replace('\u{ffff}', "\\u{ffff}")
 }

@@ -16,8 +16,8 @@ pub fn write(name: &str, diagram: &Diagram, out: &mut Sink) -> Result<(), Limit>
             "depth": place.depth,
             "start": place.depth == 0,
             "goal": place.is_goal,
-            "dead_end": place.to_goal.map(|cost| cost.is_none()),
-            "to_goal": place.to_goal.flatten(),
+            "dead_end": place.to_goal.is_dead_end(),
+            "to_goal": place.to_goal.cost(),
         })
     });
     items(nodes, out)?;

@@ -72,7 +72,7 @@ impl<'scope, 'p> Game<'scope, 'p> {
             lost_at: None,
             way: Vec::new(),
             search: None,
-            cap: solver.move_cap(&mut Walker::new(problem, &Budget::new(&solver.options.limits)))?,
+            cap: problem.move_cap(&solver.budget(problem.case))?,
             outlook: Outlook::Thinking,
             choices: Vec::new(),
             arrows: [None; 4],

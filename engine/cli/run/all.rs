@@ -6,7 +6,6 @@ use crate::lang::eval::Evaluated;
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, counted};
 use crate::limits::{Budget, Halt};
-use crate::model::Problem;
 use crate::solve::replay::{Verdict, Walker};
 use crate::solve::{Outcome, Solver};
 use crate::tools::analysis::{Best, Count, Distances, StateGraph};
@@ -71,9 +70,9 @@ impl Listing<'_> {
 
     /// Passes each solution's labels to `take` until it returns false, and counts them all.
     fn list(&self, verdict: Verdict, take: &mut dyn FnMut(&[&str]) -> bool) -> Evaluated<Count> {
-        let (problem, budget) = (Problem::new(self.case, self.budget)?, self.budget);
+        let (problem, budget) = (self.solver.problem(self.case, self.budget)?, self.budget);
         let mut walker = Walker::new(&problem, budget);
-        let graph = StateGraph::tight(self.solver, &mut walker, verdict, budget)?;
+        let graph = StateGraph::tight(self.solver, &mut walker, verdict.cost, budget)?;
         let to_goal = Distances::to_goal(&graph, budget)?;
         let best = Best::new(&graph, &to_goal);
         if best.cost != Some(verdict.cost) {

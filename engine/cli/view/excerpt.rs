@@ -8,6 +8,7 @@ use crate::cli::steering::steered;
 use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
 use crate::solve::replay::{Position, Walker};
+use crate::tools::analysis::ToGoal;
 use crate::tools::analysis::{Node, Tour};
 use serde_json::{Value as Json, json};
 
@@ -71,9 +72,9 @@ impl Excerpt {
         }
         let to_goal = match standing.to_goal {
             _ if standing.is_goal => "goal".to_owned(),
-            Some(Some(cost)) => cost.to_string(),
-            Some(None) => "dead".to_owned(),
-            None => String::new(),
+            ToGoal::Cost(cost) => cost.to_string(),
+            ToGoal::DeadEnd => "dead".to_owned(),
+            ToGoal::Unknown => String::new(),
         };
         self.states.push(json!([shared, shapes, lines, to_goal, standing.depth, moves]));
         Ok(())

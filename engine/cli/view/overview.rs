@@ -4,10 +4,10 @@ use crate::cli::report::grouped;
 use crate::lang::eval::Evaluated;
 use crate::lang::source::counted;
 use crate::limits::{Budget, Halt, Limit};
-use crate::search::space::Measure;
+use crate::model::Task;
 use crate::solve::replay::{Path, Position, Turn, Walker};
 use crate::solve::{Outcome, Solver};
-use crate::tools::analysis::{Analysis, Best, Count, Reach, StateGraph};
+use crate::tools::analysis::{Analysis, Best, Count, Reach, StateGraph, ToGoal};
 use rustc_hash::FxHashMap;
 
 /// The largest graph that is built for a page, in edges and words of states: a few seconds' work.
@@ -33,14 +33,13 @@ enum Extent {
 /// What is known of one state.
 pub struct Standing {
     pub is_goal: bool,
-    /// `Some(None)` for a dead end.
-    pub to_goal: Option<Option<u64>>,
+    pub to_goal: ToGoal,
     pub depth: Option<u32>,
 }
 
 impl Overview {
     pub fn of(solver: &Solver, walker: &mut Walker, budget: &Budget) -> Evaluated<Overview> {
-        let cap = solver.move_cap(walker)?;
+        let cap = walker.move_cap()?;
         match Overview::whole(solver, walker, cap, budget) {
             Err(Halt::Limit(Limit::States | Limit::Memory)) => {}
             surveyed => return surveyed,
@@ -64,7 +63,8 @@ impl Overview {
     }
 
     fn whole(solver: &Solver, walker: &mut Walker, cap: Option<u64>, budget: &Budget) -> Evaluated<Overview> {
-        let graph = Box::new(StateGraph::of(solver, walker, Reach { depth: None, size: Some(MOST_SIZE) }, budget)?);
+        let graph =
+            Box::new(StateGraph::of(solver, walker, Reach { size: Some(MOST_SIZE), ..Reach::default() }, budget)?);
         let analysis = Box::new(Analysis::of(&graph, budget)?);
         let solution = analysis.solution.as_ref().map(|nodes| graph.path(nodes, walker)).transpose()?;
         let (best_value, depths) = (graph.best_value, graph.depths().collect());
@@ -78,15 +78,16 @@ impl Overview {
             Extent::Whole { graph, analysis, depths } => {
                 let node = graph.find(state).ok_or_else(|| walker.lost())?;
                 let (is_goal, depth) = (graph.is_goal[node as usize], Some(depths[node as usize]));
-                return Ok(Standing { is_goal, to_goal: Some(analysis.to_goal.of(node)), depth });
+                return Ok(Standing { is_goal, to_goal: ToGoal::of(node, &analysis.to_goal), depth });
             }
         };
         let is_goal = (spec.goal.is_none() || walker.is_goal(state)?)
-            && (spec.objective.is_none() || Some(walker.measure(Measure::Objective, state)?) == self.best_value);
+            && (spec.objective.is_none() || Some(walker.number(Task::Objective, state)?) == self.best_value);
         let to_goal = match steps.get(state) {
-            _ if is_goal => Some(Some(0)),
-            Some(&(_, rest)) => Some(Some(rest)),
-            None => (self.solution.is_none() && self.cap.is_none()).then_some(None),
+            _ if is_goal => ToGoal::Cost(0),
+            Some(&(_, rest)) => ToGoal::Cost(rest),
+            None if self.solution.is_none() && self.cap.is_none() => ToGoal::DeadEnd,
+            None => ToGoal::Unknown,
         };
         Ok(Standing { is_goal, to_goal, depth: None })
     }

@@ -5,17 +5,25 @@ use super::table::Table;
 use super::{Binary, Node, Unary, V};
 use rustc_hash::FxHashMap;
 
+/// How much of one case may be built into its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Specialization {
+    /// All of it, which gives the quickest code.
+    ToCase,
+    /// Only its form. What differs from case to case goes in tables, so that the cases of a batch can share code.
+    ToForm,
+}
+
 pub struct Builder {
     pub(super) nodes: Vec<Node>,
     ranges: Vec<Range>,
     /// Whether each range holds only where its node is used. In an arm that is not taken, such a node may be anything.
-    is_vouched: Vec<bool>,
+    is_assumed: Vec<bool>,
     known: FxHashMap<Node, V>,
     pub(super) tables: Vec<Table>,
     /// The number of each table, by its index and its hash.
     pub(super) loads: FxHashMap<(V, u64), u32>,
-    /// Whether what differs from case to case should go in tables, so that the cases of a batch can share code.
-    pub is_shared: bool,
+    specialization: Specialization,
 }
 
 macro_rules! binary_methods {
@@ -49,21 +57,25 @@ impl V {
 }
 
 impl Builder {
-    pub fn new(is_shared: bool) -> Builder {
+    pub fn new(specialization: Specialization) -> Builder {
         let known = FxHashMap::with_capacity_and_hasher(512, Default::default());
         let mut builder = Builder {
             nodes: Vec::new(),
             ranges: Vec::new(),
-            is_vouched: Vec::new(),
+            is_assumed: Vec::new(),
             known,
             tables: Vec::new(),
             loads: FxHashMap::default(),
-            is_shared,
+            specialization,
         };
         for constant in [0, 1] {
             builder.intern(Node::Const(constant), (constant, constant));
         }
         builder
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.specialization == Specialization::ToForm
     }
 
     pub fn len(&self) -> usize {
@@ -85,7 +97,7 @@ impl Builder {
         range.1 = range.1.min(high).max(range.0);
     }
 
-    /// The same value as a node of its own, whose range the caller vouches for wherever it uses it.
+    /// The same value as a node of its own, whose range the caller guarantees wherever it uses it.
     pub fn bounded(&mut self, v: V, (low, high): Range) -> V {
         let own = self.range(v);
         if low <= own.0 && own.1 <= high || high < own.0 || own.1 < low {
@@ -109,26 +121,26 @@ impl Builder {
         if v == fresh {
             self.nodes.push(node);
             self.ranges.push(range);
-            self.is_vouched.push(self.rests_on_trust(node));
+            self.is_assumed.push(self.rests_on_assumption(node));
         }
         v
     }
 
-    fn rests_on_trust(&self, node: Node) -> bool {
+    fn rests_on_assumption(&self, node: Node) -> bool {
         use Binary::*;
-        let is_vouched = |v: V| self.is_vouched[v.0 as usize];
+        let is_assumed = |v: V| self.is_assumed[v.0 as usize];
         match node {
             Node::Bounded(..) | Node::Carried(_) => true,
             Node::Binary(Eq | Ne | Lt | Le | Below | NotBelow, ..) => false,
             Node::Binary(And, a, b) if self.is_always_bool(a) || self.is_always_bool(b) => false,
-            Node::Binary(_, a, b) | Node::Select(_, a, b) => is_vouched(a) || is_vouched(b),
-            Node::Unary(_, a) => is_vouched(a),
+            Node::Binary(_, a, b) | Node::Select(_, a, b) => is_assumed(a) || is_assumed(b),
+            Node::Unary(_, a) => is_assumed(a),
             _ => false,
         }
     }
 
     fn is_always_bool(&self, v: V) -> bool {
-        self.is_bool(v) && !self.is_vouched[v.0 as usize]
+        self.is_bool(v) && !self.is_assumed[v.0 as usize]
     }
 
     /// The node, or a constant if its range has one value.

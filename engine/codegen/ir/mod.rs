@@ -11,9 +11,12 @@ mod routine;
 mod schedule;
 mod simplify;
 mod table;
+#[cfg(test)]
+pub mod tests;
 
-pub use builder::Builder;
+pub use builder::{Builder, Specialization};
 pub use fields::Part;
+pub use range::{ANY, Range};
 pub use routine::Routine;
 pub use schedule::{Placed, Schedule};
 

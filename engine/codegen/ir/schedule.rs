@@ -36,7 +36,7 @@ impl Schedule {
     pub fn new(routine: &Routine) -> Schedule {
         let count = routine.nodes.len();
         let mut scheduler = Scheduler { scopes: Vec::new(), latest: vec![None; count], floor: vec![0; count] };
-        scheduler.survey(&routine.body, Position { scope: 0, before: 0 }, false);
+        scheduler.note_uses(&routine.body, Position { scope: 0, before: 0 }, false);
         for (at, node) in routine.nodes.iter().enumerate() {
             node.for_each_operand(|operand| {
                 scheduler.floor[at] = scheduler.floor[at].max(scheduler.floor[operand.0 as usize])
@@ -60,7 +60,7 @@ impl Schedule {
 
 impl Scheduler {
     /// Notes every use in a new scope, and returns its end.
-    fn survey(&mut self, body: &[Stmt], parent: Position, is_loop: bool) -> Position {
+    fn note_uses(&mut self, body: &[Stmt], parent: Position, is_loop: bool) -> Position {
         let (scope, depth) = (self.scopes.len(), self.scopes.get(parent.scope).map_or(0, |outer| outer.depth + 1));
         self.scopes.push(Scope { parent, depth, is_loop, length: body.len() });
         for (before, stmt) in body.iter().enumerate() {
@@ -70,9 +70,9 @@ impl Scheduler {
                     self.used(*v, here)
                 }
                 Stmt::Emit(words, cost) => words.iter().chain(cost).for_each(|&v| self.used(v, here)),
-                Stmt::Block(inner) => drop(self.survey(inner, here, false)),
+                Stmt::Block(inner) => drop(self.note_uses(inner, here, false)),
                 Stmt::Loop(carries, inner) => {
-                    let end = self.survey(inner, here, true);
+                    let end = self.note_uses(inner, here, true);
                     for carry in carries {
                         (self.floor[carry.inside.0 as usize], self.floor[carry.after.0 as usize]) = (depth + 1, depth);
                         self.used(carry.initial, here);

@@ -36,27 +36,27 @@ impl Builder {
         let is_truth = (low, high) == (0, 1);
         if let [Some(zero), Some(one)] = *entries
             && self.is_bool(index)
-            && (is_truth || !matches!(one.wrapping_sub(zero), -1 | 1 | 2) || self.is_shared)
+            && (is_truth || !matches!(one.wrapping_sub(zero), -1 | 1 | 2) || self.is_shared())
         {
             return self.select(index, one, zero);
         }
         let (next_at, next) = given().nth(1).unwrap_or((first_at + 1, first));
         let slope = next.wrapping_sub(first) / (next_at - first_at);
         if !is_truth
-            && (!self.is_shared || slope == 1)
+            && (!self.is_shared() || slope == 1)
             && given().all(|(at, entry)| entry == first.wrapping_add(slope.wrapping_mul(at - first_at)))
         {
             let scaled = self.mul(index, slope);
             return self.add(scaled, first.wrapping_sub(slope.wrapping_mul(first_at)));
         }
-        for rare in [1, 0].into_iter().filter(|_| is_truth && !self.is_shared) {
+        for rare in [1, 0].into_iter().filter(|_| is_truth && !self.is_shared()) {
             let mut having = given().filter(|&(_, entry)| entry == rare);
             if let (Some((at, _)), None) = (having.next(), having.next()) {
                 return if rare == 1 { self.eq(index, at) } else { self.ne(index, at) };
             }
         }
         // In shared code all short tables have one size, so that the code does not depend on what they hold.
-        let is_uniform = self.is_shared && entries.len() <= UNIFORM_ENTRIES;
+        let is_uniform = self.is_shared() && entries.len() <= UNIFORM_ENTRIES;
         let fits = |&bytes: &usize| !is_uniform && low >= 0 && high >> (8 * bytes) == 0;
         let width = [1, 2, 4].into_iter().find(fits).unwrap_or(8);
         let length = if is_uniform { UNIFORM_ENTRIES } else { entries.len().next_power_of_two() };
@@ -70,7 +70,7 @@ impl Builder {
 
     /// A constant that may differ from case to case.
     pub fn datum(&mut self, number: i64) -> V {
-        if !self.is_shared || number == 0 {
+        if !self.is_shared() || number == 0 {
             return self.int(number);
         }
         self.load(Table { bytes: number.to_le_bytes().to_vec(), width: 8 }, V::ZERO, ANY)
@@ -98,7 +98,7 @@ impl Builder {
 
     fn load(&mut self, table: Table, index: V, range: Range) -> V {
         // Which small tables are equal differs from case to case, so shared code merges them only under one index.
-        let owner = if self.is_shared && table.bytes.len() < 1 << 12 { index } else { V::ONE };
+        let owner = if self.is_shared() && table.bytes.len() < 1 << 12 { index } else { V::ONE };
         let table = self.table(table, owner);
         self.ranged(Node::Load { table, index }, range)
     }

@@ -1,9 +1,10 @@
 //! A closure over cells or small numbers, as a loop over the members that are still to be followed.
 
-use super::symbolic::{Frame, Kind, Sym};
-use super::{Lowered, Lowerer, unsupported};
+use super::values::{Frame, Sym};
+use super::{Emits, Lowered, Lowerer, unsupported};
 use crate::codegen::ir::V;
 use crate::lang::check::code::{Binder, Expr, Op, Slot};
+use crate::lang::check::types::Type;
 use crate::lang::value::Value;
 use std::sync::Arc;
 
@@ -12,23 +13,24 @@ const NUMBERS: std::ops::Range<i64> = 0..128;
 
 impl Lowerer<'_> {
     pub fn closure(&mut self, binder: &Binder, next: &Expr) -> Lowered {
-        let seeds = self.expr(&binder.source).and_then(|seeds| self.guarded_items(&seeds))?;
-        let frame = match seeds.first().map(|(_, seed)| seed.kind()) {
-            Some(Kind::Cell) => Frame::Board,
-            Some(Kind::Int) => Frame::Ranked(Arc::new(NUMBERS.map(Value::Int).collect())),
+        let frame = match binder.source.ty.item() {
+            Some(Type::Cell) => Frame::Board,
+            Some(Type::Int) => Frame::Ranked(Arc::new(NUMBERS.map(Value::Int).collect())),
             _ => return unsupported("a closure that depends on the state must be over cells or numbers"),
         };
-        let empty = self.bits(&Sym::Known(Value::set(Vec::new(), None)), &frame)?;
+        let empty = self.values.bits(&Sym::Known(Value::set(Vec::new(), None)), &frame)?;
         let sets = [(); 2].map(|()| self.push_slot(Sym::Bits(frame.clone(), empty.clone().into())));
         let ([seen, pending], onward) = (sets, Binder { source: next.clone(), ..binder.clone() });
         self.admit(binder, sets)?;
         self.looped(&sets, None, &mut |this, _| {
             let waiting = this.slots[pending].clone();
-            let (is_any, member) =
-                this.apply(Op::First, std::slice::from_ref(&waiting)).and_then(|first| this.optional(&first))?;
-            this.while_true(is_any)?;
+            let (is_any, member) = this
+                .values
+                .apply(Op::First, std::slice::from_ref(&waiting))
+                .and_then(|first| this.values.optional(&first))?;
+            this.values.code.while_true(is_any)?;
             this.slots[binder.slot] = member.unwrap_or(Sym::NONE);
-            this.slots[pending] = this.apply(Op::Remove, &[waiting, this.slots[binder.slot].clone()])?;
+            this.slots[pending] = this.values.apply(Op::Remove, &[waiting, this.slots[binder.slot].clone()])?;
             this.admit(&onward, sets).map(|()| V::ZERO)
         })?;
         Ok(self.slots.split_off(seen).swap_remove(0))
@@ -39,14 +41,14 @@ impl Lowerer<'_> {
         let source = self.source(binder)?;
         self.each(binder.slot, source, &sets, &|_| Ok(V::ONE), &mut |this, is_there| {
             let (member, passes) = (this.slots[binder.slot].clone(), this.passes(binder, is_there)?);
-            let is_seen = |this: &mut Self| this.contains(&this.slots[seen].clone(), &member);
+            let is_seen = |this: &mut Self| this.values.contains(&this.slots[seen], &member);
             let was_seen = this.under(passes, is_seen)?.unwrap_or(V::ZERO);
-            let is_new = this.ir.without(passes, was_seen);
+            let is_new = this.values.code.without(passes, was_seen);
             let add = |this: &mut Self| {
                 for set in sets {
-                    this.slots[set] = this.apply(Op::Insert, &[this.slots[set].clone(), member.clone()])?;
+                    this.slots[set] = this.values.apply(Op::Insert, &[this.slots[set].clone(), member.clone()])?;
                 }
-                is_seen(this).and_then(|has_its_bit| this.ensure(has_its_bit))
+                is_seen(this).and_then(|has_its_bit| this.values.code.ensure(has_its_bit))
             };
             this.branch(is_new, &sets, add, |_| Ok(()))
         })

@@ -1,13 +1,13 @@
 //! Reading the state's variables from its words, and writing a successor's.
 
-use super::codec::Code;
-use super::symbolic::Sym;
+use super::values::Code;
+use super::values::Sym;
 use super::{Lowered, Lowerer, unsupported};
 use crate::codegen::ir::{Part, Stmt, V};
 use crate::lang::check::spec::COST;
 use crate::model::domain::Domain;
 use crate::model::group::Group;
-use crate::model::layout::{Field, Stored};
+use crate::model::{Field, layout::Stored};
 
 /// The widest state that is compiled, in words.
 const MAX_WORDS: usize = 512;
@@ -20,11 +20,11 @@ impl Lowerer<'_> {
         }
         let mut used = vec![0; layout.words];
         layout.variables.iter().flat_map(|stored| &stored.fields).for_each(|field| used[field.word] += field.bits);
-        self.words = used.into_iter().enumerate().map(|(word, bits)| self.ir.state(word, bits)).collect();
+        self.words = used.into_iter().enumerate().map(|(word, bits)| self.values.code.state(word, bits)).collect();
         for stored in &layout.variables {
             let kept = self.kept(stored);
             let codes: Vec<V> = kept.iter().map(|code| code[0].value).collect();
-            self.slots[stored.slot] = self.decode(&stored.domain, &codes)?;
+            self.slots[stored.slot] = self.values.decode(&stored.domain, &codes)?;
             self.loaded.push((self.slots[stored.slot].clone(), kept.into()));
         }
         Ok(())
@@ -34,7 +34,7 @@ impl Lowerer<'_> {
     fn kept(&mut self, stored: &Stored) -> Vec<Code> {
         let code = |field: &Field| {
             vec![Part {
-                value: self.ir.extract(self.words[field.word], field.shift, field.bits),
+                value: self.values.code.extract(self.words[field.word], field.shift, field.bits),
                 shift: 0,
                 bits: field.bits,
             }]
@@ -52,9 +52,9 @@ impl Lowerer<'_> {
                 words[field.word].extend(code.into_iter().map(|part| Part { shift: part.shift + field.shift, ..part }));
             }
         }
-        let words = words.iter().map(|parts| self.ir.assemble(parts)).collect();
-        let cost = with_costs.then(|| self.int(&self.slots[COST].clone())).transpose()?;
-        self.body.push(Stmt::Emit(words, cost));
+        let words = words.iter().map(|parts| self.values.code.assemble(parts)).collect();
+        let cost = with_costs.then(|| self.values.int(&self.slots[COST])).transpose()?;
+        self.values.code.emit(Stmt::Emit(words, cost));
         Ok(())
     }
 
@@ -76,7 +76,7 @@ impl Lowerer<'_> {
                 }
                 Ok(codes)
             }
-            _ => self.encode(domain, after),
+            _ => self.values.encode(domain, after),
         }
     }
 
@@ -97,22 +97,26 @@ impl Lowerer<'_> {
             let parts: Code = fields
                 .flat_map(|(at, code)| code.iter().map(move |part| Part { shift: part.shift + shift(at), ..*part }))
                 .collect();
-            let key = self.ir.assemble(&parts);
+            let key = self.values.code.assemble(&parts);
             if has_changed { &mut moved } else { &mut sorted }
-                .push(self.ir.bounded(key, (0, ((1u64 << widths.iter().sum::<u32>()) - 1) as i64)));
+                .push(self.values.code.bounded(key, (0, ((1u64 << widths.iter().sum::<u32>()) - 1) as i64)));
         }
         for key in moved {
             let place = |at: usize| {
-                let raised = at.checked_sub(1).map_or(key, |before| self.ir.max(sorted[before], key));
-                sorted.get(at).map_or(raised, |&own| self.ir.min(raised, own))
+                let raised = at.checked_sub(1).map_or(key, |before| self.values.code.max(sorted[before], key));
+                sorted.get(at).map_or(raised, |&own| self.values.code.min(raised, own))
             };
             sorted = (0..=sorted.len()).map(place).collect();
         }
         for (own, key) in group.fields.iter().zip(sorted) {
             for (at, code) in codes[own.clone()].iter_mut().enumerate() {
-                *code = vec![Part { value: self.ir.extract(key, shift(at), widths[at]), shift: 0, bits: widths[at] }];
+                *code = vec![Part {
+                    value: self.values.code.extract(key, shift(at), widths[at]),
+                    shift: 0,
+                    bits: widths[at],
+                }];
             }
         }
-        self.check_size()
+        self.values.code.check_size()
     }
 }

@@ -1,8 +1,8 @@
 //! Expressions.
 
-use super::picks::{common_index, entry};
-use super::symbolic::Sym;
-use super::{Lowered, Lowerer, Stop, unsupported};
+use super::values::Sym;
+use super::values::{common_index, entry};
+use super::{Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::V;
 use crate::lang::check::code::{Expr, ExprKind, Op};
 use crate::lang::eval::Machine;
@@ -26,11 +26,11 @@ impl Lowerer<'_> {
     }
 
     pub fn test(&mut self, expr: &Expr) -> Lowered<V> {
-        self.expr(expr).and_then(|value| self.scalar(&value))
+        self.expr(expr).and_then(|value| self.values.scalar(&value))
     }
 
     pub fn number(&mut self, expr: &Expr) -> Lowered<V> {
-        self.expr(expr).and_then(|value| self.int(&value))
+        self.expr(expr).and_then(|value| self.values.int(&value))
     }
 
     /// The whole expression by the evaluator, if all that it reads is known or picked by one index.
@@ -43,10 +43,7 @@ impl Lowerer<'_> {
             }
             Some(machine.step().and_then(|()| machine.eval(expr)))
         };
-        Some(match index {
-            Some(index) => self.tabulate(index, work),
-            None => work(&mut self.machine, 0)?.map(Sym::Known).or_else(|halt| self.halted(halt)),
-        })
+        Some(self.values.worked_out(index, work))
     }
 
     /// A table's values and its keys, as two lists.
@@ -55,43 +52,45 @@ impl Lowerer<'_> {
             return Ok([self.expr(&columns[0])?, self.expr(&columns[1])?]);
         }
         let table = self.expr(table)?;
-        let keys = self.apply(Op::List, std::slice::from_ref(&table))?;
-        Ok([self.apply(Op::Gather, &[table, keys.clone()])?, keys])
+        let keys = self.values.apply(Op::List, std::slice::from_ref(&table))?;
+        Ok([self.values.apply(Op::Gather, &[table, keys.clone()])?, keys])
     }
 
     fn by_parts(&mut self, expr: &Expr) -> Lowered {
         match &expr.kind {
             ExprKind::Apply(Op::In, operands) if let Some((first, last)) = operands[1].as_range() => {
                 let (item, first, last) = (self.expr(&operands[0])?, self.number(first)?, self.number(last)?);
-                let (is_some, Some(item)) = self.optional(&item)? else { return Ok(self.bool_sym(V::ZERO)) };
-                let item = self.int(&item)?;
-                let tests = [is_some, self.ir.le(first, item), self.ir.le(item, last)];
-                let inside = self.ir.all(&tests);
-                Ok(self.bool_sym(inside))
+                let (is_some, Some(item)) = self.values.optional(&item)? else {
+                    return Ok(self.values.bool_sym(V::ZERO));
+                };
+                let item = self.values.int(&item)?;
+                let tests = [is_some, self.values.code.le(first, item), self.values.code.le(item, last)];
+                let inside = self.values.code.all(&tests);
+                Ok(self.values.bool_sym(inside))
             }
             ExprKind::Apply(op @ (Op::Eq | Op::In), sides)
                 if let Some(test) = self.on_words(*op, &sides[0], &sides[1])? =>
             {
-                Ok(self.bool_sym(test))
+                Ok(self.values.bool_sym(test))
             }
             ExprKind::Apply(op @ (Op::Count | Op::IsEmpty), operands) if is_keyed(&operands[0]) => {
-                self.columns(&operands[0]).and_then(|[_, keys]| self.apply(*op, &[keys]))
+                self.columns(&operands[0]).and_then(|[_, keys]| self.values.apply(*op, &[keys]))
             }
             ExprKind::Apply(Op::Eq, operands) if operands.iter().any(is_keyed) => {
                 let mut record = |table| self.columns(table).map(|columns| Sym::Items(Form::Record, columns.into()));
                 let records = [record(&operands[0])?, record(&operands[1])?];
-                self.apply(Op::Eq, &records)
+                self.values.apply(Op::Eq, &records)
             }
             ExprKind::Apply(op, operands) => {
                 let operands = operands.iter().map(|operand| self.expr(operand)).collect::<Lowered<Vec<_>>>()?;
-                self.apply(*op, &operands)
+                self.values.apply(*op, &operands)
             }
             ExprKind::If(parts) => {
                 let test = self.test(&parts[0])?;
                 self.either(test, |this| this.expr(&parts[1]), |this| this.expr(&parts[2]))
             }
             ExprKind::Else(parts) => {
-                let (is_some, value) = self.expr(&parts[0]).and_then(|value| self.optional(&value))?;
+                let (is_some, value) = self.expr(&parts[0]).and_then(|value| self.values.optional(&value))?;
                 self.either(is_some, |_| value.ok_or(Stop::Unreachable), |this| this.expr(&parts[1]))
             }
             ExprKind::Fold(fold, binders, body) => self.fold(*fold, binders, body),

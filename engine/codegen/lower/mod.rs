@@ -3,44 +3,26 @@
 //! What the case fixes is worked out now, by the interpreter's own evaluator. So is whatever depends on one small
 //! index, which becomes a table. The rest is lowered by its structure. Conditions are predicated and not branched on.
 
-mod arrays;
 mod binder;
-mod carry;
 mod closure;
-mod codec;
-mod collections;
 mod commit;
-mod erosion;
+mod emitter;
 mod expr;
-mod facts;
 mod fold;
-mod groups;
-mod lists;
-mod matching;
-mod merge;
-mod numbers;
-mod operation;
-mod order;
-mod picks;
-mod points;
-mod regions;
-mod sets;
+mod loops;
 mod statement;
-mod symbolic;
+mod values;
 mod words;
 
-use super::ir::{Builder, Routine, Stmt, V};
+use super::ir::{Routine, Specialization, Stmt, V};
 use crate::lang::check::code::Slot;
-use crate::lang::eval::Machine;
 use crate::lang::source::Span;
-use crate::lang::value::{Board, Value};
-use crate::limits::{Budget, Halt};
-use crate::model::{DEAD, Measure, Problem, Task};
+use crate::limits::Budget;
+use crate::model::{Problem, Task};
+use crate::search::DEAD;
+use emitter::{Emits, Emitter};
 use std::rc::Rc;
-use symbolic::Sym;
-
-/// Past this, compiling would cost more than it could be trusted to repay.
-const MAX_NODES: usize = 60_000;
+use values::{Code, Merges, Sym, Values};
 
 enum Stop {
     /// No run gets past this point: it has bailed, or failed a `require`.
@@ -55,50 +37,65 @@ fn unsupported<T>(why: &'static str) -> Lowered<T> {
     Err(Stop::Unsupported(why, None))
 }
 
+fn reachable<T>(result: Lowered<T>) -> Lowered<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Unreachable) => Ok(None),
+        Err(unsupported) => Err(unsupported),
+    }
+}
+
+/// Walks the typed tree. `Values` does the operations, and its `Emitter` writes the code.
 struct Lowerer<'a> {
     problem: &'a Problem<'a>,
-    machine: Machine<'a>,
-    board: Option<&'a Board>,
-    ir: Builder,
-    /// By slot. Folds keep their results in further slots at the end.
+    values: Values<'a>,
+    /// By slot. After the spec's own come a flag for each kind of jump, and then the results of folds.
     slots: Vec<Sym>,
     /// The words of the state, and each variable as it was read from them, with its fields.
     words: Vec<V>,
-    loaded: Vec<(Sym, Rc<[codec::Code]>)>,
-    /// The statements of the innermost block or loop so far.
-    body: Vec<Stmt>,
-    /// Whether the code being lowered takes effect.
-    guard: V,
-    /// Tests that are known to hold here.
-    facts: Vec<V>,
+    loaded: Vec<(Sym, Rc<[Code]>)>,
+
     /// How many times over the code being lowered is unrolled.
     copies: usize,
     /// Whether the code will be thrown away, and only what it changes is wanted. No block changes anything.
     is_sketch: bool,
-    memo: picks::Memo,
+}
+
+impl<'a> Emits<'a> for Lowerer<'a> {
+    fn code(&mut self) -> &mut Emitter<'a> {
+        &mut self.values.code
+    }
+}
+
+impl<'a> Merges<'a> for Lowerer<'a> {
+    fn values(&mut self) -> &mut Values<'a> {
+        &mut self.values
+    }
 }
 
 /// The routine and its data, or why the task is left to the interpreter.
-pub fn lower(problem: &Problem, task: Task, with_costs: bool, budget: &Budget) -> Result<(Routine, Vec<u8>), String> {
+pub fn lower(
+    problem: &Problem,
+    task: Task,
+    specialization: Specialization,
+    budget: &Budget,
+) -> Result<(Routine, Vec<u8>), String> {
     let mut lowerer = Lowerer {
         problem,
-        machine: problem.machine(budget),
-        board: problem.case.constants.board.as_ref(),
-        ir: Builder::new(problem.case.number > 1),
-        slots: vec![Sym::Known(Value::None); problem.spec.slots],
+        values: Values::new(Emitter::new(specialization, budget), problem.machine(budget)),
+        slots: [vec![Sym::NONE; problem.spec.slots], vec![Sym::FALSE; 3]].concat(),
         words: Vec::new(),
         loaded: Vec::new(),
-        body: Vec::new(),
-        guard: V::ONE,
-        facts: Vec::new(),
+
         copies: 1,
         is_sketch: false,
-        memo: Default::default(),
     };
-    match lowerer.task(task, with_costs) {
-        Ok(()) | Err(Stop::Unreachable) => Ok(lowerer.ir.finish(lowerer.body, problem.layout.words)),
+    match lowerer.task(task, problem.gives_costs(task)) {
+        Ok(()) | Err(Stop::Unreachable) => Ok(lowerer.values.code.finish(problem.layout.words)),
         Err(Stop::Unsupported(why, None)) => Err(why.to_owned()),
-        Err(Stop::Unsupported(why, Some(span))) => Err(format!("on line {}, {why}", problem.spec.source.line_of(span))),
+        Err(Stop::Unsupported(why, Some(span))) => {
+            Err(format!("on line {}, {why}", problem.spec.sources.line_of(span)))
+        }
     }
 }
 
@@ -109,41 +106,47 @@ impl Lowerer<'_> {
         let number = match task {
             Task::Moves => return spec.moves.values().try_for_each(|rule| self.rule(rule, true, with_costs)),
             Task::Images => return spec.hints.symmetries.iter().try_for_each(|rule| self.rule(rule, false, false)),
-            Task::Measure(Measure::Goal) => spec.goal.as_ref().map_or(Ok(V::ZERO), |goal| self.test(goal))?,
-            Task::Measure(Measure::Objective) => {
+            Task::Goal => spec.goal.as_ref().map_or(Ok(V::ZERO), |goal| self.test(goal))?,
+            Task::Objective => {
                 spec.objective.as_ref().map_or(Ok(V::ZERO), |objective| self.number(&objective.value))?
             }
-            Task::Measure(Measure::Dead) => spec.hints.dead.iter().try_fold(V::ZERO, |dead, test| {
-                let alive = self.ir.not(dead);
-                let also = self.under(alive, |this| this.test(test))?.unwrap_or(V::ZERO);
-                Ok(self.ir.select(dead, V::ONE, also))
-            })?,
-            Task::Measure(Measure::Bound) => spec.hints.bounds.iter().try_fold(V::ZERO, |most, bound| {
+            Task::Dead => {
+                let is_dead = spec.hints.dead.iter().try_fold(V::ZERO, |dead, test| {
+                    let alive = self.values.code.not(dead);
+                    let also = self.under(alive, |this| this.test(test))?.unwrap_or(V::ZERO);
+                    Ok(self.values.code.select(dead, V::ONE, also))
+                })?;
+                self.values.code.mul(is_dead, DEAD)
+            }
+            Task::Bound => spec.hints.bounds.iter().try_fold(V::ZERO, |most, bound| {
                 let bound = self.expr(bound)?;
-                let bound = match self.optional(&bound)? {
-                    (is_some, Some(value)) => self.int(&value).map(|value| self.ir.select(is_some, value, DEAD))?,
-                    (_, None) => self.ir.int(DEAD),
+                let bound = match self.values.optional(&bound)? {
+                    (is_some, Some(value)) => {
+                        self.values.int(&value).map(|value| self.values.code.select(is_some, value, DEAD))?
+                    }
+                    (_, None) => self.values.code.int(DEAD),
                 };
-                Ok(self.ir.max(most, bound))
+                Ok(self.values.code.max(most, bound))
             })?,
         };
-        self.body.push(Stmt::Yield(number));
+        self.values.code.emit(Stmt::Yield(number));
         Ok(())
     }
 
-    fn check_size(&mut self) -> Lowered<()> {
-        if self.ir.len() > MAX_NODES || self.body.len() > MAX_NODES {
-            return unsupported("the code would be too large");
+    /// Lowers a block of its own, which a failed `require` leaves.
+    fn block(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        if self.is_sketch {
+            return Ok(());
         }
-        self.machine.step().or_else(|halt| self.halted(halt))
-    }
-
-    /// What it means that the evaluator gave no value: an error for the interpreter to report, if a run gets here.
-    fn halted<T>(&mut self, halt: Halt) -> Lowered<T> {
-        match halt {
-            Halt::Fault(_) => self.fail(),
-            Halt::Limit(_) => unsupported("compiling took too much time or memory"),
+        let (outer, slots) = (self.values.code.enter(), self.slots.clone());
+        let result = reachable(lower(self));
+        let mut inner = self.values.code.leave(outer);
+        self.slots = slots;
+        while inner.pop_if(|last| matches!(last, Stmt::Require(_) | Stmt::Expect(_))).is_some() {}
+        if !inner.is_empty() {
+            self.values.code.emit(Stmt::Block(inner));
         }
+        result.map(drop)
     }
 
     fn push_slot(&mut self, value: Sym) -> Slot {

@@ -3,7 +3,7 @@
 
 use super::codegen::{frame, generate};
 use crate::codegen::ir::{Routine, Stmt};
-use crate::search::space::Successors;
+use crate::search::Successors;
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
@@ -18,16 +18,16 @@ pub struct Code {
     /// Owns the memory that `entry` points into.
     module: Mutex<Option<JITModule>>,
     entry: Entry,
-    shape: Shape,
+    output: Output,
     routine: Routine,
     data_length: usize,
-    /// The same routine in the shape `Unseen`, once that is asked for.
-    sifting: OnceLock<Option<Box<Code>>>,
+    /// The same routine in the output `Unseen`, once that is asked for.
+    unseen_only: OnceLock<Option<Box<Code>>>,
 }
 
 /// What a routine writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum Output {
     Successors {
         with_costs: bool,
     },
@@ -64,19 +64,21 @@ pub fn host() -> Result<&'static OwnedTargetIsa, &'static str> {
     HOST.get_or_init(detect).as_ref().map_err(String::as_str)
 }
 
-/// Whether the statements write only what the shape has room for, and all of it.
-fn writes_as(body: &[Stmt], shape: Shape) -> bool {
+/// Whether the statements write only what the output has room for, and all of it.
+fn writes_as(body: &[Stmt], output: Output) -> bool {
     body.iter().all(|stmt| match stmt {
-        Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, shape),
-        Stmt::Emit(_, cost) => shape == Shape::Unseen || shape == Shape::Successors { with_costs: cost.is_some() },
-        Stmt::Yield(_) => shape == Shape::Numbers,
+        Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, output),
+        Stmt::Emit(_, cost) => output == Output::Unseen || output == Output::Successors { with_costs: cost.is_some() },
+        Stmt::Yield(_) => output == Output::Numbers,
         Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
     })
 }
 
 impl Code {
-    pub fn compile(routine: &Routine, shape: Shape) -> Result<Code, String> {
-        assert!(writes_as(&routine.body, shape) && routine.words > 0 && (shape != Shape::Unseen || routine.words == 1));
+    pub fn compile(routine: &Routine, output: Output) -> Result<Code, String> {
+        assert!(
+            writes_as(&routine.body, output) && routine.words > 0 && (output != Output::Unseen || routine.words == 1)
+        );
         if routine.data_length() > i32::MAX as usize {
             return Err("its tables are too large".to_owned());
         }
@@ -86,7 +88,7 @@ impl Code {
         context.func.signature.returns.push(AbiParam::new(I64));
         let mut scratch = FunctionBuilderContext::new();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        generate(&mut builder, routine, shape);
+        generate(&mut builder, routine, output);
         builder.finalize(module.target_config());
         let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
         module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
@@ -96,18 +98,18 @@ impl Code {
         Ok(Code {
             module: Mutex::new(Some(module)),
             entry,
-            shape,
+            output,
             routine: routine.clone(),
-            sifting: OnceLock::new(),
+            unseen_only: OnceLock::new(),
             data_length: routine.data_length(),
         })
     }
 
     #[inline]
-    pub fn sifting(&self, is_affordable: impl Fn(&Routine) -> bool) -> Option<&Code> {
+    pub fn unseen_only(&self, is_affordable: impl Fn(&Routine) -> bool) -> Option<&Code> {
         let compile =
-            || is_affordable(&self.routine).then(|| Code::compile(&self.routine, Shape::Unseen).ok().map(Box::new));
-        self.sifting.get_or_init(|| compile().flatten()).as_deref()
+            || is_affordable(&self.routine).then(|| Code::compile(&self.routine, Output::Unseen).ok().map(Box::new));
+        self.unseen_only.get_or_init(|| compile().flatten()).as_deref()
     }
 
     #[inline]
@@ -123,8 +125,8 @@ impl Code {
     /// Appends the successors of the states that `out` has none for yet, as far as it can, and says why it stopped.
     #[inline]
     pub fn expand(&self, data: &[u8], states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
-        assert!(self.shape != Shape::Numbers && (self.shape == Shape::Unseen) == seen.is_some());
-        let with_costs = self.shape == Shape::Successors { with_costs: true };
+        assert!(self.output != Output::Numbers && (self.output == Output::Unseen) == seen.is_some());
+        let with_costs = self.output == Output::Successors { with_costs: true };
         let (mut frame, produced) =
             (self.frame(data, states, out.ends.len()), out.ends.last().map_or(0, |&end| end as usize));
         assert!(out.states.len() == produced * self.routine.words && (!with_costs || out.costs.len() == produced));
@@ -163,7 +165,7 @@ impl Code {
     #[inline]
     pub fn measure(&self, data: &[u8], states: &[u64], next: usize, out: &mut [i64]) -> (i64, usize) {
         let mut frame = self.frame(data, states, next);
-        assert!(self.shape == Shape::Numbers && out.len() >= frame[frame::COUNT]);
+        assert!(self.output == Output::Numbers && out.len() >= frame[frame::COUNT]);
         frame[frame::OUT] = out.as_mut_ptr().expose_provenance();
         // SAFETY: the code reads only within `states` and `data`, and writes only the entry of `out` for each state.
         (unsafe { (self.entry)(frame.as_mut_ptr()) }, frame[frame::NEXT])

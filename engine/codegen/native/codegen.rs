@@ -4,7 +4,7 @@
 //! word is clamped to the state, and room is checked before successors are written: once a state for those
 //! outside loops, and each time for the others, which leave that room free.
 
-use super::code::Shape;
+use super::code::Output;
 use crate::codegen::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
@@ -34,7 +34,7 @@ pub mod status {
     pub const DONE: i64 = 0;
     pub const BAILED: i64 = 1;
     pub const FULL: i64 = 2;
-    pub const TIRED: i64 = 3;
+    pub const OUT_OF_FUEL: i64 = 3;
 }
 
 /// The rounds of all loops in one call. It is below the language's limit, so only the interpreter ever reports that.
@@ -45,7 +45,7 @@ const MAX_SPECULATION: usize = 28;
 struct Generator<'g, 'f> {
     builder: &'g mut FunctionBuilder<'f>,
     routine: &'g Routine,
-    shape: Shape,
+    output: Output,
     schedule: &'g Schedule,
     values: Vec<Option<Value>>,
     scopes_opened: usize,
@@ -62,8 +62,8 @@ struct Generator<'g, 'f> {
     loop_exit: Option<(Block, &'g [Carry])>,
 }
 
-pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, shape: Shape) {
-    let emits = shape != Shape::Numbers;
+pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output) {
+    let emits = output != Output::Numbers;
     let flags = MemFlagsData::trusted();
     let [entry, head, body, next] = [(); 4].map(|()| builder.create_block());
     let exits = [(); 4].map(|()| builder.create_block());
@@ -72,10 +72,10 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, shape: Shape) 
     let frame = builder.block_params(entry)[0];
     let arguments: [Value; frame::WORDS] =
         std::array::from_fn(|at| builder.ins().load(I64, flags, frame, 8 * at as i32));
-    let (produced, fuel, full_tank) =
+    let (produced, fuel, all_fuel) =
         (builder.declare_var(I64), builder.declare_var(I64), builder.ins().iconst(I64, FUEL));
     builder.def_var(produced, arguments[frame::PRODUCED]);
-    builder.def_var(fuel, full_tank);
+    builder.def_var(fuel, all_fuel);
     let reserved = builder.ins().iconst(I64, emits_outside_loops(&routine.body));
     let spare_room = builder.ins().isub(arguments[frame::CAPACITY], reserved);
     let index = builder.append_block_param(head, I64);
@@ -90,7 +90,7 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, shape: Shape) 
     let mut generator = Generator {
         builder,
         routine,
-        shape,
+        output,
         schedule,
         values,
         scopes_opened: 0,
@@ -373,7 +373,7 @@ impl<'g> Generator<'g, '_> {
         let fuel = self.builder.use_var(self.fuel);
         let fuel = self.plus(fuel, -1);
         self.builder.def_var(self.fuel, fuel);
-        self.builder.ins().brif(fuel, head, &next, self.exits[status::TIRED as usize], &[]);
+        self.builder.ins().brif(fuel, head, &next, self.exits[status::OUT_OF_FUEL as usize], &[]);
         self.builder.switch_to_block(exit);
     }
 
@@ -404,7 +404,7 @@ impl<'g> Generator<'g, '_> {
         if self.loop_exit.is_some() {
             self.check_room(IntCC::SignedLessThan);
         }
-        if self.shape == Shape::Unseen {
+        if self.output == Output::Unseen {
             return self.emit_unseen(words[0], alive);
         }
         let address = self.address(self.arguments[frame::OUT], produced, 8 * words.len());

@@ -3,20 +3,24 @@
 mod code;
 mod codegen;
 
-pub use code::host;
+mod tiered;
 
-use super::Interpreter;
+pub use tiered::Tiered;
+
 use super::lower::lower;
-use crate::codegen::ir::Routine;
+use super::{Interpreter, Runner};
+use crate::codegen::ir::{Routine, Specialization};
 use crate::lang::check::spec::Cases;
+use crate::limits::locked;
 use crate::limits::{Budget, Halt, Limits};
-use crate::model::{Signature, Task, constants_read};
-use crate::search::space::{Measure, Space, Successors};
-use code::{Code, Shape};
+use crate::model::{Signature, Task};
+use crate::search::Successors;
+use code::host;
+use code::{Code, Output};
 use codegen::status;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// The most routines that are kept for later cases.
@@ -27,11 +31,10 @@ const TIME_AN_INSTRUCTION: Duration = Duration::from_micros(8);
 
 #[derive(Default)]
 pub struct CodeCache {
-    routines: Mutex<FxHashMap<(Routine, Shape), Arc<Code>>>,
-    /// By task: the constants that it reads, and what it last came to, which saves lowering it for a like case.
-    read: [OnceLock<Vec<usize>>; Task::COUNT],
-    latest: [Mutex<Option<Latest>>; Task::COUNT],
-    pub(super) accounts: [Mutex<Account>; Task::COUNT],
+    routines: Mutex<FxHashMap<(Routine, Output), Arc<Code>>>,
+    /// By task: what it last came to, which saves lowering it for a like case.
+    latest: [Mutex<Option<Latest>>; Task::ALL.len()],
+    pub(super) accounts: [Mutex<Account>; Task::ALL.len()],
     /// The states that the interpreter has handled, in all cases.
     pub(super) handled: AtomicU64,
 }
@@ -51,15 +54,15 @@ fn affords(routine: &Routine, budget: &Budget) -> bool {
 }
 
 impl CodeCache {
-    fn code(&self, routine: Routine, shape: Shape, budget: &Budget) -> Result<Arc<Code>, String> {
-        let (key, cache) = ((routine, shape), || self.routines.lock().unwrap_or_else(PoisonError::into_inner));
+    fn code(&self, routine: Routine, output: Output, budget: &Budget) -> Result<Arc<Code>, String> {
+        let (key, cache) = ((routine, output), || locked(&self.routines));
         if let Some(code) = cache().get(&key) {
             return Ok(code.clone());
         }
         if !affords(&key.0, budget) {
             return Err("compiling would take more time or memory than is left".to_owned());
         }
-        let code = Arc::new(Code::compile(&key.0, shape)?);
+        let code = Arc::new(Code::compile(&key.0, output)?);
         let mut cache = cache();
         if cache.len() >= CACHED_ROUTINES {
             cache.clear();
@@ -89,19 +92,24 @@ impl Compiled {
         let left =
             budget.limits.timeout.map_or(allowed, |timeout| timeout.saturating_sub(budget.elapsed()).min(allowed));
         let budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
+        // Most inputs have one case. A second is a sign of many, which gain more by sharing code than by its being exact.
+        let specialization = if problem.case.number == 1 { Specialization::ToCase } else { Specialization::ToForm };
         let afresh = || {
-            let with_costs = task == Task::Moves && interpreter.step_cost().is_none();
-            let (routine, data) = lower(problem, task, with_costs, &budget)?;
-            let shape = if let Task::Measure(_) = task { Shape::Numbers } else { Shape::Successors { with_costs } };
-            Ok((cache.code(routine, shape, interpreter.budget)?, Arc::new(data)))
+            let (routine, data) = lower(problem, task, specialization, &budget)?;
+            let output = if task.gives_states() {
+                Output::Successors { with_costs: problem.gives_costs(task) }
+            } else {
+                Output::Numbers
+            };
+            Ok((cache.code(routine, output, interpreter.budget)?, Arc::new(data)))
         };
         let ready = |(code, data): Lowered| Compiled { code, data, bailed: AtomicU64::new(0) };
         if problem.spec.cases == Cases::One {
             return afresh().map(ready);
         }
-        let read = cache.read[task.index()].get_or_init(|| constants_read(problem.spec, task));
-        let (signature, latest) = (Signature::new(problem, read), &cache.latest[task.index()]);
-        let latest = || latest.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let (signature, latest) = (Signature::new(problem, task), &cache.latest[task as usize]);
+        let latest = || locked(&latest);
         if let Some((_, lowered)) = latest().as_ref().filter(|(own, _)| *own == signature) {
             return lowered.clone().map(ready);
         }
@@ -114,7 +122,7 @@ impl Compiled {
     /// Whether the state that the code stopped at must be interpreted: it bailed, or alone used up a call's rounds.
     fn gives_up(&self, status: i64, made_progress: bool, interpreter: &Interpreter) -> Result<bool, Halt> {
         interpreter.budget.poll()?;
-        let gives_up = status == status::BAILED || status == status::TIRED && !made_progress;
+        let gives_up = status == status::BAILED || status == status::OUT_OF_FUEL && !made_progress;
         self.bailed.fetch_add(gives_up.into(), Relaxed);
         Ok(gives_up)
     }
@@ -129,13 +137,13 @@ impl Compiled {
     ) -> Result<(), Halt> {
         out.clear();
         loop {
-            let (words, first) = (interpreter.words(), out.ends.len());
+            let (words, first) = (interpreter.problem.layout.words, out.ends.len());
             let status = self.code.expand(&self.data, states, None, out);
             if status == status::DONE {
                 return Ok(());
             } else if self.gives_up(status, out.ends.len() > first, interpreter)? {
                 let mut own = Successors::default();
-                interpreter.successors(&states[out.ends.len() * words..][..words], &mut own, task == Task::Images)?;
+                interpreter.successors(task, &states[out.ends.len() * words..][..words], &mut own)?;
                 out.states.extend(own.states);
                 out.costs.extend(own.costs);
                 out.ends.push((out.states.len() / words) as u32);
@@ -156,7 +164,7 @@ impl Compiled {
         seen: &mut [u64],
         out: &mut Successors,
     ) -> Result<usize, Halt> {
-        let Some(code) = self.code.sifting(|routine| affords(routine, budget)) else { return Ok(0) };
+        let Some(code) = self.code.unseen_only(|routine| affords(routine, budget)) else { return Ok(0) };
         if code.expand(&self.data, states, Some(seen), out) != status::DONE {
             budget.poll()?;
         }
@@ -164,14 +172,14 @@ impl Compiled {
     }
 
     #[inline]
-    pub fn measure(
+    pub fn numbers(
         &self,
-        what: Measure,
+        task: Task,
         interpreter: &Interpreter,
         states: &[u64],
         out: &mut Vec<i64>,
     ) -> Result<(), Halt> {
-        let (words, mut first) = (interpreter.words(), 0);
+        let (words, mut first) = (interpreter.problem.layout.words, 0);
         out.resize(if words == 1 { states.len() } else { states.len() / words }, 0);
         loop {
             let (status, next) = self.code.measure(&self.data, states, first, out);
@@ -181,7 +189,7 @@ impl Compiled {
             let gives_up = self.gives_up(status, next > first, interpreter)?;
             if gives_up {
                 let mut own = Vec::new();
-                interpreter.measure(what, &states[next * words..][..words], &mut own)?;
+                interpreter.numbers(task, &states[next * words..][..words], &mut own)?;
                 out[next] = own[0];
             }
             first = next + usize::from(gives_up);

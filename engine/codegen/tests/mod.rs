@@ -5,13 +5,14 @@
 mod samples;
 mod writer;
 
+use super::Rules;
 use crate::lang::check::{self, spec::Spec};
 use crate::lang::input::{Case, Reader, Settings};
 use crate::lang::source::Source;
 use crate::lang::value::ones;
-use crate::limits::{Halt, Limits, STACK_BYTES};
-use crate::model::Problem;
-use crate::search::space::{Measure, Space, Successors};
+use crate::limits::{Halt, Limit, Limits, STACK_BYTES};
+use crate::model::{Problem, Task};
+use crate::search::{Space, Successors};
 use crate::solve::{Backend, Options, Outcome, Solver};
 use fastrand::Rng;
 use std::collections::BTreeMap;
@@ -20,13 +21,6 @@ use std::time::Duration;
 use writer::Phrases;
 
 const STATES: usize = 24;
-
-#[derive(Clone, Copy, Debug)]
-enum Question {
-    Moves,
-    Images,
-    Measure(Measure),
-}
 
 /// For each state, its successors with their costs or its number. Otherwise the error.
 type Reply = Result<Vec<Vec<(Vec<u64>, i64)>>, String>;
@@ -42,15 +36,15 @@ impl Tally {
 }
 
 /// `None` if it took too long.
-fn ask(space: &dyn Space, question: Question, states: &[u64]) -> Option<Reply> {
+fn ask(space: &Rules, task: Task, states: &[u64]) -> Option<Reply> {
     let (words, mut out, mut numbers) = (space.words(), Successors::default(), Vec::new());
-    let result = match question {
-        Question::Moves => space.expand(states, &mut out),
-        Question::Images => space.images(states, &mut out),
-        Question::Measure(what) => space.measure(what, states, &mut numbers),
+    let result = if task.gives_states() {
+        space.runner.successors(task, states, &mut out)
+    } else {
+        space.runner.numbers(task, states, &mut numbers)
     };
-    let reply = |(at, state): (usize, &[u64])| match question {
-        Question::Measure(_) => vec![(Vec::new(), numbers[at])],
+    let reply = |(at, state): (usize, &[u64])| match task {
+        _ if !task.gives_states() => vec![(Vec::new(), numbers[at])],
         _ => (out.of(at).filter(|&next| out.state(next, words) != state))
             .map(|next| (out.state(next, words).to_vec(), out.costs.get(next).map_or(0, |&cost| cost as i64)))
             .collect(),
@@ -63,14 +57,17 @@ fn ask(space: &dyn Space, question: Question, states: &[u64]) -> Option<Reply> {
 }
 
 /// Checks the code that tests successors against a bitmap itself, which may stop early. Gives the states that it did.
-fn sift(space: &dyn Space, states: &[u64], room: usize) -> Result<usize, String> {
-    let mut seen = vec![0; (1usize << space.bits()).div_ceil(64)];
+fn check_unseen(space: &dyn Space, states: &[u64], room: usize) -> Result<usize, String> {
+    let mut seen = vec![0; (1usize << space.shape().bits).div_ceil(64)];
     let (mut fresh, mut all) = (Successors::default(), Successors::default());
     fresh.states.reserve(room);
-    let Ok(done) = space.expand_unseen(states, &mut seen, &mut fresh) else { return Ok(0) };
+    let done = match space.expand_unseen(states, &mut seen, &mut fresh) {
+        Err(Halt::Limit(Limit::Time)) => return Ok(0),
+        done => done.map_err(|halt| format!("the bitmap test must leave errors to `expand`, but gave {halt:?}"))?,
+    };
     match space.expand(&states[..done], &mut all) {
         Err(Halt::Limit(_)) => return Ok(0),
-        expanded => expanded.map_err(|halt| format!("sifting passed over {halt:?}"))?,
+        expanded => expanded.map_err(|halt| format!("the bitmap test passed over {halt:?}"))?,
     }
     let expected: Vec<u64> = all.states.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
     let marked: Vec<u64> = ones(&seen).map(|bit| bit as u64).collect();
@@ -79,7 +76,7 @@ fn sift(space: &dyn Space, states: &[u64], room: usize) -> Result<usize, String>
     if is_right {
         Ok(done)
     } else {
-        Err(format!("sifting gave {:x?} and marked {marked:x?}, not {expected:x?}", fresh.states))
+        Err(format!("the bitmap test gave {:x?} and marked {marked:x?}, not {expected:x?}", fresh.states))
     }
 }
 
@@ -93,44 +90,44 @@ fn described(problem: &Problem, state: &[u64]) -> String {
 
 fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &mut Tally) -> Result<(), String> {
     let spec = &case.spec;
-    let questions = [
-        (Question::Moves, true),
-        (Question::Images, !spec.hints.symmetries.is_empty()),
-        (Question::Measure(Measure::Goal), spec.goal.is_some()),
-        (Question::Measure(Measure::Dead), !spec.hints.dead.is_empty()),
-        (Question::Measure(Measure::Bound), !spec.hints.bounds.is_empty()),
-        (Question::Measure(Measure::Objective), spec.objective.is_some()),
+    let tasks = [
+        (Task::Moves, true),
+        (Task::Images, !spec.hints.symmetries.is_empty()),
+        (Task::Goal, spec.goal.is_some()),
+        (Task::Dead, !spec.hints.dead.is_empty()),
+        (Task::Bound, !spec.hints.bounds.is_empty()),
+        (Task::Objective, spec.objective.is_some()),
     ];
-    let Ok(problem) = Problem::new(case, &solvers[0].budget(case)) else {
+    let Ok(problem) = solvers[0].problem(case, &solvers[0].budget(case)) else {
         tally.add("cases with no layout", 1);
         return Ok(());
     };
     let states: Vec<Vec<u64>> = (0..STATES).filter_map(|_| samples::state(&problem, random)).collect();
-    for (question, _) in questions.into_iter().filter(|(_, is_asked)| *is_asked) {
+    for (task, _) in tasks.into_iter().filter(|(_, is_asked)| *is_asked) {
         let budget = solvers[0].budget(case);
         let reference = solvers[0].rules(&problem, &budget).unwrap();
-        let expected: Vec<Reply> = states.iter().map_while(|state| ask(&reference, question, state)).collect();
+        let expected: Vec<Reply> = states.iter().map_while(|state| ask(&reference, task, state)).collect();
         let budget = solvers[1].budget(case);
         let native = solvers[1].rules(&problem, &budget).unwrap();
         let (mut batch, mut replies) = (Vec::new(), Vec::new());
         for (state, expected) in states.iter().zip(expected) {
-            let Some(got) = ask(&native, question, state) else { break };
+            let Some(got) = ask(&native, task, state) else { break };
             if got != expected {
                 let state = described(&problem, state);
-                return Err(format!("{question:?} of {state}\ninterpreter: {expected:x?}\nnative: {got:x?}"));
+                return Err(format!("{task:?} of {state}\ninterpreter: {expected:x?}\nnative: {got:x?}"));
             }
             tally.add(if got.is_ok() { "replies" } else { "errors" }, 1);
             batch.extend(state.iter().filter(|_| got.is_ok()));
             replies.extend(got.unwrap_or_default());
         }
-        if ask(&native, question, &batch).is_some_and(|got| got != Ok(replies)) {
-            return Err(format!("{question:?} differs when the states come in one batch"));
+        if ask(&native, task, &batch).is_some_and(|got| got != Ok(replies)) {
+            return Err(format!("{task:?} differs when the states come in one batch"));
         }
-        if matches!(question, Question::Moves) && problem.layout.bits <= 22 {
-            tally.add("states sifted", sift(&native, &states.concat(), random.usize(..100))?);
+        if matches!(task, Task::Moves) && problem.layout.bits <= 22 {
+            tally.add("states tested against a bitmap", check_unseen(&native, &states.concat(), random.usize(..100))?);
         }
         tally.add("routines", 1);
-        match native.remarks().iter().find_map(|remark| remark.split_once(": ")) {
+        match native.runner.report().remarks.iter().find_map(|remark| remark.split_once(": ")) {
             Some((_, why)) => tally.add(&format!("not compiled: {}", why.rsplit(", ").next().unwrap()), 1),
             None => tally.add("routines compiled", 1),
         }
@@ -139,7 +136,7 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
 }
 
 /// The states by depth and the answer with its path, each unless a limit stopped it.
-fn searches(solver: &Solver, case: &Case) -> [Option<String>; 2] {
+fn searches(solver: &Solver, case: &Case) -> [Option<Result<String, String>>; 2] {
     let census = solver
         .explore(case, &solver.budget(case))
         .map(|census| census.by_depth.ok().map(|counts| format!("{counts:?}")));
@@ -147,7 +144,7 @@ fn searches(solver: &Solver, case: &Case) -> [Option<String>; 2] {
         let labels: Vec<&str> = answer.path.iter().flat_map(|path| path.labels()).collect();
         (!matches!(answer.outcome, Outcome::Stopped(_))).then(|| format!("{:?} {labels:?}", answer.outcome))
     });
-    [census, answer].map(|result| result.unwrap_or_else(|fault| Some(fault.to_string())))
+    [census, answer].map(|result| result.map_err(|fault| fault.to_string()).transpose())
 }
 
 fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Result<(), String> {
@@ -166,9 +163,9 @@ fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Resul
         let expected = searches(&solvers[0], &case);
         let got = if expected == [None, None] { continue } else { searches(&solvers[1], &case) };
         for (expected, got) in expected.into_iter().zip(got).filter_map(|(expected, got)| expected.zip(got)) {
-            tally.add("searches", 1);
+            tally.add(if expected.is_ok() { "searches" } else { "searches that end in an error" }, 1);
             if expected != got {
-                return Err(in_case(format!("interpreter: {expected}\nnative: {got}")));
+                return Err(in_case(format!("interpreter: {expected:?}\nnative: {got:?}")));
             }
         }
     }
@@ -197,7 +194,11 @@ fn try_seeds(seeds: std::ops::Range<u64>) {
     println!("{:#?}", tally.0);
     assert_eq!(failures, 0);
     assert!(2 * tally.0["routines compiled"] > tally.0["routines"], "most routines must be compiled");
-    assert!(tally.0["states sifted"] > 0 && tally.0["searches"] > 0);
+    assert!(tally.0["states tested against a bitmap"] > 0);
+    assert!(
+        2 * tally.0["searches"] > tally.0["searches that end in an error"],
+        "many searches must end with an answer"
+    );
     assert!(tally.0["replies"] > 2 * tally.0["errors"], "most states must give no error");
 }
 

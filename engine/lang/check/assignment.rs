@@ -2,16 +2,15 @@
 
 use super::binder::root;
 use super::builtins::Builtin;
-use super::call::with_usage;
+use super::call::{Callee, with_usage};
 use super::code::{Expr, ExprKind, Op, Place, Stmt};
-use super::expr::offset;
 use super::operator::infix;
 use super::statement::unused_value;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail, table};
+use super::{Checked, Checker, Role, Stage, fail, table};
 use crate::lang::source::{Diagnostic, Span, counted};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Name};
-use crate::lang::value::Value;
+
 use std::sync::Arc;
 
 /// The procedures that take an item out of a list, and can hand it on.
@@ -75,31 +74,31 @@ impl<'a> Checker<'a> {
     }
 
     /// The fields of a record, or else the value alone.
-    fn spread(&mut self, whole: Typed, out: &mut Vec<Stmt>) -> Vec<Typed> {
-        let (Type::Record(fields), span) = (whole.ty.clone(), whole.expr.span) else { return vec![whole] };
-        let record = Expr::slot(self.stored(whole, out), span);
-        let field =
-            |(at, (_, ty)): (usize, &(_, Type))| Typed::apply(Op::Field(at), [record.clone()], ty.clone(), span);
+    fn spread(&mut self, whole: Expr, out: &mut Vec<Stmt>) -> Vec<Expr> {
+        let (Type::Record(fields), span) = (whole.ty.clone(), whole.span) else { return vec![whole] };
+        let record = self.kept(whole, out);
+        let field = |(at, (_, ty)): (usize, &(_, Type))| Expr::apply(Op::Field(at), [record.clone()], ty.clone(), span);
         fields.iter().enumerate().map(field).collect()
     }
 
     /// Every index and value is worked out before anything is assigned.
-    fn assign_all(&mut self, mut pairs: Vec<(Typed, Typed)>, out: &mut Vec<Stmt>) -> Checked<()> {
+    fn assign_all(&mut self, mut pairs: Vec<(Expr, Expr)>, out: &mut Vec<Stmt>) -> Checked<()> {
         if pairs.len() > 1 {
             for (target, value) in &mut pairs {
-                target.expr = self.pinned(target.expr.clone(), out);
-                value.expr = Expr::slot(self.stored(value.clone(), out), value.expr.span);
+                *target = self.pinned(target.clone(), out);
+                *value = self.kept(value.clone(), out);
             }
         }
         for (target, value) in pairs {
-            let (value, place) = (value.coerced(&target.ty)?, self.place(target.expr)?);
-            self.slot_types[place.slot] = narrowed(&self.slot_types[place.slot], &place.path, value.ty);
-            out.push(Stmt::Assign(place, value.expr));
+            let (value, place) = (value.coerced(&target.ty)?, self.place(target)?);
+            self.scope.slot_types[place.slot] =
+                narrowed(&self.scope.slot_types[place.slot], &place.path, value.ty.clone());
+            out.push(Stmt::Assign(place, value));
         }
         Ok(())
     }
 
-    fn target(&mut self, target: &'a ast::Expr) -> Checked<Typed> {
+    fn target(&mut self, target: &'a ast::Expr) -> Checked<Expr> {
         let typed = self.expr(target)?;
         if let Ast::Index(of, _) | Ast::Slice { of, .. } = &target.kind
             && self.expr(of)?.ty == Type::Text
@@ -107,17 +106,17 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::error("a part of text cannot be assigned").at(target.span);
             return fail(error.hint("write `word = word[..i] + letter + word[i + 1..]`, or keep a list of letters"));
         }
-        if self.is_place(target) {
+        if self.scope.is_place(target) {
             return Ok(typed);
         }
-        let Some((name, entry)) = root(target).and_then(|name| Some((name, self.peek(name)?))) else {
+        let Some((name, role)) = root(target).and_then(|name| Some((name, self.scope.role_of(name)?))) else {
             return fail(
                 Diagnostic::error("only a variable, or a part of one, can be assigned")
                     .at(target.span)
                     .hint("to compare, write `require a == b`"),
             );
         };
-        let role = self.symbols[entry.symbol].role;
+
         let error = Diagnostic::error(format!("the {role} `{name}` cannot be assigned")).at(target.span);
         fail(error.hint(match role {
             Role::Field | Role::Param => format!("declare a `state` variable that starts as `{name}`, and change that"),
@@ -135,11 +134,8 @@ impl<'a> Checker<'a> {
         let place = table::unguarded(place);
         let ExprKind::Apply(op, mut operands) = place.kind else { return place };
         let mut pinned = vec![self.pinned(operands.remove(0), out)];
-        for operand in operands {
-            let span = operand.span;
-            pinned.push(Expr::slot(self.stored(Typed { expr: operand, ty: Type::Unknown }, out), span));
-        }
-        Expr::apply(op, pinned, place.span)
+        pinned.extend(operands.into_iter().map(|operand| self.kept(operand, out)));
+        Expr::apply(op, pinned, place.ty, place.span)
     }
 
     fn place(&self, expr: Expr) -> Checked<Place> {
@@ -154,7 +150,7 @@ impl<'a> Checker<'a> {
                 "a `def` that returns a value cannot change the state",
                 "leave out its `return`, and call it on a line of its own",
             ),
-            ExprKind::Slot(slot) if self.stage != Stage::Rules && self.is_state(slot) => {
+            ExprKind::Slot(slot) if self.stage != Stage::Rules && self.scope.is_state(slot) => {
                 refuse("only a move, `before` or `after` can change the state", "make a copy with `let`")
             }
             ExprKind::Slot(slot) => Ok(Place { slot, path: Vec::new(), span }),
@@ -189,24 +185,24 @@ impl<'a> Checker<'a> {
         out: &mut Vec<Stmt>,
     ) -> Checked<()> {
         let builtin = match self.callee(name)? {
-            Ok((def, sight)) => return self.expand_procedure(def, sight, arguments, span, out),
-            Err(builtin) if builtin.group == "Statements" => builtin,
-            Err(_) => return self.call(name, arguments, span).and_then(|_| fail(unused_value(span))),
+            Callee::Def(def, sight) => return self.expand_procedure(def, sight, arguments, span, out),
+            Callee::Builtin(builtin) if builtin.group == "Statements" => builtin,
+            Callee::Builtin(_) => return self.call(name, arguments, span).and_then(|_| fail(unused_value(span))),
         };
         self.built_in_procedure(builtin, arguments, span, out).map(drop)
     }
 
     /// A value, which may be the item that a procedure removes from a list.
-    pub fn taken(&mut self, value: &'a ast::Expr, out: &mut Vec<Stmt>) -> Checked<Typed> {
+    pub fn taken(&mut self, value: &'a ast::Expr, out: &mut Vec<Stmt>) -> Checked<Expr> {
         if let Ast::Call(name, arguments) = &value.kind
             && REMOVERS.contains(&name.text.as_str())
-            && let Err(builtin) = self.callee(name)?
+            && let Callee::Builtin(builtin) = self.callee(name)?
         {
             let mut removal = Vec::new();
             let item = self.built_in_procedure(builtin, arguments, value.span, &mut removal)?.ok_or(None)?;
-            let slot = self.stored(item.clone(), out);
+            let item = self.kept(item, out);
             out.extend(removal);
-            return Ok(Typed { expr: Expr::slot(slot, value.span), ty: item.ty });
+            return Ok(item);
         }
         self.expr(value)
     }
@@ -218,12 +214,12 @@ impl<'a> Checker<'a> {
         arguments: &'a [ast::Expr],
         span: Span,
         out: &mut Vec<Stmt>,
-    ) -> Checked<Option<Typed>> {
+    ) -> Checked<Option<Expr>> {
         let misuse =
             || with_usage(Diagnostic::error(format!("`{}` cannot take these values", builtin.name)).at(span), builtin);
         let target = self.target(arguments.first().ok_or_else(misuse)?)?;
-        let (list, int) = (target.expr.clone(), |number| Expr::literal(Value::Int(number), span));
-        let count = Expr::apply(Op::Count, [list.clone()], span);
+        let (list, int) = (target.clone(), |number| Expr::int(number, span));
+        let count = list.clone().count(span);
         // What is left before and after the place that changes, and the item to add or the index to remove.
         let (before, after, item) = match (builtin.name, arguments, &target.ty) {
             ("swap", [_, other], _) => {
@@ -235,9 +231,10 @@ impl<'a> Checker<'a> {
             ("push", [_, item], _) => (Some(list.clone()), None, Ok(item)),
             ("push_front", [_, item], _) => (None, Some(list.clone()), Ok(item)),
             (name, [_, rest @ ..], _) => {
-                let slice = |start, end| Some(Expr::apply(Op::Slice, [list.clone(), start, end], span));
+                let slice =
+                    |start, end| Some(Expr::apply(Op::Slice, [list.clone(), start, end], list.ty.clone(), span));
                 match (name, rest) {
-                    ("pop", []) => (slice(int(0), offset(count.clone(), -1)), None, Err(offset(count, -1))),
+                    ("pop", []) => (slice(int(0), count.clone().plus(-1)), None, Err(count.plus(-1))),
                     ("pop_front", []) => (None, slice(int(1), count), Err(int(0))),
                     ("insert", [index, item]) => {
                         let at = self.expect(index, &Type::Int)?;
@@ -245,7 +242,7 @@ impl<'a> Checker<'a> {
                     }
                     ("remove_at", [index]) => {
                         let at = self.expect(index, &Type::Int)?;
-                        (slice(int(0), at.clone()), slice(offset(at.clone(), 1), count), Err(at))
+                        (slice(int(0), at.clone()), slice(at.clone().plus(1), count), Err(at))
                     }
                     _ => return fail(misuse()),
                 }
@@ -256,12 +253,12 @@ impl<'a> Checker<'a> {
         match item {
             Ok(item) => {
                 let item = self.taken(item, out)?.coerced(&ty)?;
-                (ty, added) = (item.ty, Some(Expr::apply(Op::MakeList, [item.expr], span)));
+                (ty, added) = (item.ty.clone(), Some(item.alone(span)));
             }
-            Err(at) => removed = Some(Typed::apply(Op::Index, [list, at], ty.clone(), span)),
+            Err(at) => removed = Some(Expr::apply(Op::Index, [list, at], ty.clone(), span)),
         }
-        let joined = [before, added, after].into_iter().flatten().reduce(|a, b| Expr::apply(Op::Add, [a, b], span));
-        let value = Typed { expr: joined.ok_or(None)?, ty: Type::list(ty) };
+        let join = |a, b| Expr::apply(Op::Add, [a, b], Type::list(ty.clone()), span);
+        let value = [before, added, after].into_iter().flatten().reduce(join).ok_or(None)?;
         self.assign_all(vec![(target, value)], out).map(|()| removed)
     }
 }

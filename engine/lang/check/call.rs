@@ -4,31 +4,36 @@ use super::assignment::REMOVERS;
 use super::builtins::{Builtin, Meaning, builtin};
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
 use super::conversion::conversion;
-use super::exit::gives_value;
 use super::expr::pair;
-use super::scope::{Binding, UNKNOWN};
+use super::jump::gives_value;
+use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail, signature};
-use crate::lang::source::{Diagnostic, Span, counted, listed, shortened};
+use super::{Checked, Checker, Nested, Role, Stage, fail, signature};
+use crate::lang::source::{Diagnostic, Kind, Span, counted, listed, shortened};
 use crate::lang::syntax::ast::{self, DefBody, Name};
-use crate::lang::value::Value;
 
 /// The built-ins whose result goes by the order of a list.
 const BY_POSITION: [&str; 7] = ["first", "last", "find", "rotated", "chunks", "join", "repeated"];
 
+pub enum Callee<'a> {
+    /// With the number of names that it can see.
+    Def(&'a ast::Def, usize),
+    Builtin(&'static Builtin),
+}
+
 impl<'a> Checker<'a> {
     /// The author's `def` of this name. A variable does not hide a built-in function, since it cannot be called.
-    pub fn callee(&mut self, name: &Name) -> Checked<Result<(&'a ast::Def, usize), &'static Builtin>> {
-        let own = self.peek(&name.text).map(|entry| entry.binding.clone());
+    pub fn callee(&mut self, name: &Name) -> Checked<Callee<'a>> {
+        let own = self.scope.peek(&name.text).map(|entry| entry.binding.clone());
         match (own, builtin(&name.text)) {
             (Some(Binding::Def(def, sight)), known) if def.parameters.is_some() || known.is_none() => {
-                self.look_up(&name.text, name.span);
-                Ok(Ok((def, sight)))
+                self.scope.look_up(&name.text, name.span);
+                Ok(Callee::Def(def, sight))
             }
             (Some(Binding::Broken), _) => Err(None),
-            (_, Some(builtin)) if builtin.signatures[0].starts_with('(') => Ok(Err(builtin)),
-            (None, None) if self.lost_words.contains(&name.text) => Err(None),
-            (None, None) => fail(self.unknown_name(&name.text, name.span)),
+            (_, Some(builtin)) if builtin.signatures[0].starts_with('(') => Ok(Callee::Builtin(builtin)),
+            (None, None) if self.scope.lost_words.contains(name.text.as_str()) => Err(None),
+            (None, None) => fail(self.scope.unknown_name(&name.text, name.span)),
             _ => {
                 let error = Diagnostic::error(format!("`{}` is not a function", name.text)).at(name.span);
                 fail(error.hint("an item of a list or grid is written with square brackets"))
@@ -36,12 +41,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn call(&mut self, name: &Name, arguments: &'a [ast::Expr], span: Span) -> Checked<Typed> {
+    pub fn call(&mut self, name: &Name, arguments: &'a [ast::Expr], span: Span) -> Checked<Expr> {
         let builtin = match self.callee(name)? {
-            Ok((def, sight)) => return self.expand_function(def, sight, arguments, span),
-            Err(builtin) => builtin,
+            Callee::Def(def, sight) => return self.expand_function(def, sight, arguments, span),
+            Callee::Builtin(builtin) => builtin,
         };
-        let mut values = arguments.iter().map(|argument| self.expr(argument)).collect::<Checked<Vec<_>>>()?;
+        let values = arguments.iter().map(|argument| self.expr(argument)).collect::<Checked<Vec<_>>>()?;
         if let ([list, ..], true) = (&values[..], BY_POSITION.contains(&builtin.name)) {
             self.forbid_identity(list)?;
         }
@@ -49,30 +54,26 @@ impl<'a> Checker<'a> {
             ("number", _) => self.number(values, span),
             ("min" | "max", _) if values.len() >= 2 => {
                 let op = if builtin.name == "min" { Op::Min } else { Op::Max };
-                let first = values.remove(0);
-                let ty =
-                    values.iter().try_fold(first.ty, |ty, value| value.clone().coerced(&ty).map(|both| both.ty))?;
-                let operands: Vec<Expr> =
-                    std::iter::once(first.expr).chain(values.into_iter().map(|v| v.expr)).collect();
-                ordered(Typed::apply(op, operands, ty, span))
+                let ty = values
+                    .iter()
+                    .try_fold(Type::Unknown, |ty, value| value.clone().coerced(&ty).map(|both| both.ty))?;
+                ordered(Expr::apply(op, values, ty, span))
             }
             (_, Meaning::Shorthand) => self.shorthand(builtin, values, span),
             (_, Meaning::Op(op)) => {
                 let (operands, ty) = resolve(builtin, values, span)?;
-                self.spec.turns_pieces |= op == Op::Rotated && ty == Type::Piece && self.stage == Stage::Rules;
-                self.spec.mirrors_pieces |= op == Op::Mirrored && self.stage == Stage::Rules;
-                Ok(Typed::apply(op, operands, ty, span))
+                Ok(Expr::apply(op, operands, ty, span))
             }
             (_, Meaning::Fold(fold)) => {
                 let (mut operands, ty) = resolve(builtin, values, span)?;
-                let slot = self.new_slot(ty.clone());
+                let slot = self.scope.new_slot(ty.clone());
                 let binders = vec![Binder { slot, source: operands.remove(0), filter: None }];
-                ordered(folded(fold, binders, Expr::slot(slot, span), ty, span))
+                ordered(Expr::fold(fold, binders, self.scope.slot(slot, span), ty, span))
             }
             (name, _) if REMOVERS.contains(&name) => fail(
                 Diagnostic::error(format!("`{name}` changes its list, so it cannot be a part of a larger value"))
                     .at(span)
-                    .hint(format!("write `let item = {}` on a line above", self.spec.source.slice(span))),
+                    .hint(format!("write `let item = {}` on a line above", self.scope.sources.slice(span))),
             ),
             _ if builtin.group == "Statements" => fail(
                 Diagnostic::error(format!("`{}` gives no value", builtin.name))
@@ -86,21 +87,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn number(&mut self, mut values: Vec<Typed>, span: Span) -> Checked<Typed> {
+    fn number(&mut self, mut values: Vec<Expr>, span: Span) -> Checked<Expr> {
         if !matches!(self.stage, Stage::Text | Stage::Drawing) {
             return fail(
                 Diagnostic::error("`number` is for labels and drawings: a rule cannot ask which member is which")
                     .at(span),
             );
         }
-        if let (Some(Typed { expr: Expr { kind: ExprKind::Apply(Op::Index, mut operands), .. }, .. }), None) =
-            (values.pop(), values.pop())
+        if let (Some(Expr { kind: ExprKind::Apply(Op::Index, mut operands), .. }), None) = (values.pop(), values.pop())
             && let ExprKind::Slot(list) = operands[0].kind
         {
-            return Ok(Typed {
-                expr: Expr::new(ExprKind::Number(list, Box::new(operands.remove(1))), span),
-                ty: Type::Int,
-            });
+            return Ok(Expr::new(ExprKind::Number(list, Box::new(operands.remove(1))), Type::Int, span));
         }
         fail(Diagnostic::error("`number` takes one parameter that ranges over a list of the state").at(span))
     }
@@ -111,33 +108,31 @@ impl<'a> Checker<'a> {
         binders: &'a [ast::Binder],
         body: Option<&'a ast::Expr>,
         span: Span,
-    ) -> Checked<Typed> {
-        let builtin =
-            self.callee(name)?.err().filter(|builtin| builtin.signatures.iter().any(|one| one.contains(" in ")));
-        let Some(builtin) = builtin else {
-            let error = Diagnostic::error(format!("`{}` does not take `name in values`", name.text)).at(name.span);
-            return fail(error.hint("pass it a list: `[value for x in xs where test]`"));
+    ) -> Checked<Expr> {
+        let builtin = match self.callee(name)? {
+            Callee::Builtin(builtin) if builtin.signatures.iter().any(|one| one.contains(" in ")) => builtin,
+            _ => {
+                let error = Diagnostic::error(format!("`{}` does not take `name in values`", name.text)).at(name.span);
+                return fail(error.hint("pass it a list: `[value for x in xs where test]`"));
+            }
         };
         self.scoped(|checker| {
             let mut binders = checker.binders(binders)?;
             let last = binders.len() - 1;
-            let item = Typed {
-                expr: Expr::slot(binders[last].slot, span),
-                ty: checker.slot_types[binders[last].slot].clone(),
-            };
+            let item = checker.scope.slot(binders[last].slot, span);
             let stated = body.map(|body| checker.expr(body)).transpose()?;
             let value = stated.clone().unwrap_or(item.clone());
-            let listed = |binders, value: Typed| folded(Fold::List, binders, value.expr, Type::list(value.ty), span);
+            let ty = value.ty.clone();
             Ok(match (builtin.name, builtin.meaning) {
                 ("count", _) => {
                     if let Some(test) = stated.map(|test| test.coerced(&Type::Bool)).transpose()? {
                         let filter = binders[last].filter.take();
-                        binders[last].filter = filter.into_iter().chain([test.expr]).reduce(Expr::and);
+                        binders[last].filter = filter.into_iter().chain([test]).reduce(Expr::and);
                     }
-                    folded(Fold::Sum, binders, Expr::literal(Value::Int(1), span), Type::Int, span)
+                    Expr::fold(Fold::Sum, binders, Expr::int(1, span), Type::Int, span)
                 }
                 ("any", _) if stated.is_none() => {
-                    folded(Fold::Any, binders, Expr::literal(Value::Bool(true), span), Type::Bool, span)
+                    Expr::fold(Fold::Any, binders, Expr::truth(true, span), Type::Bool, span)
                 }
                 ("all", _) if stated.is_none() => {
                     return fail(
@@ -147,27 +142,25 @@ impl<'a> Checker<'a> {
                     );
                 }
                 (_, Meaning::Fold(fold @ (Fold::All | Fold::Any))) => {
-                    folded(fold, binders, value.coerced(&Type::Bool)?.expr, Type::Bool, span)
+                    Expr::fold(fold, binders, value.coerced(&Type::Bool)?, Type::Bool, span)
                 }
-                ("sum", _) => folded(Fold::Sum, binders, value.coerced(&Type::Int)?.expr, Type::Int, span),
-                (_, Meaning::Fold(fold)) => ordered(folded(fold, binders, value.expr, value.ty, span))?,
-                ("first", _) => folded(Fold::First, binders, value.expr, value.ty, span),
-                ("last", _) => folded(Fold::Last, binders, value.expr, value.ty, span),
-                ("list", _) => listed(binders, value),
-                ("set", _) => Typed::apply(Op::Set, [listed(binders, value.clone()).expr], Type::set(value.ty), span),
-                ("sorted", _) => Typed::apply(
-                    Op::SortByKey,
-                    [listed(binders, pair(value, item.clone())).expr],
-                    Type::list(item.ty),
-                    span,
-                ),
+                ("sum", _) => Expr::fold(Fold::Sum, binders, value.coerced(&Type::Int)?, Type::Int, span),
+                (_, Meaning::Fold(fold)) => ordered(Expr::fold(fold, binders, value, ty, span))?,
+                ("first", _) => Expr::fold(Fold::First, binders, value, ty, span),
+                ("last", _) => Expr::fold(Fold::Last, binders, value, ty, span),
+                ("list", _) => value.for_each(binders, span),
+                ("set", _) => Expr::apply(Op::Set, [value.for_each(binders, span)], Type::set(ty), span),
+                ("sorted", _) => {
+                    let ty = Type::list(item.ty.clone());
+                    Expr::apply(Op::SortByKey, [pair(value, item).for_each(binders, span)], ty, span)
+                }
                 ("grouped", _) => {
-                    let ty = Type::Table(value.ty.clone().into(), Type::list(item.ty.clone()).into());
-                    Typed::apply(Op::Group, [listed(binders, pair(value, item)).expr], ty, span)
+                    let ty = Type::Table(ty.into(), Type::list(item.ty.clone()).into());
+                    Expr::apply(Op::Group, [pair(value, item).for_each(binders, span)], ty, span)
                 }
                 ("grid", _) => {
-                    let entries = listed(binders, pair(item.coerced(&Type::Cell)?, value.clone()));
-                    Typed::apply(Op::MakeGrid, [entries.expr], Type::grid(value.ty), span)
+                    let entries = pair(item.coerced(&Type::Cell)?, value).for_each(binders, span);
+                    Expr::apply(Op::MakeGrid, [entries], Type::grid(ty), span)
                 }
                 _ if last > 0 => return fail(Diagnostic::error("`closure` takes one `name in seeds`").at(span)),
                 _ => {
@@ -175,7 +168,7 @@ impl<'a> Checker<'a> {
                         .item()?
                         .unify(&item.ty)
                         .ok_or_else(|| value.mismatch(&format!("a collection of {}", item.ty)))?;
-                    folded(Fold::Closure, binders, value.expr, Type::set(member), span)
+                    Expr::fold(Fold::Closure, binders, value, Type::set(member), span)
                 }
             })
         })
@@ -187,14 +180,14 @@ impl<'a> Checker<'a> {
         sight: usize,
         arguments: &'a [ast::Expr],
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         if let DefBody::Block(block) = &def.body
             && !gives_value(&block.kind)
         {
             let error = Diagnostic::error(format!("`{}` gives no value", def.name.text)).at(span);
             return fail(error.hint("end it with `return value`, or call it on a line of its own"));
         }
-        let (mut body, first_own) = (Vec::new(), self.slot_types.len());
+        let (mut body, first_own) = (Vec::new(), self.scope.slot_types.len());
         let bindings =
             self.arguments(def, arguments, span, |checker, _, argument| checker.copied(argument, &mut body))?;
         let outer = self.own_slots.replace(first_own);
@@ -203,10 +196,10 @@ impl<'a> Checker<'a> {
             DefBody::Block(block) => checker.function_body(&def.name, &block.kind, &mut body),
         });
         self.own_slots = outer;
-        let Typed { expr, ty } = value?;
-        self.symbols[self.declared[&def.name.span]].ty.get_or_insert_with(|| ty.clone());
+        let value = value?;
+        self.scope.symbol_of(&def.name).ty.get_or_insert_with(|| value.ty.clone());
         // Wrapped even with no statements, so that the result is never taken for a place.
-        Ok(Typed { expr: Expr::new(ExprKind::Block(body, Box::new(expr)), span), ty })
+        Ok(value.after(body, span))
     }
 
     /// A procedure that assigns a parameter changes the variable that it was given.
@@ -223,14 +216,14 @@ impl<'a> Checker<'a> {
             _ => return fail(super::statement::unused_value(span)),
         };
         let bindings = self.arguments(def, arguments, span, |checker, name, argument| {
-            if checker.is_place(argument) && checker.assigns(statements, &name.text) {
+            if checker.scope.is_place(argument) && checker.effects.assigns(statements, &name.text) {
                 let place = checker.expr(argument)?;
-                return Ok(Binding::Alias(Typed { expr: checker.pinned(place.expr, out), ty: place.ty }));
+                return Ok(Binding::Alias(checker.pinned(place, out)));
             }
             checker.copied(argument, out)
         })?;
         self.inside(def, sight, bindings, span, |checker| {
-            checker.def_body(statements, None, span, out);
+            out.extend(checker.body(statements, None));
             Ok(())
         })
     }
@@ -274,49 +267,45 @@ impl<'a> Checker<'a> {
         call: Span,
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Checked<T> {
-        self.hidden.push(sight..self.scope.len());
-        let (exits, known) = (std::mem::take(&mut self.exits), self.errors.len());
+        self.scope.hidden.push(sight..self.scope.len());
+        let (enclosing, known) = (std::mem::take(&mut self.enclosing), self.mistakes.errors.len());
         let mut result = self.scoped(|checker| {
             for (name, binding) in def.parameters.iter().flatten().zip(bindings) {
-                checker.declare(name, Role::Parameter, binding);
+                checker.scope.declare(name, Role::Parameter, binding);
             }
             check(checker)
         });
-        self.exits = exits;
-        self.hidden.pop();
-        let written = shortened(self.spec.source.slice(call), 60);
+        self.enclosing = enclosing;
+        self.scope.hidden.pop();
+        let written = shortened(self.scope.sources.slice(call), 60);
         let explain = |error: &mut Diagnostic| {
-            if error.notes.is_empty() && def.parameters.is_some() && !error.message.starts_with(UNKNOWN) {
+            if error.notes.is_empty() && def.parameters.is_some() && error.kind != Kind::UnknownName {
                 error.notes.push(format!("`{}` is used as `{written}`", def.name.text));
             }
         };
-        self.errors[known..].iter_mut().chain(result.as_mut().err().into_iter().flatten()).for_each(explain);
+        self.mistakes.errors[known..].iter_mut().chain(result.as_mut().err().into_iter().flatten()).for_each(explain);
         result
     }
 }
 
 /// Refuses the least or greatest of variants, which would go by their spelling.
-fn ordered(result: Typed) -> Checked<Typed> {
+fn ordered(result: Expr) -> Checked<Expr> {
     let Type::Enum(name, _) = &result.ty else { return Ok(result) };
-    let error = Diagnostic::error("the variants of an enum have no order").at(result.expr.span);
+    let error = Diagnostic::error("the variants of an enum have no order").at(result.span);
     fail(error.hint(format!("`find({name}, variant)` is a variant's position, from 0")))
 }
 
-fn folded(fold: Fold, binders: Vec<Binder>, body: Expr, ty: Type, span: Span) -> Typed {
-    Typed { expr: Expr::new(ExprKind::Fold(fold, binders, Box::new(body)), span), ty }
-}
-
 /// The operands and the result's type, by the first signature that fits.
-fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Expr>, Type)> {
+fn resolve(builtin: &Builtin, values: Vec<Expr>, span: Span) -> Checked<(Vec<Expr>, Type)> {
     for (patterns, result) in builtin.signatures.iter().filter_map(|written| signature::parts(written)) {
         let mut variable = Type::Unknown;
         let mut pairs = patterns.iter().zip(&values);
         if patterns.len() == values.len()
             && pairs.all(|(pattern, value)| signature::fits(pattern, &value.ty, &mut variable))
         {
-            let operand = |(pattern, value): (&str, Typed)| match pattern {
-                "region" => value.coerced(&Type::region()).map(|region| region.expr),
-                _ => Ok(value.expr),
+            let operand = |(pattern, value): (&str, Expr)| match pattern {
+                "region" => value.coerced(&Type::region()),
+                _ => Ok(value),
             };
             let operands = patterns.into_iter().zip(values).map(operand).collect::<Checked<_>>()?;
             return Ok((operands, signature::instantiate(result, &variable)));
@@ -325,7 +314,7 @@ fn resolve(builtin: &Builtin, values: Vec<Typed>, span: Span) -> Checked<(Vec<Ex
     fail(misfit(builtin, &values, span))
 }
 
-pub fn misfit(builtin: &Builtin, values: &[Typed], span: Span) -> Diagnostic {
+pub fn misfit(builtin: &Builtin, values: &[Expr], span: Span) -> Diagnostic {
     let given: Vec<String> = values.iter().map(|value| value.ty.described()).collect();
     let given = if given.is_empty() { "nothing".to_owned() } else { listed(&given, "and") };
     let error = with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin);

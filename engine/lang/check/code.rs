@@ -1,5 +1,7 @@
-//! Checked expressions and statements. Names are resolved, and each use of a `def` is expanded in place.
+//! The typed tree. Names are resolved, and each use of a `def` is expanded in place.
 
+pub use super::builtins::Op;
+use super::types::Type;
 use crate::lang::source::Span;
 use crate::lang::value::Value;
 
@@ -9,6 +11,7 @@ pub type Slot = usize;
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
+    pub ty: Type,
     pub span: Span,
     /// The slots that it reads and does not itself bind, ascending. With none, it is the same for a whole case.
     pub reads: Vec<Slot>,
@@ -47,39 +50,6 @@ pub enum Fold {
     Closure,
 }
 
-/// A pure function of its operands and the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[rustfmt::skip]
-pub enum Op {
-    Neg, Not, Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Eq, Lt, Le, In, Within,
-    /// Both ends included.
-    Range,
-    Index,
-    /// The items at a list of indices.
-    Gather,
-    /// From the second operand up to, and not including, the third.
-    Slice,
-    Field(usize),
-    /// A cell's or direction's layer, row or column.
-    Axis(usize),
-    /// A grid's or a piece's extent along an axis.
-    Extent(usize),
-    /// The cells of a grid whose value is in a list.
-    Class,
-    /// A value written with no white space, for a label.
-    Compact,
-    /// The table with the first operand's values under the second's keys, which ascend.
-    Keyed,
-    /// From pairs of a key and an item, the table of each key's items.
-    Group,
-    Insert, Remove, MakeList, MakeRecord, MakeTable, MakeGrid, SortByKey, Copies, Format, CellsOf, Center, Name, Offsets,
-    Abs, Sign, Gcd, Pow, Sqrt, Min, Max, Digits, Int, Lower, Upper, Join,
-    Count, IsEmpty, First, Last, One, Find, Sorted, Reversed, Rotated, Set, List, Flatten, Chunks, Subsets, Permutations,
-    IsDistinct, Repeated, Matching,
-    Cell, Dir, Clockwise, Anticlockwise, Manhattan, Neighbors, Square, Ray, Region, Shifted, Touching, Flood, Distances,
-    Lines, Exits, IsLine, Rigid, Pieces, Mirrored, Symmetries,
-}
-
 #[derive(Clone, Debug)]
 pub struct Binder {
     pub slot: Slot,
@@ -95,9 +65,23 @@ pub enum Stmt {
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     While(Expr, Vec<Stmt>),
     For(Vec<Binder>, Vec<Stmt>),
+    /// The body of a `def` or of a rule, which a `return` ends.
+    Body(Vec<Stmt>),
+    Jump(Jump),
     Cost(Expr),
-    Paint { cells: Expr, symbol: Expr, color: Option<Color> },
+    Paint {
+        cells: Expr,
+        symbol: Expr,
+        color: Option<Color>,
+    },
     Print(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
 }
 
 /// A variable or a part of one.
@@ -139,8 +123,8 @@ impl Color {
 }
 
 impl Expr {
-    pub fn new(kind: ExprKind, span: Span) -> Expr {
-        let mut expr = Expr { kind, span, reads: Vec::new() };
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Expr {
+        let mut expr = Expr { kind, ty, span, reads: Vec::new() };
         let (mut reads, mut bound) = (Vec::new(), Vec::new());
         expr.for_each_child(&mut |child| reads.extend_from_slice(&child.reads));
         match &expr.kind {
@@ -156,43 +140,87 @@ impl Expr {
         reads.sort_unstable();
         reads.dedup();
         reads.retain(|slot| !bound.contains(slot));
-        Expr { reads, ..expr }
+        expr.reads = reads;
+        expr
     }
 
-    pub fn literal(value: Value, span: Span) -> Expr {
-        Expr::new(ExprKind::Literal(value), span)
+    pub fn literal(value: Value, ty: Type, span: Span) -> Expr {
+        Expr::new(ExprKind::Literal(value), ty, span)
     }
 
-    pub fn apply(op: Op, operands: impl Into<Vec<Expr>>, span: Span) -> Expr {
-        Expr::new(ExprKind::Apply(op, operands.into()), span)
+    pub fn int(number: i64, span: Span) -> Expr {
+        Expr::literal(Value::Int(number), Type::Int, span)
     }
 
-    pub fn slot(slot: Slot, span: Span) -> Expr {
-        Expr::new(ExprKind::Slot(slot), span)
+    pub fn truth(holds: bool, span: Span) -> Expr {
+        Expr::literal(Value::Bool(holds), Type::Bool, span)
     }
 
-    pub fn choice(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr {
-        Expr::new(ExprKind::If(Box::new([condition, then, otherwise])), span)
+    pub fn text(text: &str, span: Span) -> Expr {
+        Expr::literal(Value::text(text), Type::Text, span)
+    }
+
+    pub fn none(span: Span) -> Expr {
+        Expr::literal(Value::None, Type::Unknown, span)
+    }
+
+    pub fn apply(op: Op, operands: impl Into<Vec<Expr>>, ty: Type, span: Span) -> Expr {
+        Expr::new(ExprKind::Apply(op, operands.into()), ty, span)
+    }
+
+    pub fn choice(condition: Expr, then: Expr, otherwise: Expr, ty: Type, span: Span) -> Expr {
+        Expr::new(ExprKind::If(Box::new([condition, then, otherwise])), ty, span)
+    }
+
+    pub fn fold(fold: Fold, binders: Vec<Binder>, body: Expr, ty: Type, span: Span) -> Expr {
+        Expr::new(ExprKind::Fold(fold, binders, Box::new(body)), ty, span)
+    }
+
+    /// The list of this value for each binding.
+    pub fn for_each(self, binders: Vec<Binder>, span: Span) -> Expr {
+        let ty = Type::list(self.ty.clone());
+        Expr::fold(Fold::List, binders, self, ty, span)
+    }
+
+    /// The list of this value alone.
+    pub fn alone(self, span: Span) -> Expr {
+        let ty = Type::list(self.ty.clone());
+        Expr::apply(Op::MakeList, [self], ty, span)
+    }
+
+    /// This value, once the statements have run.
+    pub fn after(self, body: Vec<Stmt>, span: Span) -> Expr {
+        let ty = self.ty.clone();
+        Expr::new(ExprKind::Block(body, Box::new(self)), ty, span)
     }
 
     pub fn and(self, other: Expr) -> Expr {
         let span = self.span.to(other.span);
-        Expr::choice(self, other, Expr::literal(Value::Bool(false), span), span)
+        Expr::choice(self, other, Expr::truth(false, span), Type::Bool, span)
     }
 
     pub fn negated(self) -> Expr {
         let span = self.span;
-        Expr::apply(Op::Not, [self], span)
+        Expr::apply(Op::Not, [self], Type::Bool, span)
     }
 
-    fn as_and(&self) -> Option<(&Expr, &Expr)> {
-        let ExprKind::If(parts) = &self.kind else { return None };
-        matches!(parts[2].kind, ExprKind::Literal(Value::Bool(false))).then(|| (&parts[0], &parts[1]))
+    pub fn plus(self, by: i64) -> Expr {
+        let span = self.span;
+        if by == 0 { self } else { Expr::apply(Op::Add, [self, Expr::int(by, span)], Type::Int, span) }
+    }
+
+    pub fn count(self, span: Span) -> Expr {
+        Expr::apply(Op::Count, [self], Type::Int, span)
     }
 
     /// The conditions that `and` joins.
     pub fn conjuncts(&self) -> Vec<&Expr> {
-        self.as_and().map_or_else(|| vec![self], |(first, second)| [first.conjuncts(), second.conjuncts()].concat())
+        match &self.kind {
+            ExprKind::If(parts) if matches!(parts[2].kind, ExprKind::Literal(Value::Bool(false))) => {
+                [parts[0].conjuncts(), parts[1].conjuncts()].concat()
+            }
+            _ => vec![self],
+        }
     }
 
     /// The two ends, if this is a range. A range is never built as a list where its ends will do.
@@ -201,98 +229,6 @@ impl Expr {
             ExprKind::Apply(Op::Range, ends) => Some((&ends[0], &ends[1])),
             ExprKind::Cached(_, inner) => inner.as_range(),
             _ => None,
-        }
-    }
-
-    /// Visits this expression and every part of it.
-    pub fn descend(&mut self, visit: &mut dyn FnMut(&Expr)) {
-        visit(self);
-        self.for_each_child(&mut |child| child.descend(visit));
-    }
-
-    /// Appends each constant that it reads.
-    pub fn constants_read(&mut self, found: &mut Vec<usize>) {
-        self.descend(&mut |part| found.extend(if let ExprKind::Constant(at) = part.kind { Some(at) } else { None }));
-    }
-
-    pub fn for_each_child(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
-        match &mut self.kind {
-            ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Slot(_) => {}
-            ExprKind::Cached(_, inner) | ExprKind::Number(_, inner) => visit(inner),
-            ExprKind::Apply(_, operands) => operands.iter_mut().for_each(visit),
-            ExprKind::If(parts) => parts.iter_mut().for_each(visit),
-            ExprKind::Else(parts) => parts.iter_mut().for_each(visit),
-            ExprKind::Fold(_, binders, body) => {
-                Binder::for_each_expr(binders, visit);
-                visit(body);
-            }
-            ExprKind::Block(body, value) => {
-                Stmt::for_each_expr(body, visit);
-                visit(value);
-            }
-        }
-    }
-}
-
-impl Binder {
-    /// The flag that every filter first tests to be false, as `break` and `return` leave them. Once it is set, no
-    /// further round can run.
-    pub fn exit_flag(binders: &[Binder]) -> Option<Slot> {
-        let flag = |binder: &Binder| {
-            let mut test = binder.filter.as_ref()?;
-            while let Some((first, _)) = test.as_and() {
-                test = first;
-            }
-            let ExprKind::Apply(Op::Not, operands) = &test.kind else { return None };
-            let ExprKind::Slot(slot) = operands[0].kind else { return None };
-            (slot != binder.slot).then_some(slot)
-        };
-        binders.iter().map(flag).reduce(|a, b| a.filter(|_| a == b))?
-    }
-
-    pub fn for_each_expr(binders: &mut [Binder], visit: &mut dyn FnMut(&mut Expr)) {
-        binders
-            .iter_mut()
-            .flat_map(|binder| std::iter::once(&mut binder.source).chain(&mut binder.filter))
-            .for_each(visit);
-    }
-}
-
-impl Stmt {
-    /// Visits these statements and those nested in them, but not those inside expressions.
-    pub fn walk<'a>(body: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
-        for stmt in body {
-            visit(stmt);
-            match stmt {
-                Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|arm| Stmt::walk(arm, visit)),
-                Stmt::While(_, inner) | Stmt::For(_, inner) => Stmt::walk(inner, visit),
-                _ => {}
-            }
-        }
-    }
-
-    pub fn for_each_expr(body: &mut [Stmt], visit: &mut dyn FnMut(&mut Expr)) {
-        for stmt in body {
-            match stmt {
-                Stmt::Let(_, expr) | Stmt::Require(expr) | Stmt::Cost(expr) | Stmt::Print(expr) => visit(expr),
-                Stmt::Assign(place, value) => {
-                    place.path.iter_mut().flat_map(|(_, operands)| operands).chain([value]).for_each(&mut *visit);
-                }
-                Stmt::If(condition, then, otherwise) => {
-                    visit(condition);
-                    Stmt::for_each_expr(then, visit);
-                    Stmt::for_each_expr(otherwise, visit);
-                }
-                Stmt::While(condition, inner) => {
-                    visit(condition);
-                    Stmt::for_each_expr(inner, visit);
-                }
-                Stmt::For(binders, inner) => {
-                    Binder::for_each_expr(binders, visit);
-                    Stmt::for_each_expr(inner, visit);
-                }
-                Stmt::Paint { cells, symbol, .. } => [cells, symbol].into_iter().for_each(&mut *visit),
-            }
         }
     }
 }

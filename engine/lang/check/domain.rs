@@ -1,16 +1,16 @@
 //! State variables and their domains.
 
-use super::code::{Expr, Op};
-use super::scope::Binding;
-use super::spec::{Domain, Interchangeable, Variable};
+use super::code::{Expr, ExprKind, Op};
+use super::scope::{Binding, distinct};
+use super::spec::{Domain, Interchangeable, Setup, Variable};
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail};
+use super::{Checked, Declarations, Nested, Role, Stage, fail};
 use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
 use crate::lang::value::Value;
 use std::sync::Arc;
 
-impl<'a> Checker<'a> {
+impl<'a> Declarations<'a> {
     pub fn variable(
         &mut self,
         name: &Name,
@@ -19,15 +19,15 @@ impl<'a> Checker<'a> {
         initial: &'a ast::Expr,
     ) -> Checked<Binding<'a>> {
         let stated = stated.map(|domain| self.in_stage(Stage::Setup, |checker| checker.outer_domain(domain)));
-        let (mut stated, mut initial) = (stated.transpose()?, self.expr(initial)?);
+        let (mut stated, mut initial) = (stated.transpose()?, self.code.expr(initial)?);
         if let Some((_, ty)) = &stated {
             initial = initial.coerced(ty)?;
         }
-        let (whole, span) = (initial.ty.clone(), initial.expr.span);
+        let (whole, span) = (initial.ty.clone(), initial.span);
         let mut keys = None;
-        if let Type::Table(_, value) = &whole {
-            keys = Some(self.fixed_keys(&initial.expr)?);
-            initial = Typed { expr: self.values_of(initial.expr, span), ty: Type::List(value.clone()) };
+        if let Type::Table(key, value) = &whole {
+            keys = Some(self.fixed_keys(&initial, key)?);
+            initial = self.code.values_of(initial, value, span)?;
             if stated.take_if(|(domain, _)| !matches!(domain, Domain::Array(..))).is_some() {
                 return fail(lacks_domain(name, &whole));
             }
@@ -36,20 +36,35 @@ impl<'a> Checker<'a> {
             Some((domain, _)) => domain,
             None => inferred(&initial.ty, name.span).ok_or_else(|| lacks_domain(name, &whole))?,
         };
-        let slot = self.new_slot(initial.ty.clone());
+        let slot = self.code.scope.new_slot(initial.ty.clone());
+        self.code.scope.state.push(slot);
         let variable = Variable {
             slot,
-            ty: initial.ty,
+            ty: initial.ty.clone(),
             is_piece,
             domain,
-            initial: initial.expr,
+            initial,
             interchangeable: None,
             span: name.span,
         };
         self.spec.variables.insert(name.text.clone(), variable);
         Ok(keys.map_or(Binding::Variable(slot), |keys| {
-            Binding::Alias(Typed::apply(Op::Keyed, [Expr::slot(slot, span), keys], whole, span))
+            Binding::Alias(Expr::apply(Op::Keyed, [self.code.scope.slot(slot, span), keys], whole, span))
         }))
+    }
+
+    /// The keys that a table has for good, given its initial value.
+    fn fixed_keys(&mut self, initial: &Expr, key: &Type) -> Checked<Expr> {
+        let (span, ty) = (initial.span, Type::list(key.clone()));
+        if !initial.reads.is_empty() {
+            let error = Diagnostic::error("a table in the state must start the same way in every start");
+            return fail(error.at(span).hint("work it out from the input and from `let`s alone"));
+        }
+        let constant = self.spec.constants.len();
+        self.spec.constants.push(("keys".to_owned(), ty.clone()));
+        let value = Expr::apply(Op::List, [self.code.expansion.copy(initial)?], ty.clone(), span);
+        self.spec.setup.push(Setup::Let { constant, value });
+        Ok(Expr::new(ExprKind::Constant(constant), ty, span))
     }
 
     /// The domain of a whole variable, which alone may be a table.
@@ -75,13 +90,13 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error("a set of records needs the list of them all").at(*span);
                 return fail(error.hint("as in `set of [(a, b) for a in 0..n, b in 0..n]`"));
             }
-            DomainKind::Set(members) if self.type_word(members) == Some(Type::Cell) => {
+            DomainKind::Set(members) if self.code.scope.type_word(members) == Some(Type::Cell) => {
                 (Domain::Set(None), Type::region())
             }
             DomainKind::Set(members) => {
-                let members = self.expr(members)?;
+                let members = self.code.expr(members)?;
                 let ty = Type::set(members.item()?);
-                (Domain::Set(Some(members.expr)), ty)
+                (Domain::Set(Some(members)), ty)
             }
             DomainKind::Optional(inner) => {
                 self.domain(inner).map(boxed).map(|(inner, ty)| (Domain::Optional(inner), ty))?
@@ -91,14 +106,14 @@ impl<'a> Checker<'a> {
             }
             DomainKind::List(item, most) => {
                 let (item, ty) = boxed(self.domain(item)?);
-                (Domain::List(item, self.expect(most, &Type::Int)?), Type::list(ty))
+                (Domain::List(item, self.code.expect(most, &Type::Int)?), Type::list(ty))
             }
             DomainKind::Array(item, length) => {
                 let (item, ty) = boxed(self.domain(item)?);
-                (Domain::Array(item, Some(self.expect(length, &Type::Int)?)), Type::list(ty))
+                (Domain::Array(item, Some(self.code.expect(length, &Type::Int)?)), Type::list(ty))
             }
             DomainKind::Record(fields) => {
-                Self::distinct(fields.iter().map(|(name, _)| name))?;
+                distinct(fields.iter().map(|(name, _)| name))?;
                 let field = |(name, field): &'a (Name, ast::Domain)| {
                     self.domain(field).map(|(d, ty)| (d, (Some(name.text.clone()), ty)))
                 };
@@ -116,24 +131,17 @@ impl<'a> Checker<'a> {
             let (domains, types) = fields.iter().map(field).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
             return Ok((Domain::Record(domains), Type::Record(Arc::new(types))));
         }
-        if let Some(ty) = self.type_word(values) {
+        if let Some(ty) = self.code.scope.type_word(values) {
             return Ok((inferred(&ty, values.span).ok_or_else(|| unbounded(values.span))?, ty));
         }
-        let values = self.expr(values)?;
+        let values = self.code.expr(values)?;
         let ty = values.item()?;
-        Ok((Domain::Among(values.expr), ty))
-    }
-
-    /// The type that a bare `bool`, `cell` and the like names, unless the author has taken the word.
-    pub fn type_word(&self, expr: &ast::Expr) -> Option<Type> {
-        let Ast::Name(word) = &expr.kind else { return None };
-        let types = [Type::Int, Type::Bool, Type::Cell, Type::Dir, Type::Piece, Type::region()];
-        types.into_iter().find(|ty| ty.to_string() == *word && self.peek(word).is_none())
+        Ok((Domain::Among(values), ty))
     }
 
     /// The index and type of the state variable of this name.
     pub fn state_variable(&mut self, name: &Name) -> Checked<(usize, Type)> {
-        match (self.look_up(&name.text, name.span), self.spec.variables.get_full(&name.text)) {
+        match (self.code.scope.look_up(&name.text, name.span), self.spec.variables.get_full(&name.text)) {
             (_, Some((index, _, variable))) => Ok((index, variable.ty.clone())),
             (Some(Binding::Broken), _) => Err(None),
             (Some(_), _) => fail(
@@ -141,13 +149,13 @@ impl<'a> Checker<'a> {
                     .at(name.span)
                     .hint("name one that `state` or `piece` declares"),
             ),
-            (None, _) => fail(self.unknown_name(&name.text, name.span)),
+            (None, _) => fail(self.code.scope.unknown_name(&name.text, name.span)),
         }
     }
 
     pub fn interchangeable(&mut self, list: &Name, only: Option<&'a (Name, ast::Expr)>) -> Checked<()> {
         let (index, ty) = self.state_variable(list)?;
-        let is_table = self.peek(&list.text).is_some_and(|entry| matches!(entry.binding, Binding::Alias(_)));
+        let is_table = self.code.scope.peek(&list.text).is_some_and(|entry| matches!(entry.binding, Binding::Alias(_)));
         let (Type::List(member), Domain::Array(..), false) = (&ty, &self.spec.variables[index].domain, is_table) else {
             let error =
                 Diagnostic::error("only the members of a list of fixed length can be interchangeable").at(list.span);
@@ -155,11 +163,16 @@ impl<'a> Checker<'a> {
         };
         let test = self.scoped(|checker| {
             let test = |(name, test): &'a (Name, ast::Expr)| {
-                let slot = checker.declare_slot(name, Role::Bound, (**member).clone());
+                let slot = checker.code.scope.declare_slot(name, Role::Bound, (**member).clone());
                 checker.constant(test, &Type::Bool).map(|test| (slot, test))
             };
             only.map(test).transpose()
         })?;
+        let slot = self.spec.variables[index].slot;
+        match test {
+            None => self.code.scope.interchangeable.insert(slot, list.text.clone()),
+            Some(_) => self.code.scope.interchangeable.remove(&slot),
+        };
         self.spec.variables[index].interchangeable = Some(Interchangeable { test });
         Ok(())
     }
@@ -167,20 +180,20 @@ impl<'a> Checker<'a> {
 
 /// The domain that a type implies by itself.
 fn inferred(ty: &Type, span: Span) -> Option<Domain> {
-    let literal = |values: &Value| Expr::literal(values.clone(), span);
+    let literal = |values: &Value, item: &Type| Expr::literal(values.clone(), Type::list(item.clone()), span);
     Some(match ty {
         Type::Bool => Domain::Bool,
         Type::Cell => Domain::Cell,
         Type::Dir => Domain::Dir,
         Type::Piece => Domain::Piece,
-        Type::Enum(_, variants) => Domain::Among(literal(variants)),
+        Type::Enum(_, variants) => Domain::Among(literal(variants, ty)),
         Type::Set(member) if **member == Type::Cell => Domain::Set(None),
-        Type::Set(member) if let Type::Enum(_, variants) = &**member => Domain::Set(Some(literal(variants))),
+        Type::Set(member) if let Type::Enum(_, variants) = &**member => Domain::Set(Some(literal(variants, member))),
         Type::List(item) => Domain::Array(Box::new(inferred(item, span)?), None),
         Type::Grid(_, legend) if !legend.is_empty() => {
             let symbols =
                 Value::list(legend.iter().flat_map(|(_, symbols)| symbols.as_slice().unwrap_or_default()).cloned());
-            Domain::Grid(Box::new(Domain::Among(literal(&symbols))))
+            Domain::Grid(Box::new(Domain::Among(literal(&symbols, &Type::Text))))
         }
         Type::Grid(item, _) => Domain::Grid(Box::new(inferred(item, span)?)),
         Type::Record(fields) => {

@@ -1,9 +1,9 @@
 //! Which names a body assigns. That decides whether a name stands for a place, or for a copy of what is there.
 
-use super::Checker;
 use super::assignment::REMOVERS;
 use super::binder::root;
 use crate::lang::syntax::ast::{Binder, Def, DefBody, Expr, ExprKind, Stmt, StmtKind};
+use std::collections::HashMap;
 
 /// A binder's names hide those outside it. One that ranges over a watched name is watched in its turn.
 fn bind<'n>(watched: &mut Vec<&'n str>, binders: &'n [Binder]) {
@@ -15,7 +15,13 @@ fn bind<'n>(watched: &mut Vec<&'n str>, binders: &'n [Binder]) {
     }
 }
 
-impl Checker<'_> {
+#[derive(Default)]
+pub struct Effects {
+    /// For each `def`, whether it assigns each of its parameters.
+    assigned_parameters: HashMap<String, Vec<bool>>,
+}
+
+impl Effects {
     /// Whether `body` may assign `name`: directly, through a procedure, or through a loop over it.
     pub fn assigns(&self, body: &[Stmt], name: &str) -> bool {
         self.assigns_through(&[], body, name)
@@ -29,7 +35,7 @@ impl Checker<'_> {
     }
 
     /// Records which parameters a `def` assigns, for the calls below it.
-    pub fn note_effects(&mut self, def: &Def) {
+    pub fn note(&mut self, def: &Def) {
         let body = if let DefBody::Block(block) = &def.body { &block.kind[..] } else { &[] };
         let assigned = def.parameters.iter().flatten().map(|name| self.assigns(body, &name.text)).collect();
         self.assigned_parameters.insert(def.name.text.clone(), assigned);

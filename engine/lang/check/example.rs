@@ -1,7 +1,8 @@
 //! The examples inside a spec.
 
+use super::expr::plain_text;
 use super::spec::{Claim, Example};
-use super::{Checked, Checker, fail};
+use super::{Checked, Declarations, fail};
 use crate::lang::source::Diagnostic;
 use crate::lang::syntax::ast::{self, ExampleStep};
 
@@ -13,13 +14,13 @@ const CLAIMS: [(&str, Claim); 5] = [
     ("error", Claim::Error),
 ];
 
-impl Checker<'_> {
+impl Declarations<'_> {
     pub fn example(&mut self, title: &ast::Expr, steps: &[ast::Node<ExampleStep>]) -> Checked<()> {
         let (mut settings, mut input, mut claims) = (Vec::new(), None, Vec::new());
         for step in steps {
             match &step.kind {
                 ExampleStep::Set(name, value) => {
-                    self.look_up(&name.text, name.span);
+                    self.code.scope.look_up(&name.text, name.span);
                     if !self.spec.params.contains_key(&name.text) {
                         return fail(
                             Diagnostic::error(format!("no `param` above is named `{}`", name.text))
@@ -27,10 +28,10 @@ impl Checker<'_> {
                                 .hint("`set` is for a `param`; the input's fields come from `input \"...\"`"),
                         );
                     }
-                    settings.push((name.text.clone(), self.spec.source.slice(value.span).to_owned()));
+                    settings.push((name.text.clone(), self.code.scope.sources.slice(value.span).to_owned()));
                 }
                 ExampleStep::Claim(word, text) if word.text == "input" => {
-                    if input.replace(self.plain_text(text)?).is_some() {
+                    if input.replace(plain_text(text)?).is_some() {
                         return fail(
                             Diagnostic::error("an example has one input").at(word.span).hint("begin another example"),
                         );
@@ -41,7 +42,7 @@ impl Checker<'_> {
                         let error = Diagnostic::error(format!("an example cannot say `{}`", word.text)).at(word.span);
                         return fail(error.hint("it can say set, input, output, play, shows, illegal and error"));
                     };
-                    claims.push((claim, self.plain_text(text)?, step.span));
+                    claims.push((claim, plain_text(text)?, step.span));
                 }
             }
         }
@@ -49,7 +50,7 @@ impl Checker<'_> {
             let error = Diagnostic::error("this example claims nothing").at(title.span);
             return fail(error.hint("add the expected answer, as in `output \"3\"`"));
         }
-        let example = Example { title: self.plain_text(title)?, settings, input: input.unwrap_or_default(), claims };
+        let example = Example { title: plain_text(title)?, settings, input: input.unwrap_or_default(), claims };
         self.spec.examples.push(example);
         Ok(())
     }

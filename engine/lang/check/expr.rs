@@ -1,30 +1,24 @@
 //! Expressions, other than operators and calls.
 
 use super::builtins::{Meaning, builtin};
-use super::code::{Expr, ExprKind, Fold, Op};
+use super::code::{Expr, ExprKind, Op};
 use super::conversion::conversion;
 use super::member::member;
-use super::scope::Binding;
-use super::spec::{CASE, Setup};
+use super::scope::{Binding, distinct};
+use super::spec::CASE;
 use super::types::Type;
-use super::{Checked, Checker, MAX_ERRORS, Stage, Typed, fail, signature, table};
+use super::{Checked, Checker, Nested, Stage, fail, signature, table};
 use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, TextPart};
-use crate::lang::syntax::{MAX_DEPTH, chains};
+use crate::lang::syntax::chains;
 use crate::lang::value::Value;
 use std::sync::Arc;
 
-/// The most expressions in a spec, once every use of a `def` is expanded.
-pub const MAX_SIZE: usize = 200_000;
 const MAX_TYPE_SIZE: usize = 200;
 
-impl Typed {
-    pub fn apply(op: Op, operands: impl Into<Vec<Expr>>, ty: Type, span: Span) -> Typed {
-        Typed { expr: Expr::apply(op, operands, span), ty }
-    }
-
+impl Expr {
     pub fn mismatch(&self, wanted: &str) -> Diagnostic {
-        Diagnostic::error(format!("expected {wanted}, found {}", self.ty.described())).at(self.expr.span)
+        Diagnostic::error(format!("expected {wanted}, found {}", self.ty.described())).at(self.span)
     }
 
     pub fn item(&self) -> Checked<Type> {
@@ -37,17 +31,17 @@ impl Typed {
     }
 
     /// The value as a `wanted`. A collection serves as a set, and anything that covers cells as a region.
-    pub fn coerced(self, wanted: &Type) -> Checked<Typed> {
-        let span = self.expr.span;
+    pub fn coerced(self, wanted: &Type) -> Checked<Expr> {
+        let span = self.span;
         if let Some(ty) = self.ty.unify(wanted) {
-            return Ok(Typed { expr: self.expr, ty });
+            return Ok(Expr { ty, ..self });
         }
         match (wanted, self.ty.item()) {
             _ if *wanted == Type::region() && self.ty.is_cells() => {
-                Ok(Typed::apply(Op::Region, [self.expr], wanted.clone(), span))
+                Ok(Expr::apply(Op::Region, [self], wanted.clone(), span))
             }
             (Type::Set(member), Some(item)) if let Some(item) = item.unify(member) => {
-                Ok(Typed::apply(Op::Set, [self.expr], Type::set(item), span))
+                Ok(Expr::apply(Op::Set, [self], Type::set(item), span))
             }
             _ => fail(
                 conversion(&self.ty, wanted).into_iter().fold(self.mismatch(&wanted.described()), Diagnostic::hint),
@@ -57,7 +51,7 @@ impl Typed {
 }
 
 impl<'a> Checker<'a> {
-    pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Typed> {
+    pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Expr> {
         let typed = self.nested(expr.span, |checker| checker.expr_kind(expr))?;
         if typed.ty.size(MAX_TYPE_SIZE) >= MAX_TYPE_SIZE {
             return fail(Diagnostic::error("the type of this value is nested too deeply").at(expr.span));
@@ -67,44 +61,23 @@ impl<'a> Checker<'a> {
 
     /// Counts one more level and one more expression, so that expanding `def`s cannot run away.
     pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        self.size += 1;
-        if self.errors.len() >= MAX_ERRORS {
+        if self.mistakes.is_full() {
             return Err(None);
         }
-        if self.size > MAX_SIZE || self.depth > MAX_DEPTH + MAX_DEPTH / 4 {
-            let first = std::mem::replace(&mut self.size, 2 * MAX_SIZE) < 2 * MAX_SIZE;
-            return Err(first.then(|| too_large(span)));
-        }
-        self.depth += 1;
+        self.expansion.enter(span)?;
         let result = check(self);
-        self.depth -= 1;
+        self.expansion.leave();
         result
     }
 
-    /// A second use of an expression. It counts toward the size, since copies of copies double at each level.
-    pub fn copy(&mut self, expr: &Expr) -> Expr {
-        fn size(expr: &mut Expr) -> usize {
-            let mut total = 1;
-            expr.for_each_child(&mut |child| total += size(child));
-            total
-        }
-        if self.size > MAX_SIZE {
-            self.report::<()>(fail(too_large(expr.span)));
-            return Expr::literal(Value::None, expr.span);
-        }
-        let mut copy = expr.clone();
-        self.size += size(&mut copy);
-        copy
-    }
-
     pub fn expect(&mut self, expr: &'a ast::Expr, wanted: &Type) -> Checked<Expr> {
-        Ok(self.expr(expr)?.coerced(wanted)?.expr)
+        self.expr(expr)?.coerced(wanted)
     }
 
-    fn expr_kind(&mut self, expr: &'a ast::Expr) -> Checked<Typed> {
+    fn expr_kind(&mut self, expr: &'a ast::Expr) -> Checked<Expr> {
         let span = expr.span;
         match &expr.kind {
-            Ast::Int(number) => Ok(Typed { expr: Expr::literal(Value::Int(*number), span), ty: Type::Int }),
+            Ast::Int(number) => Ok(Expr::int(*number, span)),
             Ast::Text(parts) => self.template(parts, span),
             Ast::Name(name) => self.name(name, span),
             Ast::Parens(inner) => self.expr(inner),
@@ -114,13 +87,13 @@ impl<'a> Checker<'a> {
                     && chains(earlier, operator) =>
             {
                 let (first, middle, right) = (self.expr(left)?, self.expr(middle)?, self.expr(right)?);
-                let second = middle.expr.span.to(right.expr.span);
+                let second = middle.span.to(right.span);
                 super::operator::infix("and", first, super::operator::infix(operator, middle, right, second)?, span)
             }
             Ast::Infix(operator, left, right) => {
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 // Lists are compared item by item, so order matters unless one has the same item throughout.
-                let is_even = |side: &Typed| matches!(side.expr.kind, ExprKind::Apply(Op::Copies, _));
+                let is_even = |side: &Expr| matches!(side.kind, ExprKind::Apply(Op::Copies, _));
                 if ["==", "!=", "<", "<=", ">", ">="].contains(operator) && !is_even(&left) && !is_even(&right) {
                     self.forbid_identity(&left).and_then(|()| self.forbid_identity(&right))?;
                 }
@@ -131,7 +104,8 @@ impl<'a> Checker<'a> {
                 let otherwise = self.expr(otherwise)?.coerced(&then.ty);
                 let otherwise =
                     otherwise.map_err(|error| error.map(|e| e.note("`then` and `else` must give the same type")))?;
-                Ok(Typed { expr: Expr::choice(condition, then.expr, otherwise.expr, span), ty: otherwise.ty })
+                let ty = otherwise.ty.clone();
+                Ok(Expr::choice(condition, then, otherwise, ty, span))
             }
             Ast::Member(of, name) => self.expr(of).and_then(|of| member(of, name, span)),
             Ast::Call(name, arguments) => self.call(name, arguments, span),
@@ -144,32 +118,34 @@ impl<'a> Checker<'a> {
                 let of = self.expr(of)?;
                 let start = match start {
                     Some(start) => self.expect(start, &Type::Int)?,
-                    None => Expr::literal(Value::Int(0), span),
+                    None => Expr::int(0, span),
                 };
                 let end = match end {
-                    Some(end) => offset(self.expect(end, &Type::Int)?, i64::from(*inclusive)),
-                    None => Expr::apply(Op::Count, [self.copy(&of.expr)], span),
+                    Some(end) => self.expect(end, &Type::Int)?.plus(i64::from(*inclusive)),
+                    None => self.expansion.copy(&of)?.count(span),
                 };
                 self.slice(of, start, end, span)
             }
             Ast::Record(entries) => {
-                Self::distinct(entries.iter().flat_map(|(name, _)| name))?;
+                distinct(entries.iter().flat_map(|(name, _)| name))?;
                 let (mut values, mut fields) = (Vec::new(), Vec::new());
                 for (name, value) in entries {
                     let value = self.expr(value)?;
-                    values.push(value.expr);
-                    fields.push((name.as_ref().map(|name| name.text.clone()), value.ty));
+                    fields.push((name.as_ref().map(|name| name.text.clone()), value.ty.clone()));
+                    values.push(value);
                 }
-                Ok(Typed::apply(Op::MakeRecord, values, Type::Record(Arc::new(fields)), span))
+                Ok(Expr::apply(Op::MakeRecord, values, Type::Record(Arc::new(fields)), span))
             }
             Ast::Copies(item, count) => {
                 let (item, count) = (self.expr(item)?, self.expect(count, &Type::Int)?);
-                Ok(Typed::apply(Op::Copies, [item.expr, count], Type::list(item.ty), span))
+                let ty = Type::list(item.ty.clone());
+                Ok(Expr::apply(Op::Copies, [item, count], ty, span))
             }
             Ast::List(items, binders) => self.collection(items, binders, span, Self::expr),
             Ast::Set(items, binders) => {
                 let list = self.collection(items, binders, span, Self::expr)?;
-                Ok(Typed::apply(Op::Set, [list.expr.clone()], Type::set(list.item()?), span))
+                let ty = Type::set(list.item()?);
+                Ok(Expr::apply(Op::Set, [list], ty, span))
             }
             Ast::Table(entries, binders) => {
                 let list = self.collection(entries, binders, span, |checker, (key, value)| {
@@ -177,7 +153,7 @@ impl<'a> Checker<'a> {
                 })?;
                 let Type::Record(fields) = list.item()? else { return Err(None) };
                 let ty = Type::Table(Arc::new(fields[0].1.clone()), Arc::new(fields[1].1.clone()));
-                Ok(Typed::apply(Op::MakeTable, [list.expr], ty, span))
+                Ok(Expr::apply(Op::MakeTable, [list], ty, span))
             }
         }
     }
@@ -188,35 +164,33 @@ impl<'a> Checker<'a> {
         items: &'a [T],
         binders: &'a [ast::Binder],
         span: Span,
-        check: impl Fn(&mut Self, &'a T) -> Checked<Typed>,
-    ) -> Checked<Typed> {
+        check: impl Fn(&mut Self, &'a T) -> Checked<Expr>,
+    ) -> Checked<Expr> {
         if !binders.is_empty() {
             return self.scoped(|checker| {
                 let binders = checker.binders(binders)?;
-                let item = check(checker, &items[0])?;
-                let expr = Expr::new(ExprKind::Fold(Fold::List, binders, Box::new(item.expr)), span);
-                Ok(Typed { expr, ty: Type::list(item.ty) })
+                Ok(check(checker, &items[0])?.for_each(binders, span))
             });
         }
         let (mut values, mut ty) = (Vec::new(), Type::Unknown);
         for item in items {
             let item = check(self, item)?.coerced(&ty);
             let item = item.map_err(|error| error.map(|e| e.note("all items must have the same type")))?;
-            values.push(item.expr);
-            ty = item.ty;
+            ty = item.ty.clone();
+            values.push(item);
         }
-        Ok(Typed::apply(Op::MakeList, values, Type::list(ty), span))
+        Ok(Expr::apply(Op::MakeList, values, Type::list(ty), span))
     }
 
-    fn template(&mut self, parts: &'a [TextPart], span: Span) -> Checked<Typed> {
+    fn template(&mut self, parts: &'a [TextPart], span: Span) -> Checked<Expr> {
         if let Some(text) = plain(parts) {
-            return Ok(Typed { expr: Expr::literal(Value::text(&text), span), ty: Type::Text });
+            return Ok(Expr::text(&text, span));
         }
         let part = |part: &'a TextPart| match part {
-            TextPart::Plain(text) => Ok(Expr::literal(Value::text(text), span)),
+            TextPart::Plain(text) => Ok(Expr::text(text, span)),
             TextPart::Hole(expr) => self.hole(expr),
         };
-        Ok(Typed::apply(Op::Format, parts.iter().map(part).collect::<Checked<Vec<_>>>()?, Type::Text, span))
+        Ok(Expr::apply(Op::Format, parts.iter().map(part).collect::<Checked<Vec<_>>>()?, Type::Text, span))
     }
 
     /// A hole only writes its value, so the arms of its `if` or `else` may differ in type.
@@ -226,18 +200,18 @@ impl<'a> Checker<'a> {
                 ExprKind::If(Box::new([self.expect(condition, &Type::Bool)?, self.hole(then)?, self.hole(otherwise)?]))
             }
             Ast::Infix("else", value, fallback) => ExprKind::Else(Box::new([self.hole(value)?, self.hole(fallback)?])),
-            _ => return Ok(self.expr(expr)?.expr),
+            _ => return self.expr(expr),
         };
-        Ok(Expr::new(kind, expr.span))
+        Ok(Expr::new(kind, Type::Unknown, expr.span))
     }
 
-    fn name(&mut self, name: &str, span: Span) -> Checked<Typed> {
-        let Some(binding) = self.look_up(name, span) else {
-            if self.names_board(name) {
-                let no_values = Expr::literal(Value::list([]), span);
-                return Ok(Typed::apply(Op::MakeGrid, [no_values], Type::grid(Type::Unknown), span));
+    fn name(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        let Some(binding) = self.scope.look_up(name, span) else {
+            if self.scope.names_board(name) {
+                let no_values = Expr::literal(Value::list([]), Type::list(Type::Unknown), span);
+                return Ok(Expr::apply(Op::MakeGrid, [no_values], Type::grid(Type::Unknown), span));
             }
-            let Some(builtin) = builtin(name) else { return fail(self.unknown_name(name, span)) };
+            let Some(builtin) = builtin(name) else { return fail(self.scope.unknown_name(name, span)) };
             let kind = match builtin.meaning {
                 Meaning::Value(value) => ExprKind::Literal(value()),
                 _ if name == "case" => ExprKind::Constant(CASE),
@@ -248,59 +222,49 @@ impl<'a> Checker<'a> {
                 }
             };
             let ty = signature::instantiate(builtin.signatures[0], &Type::Unknown);
-            return Ok(Typed { expr: Expr::new(kind, span), ty });
+            return Ok(Expr::new(kind, ty, span));
         };
         let mut value = match binding {
             Binding::Member { place, copy: Some(copy) } if self.stage == Stage::Rules => {
-                Typed { expr: Expr::slot(copy, span), ty: place.ty }
+                Expr::new(ExprKind::Slot(copy), place.ty, span)
             }
             // An assignment may have narrowed the variable's type since the alias was made.
-            Binding::Alias(Typed { expr: Expr { kind: ExprKind::Slot(slot), .. }, .. }) | Binding::Variable(slot) => {
-                Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() }
+            Binding::Alias(Expr { kind: ExprKind::Slot(slot), .. }) | Binding::Variable(slot) => {
+                self.scope.slot(slot, span)
             }
             Binding::Fixed(value) | Binding::Alias(value) | Binding::Member { place: value, .. } => value,
             Binding::Def(def, sight) => return self.expand_function(def, sight, &[], span),
             Binding::Broken => return Err(None),
         };
-        if self.stage != Stage::Start
-            && self.spec.start.binders.iter().any(|binder| value.expr.reads.contains(&binder.slot))
-        {
+        if self.stage != Stage::Start && self.scope.start_choices.iter().any(|slot| value.reads.contains(slot)) {
             let error = Diagnostic::error(format!("`{name}` chooses a start, so only an initial value can use it"));
             return fail(error.at(span).hint(format!("to remember it, write `state chosen = {name}`")));
         }
-        if self.stage == Stage::Setup && value.expr.reads.iter().any(|&slot| self.is_state(slot)) {
+        if self.stage == Stage::Setup && value.reads.iter().any(|&slot| self.scope.is_state(slot)) {
             let error = Diagnostic::error(format!(
                 "`{name}` differs from state to state, but this is worked out once for the case"
             ));
             return fail(error.at(span).hint("for a name that follows the state, write `def` in place of `let`"));
         }
-        value.expr.span = span;
+        value.span = span;
         Ok(value)
     }
 
-    /// Whether this is the board that `board[rows, columns]` has declared.
-    pub fn names_board(&self, name: &str) -> bool {
-        name == "board" && self.spec.setup.iter().any(|step| matches!(step, Setup::Board(_)))
-    }
-
-    pub fn is_state(&self, slot: usize) -> bool {
-        self.spec.variables.values().any(|variable| variable.slot == slot)
-    }
-
-    fn prefix(&mut self, operator: &str, operand: &'a ast::Expr, span: Span) -> Checked<Typed> {
+    fn prefix(&mut self, operator: &str, operand: &'a ast::Expr, span: Span) -> Checked<Expr> {
         if operator == "not" {
-            return Ok(Typed::apply(Op::Not, [self.expect(operand, &Type::Bool)?], Type::Bool, span));
+            return Ok(Expr::apply(Op::Not, [self.expect(operand, &Type::Bool)?], Type::Bool, span));
         }
-        match self.expr(operand)? {
-            Typed { expr, ty: ty @ (Type::Int | Type::Dir) } => Ok(Typed::apply(Op::Neg, [expr], ty, span)),
-            other => fail(other.mismatch("an int or a dir")),
+        let operand = self.expr(operand)?;
+        match operand.ty.clone() {
+            ty @ (Type::Int | Type::Dir) => Ok(Expr::apply(Op::Neg, [operand], ty, span)),
+            _ => fail(operand.mismatch("an int or a dir")),
         }
     }
 
-    fn index(&mut self, of: Typed, index: Typed, span: Span) -> Checked<Typed> {
+    fn index(&mut self, of: Expr, index: Expr, span: Span) -> Checked<Expr> {
         let (key, item) = match &of.ty {
-            Type::List(_) | Type::Text if let Some((first, last)) = index.expr.as_range() => {
-                return self.slice(of, first.clone(), offset(last.clone(), 1), span);
+            Type::List(_) | Type::Text if let Some((first, last)) = index.as_range() => {
+                return self.slice(of, first.clone(), last.clone().plus(1), span);
             }
             Type::List(item) => (Type::Int, (**item).clone()),
             Type::Text => (Type::Int, Type::Text),
@@ -326,7 +290,7 @@ impl<'a> Checker<'a> {
         };
         self.forbid_identity(&of)?;
         if index.ty.unify(&key).is_none() && index.ty.item().is_some_and(|each| each.unify(&key).is_some()) {
-            return Ok(Typed::apply(Op::Gather, [of.expr, index.expr], Type::list(item), span));
+            return Ok(Expr::apply(Op::Gather, [of, index], Type::list(item), span));
         }
         let by_cell = key == Type::Cell;
         let index = index.coerced(&key);
@@ -338,33 +302,31 @@ impl<'a> Checker<'a> {
             }
         };
         let index = index.map_err(|error| error.map(advise))?;
-        Ok(match table::parts(&of.expr) {
-            Some((values, keys)) => Typed { expr: self.entry(values, keys, index.expr, span), ty: item },
-            None => Typed::apply(Op::Index, [of.expr, index.expr], item, span),
-        })
+        match table::parts(&of) {
+            Some((values, keys)) => self.entry(values, keys, index, item, span),
+            None => Ok(Expr::apply(Op::Index, [of, index], item, span)),
+        }
     }
 
-    fn slice(&mut self, of: Typed, start: Expr, end: Expr, span: Span) -> Checked<Typed> {
+    fn slice(&mut self, of: Expr, start: Expr, end: Expr, span: Span) -> Checked<Expr> {
         if !matches!(of.ty, Type::List(_) | Type::Text) {
             return fail(of.mismatch("a list or text"));
         }
         self.forbid_identity(&of)?;
-        Ok(Typed::apply(Op::Slice, [of.expr, start, end], of.ty, span))
+        let ty = of.ty.clone();
+        Ok(Expr::apply(Op::Slice, [of, start, end], ty, span))
     }
 
-    pub fn forbid_identity(&self, list: &Typed) -> Checked<()> {
-        let ExprKind::Slot(slot) = list.expr.kind else { return Ok(()) };
-        let mut variables = self.spec.variables.iter();
-        let alike =
-            variables.find(|(_, v)| v.slot == slot && v.interchangeable.as_ref().is_some_and(|i| i.test.is_none()));
-        match alike {
-            Some((name, _)) if self.stage == Stage::Rules => {
+    pub fn forbid_identity(&self, list: &Expr) -> Checked<()> {
+        let ExprKind::Slot(slot) = list.kind else { return Ok(()) };
+        match self.scope.interchangeable.get(&slot) {
+            Some(name) if self.stage == Stage::Rules => {
                 let error = Diagnostic::error(format!(
                     "the members of `{name}` are interchangeable, so a rule cannot go by their order"
                 ));
                 fail(
                     error
-                        .at(list.expr.span)
+                        .at(list.span)
                         .hint(format!("range over them, as in `move m(x in {name})` or `all(x in {name}: ...)`"))
                         .hint(format!("to compare them with a list, write `sorted({name})`")),
                 )
@@ -372,32 +334,22 @@ impl<'a> Checker<'a> {
             _ => Ok(()),
         }
     }
-
-    /// Text with no holes.
-    pub fn plain_text(&self, expr: &ast::Expr) -> Checked<String> {
-        let text = if let Ast::Text(parts) = &expr.kind { plain(parts) } else { None };
-        text.ok_or_else(|| {
-            Some(Diagnostic::error("this text cannot have `{...}` in it").at(expr.span).hint("write `\\{` for a brace"))
-        })
-    }
-}
-
-fn too_large(span: Span) -> Diagnostic {
-    let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
-    error.hint("keep a value that is used many times in a `let`")
 }
 
 fn plain(parts: &[TextPart]) -> Option<String> {
     parts.iter().map(|part| if let TextPart::Plain(text) = part { Some(text.as_str()) } else { None }).collect()
 }
 
-pub fn offset(number: Expr, by: i64) -> Expr {
-    let span = number.span;
-    if by == 0 { number } else { Expr::apply(Op::Add, [number, Expr::literal(Value::Int(by), span)], span) }
+pub fn pair(first: Expr, second: Expr) -> Expr {
+    let span = first.span.to(second.span);
+    let ty = Type::Record(Arc::new(vec![(None, first.ty.clone()), (None, second.ty.clone())]));
+    Expr::apply(Op::MakeRecord, [first, second], ty, span)
 }
 
-pub fn pair(first: Typed, second: Typed) -> Typed {
-    let span = first.expr.span.to(second.expr.span);
-    let ty = Type::Record(Arc::new(vec![(None, first.ty), (None, second.ty)]));
-    Typed::apply(Op::MakeRecord, [first.expr, second.expr], ty, span)
+/// Text with no holes.
+pub fn plain_text(expr: &ast::Expr) -> Checked<String> {
+    let text = if let Ast::Text(parts) = &expr.kind { plain(parts) } else { None };
+    text.ok_or_else(|| {
+        Some(Diagnostic::error("this text cannot have `{...}` in it").at(expr.span).hint("write `\\{` for a brace"))
+    })
 }

@@ -1,11 +1,12 @@
 //! The `input` block, and the constants and checks that go with it.
 
 use super::binder::{MAX_BINDERS, parts_of, too_many_binders};
-use super::code::{Binder, Expr, ExprKind, Op};
-use super::scope::Binding;
+use super::code::{Binder, Expr, ExprKind};
+use super::expr::plain_text;
+use super::scope::{Binding, distinct};
 use super::spec::{Alphabet, Format, GridCells, GridFormat, Length, Setup};
 use super::types::{Legend, Type};
-use super::{Checked, Checker, Role, Stage, Typed, fail};
+use super::{Checked, Declarations, Nested, Role, Stage, fail};
 use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, FieldKind, FormatKind, Name};
 use crate::lang::value::Value;
@@ -26,17 +27,17 @@ pub fn symbol_range(first: &str, last: &str, span: Span) -> Checked<Vec<char>> {
     }
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Declarations<'a> {
     /// An expression that is the same for the whole case.
     pub fn constant(&mut self, expr: &'a ast::Expr, wanted: &Type) -> Checked<Expr> {
-        self.in_stage(Stage::Setup, |checker| checker.expect(expr, wanted))
+        self.in_stage(Stage::Setup, |checker| checker.code.expect(expr, wanted))
     }
 
     pub fn new_constant(&mut self, name: &Name, ty: Type) -> (usize, Binding<'a>) {
         let index = self.spec.constants.len();
         self.spec.constants.push((name.text.clone(), ty.clone()));
         self.boardless.extend((!self.has_board).then(|| (name.span, ty.clone())));
-        (index, Binding::Fixed(Typed { expr: Expr::new(ExprKind::Constant(index), name.span), ty }))
+        (index, Binding::Fixed(Expr::new(ExprKind::Constant(index), ty, name.span)))
     }
 
     /// `binders` are those of the `for`s around the field.
@@ -44,24 +45,24 @@ impl<'a> Checker<'a> {
         let step = match &field.kind {
             FieldKind::Check { condition, message, at } => Setup::Check {
                 binders: binders.to_vec(),
-                condition: self.expect(condition, &Type::Bool)?,
-                message: self.expect(message, &Type::Text)?,
-                at: at.as_ref().map(|at| self.expr(at).map(|at| at.expr)).transpose()?,
+                condition: self.code.expect(condition, &Type::Bool)?,
+                message: self.code.expect(message, &Type::Text)?,
+                at: at.as_ref().map(|at| self.code.expr(at)).transpose()?,
             },
             FieldKind::For(inner, fields) => {
                 return self.scoped(|checker| {
-                    let mut binders = [&binders[..], &checker.binders(inner)?].concat();
+                    let mut binders = [&binders[..], &checker.code.binders(inner)?].concat();
                     fields.iter().try_for_each(|field| checker.field(field, &mut binders))
                 });
             }
             _ if binders.len() > MAX_BINDERS => return fail(too_many_binders(field.span)),
             // A loop over the one value gives it a name for the checks that follow.
             FieldKind::Let(pattern, value) if !binders.is_empty() => {
-                let Typed { expr, ty } = self.expr(value)?;
-                let slot = self.new_slot(ty.clone());
-                binders.push(Binder { slot, source: Expr::apply(Op::MakeList, [expr], value.span), filter: None });
-                let whole = Typed { expr: Expr::slot(slot, value.span), ty };
-                return self.bind_pattern(pattern, whole, Role::Local, |_, part| Binding::Fixed(part));
+                let expr = self.code.expr(value)?;
+                let slot = self.code.scope.new_slot(expr.ty.clone());
+                binders.push(Binder { slot, source: expr.alone(value.span), filter: None });
+                let whole = self.code.scope.slot(slot, value.span);
+                return self.code.bind_pattern(pattern, whole, Role::Local, |_, part| Binding::Fixed(part));
             }
             _ if !binders.is_empty() => {
                 let error = Diagnostic::error("a `for` in the input can hold only `check` and `let`").at(field.span);
@@ -77,12 +78,12 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             FieldKind::Let(pattern, value) => {
-                let parts = self.expr(value).and_then(|whole| parts_of(pattern, whole));
-                let mut parts = self.report(parts).into_iter().flatten();
+                let parts = self.code.expr(value).and_then(|whole| parts_of(pattern, whole));
+                let mut parts = self.code.mistakes.report(parts).into_iter().flatten();
                 for name in pattern.names() {
                     let binding = parts.next().map(|part| {
-                        let (constant, binding) = self.new_constant(name, part.ty);
-                        self.spec.setup.push(Setup::Let { constant, value: part.expr });
+                        let (constant, binding) = self.new_constant(name, part.ty.clone());
+                        self.spec.setup.push(Setup::Let { constant, value: part });
                         binding
                     });
                     self.declare_global(name, Role::Constant, binding.ok_or(None));
@@ -90,7 +91,7 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             FieldKind::SkipLine => Setup::SkipLine,
-            FieldKind::Expect { text, new_line } => Setup::Expect { text: self.plain_text(text)?, new_line: *new_line },
+            FieldKind::Expect { text, new_line } => Setup::Expect { text: plain_text(text)?, new_line: *new_line },
         };
         self.spec.setup.push(step);
         Ok(())
@@ -98,19 +99,22 @@ impl<'a> Checker<'a> {
 
     fn format(&mut self, format: &'a ast::Format) -> Checked<(Format, Type)> {
         Ok(match &format.kind {
-            FormatKind::Among(values) if self.type_word(values) == Some(Type::Int) => (Format::Among(None), Type::Int),
+            FormatKind::Among(values) if self.code.scope.type_word(values) == Some(Type::Int) => {
+                (Format::Among(None), Type::Int)
+            }
             FormatKind::Among(values) => {
                 self.spelled_values(values).map(|(values, ty)| (Format::Among(Some(values)), ty))?
             }
-            FormatKind::Word(symbols) => (Format::Word(self.optional_symbols(symbols)?), Type::Text),
-            FormatKind::Letters(symbols) => (Format::Letters(self.optional_symbols(symbols)?), Type::list(Type::Text)),
+            FormatKind::Word(symbols) => (Format::Word(optional_symbols(symbols)?), Type::Text),
+            FormatKind::Letters(symbols) => (Format::Letters(optional_symbols(symbols)?), Type::list(Type::Text)),
             FormatKind::Digits(range) => {
-                (Format::Digits(self.expect(range, &Type::list(Type::Int))?), Type::list(Type::Int))
+                (Format::Digits(self.code.expect(range, &Type::list(Type::Int))?), Type::list(Type::Int))
             }
             FormatKind::Line => (Format::Line, Type::Text),
             FormatKind::Literal(text, value) => {
-                let value = self.expr(value.as_ref().unwrap_or(text))?;
-                (Format::Literal(self.plain_text(text)?, value.expr), value.ty)
+                let value = self.code.expr(value.as_ref().unwrap_or(text))?;
+                let ty = value.ty.clone();
+                (Format::Literal(plain_text(text)?, value), ty)
             }
             FormatKind::Either(choices) => {
                 let (mut formats, mut ty) = (Vec::new(), Type::Unknown);
@@ -134,7 +138,7 @@ impl<'a> Checker<'a> {
             FormatKind::List(item, length) => {
                 let (item, ty) = self.format(item)?;
                 let length = match length {
-                    ast::Length::Exactly(count) => Length::Exactly(self.expect(count, &Type::Int)?),
+                    ast::Length::Exactly(count) => Length::Exactly(self.code.expect(count, &Type::Int)?),
                     ast::Length::ToLineEnd => Length::ToLineEnd,
                     ast::Length::ToBlankLine => Length::ToBlankLine,
                     ast::Length::ToInputEnd => Length::ToInputEnd,
@@ -142,16 +146,20 @@ impl<'a> Checker<'a> {
                 (Format::List(Box::new(item), length), Type::list(ty))
             }
             FormatKind::Record(fields) => self.scoped(|checker| {
-                Self::distinct(fields.iter().flat_map(|(name, _)| name))?;
+                distinct(fields.iter().flat_map(|(name, _)| name))?;
                 let (mut formats, mut types) = (Vec::new(), Vec::new());
-                let mut before = checker.fixed_texts(fields)?;
+                let mut before = fixed_texts(fields)?;
                 for (at, (name, field)) in fields.iter().enumerate() {
                     let Some(name) = name else { continue };
-                    let ((mut format, ty), after) = (checker.format(field)?, checker.fixed_texts(&fields[at + 1..])?);
+                    let ((mut format, ty), after) = (checker.format(field)?, fixed_texts(&fields[at + 1..])?);
                     if !before.is_empty() || !after.is_empty() {
                         format = Format::Framed(std::mem::take(&mut before), Box::new(format), after);
                     }
-                    formats.push((name.text.clone(), checker.declare_slot(name, Role::Field, ty.clone()), format));
+                    formats.push((
+                        name.text.clone(),
+                        checker.code.scope.declare_slot(name, Role::Field, ty.clone()),
+                        format,
+                    ));
                     types.push((Some(name.text.clone()), ty));
                 }
                 Checked::Ok((Format::Record(formats), Type::Record(Arc::new(types))))
@@ -160,30 +168,21 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// The fixed text that these entries of a record begin with.
-    fn fixed_texts(&self, entries: &[(Option<Name>, ast::Format)]) -> Checked<Vec<String>> {
-        let texts = entries.iter().map_while(|(name, entry)| match (name, &entry.kind) {
-            (None, FormatKind::Literal(text, _)) => Some(self.plain_text(text)),
-            _ => None,
-        });
-        texts.collect()
-    }
-
     /// A collection of values that an input can spell as words.
     fn spelled_values(&mut self, values: &'a ast::Expr) -> Checked<(Expr, Type)> {
         if let ast::ExprKind::Name(word) = &values.kind
             && ["string", "str", "text", "char", "integer", "number", "bool", "grid", "list", "cell"]
                 .contains(&word.as_str())
-            && self.peek(word).is_none()
+            && self.code.scope.peek(word).is_none()
         {
             let error = Diagnostic::error(format!("`{word}` is not a format")).at(values.span);
             return fail(
                 error.hint("write `1..=100`, `int`, `word`, `line`, `[format; count]` or `grid of { wall '#', ... }`"),
             );
         }
-        let values = self.expr(values)?;
+        let values = self.code.expr(values)?;
         match values.ty.item() {
-            Some(ty @ (Type::Int | Type::Text | Type::Enum(..) | Type::Dir)) => Ok((values.expr, ty)),
+            Some(ty @ (Type::Int | Type::Text | Type::Enum(..) | Type::Dir)) => Ok((values, ty)),
             _ => fail(
                 values
                     .mismatch("the values that the input may give")
@@ -206,9 +205,9 @@ impl<'a> Checker<'a> {
                 (GridCells::Symbols(legend.clone(), alphabet), Type::Grid(Arc::new(Type::Text), legend))
             }
             ast::GridCells::Digits(range) => {
-                (GridCells::Digits(self.expect(range, &Type::list(Type::Int))?), Type::grid(Type::Int))
+                (GridCells::Digits(self.code.expect(range, &Type::list(Type::Int))?), Type::grid(Type::Int))
             }
-            ast::GridCells::Numbers(values) if self.type_word(values) == Some(Type::Int) => {
+            ast::GridCells::Numbers(values) if self.code.scope.type_word(values) == Some(Type::Int) => {
                 (GridCells::Words(Box::new(Format::Among(None))), Type::grid(Type::Int))
             }
             ast::GridCells::Numbers(values) => {
@@ -227,7 +226,7 @@ impl<'a> Checker<'a> {
             marker: None,
         };
         for (name, argument) in options {
-            let symbol = argument.as_ref().map(|text| self.plain_text(text)).transpose()?;
+            let symbol = argument.as_ref().map(|text| plain_text(text)).transpose()?;
             let (sized, symbolic) = (!grid.sizes.is_empty(), matches!(grid.cells, GridCells::Symbols(..)));
             let characters = !matches!(grid.cells, GridCells::Words(_));
             match (name.text.as_str(), symbol.map(|text| text.parse::<char>())) {
@@ -265,7 +264,7 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error(format!("the class `{}` is declared twice", name.text)).at(name.span);
                 return fail(error.hint("give one class several symbols, as in `floor '.-'`"));
             }
-            let symbols = self.symbols(symbols)?;
+            let symbols = self::symbols(symbols)?;
             legend.push((name.text.clone(), Value::list(symbols.iter().copied().map(Value::symbol))));
             all.extend(symbols);
         }
@@ -275,23 +274,32 @@ impl<'a> Checker<'a> {
             alphabet.ok_or(Diagnostic::error("a legend may have at most 128 symbols outside ASCII").at(span))?,
         ))
     }
+}
 
-    fn symbols(&self, groups: &[ast::Symbols]) -> Checked<Vec<char>> {
-        let mut all = Vec::new();
-        for ast::Symbols { first, last } in groups {
-            let text = self.plain_text(first)?;
-            match last {
-                Some(last) => all.extend(symbol_range(&text, &self.plain_text(last)?, first.span.to(last.span))?),
-                None if text.is_empty() || text.contains(char::is_control) => {
-                    return fail(Diagnostic::error("expected one or more symbols that can be seen").at(first.span));
-                }
-                None => all.extend(text.chars()),
+/// The fixed text that these entries of a record begin with.
+fn fixed_texts(entries: &[(Option<Name>, ast::Format)]) -> Checked<Vec<String>> {
+    let texts = entries.iter().map_while(|(name, entry)| match (name, &entry.kind) {
+        (None, FormatKind::Literal(text, _)) => Some(plain_text(text)),
+        _ => None,
+    });
+    texts.collect()
+}
+
+fn symbols(groups: &[ast::Symbols]) -> Checked<Vec<char>> {
+    let mut all = Vec::new();
+    for ast::Symbols { first, last } in groups {
+        let text = plain_text(first)?;
+        match last {
+            Some(last) => all.extend(symbol_range(&text, &plain_text(last)?, first.span.to(last.span))?),
+            None if text.is_empty() || text.contains(char::is_control) => {
+                return fail(Diagnostic::error("expected one or more symbols that can be seen").at(first.span));
             }
+            None => all.extend(text.chars()),
         }
-        Ok(all)
     }
+    Ok(all)
+}
 
-    fn optional_symbols(&self, groups: &[ast::Symbols]) -> Checked<Option<Vec<char>>> {
-        Ok(Some(self.symbols(groups)?).filter(|symbols| !symbols.is_empty()))
-    }
+fn optional_symbols(groups: &[ast::Symbols]) -> Checked<Option<Vec<char>>> {
+    Ok(Some(symbols(groups)?).filter(|symbols| !symbols.is_empty()))
 }

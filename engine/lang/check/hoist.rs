@@ -1,6 +1,6 @@
 //! Marks the parts of rules that are the same for a whole case, so that each is worked out once.
 
-use super::code::{Binder, Expr, ExprKind, Stmt};
+use super::code::{Expr, ExprKind};
 use super::spec::{Setup, Spec, Step};
 
 pub fn cache_constants(spec: &mut Spec) {
@@ -19,17 +19,17 @@ pub fn cache_constants(spec: &mut Spec) {
         visit(&mut rule.label);
         for step in &mut rule.steps {
             match step {
-                Step::Run(stmt) => Stmt::for_each_expr(std::slice::from_mut(stmt), visit),
-                Step::Choose(binder) => Binder::for_each_expr(std::slice::from_mut(binder), visit),
+                Step::Run(stmt) => stmt.for_each_child_mut(visit),
+                Step::Choose(binder) => binder.for_each_child_mut(visit),
                 Step::Repeat { least, most, body, .. } => {
                     [least, most].into_iter().for_each(&mut *visit);
-                    Stmt::for_each_expr(body, visit);
+                    body.iter_mut().for_each(|stmt| stmt.for_each_child_mut(visit));
                 }
             }
         }
     }
     for body in [&mut spec.before, &mut spec.after].into_iter().chain(&mut spec.draw) {
-        Stmt::for_each_expr(body, visit);
+        body.iter_mut().for_each(|stmt| stmt.for_each_child_mut(visit));
     }
     let hints = &mut spec.hints;
     let tests = [&mut spec.always, &mut hints.bounds, &mut hints.dead, &mut hints.unsolvable].into_iter().flatten();
@@ -42,8 +42,8 @@ pub fn cache_constants(spec: &mut Spec) {
 fn mark(expr: &mut Expr, count: &mut usize) {
     descend(expr, count);
     if expr.reads.is_empty() && !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Constant(_)) {
-        let inner = std::mem::replace(expr, Expr::slot(0, expr.span));
-        *expr = Expr { span: inner.span, reads: Vec::new(), kind: ExprKind::Cached(*count, Box::new(inner)) };
+        let inner = std::mem::replace(expr, Expr::none(expr.span));
+        (expr.ty, expr.kind) = (inner.ty.clone(), ExprKind::Cached(*count, Box::new(inner)));
         *count += 1;
     }
 }
@@ -52,5 +52,5 @@ fn descend(expr: &mut Expr, count: &mut usize) {
     let repeats = !expr.reads.is_empty()
         || expr.as_range().is_some()
         || matches!(expr.kind, ExprKind::Fold(..) | ExprKind::Block(..));
-    expr.for_each_child(&mut |child| if repeats { mark(child, count) } else { descend(child, count) });
+    expr.for_each_child_mut(&mut |child| if repeats { mark(child, count) } else { descend(child, count) });
 }

@@ -1,75 +1,31 @@
 //! Declarations, and what a spec must have as a whole.
 
 use super::code::Expr;
-use super::scope::{Binding, UNKNOWN};
+use super::expr::plain_text;
+use super::names::NameResolver;
+use super::scope::{Binding, Scope, distinct};
 use super::spec::{BEST, COST, Cases, MOVES, Objective, Output, Param, Setup, Spec};
 use super::types::Type;
-use super::{Checked, Checker, Report, Role, Stage, Typed, fail, hoist};
-use crate::lang::source::{Diagnostic, Source, Span};
+use super::{Checked, Checker, Declarations, Nested, Report, Role, Stage, fail, hoist};
+use crate::lang::source::{Diagnostic, Kind, Sources, Span};
 use crate::lang::syntax::ast::{self, ItemKind, Name};
 use crate::lang::value::Value;
 
-impl<'a> Checker<'a> {
-    pub fn new(source: &Source) -> Checker<'a> {
-        let spec = Spec {
-            source: source.clone(),
-            name: String::new(),
-            params: Default::default(),
-            cases: Cases::One,
-            setup: Vec::new(),
-            constants: vec![("case".to_owned(), Type::Int)],
-            wraps: [false; 3],
-            variables: Default::default(),
-            start: Default::default(),
-            before: Vec::new(),
-            moves: Default::default(),
-            after: Vec::new(),
-            always: Vec::new(),
-            goal: None,
-            objective: None,
-            move_limit: None,
-            output: None,
-            draw: None,
-            hints: Default::default(),
-            examples: Vec::new(),
-            turns_pieces: false,
-            mirrors_pieces: false,
-            slots: 0,
-            cached: 0,
-        };
-        Checker {
-            spec,
-            items: &[],
-            errors: Vec::new(),
-            warnings: Vec::new(),
-            declared: Default::default(),
-            skipped: &[],
-            lost_words: Default::default(),
-            symbols: Vec::new(),
-            scope: Vec::new(),
-            positions: Default::default(),
-            assigned_parameters: Default::default(),
-            hidden: Vec::new(),
-            slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
-            stage: Stage::Rules,
-            own_slots: None,
-            exits: Vec::new(),
-            has_board: false,
-            boardless: Vec::new(),
-            depth: 0,
-            size: 0,
-        }
+impl<'a> Declarations<'a> {
+    pub fn new(sources: &'a Sources, tree: &'a ast::Spec) -> Declarations<'a> {
+        let spec =
+            Spec { sources: sources.clone(), constants: vec![("case".to_owned(), Type::Int)], ..Spec::default() };
+        let (mistakes, effects, expansion, own_slots, enclosing) = Default::default();
+        let scope = Scope::new(sources, tree);
+        let code = Checker { scope, mistakes, effects, expansion, stage: Stage::Rules, own_slots, enclosing };
+        Declarations { code, spec, tree, has_board: false, boardless: Vec::new() }
     }
 
-    /// `mistakes` are those that the parser left out of `spec`.
-    pub fn spec(mut self, spec: &'a ast::Spec, mistakes: Vec<Diagnostic>) -> Report {
-        (self.items, self.skipped) = (&spec.items, &spec.skipped);
-        let lost = spec.skipped.iter().map(|&span| self.spec.source.slice(span));
-        self.lost_words =
-            lost.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).map(str::to_owned).collect();
+    /// `mistakes` are those that the parser left out of the tree.
+    pub fn check(mut self, mistakes: Vec<Diagnostic>) -> Report {
         let mut seen = Vec::new();
-        for item in &spec.items {
-            let (errors, sight) = (self.errors.len(), self.scope.len());
+        for item in &self.tree.items {
+            let (errors, sight) = (self.code.mistakes.errors.len(), self.code.scope.len());
             let result = match sole_word(&item.kind) {
                 Some((word, hint)) if seen.contains(&word) => {
                     fail(Diagnostic::error(format!("a spec has only one `{word}`")).at(item.span).hint(hint))
@@ -79,11 +35,9 @@ impl<'a> Checker<'a> {
                     self.item(item)
                 }
             };
-            let has_failed = self.report(result).is_none() || self.errors.len() > errors;
+            let has_failed = self.code.mistakes.report(result).is_none() || self.code.mistakes.errors.len() > errors;
             if has_failed || !mistakes.is_empty() || matches!(item.kind, ItemKind::Def(_)) {
-                self.hidden.push(sight..self.scope.len());
-                self.scoped(|checker| checker.names_in_item(item));
-                self.hidden.pop();
+                NameResolver { scope: &mut self.code.scope, mistakes: &mut self.code.mistakes }.resolve(item, sight);
             }
         }
         match mistakes.is_empty() {
@@ -91,33 +45,35 @@ impl<'a> Checker<'a> {
             false => self.drop_echoes(),
         }
         self.refuse_early_cells();
-        self.errors.extend(mistakes);
-        if !self.errors.is_empty() {
-            return Report { spec: None, diagnostics: self.errors, symbols: self.symbols };
+        self.code.mistakes.errors.extend(mistakes);
+        if !self.code.mistakes.errors.is_empty() {
+            return Report { spec: None, diagnostics: self.code.mistakes.errors, symbols: self.code.scope.symbols };
         }
-        self.warn_of_unused_names();
+        self.code.mistakes.warn_of_unused_names(&self.code.scope.symbols);
         self.note_writes();
-        self.spec.slots = self.slot_types.len();
+        self.spec.slots = self.code.scope.slot_types.len();
         hoist::cache_constants(&mut self.spec);
-        Report { spec: Some(self.spec), diagnostics: self.warnings, symbols: self.symbols }
+        Report { spec: Some(self.spec), diagnostics: self.code.mistakes.warnings, symbols: self.code.scope.symbols }
     }
 
     fn is_damaged(&self, item: &ast::Item) -> bool {
-        self.skipped.iter().any(|skipped| item.span.start <= skipped.start && skipped.start < item.span.end)
+        self.tree.skipped.iter().any(|skipped| item.span.start <= skipped.start && skipped.start < item.span.end)
     }
 
     /// Forgets the errors that may follow from the text that was left out.
     fn drop_echoes(&mut self) {
-        let damaged: Vec<Span> = self.items.iter().filter(|item| self.is_damaged(item)).map(|item| item.span).collect();
+        let damaged: Vec<Span> =
+            self.tree.items.iter().filter(|item| self.is_damaged(item)).map(|item| item.span).collect();
+        let scope = &self.code.scope;
         let is_echo = |span: Span| {
             damaged.iter().any(|item| item.range().contains(&(span.start as usize)))
-                || self.lost_words.contains(self.spec.source.slice(span))
+                || scope.lost_words.contains(scope.sources.slice(span))
         };
-        self.errors.retain(|error| error.message.starts_with(UNKNOWN) || !error.span.is_some_and(is_echo));
+        self.code.mistakes.errors.retain(|error| error.kind == Kind::UnknownName || !error.span.is_some_and(is_echo));
     }
 
     fn require_parts(&mut self) {
-        let has = |test: fn(&ItemKind) -> bool| self.items.iter().any(|item| test(&item.kind));
+        let has = |test: fn(&ItemKind) -> bool| self.tree.items.iter().any(|item| test(&item.kind));
         let parts = [
             (has(|kind| matches!(kind, ItemKind::Puzzle(_))), "a name", "begin it with `puzzle name`"),
             (
@@ -132,14 +88,14 @@ impl<'a> Checker<'a> {
                 "add one, as in `goal n == 9`",
             ),
         ];
-        let span = self.items.first().map_or(Span::default(), |item| item.span);
+        let span = self.tree.items.first().map_or(Span::default(), |item| item.span);
         for (_, part, hint) in parts.into_iter().filter(|(present, ..)| !present) {
-            self.errors.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
+            self.code.mistakes.errors.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
         }
-        let wrapping = self.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
+        let wrapping = self.tree.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
         if let (Some(item), false) = (wrapping, self.has_board) {
             let error = Diagnostic::error("the board has no size").at(item.span);
-            self.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
+            self.code.mistakes.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
         }
     }
 
@@ -149,9 +105,12 @@ impl<'a> Checker<'a> {
         let wraps = self.spec.wraps != [false; 3];
         let needs_board = |ty: &Type| *ty == Type::region() || wraps && matches!(ty, Type::Cell | Type::Piece);
         for (span, _) in self.boardless.iter().filter(|(_, ty)| self.has_board && ty.has_part(&needs_board)) {
-            let name = self.spec.source.slice(*span);
+            let name = self.code.scope.sources.slice(*span);
             let error = Diagnostic::error(format!("`{name}` holds cells, but the board has no size yet")).at(*span);
-            self.errors.push(error.hint("move it below the input's first grid, or below `board[rows, columns]`"));
+            self.code
+                .mistakes
+                .errors
+                .push(error.hint("move it below the input's first grid, or below `board[rows, columns]`"));
         }
     }
 
@@ -168,21 +127,17 @@ impl<'a> Checker<'a> {
                     ast::Cases::One => Cases::One,
                     ast::Cases::Counted => Cases::Counted,
                     ast::Cases::Each { until } => {
-                        Cases::Each { until: until.as_ref().map(|line| self.plain_text(line)).transpose()? }
+                        Cases::Each { until: until.as_ref().map(|line| plain_text(line)).transpose()? }
                     }
                 };
             }
             ItemKind::Setup(field) => self.setup(field),
             ItemKind::Enum { name, variants } => self.enumeration(name, variants),
             ItemKind::Def(def) => {
-                self.note_effects(def);
-                let sight = self.scope.len();
+                self.code.effects.note(def);
+                let sight = self.code.scope.len();
                 let binding = if self.is_damaged(item) { Binding::Broken } else { Binding::Def(def, sight) };
-                self.declare_global(
-                    &def.name,
-                    Role::Def,
-                    Self::distinct(def.parameters.iter().flatten()).map(|()| binding),
-                );
+                self.declare_global(&def.name, Role::Def, distinct(def.parameters.iter().flatten()).map(|()| binding));
             }
             ItemKind::Variable { is_piece, name, domain, initial } => {
                 let binding =
@@ -195,7 +150,7 @@ impl<'a> Checker<'a> {
             }
             ItemKind::Start { parameters, label } => self.start(parameters, label.as_ref(), item.span)?,
             ItemKind::Move { name, parameters, label, body } => {
-                let rule = self.move_rule(name, parameters, label.as_ref(), body)?;
+                let rule = self.code.move_rule(name, parameters, label.as_ref(), body)?;
                 if self.spec.moves.insert(name.text.clone(), rule).is_some() {
                     return fail(
                         Diagnostic::error(format!("there are two moves named `{}`", name.text))
@@ -204,24 +159,21 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-            ItemKind::Before(body) => {
-                let mut body = self.rule_body(&body.kind, body.span);
-                self.spec.before.append(&mut body)
-            }
-            ItemKind::After(body) => {
-                let mut body = self.rule_body(&body.kind, body.span);
-                self.spec.after.append(&mut body)
-            }
-            ItemKind::Always(test) => self.expect(test, &Type::Bool).map(|test| self.spec.always.push(test))?,
-            ItemKind::Goal(test) => self.spec.goal = Some(self.expect(test, &Type::Bool)?),
+            ItemKind::Before(body) => self.spec.before.extend(self.code.body(&body.kind, None)),
+            ItemKind::After(body) => self.spec.after.extend(self.code.body(&body.kind, None)),
+            ItemKind::Always(test) => self.code.expect(test, &Type::Bool).map(|test| self.spec.always.push(test))?,
+            ItemKind::Goal(test) => self.spec.goal = Some(self.code.expect(test, &Type::Bool)?),
             ItemKind::Objective { maximize, value } => {
-                self.spec.objective = Some(Objective { maximize: *maximize, value: self.expect(value, &Type::Int)? });
+                self.spec.objective =
+                    Some(Objective { maximize: *maximize, value: self.code.expect(value, &Type::Int)? });
             }
             ItemKind::Limit(moves) => self.spec.move_limit = Some(self.constant(moves, &Type::Int)?),
             ItemKind::Output { solved, unsolvable } => {
                 self.scoped(|checker| checker.output(solved, unsolvable.as_ref(), item.span))?
             }
-            ItemKind::Draw(body) => self.spec.draw = Some(self.in_stage(Stage::Drawing, |checker| checker.block(body))),
+            ItemKind::Draw(body) => {
+                self.spec.draw = Some(self.in_stage(Stage::Drawing, |checker| checker.code.block(body)))
+            }
             ItemKind::Board { sizes, wraps } => self.board(sizes, wraps.as_ref(), item.span)?,
             ItemKind::Hint(hint) => self.hint(hint, item.span)?,
             ItemKind::Example { title, steps } => self.example(title, steps)?,
@@ -229,9 +181,21 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// Declares a name of the whole spec. If its declaration failed, its uses stay quiet.
+    pub fn declare_global(&mut self, name: &Name, role: Role, binding: Checked<Binding<'a>>) {
+        let earlier = self.code.scope.role_of(&name.text).filter(|_| name.text != "_");
+        if let Some(role) = earlier {
+            let error = Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span);
+            self.code.mistakes.add(error.hint(format!("it already names the {role} above: choose another name")));
+        }
+        let binding = self.code.mistakes.report(binding).filter(|_| earlier.is_none()).unwrap_or(Binding::Broken);
+        self.code.scope.declare(name, role, binding);
+        self.code.scope.symbol_of(name).owner = None;
+    }
+
     fn setup(&mut self, field: &'a ast::Field) {
         let result = self.in_stage(Stage::Setup, |checker| checker.field(field, &mut Vec::new()));
-        self.report(result);
+        self.code.mistakes.report(result);
     }
 
     fn param(&mut self, name: &Name, range: Option<&'a ast::Expr>, default: &'a ast::Expr) -> Checked<Binding<'a>> {
@@ -242,41 +206,40 @@ impl<'a> Checker<'a> {
                     .hint("move it up, below `puzzle`"),
             );
         }
-        let range = range.map(|range| self.expr(range)).transpose()?;
-        let wanted = range.as_ref().map_or(Ok(Type::Unknown), Typed::item)?;
-        let default = self.expr(default)?.coerced(&wanted)?;
+        let range = range.map(|range| self.code.expr(range)).transpose()?;
+        let wanted = range.as_ref().map_or(Ok(Type::Unknown), Expr::item)?;
+        let default = self.code.expr(default)?.coerced(&wanted)?;
         if !matches!(default.ty, Type::Int | Type::Bool | Type::Text | Type::Enum(..)) {
             return fail(default.mismatch("an int, a bool, text or a variant of an enum"));
         }
-        let (constant, binding) = self.new_constant(name, default.ty);
-        self.spec
-            .params
-            .insert(name.text.clone(), Param { constant, range: range.map(|range| range.expr), default: default.expr });
+        let (constant, binding) = self.new_constant(name, default.ty.clone());
+        self.spec.params.insert(name.text.clone(), Param { constant, range, default });
         Ok(binding)
     }
 
     fn enumeration(&mut self, name: &Name, variants: &[Name]) {
-        let all = Value::list(variants.iter().map(|variant| Value::text(&variant.text)));
+        let values = Value::variants(&variants.iter().map(|variant| variant.text.as_str()).collect::<Vec<_>>());
+        let all = Value::list(values.clone());
         let ty = Type::Enum(name.text.as_str().into(), all.clone());
-        let fixed = |value, ty, name: &Name| Ok(Binding::Fixed(Typed { expr: Expr::literal(value, name.span), ty }));
+        let fixed = |value, ty, name: &Name| Ok(Binding::Fixed(Expr::literal(value, ty, name.span)));
         self.declare_global(name, Role::Enum, fixed(all, Type::list(ty.clone()), name));
-        for variant in variants {
-            self.declare_global(variant, Role::Variant, fixed(Value::text(&variant.text), ty.clone(), variant));
+        for (variant, value) in variants.iter().zip(values) {
+            self.declare_global(variant, Role::Variant, fixed(value, ty.clone(), variant));
         }
     }
 
     fn output(&mut self, solved: &'a ast::Expr, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
         for (word, slot) in [("cost", COST), ("moves", MOVES), ("best", BEST)] {
-            if self.peek(word).is_none()
-                && (slot != BEST || self.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. })))
+            if self.code.scope.peek(word).is_none()
+                && (slot != BEST || self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. })))
             {
-                let value = Typed { expr: Expr::slot(slot, span), ty: self.slot_types[slot].clone() };
-                self.declare(&Name { text: word.to_owned(), span }, Role::Solution, Binding::Fixed(value));
+                let value = self.code.scope.slot(slot, span);
+                self.code.scope.declare(&Name { text: word.to_owned(), span }, Role::Solution, Binding::Fixed(value));
             }
         }
         self.in_stage(Stage::Text, |checker| {
-            let solved = checker.expect(solved, &Type::Text)?;
-            let unsolvable = unsolvable.map(|text| checker.expect(text, &Type::Text)).transpose()?;
+            let solved = checker.code.expect(solved, &Type::Text)?;
+            let unsolvable = unsolvable.map(|text| checker.code.expect(text, &Type::Text)).transpose()?;
             checker.spec.output = Some(Output { solved, unsolvable });
             Ok(())
         })
@@ -293,6 +256,7 @@ impl<'a> Checker<'a> {
             }
             let sizes = self.sizes(sizes)?;
             self.spec.setup.push(Setup::Board(sizes));
+            self.code.scope.has_declared_board = true;
         }
         self.spec.wraps = match wraps.map(|axis| axis.as_ref().map(|axis| axis.text.as_str())) {
             None => [false; 3],

@@ -1,14 +1,15 @@
 //! Warnings: what is allowed, but is seldom what the author meant.
 
-use super::{Checker, MAX_ERRORS, Role, Symbol};
+use super::mistakes::{MAX_ERRORS, Mistakes};
+use super::scope::{Role, Scope, Symbol};
 use crate::lang::source::Diagnostic;
 use crate::lang::syntax::ast::Pattern;
 
-impl Checker<'_> {
-    pub fn warn_of_unused_names(&mut self) {
-        let unused = (0..self.symbols.len()).filter(|&at| is_unused(&self.symbols[at], &self.symbols[at + 1..]));
+impl Mistakes {
+    pub fn warn_of_unused_names(&mut self, symbols: &[Symbol]) {
+        let unused = (0..symbols.len()).filter(|&at| is_unused(&symbols[at], &symbols[at + 1..]));
         self.warnings.extend(unused.take(MAX_ERRORS).map(|at| {
-            let Symbol { name, role, span, .. } = &self.symbols[at];
+            let Symbol { name, role, span, .. } = &symbols[at];
             let hint = match role {
                 Role::Field => format!("if it is read only to get past it, name it `_{name}`"),
                 Role::Bound => format!("if that is meant, name it `_{name}`"),
@@ -18,9 +19,9 @@ impl Checker<'_> {
         }));
     }
 
-    pub fn warn_of_hiding(&mut self, pattern: &Pattern) {
+    pub fn warn_of_hiding(&mut self, pattern: &Pattern, scope: &Scope) {
         for name in pattern.names() {
-            let hides = self.peek(&name.text).is_some_and(|entry| self.symbols[entry.symbol].role == Role::State);
+            let hides = scope.role_of(&name.text) == Some(Role::State);
             let is_new = self.warnings.iter().all(|known| known.span != Some(name.span));
             if hides && is_new && self.warnings.len() < MAX_ERRORS {
                 let warning = Diagnostic::warning(format!("this `let` hides the state variable `{}`", name.text));

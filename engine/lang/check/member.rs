@@ -2,11 +2,10 @@
 
 use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
-use super::{Checked, Typed, fail};
+use super::{Checked, fail};
 use crate::lang::source::{Diagnostic, Span, listed, nearest};
 use crate::lang::syntax::ast::Name;
 use crate::lang::syntax::habit::function_for;
-use crate::lang::value::Value;
 
 /// The name, the operation and the type of each member. Of two with one name, the first counts.
 pub fn members(of: &Type) -> Vec<(String, Op, Type)> {
@@ -39,26 +38,28 @@ pub fn members(of: &Type) -> Vec<(String, Op, Type)> {
     }
 }
 
-pub(super) fn member(of: Typed, name: &Name, span: Span) -> Checked<Typed> {
-    if let (ExprKind::Literal(_), Some(ty @ Type::Enum(..))) = (&of.expr.kind, of.ty.item())
+pub(super) fn member(of: Expr, name: &Name, span: Span) -> Checked<Expr> {
+    if let (ExprKind::Literal(_), Some(ty @ Type::Enum(..))) = (&of.kind, of.ty.item())
         && let Type::Enum(owner, variants) = &ty
     {
-        let (variant, variants) = (Value::text(&name.text), variants.as_slice().unwrap_or_default());
+        let variants = variants.as_slice().unwrap_or_default();
         let all: Vec<String> = variants.iter().map(|variant| format!("`{variant}`")).collect();
         let error = Diagnostic::error(format!("`{owner}` has no variant `{}`", name.text)).at(name.span);
-        return match variants.contains(&variant) {
-            true => Ok(Typed { expr: Expr::literal(variant, span), ty }),
-            false => fail(error.hint(format!("it has {}", listed(&all, "and")))),
+        return match variants.iter().find(|variant| variant.word() == Some(&name.text)) {
+            Some(variant) => Ok(Expr::literal(variant.clone(), ty.clone(), span)),
+            None => fail(error.hint(format!("it has {}", listed(&all, "and")))),
         };
     }
     let members = members(&of.ty);
     if let Some(at) = members.iter().position(|(member, ..)| *member == name.text) {
         let (_, op, ty) = members[at].clone();
         let symbols = match &of.ty {
-            Type::Grid(_, legend) => legend.get(at).map(|(_, symbols)| Expr::literal(symbols.clone(), span)),
+            Type::Grid(_, legend) => {
+                legend.get(at).map(|(_, symbols)| Expr::literal(symbols.clone(), Type::list(Type::Text), span))
+            }
             _ => None,
         };
-        return Ok(Typed::apply(op, [of.expr].into_iter().chain(symbols).collect::<Vec<_>>(), ty, span));
+        return Ok(Expr::apply(op, [of].into_iter().chain(symbols).collect::<Vec<_>>(), ty, span));
     }
     let error = Diagnostic::error(format!("{} has no `.{}`", of.ty.described(), name.text)).at(name.span);
     let names = || members.iter().map(|(member, ..)| member.as_str());

@@ -1,4 +1,4 @@
-//! Syntax tree to checked spec, or diagnostics.
+//! Syntax tree to typed spec, or diagnostics.
 
 mod assignment;
 mod binder;
@@ -9,13 +9,15 @@ mod conversion;
 mod domain;
 mod effect;
 mod example;
-mod exit;
+mod expansion;
 mod expr;
 mod format;
 mod hoist;
 mod item;
+mod jump;
 mod lint;
 pub mod member;
+mod mistakes;
 mod names;
 mod operator;
 #[cfg(test)]
@@ -28,20 +30,21 @@ pub mod spec;
 mod statement;
 mod table;
 pub mod types;
+mod unknown;
+mod visit;
 
-use crate::lang::source::{Diagnostic, Severity, Source, Span};
-use crate::lang::syntax::{self, ast};
-use code::{Expr, Slot};
-use exit::Exit;
-use scope::Entry;
+use crate::lang::source::{Diagnostic, FileId, Severity, Source, Sources, Span};
+use crate::lang::syntax;
+use code::Slot;
+use effect::Effects;
+use expansion::Expansion;
+use jump::Enclosing;
+use mistakes::{Checked, Mistakes, fail};
+use scope::Scope;
 use spec::Spec;
-use std::collections::{HashMap, HashSet};
 use types::Type;
 
 pub use scope::{Role, Symbol};
-
-/// Checking stops after this many errors.
-const MAX_ERRORS: usize = 50;
 
 /// All that the checker found. The spec is there if no diagnostic is an error.
 pub struct Report {
@@ -51,12 +54,13 @@ pub struct Report {
 }
 
 pub fn check(source: &Source) -> Report {
-    let mut report = match syntax::parse_around_mistakes(&source.text) {
-        (Some(spec), mistakes) => Checker::new(source).spec(&spec, mistakes),
+    let sources = Sources(vec![source.clone()]);
+    let mut report = match syntax::parse_around_mistakes(&source.text, FileId::default()) {
+        (Some(tree), mistakes) => Declarations::new(&sources, &tree).check(mistakes),
         (None, diagnostics) => Report { spec: None, diagnostics, symbols: Vec::new() },
     };
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
-    report.diagnostics = report.diagnostics.into_iter().map(|diagnostic| diagnostic.within(source)).collect();
+    report.diagnostics = report.diagnostics.into_iter().map(|diagnostic| sources.quoted(diagnostic)).collect();
     report
 }
 
@@ -64,19 +68,6 @@ pub fn check(source: &Source) -> Report {
 pub fn load(source: &Source) -> Result<Spec, Vec<Diagnostic>> {
     let Report { spec, diagnostics, .. } = check(source);
     spec.ok_or_else(|| diagnostics.into_iter().filter(|found| found.severity == Severity::Error).collect())
-}
-
-/// `Err(None)` follows from a mistake that has been reported already.
-type Checked<T> = Result<T, Option<Diagnostic>>;
-
-fn fail<T>(error: Diagnostic) -> Checked<T> {
-    Err(Some(error))
-}
-
-#[derive(Clone)]
-struct Typed {
-    expr: Expr,
-    ty: Type,
 }
 
 /// What the code being checked is for, which decides what it may do.
@@ -92,57 +83,55 @@ enum Stage {
     Drawing,
 }
 
+/// Types expressions and statements. It knows the spec only through the names in scope.
 struct Checker<'a> {
-    spec: Spec,
-    items: &'a [ast::Item],
-    errors: Vec<Diagnostic>,
-    symbols: Vec<Symbol>,
-    /// The index of the symbol that is declared at each place.
-    declared: HashMap<Span, usize>,
-    /// The text that does not parse, and its words. Any of them may have been declared there.
-    skipped: &'a [Span],
-    lost_words: HashSet<String>,
-    scope: Vec<Entry<'a>>,
-    /// The positions in `scope` of the entries of each name.
-    positions: HashMap<String, Vec<usize>>,
-    /// For each `def`, whether it assigns each of its parameters.
-    assigned_parameters: HashMap<String, Vec<bool>>,
-    /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
-    hidden: Vec<std::ops::Range<usize>>,
-    slot_types: Vec<Type>,
+    scope: Scope<'a>,
+    mistakes: Mistakes,
+    effects: Effects,
+    expansion: Expansion,
     stage: Stage,
     /// Inside a function, the first of its own slots: it may assign no other.
     own_slots: Option<Slot>,
-    /// The enclosing `def` and loops, the innermost last.
-    exits: Vec<Exit>,
+    enclosing: Enclosing,
+}
+
+/// Builds the spec from its declarations, in the order written.
+struct Declarations<'a> {
+    code: Checker<'a>,
+    spec: Spec,
+    tree: &'a syntax::ast::Spec,
     has_board: bool,
     /// The constants that are declared before the board has a size.
     boardless: Vec<(Span, Type)>,
-    warnings: Vec<Diagnostic>,
-    depth: usize,
-    size: usize,
 }
 
-impl Checker<'_> {
-    /// Records a mistake, and lets checking go on.
-    fn report<T>(&mut self, result: Checked<T>) -> Option<T> {
-        let same = |a: &Diagnostic, b: &Diagnostic| a.span == b.span && a.message == b.message;
-        match result {
-            Ok(value) => return Some(value),
-            Err(Some(error))
-                if self.errors.len() < MAX_ERRORS && !self.errors.iter().any(|known| same(known, &error)) =>
-            {
-                self.errors.push(error)
-            }
-            Err(_) => {}
-        }
-        None
+/// Sets up the context in which some code is checked, and puts the outer one back.
+trait Nested<'a>: Sized {
+    fn checker(&mut self) -> &mut Checker<'a>;
+
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.checker().scope.len();
+        let result = check(self);
+        self.checker().scope.truncate(outer);
+        result
     }
 
     fn in_stage<T>(&mut self, stage: Stage, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.stage, stage);
+        let outer = std::mem::replace(&mut self.checker().stage, stage);
         let result = check(self);
-        self.stage = outer;
+        self.checker().stage = outer;
         result
+    }
+}
+
+impl<'a> Nested<'a> for Checker<'a> {
+    fn checker(&mut self) -> &mut Checker<'a> {
+        self
+    }
+}
+
+impl<'a> Nested<'a> for Declarations<'a> {
+    fn checker(&mut self) -> &mut Checker<'a> {
+        &mut self.code
     }
 }

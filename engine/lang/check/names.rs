@@ -1,85 +1,101 @@
 //! Looks up names without types, where those are not to be had: in a `def` before its use, and beyond a mistake.
 
 use super::builtins::builtin;
-use super::scope::Binding;
-use super::{Checker, MAX_ERRORS, Role, fail};
+use super::mistakes::Mistakes;
+use super::scope::{Binding, Role, Scope};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{Binder, Block, Def, DefBody, Expr, ExprKind, Item, ItemKind, Stmt, StmtKind, TextPart};
 
-impl Checker<'_> {
-    pub fn names_in_item(&mut self, item: &Item) {
+pub struct NameResolver<'r, 'a> {
+    pub scope: &'r mut Scope<'a>,
+    pub mistakes: &'r mut Mistakes,
+}
+
+impl NameResolver<'_, '_> {
+    /// `sight` is how many names were in scope before the item was checked.
+    pub fn resolve(&mut self, item: &Item, sight: usize) {
+        self.scope.hidden.push(sight..self.scope.len());
+        self.scoped(|resolver| resolver.item(item));
+        self.scope.hidden.pop();
+    }
+
+    fn scoped(&mut self, resolve: impl FnOnce(&mut Self)) {
+        let outer = self.scope.len();
+        resolve(self);
+        self.scope.truncate(outer);
+    }
+
+    fn item(&mut self, item: &Item) {
         match &item.kind {
             ItemKind::Def(Def { parameters, body, .. }) => {
-                parameters.iter().flatten().for_each(|name| self.declare(name, Role::Parameter, Binding::Broken));
+                parameters.iter().flatten().for_each(|name| self.scope.declare(name, Role::Parameter, Binding::Broken));
                 match body {
-                    DefBody::Expr(value) => self.names_in([value]),
-                    DefBody::Block(block) => self.names_in_block(block),
+                    DefBody::Expr(value) => self.exprs([value]),
+                    DefBody::Block(block) => self.block(block),
                 }
             }
             ItemKind::Move { parameters, label, body, .. } => {
-                self.names_in_binders(parameters);
-                body.kind.iter().for_each(|stmt| self.names_in_statement(stmt));
-                self.names_in(label);
+                self.binders(parameters);
+                body.kind.iter().for_each(|stmt| self.statement(stmt));
+                self.exprs(label);
             }
-            ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => self.names_in_block(body),
-            ItemKind::Always(value) | ItemKind::Goal(value) | ItemKind::Objective { value, .. } => {
-                self.names_in([value])
-            }
+            ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => self.block(body),
+            ItemKind::Always(value) | ItemKind::Goal(value) | ItemKind::Objective { value, .. } => self.exprs([value]),
             _ => {}
         }
     }
 
-    fn names_in_block(&mut self, block: &Block) {
-        self.scoped(|checker| block.kind.iter().for_each(|stmt| checker.names_in_statement(stmt)));
+    fn block(&mut self, block: &Block) {
+        self.scoped(|resolver| block.kind.iter().for_each(|stmt| resolver.statement(stmt)));
     }
 
-    fn names_in_binders(&mut self, binders: &[Binder]) {
+    fn binders(&mut self, binders: &[Binder]) {
         for binder in binders {
-            self.names_in([&binder.source]);
-            self.declare_broken(&binder.pattern, Role::Bound);
-            self.names_in(&binder.filter);
+            self.exprs([&binder.source]);
+            self.scope.declare_broken(&binder.pattern, Role::Bound);
+            self.exprs(&binder.filter);
         }
     }
 
-    fn names_in_statement(&mut self, stmt: &Stmt) {
+    fn statement(&mut self, stmt: &Stmt) {
         match &stmt.kind {
             StmtKind::Let(pattern, value) => {
-                self.names_in([value]);
-                self.declare_broken(pattern, Role::Local);
+                self.exprs([value]);
+                self.scope.declare_broken(pattern, Role::Local);
             }
             StmtKind::If { arms, otherwise } => {
-                self.names_in(arms.iter().map(|(test, _)| test));
-                arms.iter().map(|(_, arm)| arm).chain(otherwise).for_each(|arm| self.names_in_block(arm));
+                self.exprs(arms.iter().map(|(test, _)| test));
+                arms.iter().map(|(_, arm)| arm).chain(otherwise).for_each(|arm| self.block(arm));
             }
             StmtKind::While(test, body) => {
-                self.names_in([test]);
-                self.names_in_block(body);
+                self.exprs([test]);
+                self.block(body);
             }
-            StmtKind::For(binders, body) => self.scoped(|checker| {
-                checker.names_in_binders(binders);
-                checker.names_in_block(body);
+            StmtKind::For(binders, body) => self.scoped(|resolver| {
+                resolver.binders(binders);
+                resolver.block(body);
             }),
             StmtKind::Repeat(counter, range, body) => {
-                self.names_in([range]);
-                self.declare(counter, Role::Counter, Binding::Broken);
-                self.names_in_block(body);
+                self.exprs([range]);
+                self.scope.declare(counter, Role::Counter, Binding::Broken);
+                self.block(body);
             }
-            StmtKind::Choose(binders) => self.names_in_binders(binders),
+            StmtKind::Choose(binders) => self.binders(binders),
             StmtKind::Require(value) | StmtKind::Cost(value) | StmtKind::Print(value) | StmtKind::Expr(value) => {
-                self.names_in([value])
+                self.exprs([value])
             }
-            StmtKind::Return(value) => self.names_in(value),
-            StmtKind::Paint { cells, symbol, .. } => self.names_in([cells, symbol]),
-            StmtKind::Assign { targets, values, .. } => self.names_in(targets.iter().chain(values)),
+            StmtKind::Return(value) => self.exprs(value),
+            StmtKind::Paint { cells, symbol, .. } => self.exprs([cells, symbol]),
+            StmtKind::Assign { targets, values, .. } => self.exprs(targets.iter().chain(values)),
             StmtKind::Break | StmtKind::Continue => {}
         }
     }
 
-    fn names_in<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) {
-        values.into_iter().for_each(|value| self.scoped(|checker| checker.names_in_expr(value)));
+    fn exprs<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) {
+        values.into_iter().for_each(|value| self.scoped(|resolver| resolver.expr(value)));
     }
 
-    fn names_in_expr(&mut self, expr: &Expr) {
+    fn expr(&mut self, expr: &Expr) {
         let parts: Vec<&Expr> = match &expr.kind {
             ExprKind::Int(_) => Vec::new(),
             ExprKind::Name(name) => return self.require_name(name, expr.span),
@@ -95,8 +111,7 @@ impl Checker<'_> {
             }
             ExprKind::Record(entries) => entries.iter().map(|(_, value)| value).collect(),
             ExprKind::Call(name, arguments) => {
-                let is_def = self.peek(&name.text).is_some_and(|entry| self.symbols[entry.symbol].role == Role::Def);
-                if is_def || builtin(&name.text).is_none() {
+                if self.scope.role_of(&name.text) == Some(Role::Def) || builtin(&name.text).is_none() {
                     self.require_name(&name.text, name.span);
                 }
                 arguments.iter().collect()
@@ -105,28 +120,28 @@ impl Checker<'_> {
                 if builtin(&name.text).is_none() {
                     self.require_name(&name.text, name.span);
                 }
-                self.names_in_binders(binders);
+                self.binders(binders);
                 body.as_deref().into_iter().collect()
             }
             ExprKind::List(items, binders) | ExprKind::Set(items, binders) => {
-                self.names_in_binders(binders);
+                self.binders(binders);
                 items.iter().collect()
             }
             ExprKind::Table(entries, binders) => {
-                self.names_in_binders(binders);
+                self.binders(binders);
                 entries.iter().flat_map(|(key, value)| [key, value]).collect()
             }
         };
-        self.names_in(parts);
+        self.exprs(parts);
     }
 
     fn require_name(&mut self, name: &str, span: Span) {
-        if self.look_up(name, span).is_none()
+        if self.scope.look_up(name, span).is_none()
             && builtin(name).is_none()
-            && !self.names_board(name)
-            && self.errors.len() < MAX_ERRORS
+            && !self.scope.names_board(name)
+            && !self.mistakes.is_full()
         {
-            self.report::<()>(fail(self.unknown_name(name, span)));
+            self.mistakes.add(self.scope.unknown_name(name, span));
         }
     }
 }

@@ -1,28 +1,28 @@
 //! What each infix operator means for the types of its operands.
 
 use super::code::{Expr, ExprKind, Op};
-use super::expr::offset;
 use super::types::Type;
-use super::{Checked, Typed, fail, table};
+use super::{Checked, fail, table};
 use crate::lang::source::{Diagnostic, Span};
 use crate::lang::value::Value;
 
-pub fn infix(operator: &str, left: Typed, right: Typed, span: Span) -> Checked<Typed> {
-    let truth = |expr: Expr| Ok(Typed { expr: Expr { span, ..expr }, ty: Type::Bool });
-    let test = |op: Op, a: Typed, b: Typed| Expr::apply(op, [a.expr, b.expr], span);
+pub fn infix(operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+    let truth = |expr: Expr| Ok(Expr { span, ..expr });
+    let test = |op: Op, a: Expr, b: Expr| Expr::apply(op, [a, b], Type::Bool, span);
     let refusal = refusal(operator, &left, &right, span);
     match operator {
         "and" | "or" => {
-            let (a, b) = (left.coerced(&Type::Bool)?.expr, right.coerced(&Type::Bool)?.expr);
+            let (a, b) = (left.coerced(&Type::Bool)?, right.coerced(&Type::Bool)?);
             truth(if operator == "and" {
                 a.and(b)
             } else {
-                Expr::choice(a, Expr::literal(Value::Bool(true), span), b, span)
+                Expr::choice(a, Expr::truth(true, span), b, Type::Bool, span)
             })
         }
         "else" => {
             let fallback = right.coerced(&left.ty)?;
-            Ok(Typed { expr: Expr::new(ExprKind::Else(Box::new([left.expr, fallback.expr])), span), ty: fallback.ty })
+            let ty = fallback.ty.clone();
+            Ok(Expr::new(ExprKind::Else(Box::new([left, fallback])), ty, span))
         }
         "==" | "!=" | "<" | "<=" | ">" | ">=" => {
             let unordered =
@@ -61,28 +61,26 @@ pub fn infix(operator: &str, left: Typed, right: Typed, span: Span) -> Checked<T
 }
 
 /// A list of pieces as the list of their cells.
-fn as_cells(value: Typed) -> Typed {
-    let span = value.expr.span;
+fn as_cells(value: Expr) -> Expr {
+    let span = value.span;
     match value.ty.item() {
-        Some(Type::Piece) => Typed::apply(Op::Flatten, [value.expr], Type::list(Type::Cell), span),
+        Some(Type::Piece) => Expr::apply(Op::Flatten, [value], Type::list(Type::Cell), span),
         _ => value,
     }
 }
 
-fn range(first: Typed, end: Typed, inclusive: bool, span: Span) -> Checked<Typed> {
-    if let (ExprKind::Literal(Value::Text(from)), ExprKind::Literal(Value::Text(to))) =
-        (&first.expr.kind, &end.expr.kind)
-    {
+fn range(first: Expr, end: Expr, inclusive: bool, span: Span) -> Checked<Expr> {
+    if let (ExprKind::Literal(Value::Text(from)), ExprKind::Literal(Value::Text(to))) = (&first.kind, &end.kind) {
         let mut symbols = super::format::symbol_range(from, to, span)?;
         symbols.truncate(symbols.len() - usize::from(!inclusive));
         let letters = Value::list(symbols.into_iter().map(Value::symbol));
-        return Ok(Typed { expr: Expr::literal(letters, span), ty: Type::list(Type::Text) });
+        return Ok(Expr::literal(letters, Type::list(Type::Text), span));
     }
-    let ends = [first.coerced(&Type::Int)?.expr, offset(end.coerced(&Type::Int)?.expr, i64::from(inclusive) - 1)];
-    Ok(Typed::apply(Op::Range, ends, Type::list(Type::Int), span))
+    let ends = [first.coerced(&Type::Int)?, end.coerced(&Type::Int)?.plus(i64::from(inclusive) - 1)];
+    Ok(Expr::apply(Op::Range, ends, Type::list(Type::Int), span))
 }
 
-fn arithmetic(operator: &str, left: Typed, right: Typed, span: Span) -> Option<Typed> {
+fn arithmetic(operator: &str, left: Expr, right: Expr, span: Span) -> Option<Expr> {
     let spellings = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"];
     let ops = [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr];
     let op = ops[spellings.iter().position(|&spelling| spelling == operator)?];
@@ -99,17 +97,16 @@ fn arithmetic(operator: &str, left: Typed, right: Typed, span: Span) -> Option<T
                 .unify(other)
                 .filter(|_| **member != Type::Unknown || !matches!(other, Type::Set(_) | Type::List(_)));
             return Some(match (op, is_member) {
-                (Op::Add | Op::Or, Some(member)) => {
-                    Typed::apply(Op::Insert, [left.expr, right.expr], Type::set(member), span)
-                }
-                (Op::Sub, Some(member)) => Typed::apply(Op::Remove, [left.expr, right.expr], Type::set(member), span),
+                (Op::Add | Op::Or, Some(member)) => Expr::apply(Op::Insert, [left, right], Type::set(member), span),
+                (Op::Sub, Some(member)) => Expr::apply(Op::Remove, [left, right], Type::set(member), span),
                 (_, Some(member)) => {
-                    let single = Expr::apply(Op::Set, [Expr::apply(Op::MakeList, [right.expr], span)], span);
-                    Typed::apply(op, [left.expr, single], Type::set(member), span)
+                    let single = Expr::apply(Op::Set, [right.alone(span)], Type::set(member.clone()), span);
+                    Expr::apply(op, [left, single], Type::set(member), span)
                 }
                 (_, None) => {
                     let right = right.coerced(&left.ty).ok()?;
-                    Typed::apply(if op == Op::Add { Op::Or } else { op }, [left.expr, right.expr], right.ty, span)
+                    let ty = right.ty.clone();
+                    Expr::apply(if op == Op::Add { Op::Or } else { op }, [left, right], ty, span)
                 }
             });
         }
@@ -118,10 +115,10 @@ fn arithmetic(operator: &str, left: Typed, right: Typed, span: Span) -> Option<T
         }
         _ => return None,
     };
-    Some(Typed::apply(op, [left.expr, right.expr], ty, span))
+    Some(Expr::apply(op, [left, right], ty, span))
 }
 
-fn refusal(operator: &str, left: &Typed, right: &Typed, span: Span) -> Diagnostic {
+fn refusal(operator: &str, left: &Expr, right: &Expr, span: Span) -> Diagnostic {
     let message = format!("`{operator}` does not work on {} and {}", left.ty.described(), right.ty.described());
     let hint = match (operator, &left.ty, &right.ty) {
         ("in" | "not in", Type::Cell, Type::Grid(..)) => "for the cells of a grid, write `grid.cells`",

@@ -1,14 +1,14 @@
 //! Moves, starts and hints.
 
+use super::binder::many_binders;
 use super::code::{Expr, ExprKind, Op, Stmt};
-use super::exit::may_return;
+use super::jump::may_return;
 use super::scope::Binding;
 use super::spec::{COST, Keeps, Move, Patterns, Step};
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, fail};
+use super::{Checked, Checker, Declarations, Nested, Role, Stage, fail};
 use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, Hint, Name, StmtKind};
-use crate::lang::value::Value;
 
 /// Each `choose` and `repeat` is a level of recursion for whatever runs the move.
 const MAX_CHOICES: usize = 32;
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
             for (at, stmt) in body.kind.iter().enumerate() {
                 match &stmt.kind {
                     _ if Some(at) > last_choice && may_return(std::slice::from_ref(stmt)) => {
-                        steps.extend(checker.rule_body(&body.kind[at..], stmt.span).into_iter().map(Step::Run));
+                        steps.extend(checker.body(&body.kind[at..], None).into_iter().map(Step::Run));
                         break;
                     }
                     StmtKind::Choose(binders) => {
@@ -68,13 +68,14 @@ impl<'a> Checker<'a> {
         chosen: &mut Vec<&'a Name>,
     ) -> Checked<()> {
         let mut taken = Vec::new();
-        self.many_binders(binders)?;
+        many_binders(binders)?;
         for (at, binder) in binders.iter().enumerate() {
             let mut choice = self.choice(&binders[at..], rest, true)?;
             let (slot, span) = (choice.binder.slot, binder.source.span);
             let rivals = taken.iter().filter(|&&(list, _)| choice.list == Some(list));
             let differs = rivals.map(|&(_, other)| {
-                Expr::apply(Op::Eq, [Expr::slot(slot, span), Expr::slot(other, span)], span).negated()
+                Expr::apply(Op::Eq, [self.scope.slot(slot, span), self.scope.slot(other, span)], Type::Bool, span)
+                    .negated()
             });
             choice.binder.filter = differs.chain(choice.binder.filter).reduce(Expr::and);
             taken.extend(choice.list.map(|list| (list, slot)));
@@ -87,43 +88,46 @@ impl<'a> Checker<'a> {
 
     fn repeat(&mut self, counter: &Name, range: &'a ast::Expr, body: &'a ast::Block) -> Checked<Step> {
         let range = self.expr(range)?;
-        let Some((least, most)) = range.expr.as_range() else {
-            return fail(Diagnostic::error("`repeat` takes a range, such as `1..=3`").at(range.expr.span));
+        let Some((least, most)) = range.as_range() else {
+            return fail(Diagnostic::error("`repeat` takes a range, such as `1..=3`").at(range.span));
         };
-        let slot = self.declare_slot(counter, Role::Counter, Type::Int);
+        let slot = self.scope.declare_slot(counter, Role::Counter, Type::Int);
         Ok(Step::Repeat { slot, least: least.clone(), most: most.clone(), body: self.block(body) })
     }
 
     /// The author's label, or else `name(a,b)`.
-    fn label(&mut self, stated: Option<&'a ast::Expr>, name: &str, chosen: &[&Name], span: Span) -> Checked<Expr> {
+    pub fn label(&mut self, stated: Option<&'a ast::Expr>, name: &str, chosen: &[&Name], span: Span) -> Checked<Expr> {
         if let Some(stated) = stated {
             return self.in_stage(Stage::Text, |checker| checker.expect(stated, &Type::Text));
         }
-        let text = |text: &str| Expr::literal(Value::text(text), span);
+        let text = |text: &str| Expr::text(text, span);
         let mut parts = vec![text(name)];
         for (at, parameter) in chosen.iter().enumerate() {
             parts.push(text(if at == 0 { "(" } else { "," }));
-            let value = match self.peek(&parameter.text).map(|entry| entry.binding.clone()) {
-                Some(Binding::Member { place, .. }) if place.ty != Type::Piece => numbered(place.expr),
-                Some(Binding::Member { place: value, .. } | Binding::Fixed(value)) => value.expr,
-                Some(Binding::Variable(slot)) => Expr::slot(slot, span),
+            let value = match self.scope.peek(&parameter.text).map(|entry| entry.binding.clone()) {
+                Some(Binding::Member { place, .. }) if place.ty != Type::Piece => numbered(place),
+                Some(Binding::Member { place: value, .. } | Binding::Fixed(value)) => value,
+                Some(Binding::Variable(slot)) => self.scope.slot(slot, span),
                 _ => return Err(None),
             };
-            parts.push(Expr::apply(Op::Compact, [value], span));
+            parts.push(Expr::apply(Op::Compact, [value], Type::Text, span));
         }
         parts.extend((!chosen.is_empty()).then(|| text(")")));
-        Ok(Expr::apply(Op::Format, parts, span))
+        Ok(Expr::apply(Op::Format, parts, Type::Text, span))
     }
+}
 
+impl<'a> Declarations<'a> {
     /// The parameters stay in scope, for the initial values that follow.
     pub fn start(&mut self, parameters: &'a [ast::Binder], label: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
-        let binders = self.in_stage(Stage::Setup, |checker| checker.binders(parameters));
+        let binders = self.in_stage(Stage::Setup, |checker| checker.code.binders(parameters));
         if binders.is_err() {
-            parameters.iter().for_each(|binder| self.declare_broken(&binder.pattern, Role::Bound));
+            parameters.iter().for_each(|binder| self.code.scope.declare_broken(&binder.pattern, Role::Bound));
         }
         let binders = binders?;
         let chosen: Vec<&Name> = parameters.iter().flat_map(|binder| binder.pattern.names()).collect();
-        self.spec.start.label = Some(self.label(label, "start", &chosen, span)?);
+        self.spec.start.label = Some(self.code.label(label, "start", &chosen, span)?);
+        self.code.scope.start_choices = binders.iter().map(|binder| binder.slot).collect();
         self.spec.start.binders = binders;
         Ok(())
     }
@@ -131,13 +135,15 @@ impl<'a> Checker<'a> {
     pub fn hint(&mut self, hint: &'a Hint, span: Span) -> Checked<()> {
         match hint {
             Hint::Reversible => self.spec.hints.reversible = Some(span),
-            Hint::Bound(bound) => self.expect(bound, &Type::Int).map(|bound| self.spec.hints.bounds.push(bound))?,
-            Hint::Dead(test) => self.expect(test, &Type::Bool).map(|test| self.spec.hints.dead.push(test))?,
+            Hint::Bound(bound) => {
+                self.code.expect(bound, &Type::Int).map(|bound| self.spec.hints.bounds.push(bound))?
+            }
+            Hint::Dead(test) => self.code.expect(test, &Type::Bool).map(|test| self.spec.hints.dead.push(test))?,
             Hint::Unsolvable(test) => {
-                self.expect(test, &Type::Bool).map(|test| self.spec.hints.unsolvable.push(test))?
+                self.code.expect(test, &Type::Bool).map(|test| self.spec.hints.unsolvable.push(test))?
             }
             Hint::Symmetry { parameters, body } => {
-                let rule = self.move_rule(&Name { text: "symmetry".to_owned(), span }, parameters, None, body)?;
+                let rule = self.code.move_rule(&Name { text: "symmetry".to_owned(), span }, parameters, None, body)?;
                 self.spec.hints.symmetries.push(rule);
             }
             Hint::Patterns { additive, variable, any, kept } => {
@@ -180,7 +186,7 @@ impl<'a> Checker<'a> {
 fn numbered(member: Expr) -> Expr {
     match &member.kind {
         ExprKind::Apply(Op::Index, operands) if let ExprKind::Slot(list) = operands[0].kind => {
-            Expr::new(ExprKind::Number(list, Box::new(operands[1].clone())), member.span)
+            Expr::new(ExprKind::Number(list, Box::new(operands[1].clone())), Type::Int, member.span)
         }
         _ => member,
     }

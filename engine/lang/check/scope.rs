@@ -1,17 +1,14 @@
 //! Names: what each stands for, where it was declared and where it is used.
 
-use super::builtins::{BUILTINS, builtin};
-use super::code::{Expr, Slot};
+use super::binder::root;
+use super::code::{Expr, ExprKind, Slot};
 use super::types::Type;
-use super::{Checked, Checker, Typed, fail};
-use crate::lang::source::{Diagnostic, Span, nearest};
-use crate::lang::syntax::ast::{self, FieldKind, ItemKind, Name, Pattern};
-use crate::lang::syntax::habit::{advice_for, function_for};
-use std::collections::{BTreeSet, HashSet};
+use super::{Checked, fail};
+use crate::lang::source::{Diagnostic, Sources, Span};
+use crate::lang::syntax::ast::{self, ItemKind, Name, Pattern};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
-
-/// How the error for an unknown name begins. It holds whatever the types and the other mistakes are.
-pub const UNKNOWN: &str = "nothing is named";
+use std::ops::Range;
 
 /// A name that the author declared.
 #[derive(Clone, Debug)]
@@ -66,14 +63,14 @@ impl fmt::Display for Role {
 
 #[derive(Clone)]
 pub enum Binding<'a> {
-    Fixed(Typed),
+    Fixed(Expr),
     /// A state variable or a local, which may be assigned.
     Variable(Slot),
     /// Another name for a variable or a part of one.
-    Alias(Typed),
+    Alias(Expr),
     /// A member of a list of the state, and a copy of it for rules that do not assign it.
     Member {
-        place: Typed,
+        place: Expr,
         copy: Option<Slot>,
     },
     /// With the number of entries that it can see.
@@ -87,7 +84,107 @@ pub struct Entry<'a> {
     pub symbol: usize,
 }
 
-impl<'a> Checker<'a> {
+pub struct Scope<'a> {
+    pub sources: &'a Sources,
+    pub items: &'a [ast::Item],
+    pub symbols: Vec<Symbol>,
+    /// The index of the symbol that is declared at each place.
+    declared: HashMap<Span, usize>,
+    entries: Vec<Entry<'a>>,
+    /// The positions in `entries` of each name.
+    positions: HashMap<String, Vec<usize>>,
+    /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
+    pub hidden: Vec<Range<usize>>,
+    /// The words of the text that does not parse. Any of them may have been declared there.
+    pub lost_words: HashSet<&'a str>,
+    pub slot_types: Vec<Type>,
+    /// The slots of the state variables, and of the parameters of `start`.
+    pub state: Vec<Slot>,
+    pub start_choices: Vec<Slot>,
+    /// The names of the lists whose members are all interchangeable, by slot.
+    pub interchangeable: HashMap<Slot, String>,
+    /// Whether `board[rows, columns]` has made `board` a name.
+    pub has_declared_board: bool,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(sources: &'a Sources, tree: &'a ast::Spec) -> Scope<'a> {
+        let lost = tree.skipped.iter().map(|&span| sources.slice(span));
+        Scope {
+            sources,
+            items: &tree.items,
+            symbols: Vec::new(),
+            declared: HashMap::new(),
+            entries: Vec::new(),
+            positions: HashMap::new(),
+            hidden: Vec::new(),
+            lost_words: lost.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect(),
+            slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
+            state: Vec::new(),
+            start_choices: Vec::new(),
+            interchangeable: HashMap::new(),
+            has_declared_board: false,
+        }
+    }
+
+    /// How many names are in scope.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Ends the scope of all but the first so many.
+    pub fn truncate(&mut self, length: usize) {
+        for entry in self.entries.drain(length..) {
+            self.positions.get_mut(&self.symbols[entry.symbol].name).and_then(Vec::pop);
+        }
+    }
+
+    /// A read of the slot, with the type that it is known to have by now.
+    pub fn slot(&self, slot: Slot, span: Span) -> Expr {
+        Expr::new(ExprKind::Slot(slot), self.slot_types[slot].clone(), span)
+    }
+
+    pub fn is_state(&self, slot: Slot) -> bool {
+        self.state.contains(&slot)
+    }
+
+    pub fn names_board(&self, name: &str) -> bool {
+        name == "board" && self.has_declared_board
+    }
+
+    pub fn symbol_of(&mut self, declaration: &Name) -> &mut Symbol {
+        &mut self.symbols[self.declared[&declaration.span]]
+    }
+
+    pub fn role_of(&self, name: &str) -> Option<Role> {
+        self.peek(name).map(|entry| self.symbols[entry.symbol].role)
+    }
+
+    /// The symbols that can be named here, the latest first.
+    pub fn in_sight(&self) -> impl Iterator<Item = &Symbol> {
+        (0..self.len()).rev().filter(|&at| self.is_visible(at)).map(|at| &self.symbols[self.entries[at].symbol])
+    }
+
+    /// The variables whose type is not wholly known yet, as after `let best = none`.
+    pub fn untyped_variables(&self) -> impl Iterator<Item = &str> {
+        let is_open =
+            |entry: &&Entry| matches!(entry.binding, Binding::Variable(slot) if !self.slot_types[slot].is_known());
+        self.entries.iter().filter(is_open).map(|entry| self.symbols[entry.symbol].name.as_str())
+    }
+
+    /// Whether the expression names a variable, or a part of one.
+    pub fn is_place(&self, expr: &ast::Expr) -> bool {
+        let binding = root(expr).and_then(|name| self.peek(name)).map(|entry| &entry.binding);
+        matches!(binding, Some(Binding::Variable(_) | Binding::Alias(_) | Binding::Member { .. }))
+    }
+
+    /// The type that a bare `bool`, `cell` and the like names, unless the author has taken the word.
+    pub fn type_word(&self, expr: &ast::Expr) -> Option<Type> {
+        let ast::ExprKind::Name(word) = &expr.kind else { return None };
+        let types = [Type::Int, Type::Bool, Type::Cell, Type::Dir, Type::Piece, Type::region()];
+        types.into_iter().find(|ty| ty.to_string() == *word && self.peek(word).is_none())
+    }
+
     pub fn new_slot(&mut self, ty: Type) -> Slot {
         self.slot_types.push(ty);
         self.slot_types.len() - 1
@@ -112,53 +209,19 @@ impl<'a> Checker<'a> {
             self.symbols.len() - 1
         });
         self.symbols[symbol].ty = self.symbols[symbol].ty.take().or(ty);
-        self.positions.entry(name.text.clone()).or_default().push(self.scope.len());
-        self.scope.push(Entry { binding, symbol });
-    }
-
-    /// Declares a name of the whole spec. If its declaration failed, its uses stay quiet.
-    pub fn declare_global(&mut self, name: &Name, role: Role, binding: Checked<Binding<'a>>) {
-        let earlier =
-            self.peek(&name.text).filter(|_| name.text != "_").map(|earlier| self.symbols[earlier.symbol].role);
-        if let Some(role) = earlier {
-            let error = Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span);
-            self.report::<()>(fail(error.hint(format!("it already names the {role} above: choose another name"))));
-        }
-        let binding = self.report(binding).filter(|_| earlier.is_none()).unwrap_or(Binding::Broken);
-        self.declare(name, role, binding);
-        self.symbols[self.declared[&name.span]].owner = None;
+        self.positions.entry(name.text.clone()).or_default().push(self.entries.len());
+        self.entries.push(Entry { binding, symbol });
     }
 
     pub fn declare_broken(&mut self, pattern: &Pattern, role: Role) {
         pattern.names().iter().for_each(|name| self.declare(name, role, Binding::Broken));
     }
 
-    /// Refuses a list in which a name stands twice.
-    pub fn distinct<'n>(names: impl IntoIterator<Item = &'n Name>) -> Checked<()> {
-        let mut seen = HashSet::new();
-        match names.into_iter().find(|name| name.text != "_" && !seen.insert(&name.text)) {
-            Some(name) => {
-                let error = Diagnostic::error(format!("`{}` stands twice here", name.text)).at(name.span);
-                fail(error.hint("give each its own name"))
-            }
-            None => Ok(()),
-        }
-    }
-
     /// Gives a name to a new slot that cannot be assigned.
     pub fn declare_slot(&mut self, name: &Name, role: Role, ty: Type) -> Slot {
-        let slot = self.new_slot(ty.clone());
-        self.declare(name, role, Binding::Fixed(Typed { expr: Expr::slot(slot, name.span), ty }));
+        let slot = self.new_slot(ty);
+        self.declare(name, role, Binding::Fixed(self.slot(slot, name.span)));
         slot
-    }
-
-    pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scope.len();
-        let result = check(self);
-        for entry in self.scope.drain(outer..) {
-            self.positions.get_mut(&self.symbols[entry.symbol].name).and_then(Vec::pop);
-        }
-        result
     }
 
     fn is_visible(&self, position: usize) -> bool {
@@ -166,7 +229,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn peek(&self, name: &str) -> Option<&Entry<'a>> {
-        self.positions.get(name)?.iter().rfind(|&&at| self.is_visible(at)).map(|&at| &self.scope[at])
+        self.positions.get(name)?.iter().rfind(|&&at| self.is_visible(at)).map(|&at| &self.entries[at])
     }
 
     pub fn look_up(&mut self, name: &str, span: Span) -> Option<Binding<'a>> {
@@ -176,73 +239,16 @@ impl<'a> Checker<'a> {
         self.symbols[symbol].uses.insert(span);
         Some(binding)
     }
-
-    pub fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::error(format!("{UNKNOWN} `{name}`")).at(span);
-        error.hint(self.advice_on(name, span))
-    }
-
-    fn advice_on(&self, name: &str, span: Span) -> String {
-        let has_class =
-            |ty: &Type| matches!(ty, Type::Grid(_, legend) if legend.iter().any(|(class, _)| class == name));
-        let is_here = |owner: Span| owner.start <= span.start && span.end <= owner.end;
-        let after = self.spec.source.text[span.end as usize..].trim_start_matches(' ');
-        let before = self.spec.source.text[..span.start as usize].trim_end_matches(' ');
-        let visible = (0..self.scope.len()).rev().filter(|&at| self.is_visible(at));
-        let own = visible.map(|at| self.symbols[self.scope[at].symbol].name.as_str());
-        let misspelt = nearest(name, own.chain(BUILTINS.iter().map(|builtin| builtin.name)));
-        let mut locals = self.symbols.iter().filter(|symbol| symbol.name == name && symbol.span.start < span.start);
-        if let Some(item) = self.items.iter().find(|item| declares(item, name)) {
-            match &item.kind {
-                ItemKind::Move { .. } => "that is a move: put what moves share in a `def`",
-                ItemKind::Def(_) if is_here(item.span) => {
-                    "a `def` cannot use itself: write a loop in place of recursion"
-                }
-                ItemKind::Input { .. } if is_here(item.span) => {
-                    "the input is read from the top: move that field above this line"
-                }
-                _ if is_here(item.span) => "a declaration cannot use the name that it declares",
-                _ => "it is declared further down: move that declaration above this one",
-            }
-            .to_owned()
-        } else if let Some((grid, _)) = self.spec.constants.iter().find(|(_, ty)| has_class(ty)) {
-            format!("for the cells of that class, write `{grid}.{name}`")
-        } else if locals.any(|local| local.owner.is_some_and(is_here) && local.role == Role::Local) {
-            format!("a `let` lasts until the `}}` of its block: write `let {name} = ...` before that block")
-        } else if name == "cost" && after.starts_with(['=', '+']) && !after.starts_with("==") {
-            "a move states its cost with no `=`, as in `cost 3`".to_owned()
-        } else if ["cost", "moves"].contains(&name) && before.ends_with("minimize") {
-            "remove this line: a search finds the least cost by itself".to_owned()
-        } else if let Some(advice) = advice_for(name, after.starts_with('(')) {
-            advice.to_owned()
-        } else if let Some(meant) = function_for(name).filter(|meant| builtin(meant).is_some()).or(misspelt) {
-            format!("did you mean `{meant}`?")
-        } else if after.starts_with('=') && !after.starts_with("==") {
-            format!(
-                "write `let {name} = ...` for a new name here, or declare `state {name}: ...` to keep it between moves"
-            )
-        } else if after.starts_with("in ") && before.ends_with('(') {
-            format!("`{name} in values` gives a new name only with a `where` or a `:` after it")
-        } else {
-            "declare it above, with `let`, `state` or `def`, or as a parameter or a field of the input".to_owned()
-        }
-    }
 }
 
-fn declares(item: &ast::Item, wanted: &str) -> bool {
-    let is_field = |field: &ast::Field| match &field.kind {
-        FieldKind::Let(pattern, _) => pattern.names().iter().any(|name| name.text == wanted),
-        FieldKind::Read { name, .. } => name.text == wanted,
-        _ => false,
-    };
-    match &item.kind {
-        ItemKind::Def(ast::Def { name, .. })
-        | ItemKind::Variable { name, .. }
-        | ItemKind::Param { name, .. }
-        | ItemKind::Move { name, .. } => name.text == wanted,
-        ItemKind::Enum { name, variants } => variants.iter().chain([name]).any(|name| name.text == wanted),
-        ItemKind::Setup(field) => is_field(field),
-        ItemKind::Input { fields, .. } => fields.iter().any(is_field),
-        _ => false,
+/// Refuses a list in which a name stands twice.
+pub fn distinct<'n>(names: impl IntoIterator<Item = &'n Name>) -> Checked<()> {
+    let mut seen = HashSet::new();
+    match names.into_iter().find(|name| name.text != "_" && !seen.insert(&name.text)) {
+        Some(name) => {
+            let error = Diagnostic::error(format!("`{}` stands twice here", name.text)).at(name.span);
+            fail(error.hint("give each its own name"))
+        }
+        None => Ok(()),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::code::{Binder, Expr, Slot, Stmt};
 use super::types::{Legend, Type};
-use crate::lang::source::{Source, Span};
+use crate::lang::source::{Sources, Span};
 use crate::lang::value::Value;
 use indexmap::IndexMap;
 use std::sync::Arc;
@@ -16,9 +16,9 @@ pub const MOVES: Slot = 1;
 /// In the output, the best value found.
 pub const BEST: Slot = 2;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Spec {
-    pub source: Source,
+    pub sources: Sources,
     pub name: String,
     pub params: IndexMap<String, Param>,
     pub cases: Cases,
@@ -40,9 +40,7 @@ pub struct Spec {
     pub draw: Option<Vec<Stmt>>,
     pub hints: Hints,
     pub examples: Vec<Example>,
-    /// Whether some rule turns or mirrors a piece, so that a state must record which way it lies.
-    pub turns_pieces: bool,
-    pub mirrors_pieces: bool,
+
     pub slots: usize,
     pub cached: usize,
 }
@@ -54,8 +52,9 @@ pub struct Param {
     pub default: Expr,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub enum Cases {
+    #[default]
     One,
     /// Until the input ends or, if there is one, this line.
     Each {

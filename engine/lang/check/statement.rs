@@ -1,10 +1,11 @@
 //! Statements.
 
-use super::code::{Color, Expr, Slot, Stmt};
-use super::expr::MAX_SIZE;
-use super::scope::{Binding, Entry};
+use super::binder::many_binders;
+use super::code::{Color, Expr, Jump, Slot, Stmt};
+use super::expansion::MAX_SIZE;
+use super::scope::Binding;
 use super::types::Type;
-use super::{Checked, Checker, Role, Stage, Typed, fail};
+use super::{Checked, Checker, Nested, Role, Stage, fail};
 use crate::lang::source::{Diagnostic, Span, nearest};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Name, Pattern, StmtKind};
 
@@ -22,25 +23,24 @@ impl<'a> Checker<'a> {
     }
 
     pub fn statements(&mut self, body: &'a [ast::Stmt], out: &mut Vec<Stmt>) {
-        let mut guard = None;
         for stmt in body {
-            let first = out.len();
             let result = self.nested(stmt.span, |checker| checker.statement(stmt, out));
-            if let (None, StmtKind::Let(pattern, _)) = (self.report(result), &stmt.kind) {
-                self.declare_broken(pattern, Role::Local);
+            if let (None, StmtKind::Let(pattern, _)) = (self.mistakes.report(result), &stmt.kind) {
+                self.scope.declare_broken(pattern, Role::Local);
             }
-            if let Some(flag) = guard {
-                let guarded = out.split_off(first);
-                out.push(Stmt::If(Expr::slot(flag, stmt.span), Vec::new(), guarded));
-            }
-            guard = guard.or(self.flag_set_by(stmt));
         }
     }
 
-    pub fn stored(&mut self, value: Typed, out: &mut Vec<Stmt>) -> Slot {
-        let slot = self.new_slot(value.ty);
-        out.push(Stmt::Let(slot, value.expr));
+    pub fn stored(&mut self, value: Expr, out: &mut Vec<Stmt>) -> Slot {
+        let slot = self.scope.new_slot(value.ty.clone());
+        out.push(Stmt::Let(slot, value));
         slot
+    }
+
+    /// Works the value out now, and gives a read of it.
+    pub fn kept(&mut self, value: Expr, out: &mut Vec<Stmt>) -> Expr {
+        let (span, slot) = (value.span, self.stored(value, out));
+        self.scope.slot(slot, span)
     }
 
     fn allow(&self, word: &str, stage: Stage, span: Span) -> Checked<()> {
@@ -65,9 +65,9 @@ impl<'a> Checker<'a> {
         let checked = match &stmt.kind {
             StmtKind::Let(pattern, value) => {
                 let mut whole = self.taken(value, out)?;
-                self.warn_of_hiding(pattern);
+                self.mistakes.warn_of_hiding(pattern, &self.scope);
                 if let Pattern::Tuple(_) = pattern {
-                    whole.expr = Expr::slot(self.stored(whole.clone(), out), value.span);
+                    whole = self.kept(whole, out);
                 }
                 return self.bind_pattern(pattern, whole, Role::Local, |checker, part| {
                     Binding::Variable(checker.stored(part, out))
@@ -83,16 +83,16 @@ impl<'a> Checker<'a> {
             }
             StmtKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref())?,
             StmtKind::While(condition, body) => {
-                self.rehearse(body, |checker| drop(checker.while_loop(condition, body, &mut Vec::new())));
-                self.while_loop(condition, body, out)?
+                self.rehearse(body, |checker| drop(checker.while_loop(condition, body)));
+                self.while_loop(condition, body)?
             }
             StmtKind::For(binders, body) => {
-                self.rehearse(body, |checker| drop(checker.for_loop(binders, body, &mut Vec::new())));
-                self.scoped(|checker| checker.for_loop(binders, body, out))?
+                self.rehearse(body, |checker| drop(checker.for_loop(binders, body)));
+                self.scoped(|checker| checker.for_loop(binders, body))?
             }
-            StmtKind::Break => return self.leave_loop("break", span, out),
-            StmtKind::Continue => return self.leave_loop("continue", span, out),
-            StmtKind::Return(value) => return self.leave_def(value.as_ref(), span, out),
+            StmtKind::Break => self.leave_loop("break", Jump::Break, span)?,
+            StmtKind::Continue => self.leave_loop("continue", Jump::Continue, span)?,
+            StmtKind::Return(value) => self.leave_body(value.as_ref(), span, out)?,
             StmtKind::Repeat(..) | StmtKind::Choose(_) => {
                 let error = Diagnostic::error("`choose` and `repeat` belong directly in a move's body").at(span);
                 return fail(error.hint(
@@ -105,15 +105,11 @@ impl<'a> Checker<'a> {
                 if !cells.ty.is_cells() {
                     return fail(cells.mismatch("a cell, piece, region or list of them"));
                 }
-                Stmt::Paint {
-                    cells: cells.expr,
-                    symbol: self.expr(symbol)?.expr,
-                    color: color.as_ref().map(self::color).transpose()?,
-                }
+                Stmt::Paint { cells, symbol: self.expr(symbol)?, color: color.as_ref().map(self::color).transpose()? }
             }
             StmtKind::Print(line) => {
                 self.allow("print", Stage::Drawing, span)?;
-                Stmt::Print(self.expr(line)?.expr)
+                Stmt::Print(self.expr(line)?)
             }
             StmtKind::Assign { targets, operator, values } => {
                 return self.assignment(targets, *operator, values, span, out);
@@ -122,7 +118,9 @@ impl<'a> Checker<'a> {
                 return self.procedure(name, arguments, span, out);
             }
             StmtKind::Expr(value) => match &value.kind {
-                Ast::Name(text) if matches!(self.peek(text).map(|entry| &entry.binding), Some(Binding::Def(..))) => {
+                Ast::Name(text)
+                    if matches!(self.scope.peek(text).map(|entry| &entry.binding), Some(Binding::Def(..))) =>
+                {
                     return self.procedure(&Name { text: text.clone(), span }, &[], span, out);
                 }
                 Ast::Infix("==", ..) => {
@@ -138,7 +136,7 @@ impl<'a> Checker<'a> {
 
     fn branch(&mut self, arms: &'a [(ast::Expr, ast::Block)], otherwise: Option<&'a ast::Block>) -> Checked<Stmt> {
         let condition = self.expect(&arms[0].0, &Type::Bool);
-        let (condition, then) = (self.report(condition), self.block(&arms[0].1));
+        let (condition, then) = (self.mistakes.report(condition), self.block(&arms[0].1));
         let rest = match arms.get(1) {
             Some((next, _)) => vec![self.nested(next.span, |checker| checker.branch(&arms[1..], otherwise))?],
             None => otherwise.map(|block| self.block(block)).unwrap_or_default(),
@@ -149,38 +147,30 @@ impl<'a> Checker<'a> {
     /// A loop that assigns `let best = none` or `let seen = []` tells their types only as it goes, so it is
     /// checked once for those alone.
     fn rehearse(&mut self, body: &ast::Block, check: impl FnOnce(&mut Self)) {
-        let is_open = |entry: &Entry| {
-            matches!(entry.binding, Binding::Variable(slot) if !self.slot_types[slot].is_known())
-                && self.assigns(&body.kind, &self.symbols[entry.symbol].name)
-        };
-        if self.scope.iter().any(is_open) {
-            let (errors, size) = (self.errors.len(), self.size);
+        if self.scope.untyped_variables().any(|name| self.effects.assigns(&body.kind, name)) {
+            let (errors, size) = (self.mistakes.errors.len(), self.expansion.size);
             self.scoped(check);
             // Running out of room is reported once only.
-            if self.size - size < MAX_SIZE {
-                self.errors.truncate(errors);
+            if self.expansion.size - size < MAX_SIZE {
+                self.mistakes.errors.truncate(errors);
             }
         }
     }
 
-    fn while_loop(&mut self, condition: &'a ast::Expr, body: &'a ast::Block, out: &mut Vec<Stmt>) -> Checked<Stmt> {
+    fn while_loop(&mut self, condition: &'a ast::Expr, body: &'a ast::Block) -> Checked<Stmt> {
         let condition = self.expect(condition, &Type::Bool);
-        let (goes_on, body) = self.loop_body(body, out);
-        Ok(Stmt::While(goes_on.into_iter().chain([condition?]).reduce(Expr::and).ok_or(None)?, body))
+        let body = self.loop_body(body);
+        Ok(Stmt::While(condition?, body))
     }
 
-    fn for_loop(&mut self, binders: &'a [ast::Binder], body: &'a ast::Block, out: &mut Vec<Stmt>) -> Checked<Stmt> {
-        self.many_binders(binders)?;
+    fn for_loop(&mut self, binders: &'a [ast::Binder], body: &'a ast::Block) -> Checked<Stmt> {
+        many_binders(binders)?;
         let mut checked = Vec::new();
         for at in 0..binders.len() {
             // A loop's member is read where it stands, so it needs no copy.
             checked.push(self.choice(&binders[at..], &body.kind, false)?.binder);
         }
-        let (goes_on, body) = self.loop_body(body, out);
-        for binder in &mut checked {
-            binder.filter = goes_on.clone().into_iter().chain(binder.filter.take()).reduce(Expr::and);
-        }
-        Ok(Stmt::For(checked, body))
+        Ok(Stmt::For(checked, self.loop_body(body)))
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
-use super::{Checked, Checker, Typed, fail};
-use crate::lang::source::{Diagnostic, Span};
-use crate::lang::value::Value;
+use super::{Checked, Checker};
+use crate::lang::source::Span;
 
 /// The list of the values and the list of the keys, if this is a table of the state.
 pub fn parts(table: &Expr) -> Option<(&Expr, &Expr)> {
@@ -12,10 +11,10 @@ pub fn parts(table: &Expr) -> Option<(&Expr, &Expr)> {
 }
 
 /// What a loop over the collection meets, without building a table to get at its keys.
-pub fn looped(collection: Typed) -> Typed {
-    match (parts(&collection.expr), &collection.ty) {
+pub fn looped(collection: Expr) -> Expr {
+    match (parts(&collection), &collection.ty) {
         (Some((_, keys)), Type::Table(key, _)) => {
-            Typed { expr: Expr { span: collection.expr.span, ..keys.clone() }, ty: Type::List(key.clone()) }
+            Expr { span: collection.span, ty: Type::List(key.clone()), ..keys.clone() }
         }
         _ => collection,
     }
@@ -34,31 +33,18 @@ pub fn unguarded(place: Expr) -> Expr {
 
 impl Checker<'_> {
     /// The values of a table, in the order of its keys.
-    pub fn values_of(&mut self, table: Expr, span: Span) -> Expr {
-        match parts(&table) {
+    pub fn values_of(&mut self, table: Expr, value: &Type, span: Span) -> Checked<Expr> {
+        Ok(match parts(&table) {
             Some((values, _)) => Expr { span, ..values.clone() },
-            None => Expr::apply(Op::Gather, [self.copy(&table), table], span),
-        }
+            None => Expr::apply(Op::Gather, [self.expansion.copy(&table)?, table], Type::list(value.clone()), span),
+        })
     }
 
-    /// The keys that a variable has for good, given its initial value.
-    pub fn fixed_keys(&mut self, initial: &Expr) -> Checked<Expr> {
-        if !initial.reads.is_empty() {
-            let error = Diagnostic::error("a table in the state must start the same way in every start");
-            return fail(error.at(initial.span).hint("work it out from the input and from `let`s alone"));
-        }
-        let span = initial.span;
-        let constant = self.spec.constants.len();
-        self.spec.constants.push(("keys".to_owned(), Type::list(Type::Unknown)));
-        let value = Expr::apply(Op::List, [self.copy(initial)], span);
-        self.spec.setup.push(super::spec::Setup::Let { constant, value });
-        Ok(Expr::new(ExprKind::Constant(constant), span))
-    }
-
-    pub fn entry(&mut self, values: &Expr, keys: &Expr, key: Expr, span: Span) -> Expr {
+    pub fn entry(&mut self, values: &Expr, keys: &Expr, key: Expr, ty: Type, span: Span) -> Checked<Expr> {
         let [values, keys] = [values, keys].map(|part| Expr { span, ..part.clone() });
-        let is_there = Expr::apply(Op::In, [self.copy(&key), keys.clone()], span);
-        let entry = Expr::apply(Op::Index, [values, Expr::apply(Op::Find, [keys, key], span)], span);
-        Expr::choice(is_there, entry, Expr::literal(Value::None, span), span)
+        let is_there = Expr::apply(Op::In, [self.expansion.copy(&key)?, keys.clone()], Type::Bool, span);
+        let position = Expr::apply(Op::Find, [keys, key], Type::Int, span);
+        let entry = Expr::apply(Op::Index, [values, position], ty.clone(), span);
+        Ok(Expr::choice(is_there, entry, Expr::none(span), ty, span))
     }
 }

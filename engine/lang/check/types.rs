@@ -107,6 +107,26 @@ impl Type {
         })
     }
 
+    /// Whether the value has this type, as far as its first items show.
+    pub fn admits(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Type::Unknown, _) | (_, Value::None) => true,
+            (Type::List(item), Value::List(items)) | (Type::Set(item), Value::Set(items)) => {
+                items.first().is_none_or(|first| item.admits(first))
+            }
+            (Type::Set(member), Value::Region(_)) => matches!(**member, Type::Cell | Type::Unknown),
+            (Type::Record(types), Value::Record(fields)) => {
+                types.iter().zip(fields.iter()).all(|((_, ty), field)| ty.admits(field))
+            }
+            (Type::Int, Value::Int(_)) | (Type::Bool, Value::Bool(_)) | (Type::Text, Value::Text(_)) => true,
+            (Type::Cell, Value::Cell(_)) | (Type::Dir, Value::Dir(_)) | (Type::Piece, Value::Piece(_)) => true,
+            (Type::Enum(..), Value::Variant(_))
+            | (Type::Grid(..), Value::Grid(_))
+            | (Type::Table(..), Value::Table(_)) => true,
+            _ => false,
+        }
+    }
+
     /// With its article: `an int`, `a list of cell`.
     pub fn described(&self) -> String {
         let name = self.to_string();

@@ -22,10 +22,12 @@ impl Machine<'_> {
     }
 
     pub fn eval(&mut self, expr: &Expr) -> Evaluated {
-        match self.ready(expr) {
-            Some(value) => Ok(value.clone()),
-            None => self.work_out(expr).map_err(|halt| halt.map_fault(|fault| fault.at(expr.span))),
-        }
+        let value = match self.ready(expr) {
+            Some(value) => value.clone(),
+            None => self.work_out(expr).map_err(|halt| halt.map_fault(|fault| fault.at(expr.span)))?,
+        };
+        debug_assert!(expr.ty.admits(&value), "the checker took {value:?} for {}", expr.ty);
+        Ok(value)
     }
 
     pub fn test(&mut self, expr: &Expr) -> Evaluated<bool> {

@@ -65,7 +65,8 @@ impl<'a> Machine<'a> {
         let mark = self.saved.len();
         self.saved.extend(run.rule.writes.iter().map(|&slot| self.slots[slot].clone()));
         let result = match self.run(first).and_then(|()| self.advance(run, steps)) {
-            Ok(()) => Ok(()),
+            // The checker lets no jump lead out of a rule.
+            Ok(()) | Err(Exit::Jump(_)) => Ok(()),
             Err(Exit::Refused(condition)) => (run.visit)(self, Attempt::Refused(condition)),
             Err(Exit::Halt(halt)) => Err(halt),
         };

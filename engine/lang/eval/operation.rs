@@ -16,6 +16,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// An operation that has no arm here goes on to `geometry`, `collections`, `regions` and `arithmetic`, in turn.
     pub fn apply(&self, op: Op, operands: &[&Value]) -> Evaluated {
         use Value::{Bool, Int};
         Ok(match (op, operands) {
@@ -47,7 +48,8 @@ impl<'a> Context<'a> {
             | (Op::Cell | Op::Dir | Op::Rigid | Op::IsLine, _) => {
                 return self.geometry(op, operands);
             }
-            (Op::Neg | Op::Abs | Op::Sign | Op::Sqrt | Op::Digits | Op::Int, _) => return self.numeric(op, operands),
+
+            (_, [Int(_)]) => return self.numeric(op, operands),
             _ => return self.on_collections(op, operands),
         })
     }

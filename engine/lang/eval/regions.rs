@@ -90,7 +90,7 @@ impl Context<'_> {
                 )
             }
             (Op::Symmetries, [area]) => self.symmetries(&*self.region(area)?)?,
-            _ => return unfit(operands),
+            _ => return self.numeric(op, operands),
         })
     }
 

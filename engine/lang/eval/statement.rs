@@ -3,7 +3,7 @@
 use super::collections::{position, stretch};
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::lang::check::code::{Binder, Color, Expr, ExprKind, Op, Place, Slot, Stmt};
+use crate::lang::check::code::{Color, Expr, ExprKind, Jump, Op, Place, Slot, Stmt};
 use crate::lang::check::spec::COST;
 use crate::lang::source::{Diagnostic, Span, counted};
 use crate::lang::value::{Point, Value};
@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub enum Exit<'m> {
     /// This condition does not hold.
     Refused(&'m Expr),
+    Jump(Jump),
     Halt(Halt),
 }
 
@@ -70,14 +71,17 @@ impl Machine<'_> {
                             return Err(endless(condition.span).into());
                         }
                         self.step()?;
-                        self.run(inner)?;
+                        if !self.round(inner)? {
+                            break;
+                        }
                     }
                 }
-                Stmt::For(binders, inner) => {
-                    let flag = Binder::exit_flag(binders);
-                    let goes_on = |machine: &Self| flag.is_none_or(|flag| machine.slots[flag] != Value::Bool(true));
-                    self.each(binders, &mut |machine| machine.run(inner).map(|()| goes_on(machine)))?;
-                }
+                Stmt::For(binders, inner) => drop(self.each(binders, &mut |machine| machine.round(inner))?),
+                Stmt::Body(inner) => match self.run(inner) {
+                    Err(Exit::Jump(Jump::Return)) => {}
+                    other => other?,
+                },
+                Stmt::Jump(jump) => return Err(Exit::Jump(*jump)),
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
                 Stmt::Paint { cells: shape, symbol, color } => {
                     let shape = self.eval(shape)?;
@@ -94,6 +98,15 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Runs the body of a loop once, and says whether the loop goes on.
+    fn round<'m>(&mut self, body: &'m [Stmt]) -> Result<bool, Exit<'m>> {
+        match self.run(body) {
+            Ok(()) | Err(Exit::Jump(Jump::Continue)) => Ok(true),
+            Err(Exit::Jump(Jump::Break)) => Ok(false),
+            Err(exit) => Err(exit),
+        }
     }
 
     pub fn text(&mut self, expr: &Expr) -> Evaluated<String> {

@@ -7,7 +7,7 @@ use crate::lang::source::{Diagnostic, Span, shortened};
 use crate::limits::{Budget, Halt, Limit, Limits};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How much of a case's text is kept, to be quoted if a later check fails.
 const KEPT_BYTES: usize = 1 << 18;
@@ -46,7 +46,7 @@ pub struct Cursor<'r> {
     kept: String,
     first_kept: usize,
     /// When this case began, and how long had been spent waiting by then.
-    began: (Instant, Duration),
+    began: (Duration, Duration),
     work: usize,
 }
 
@@ -71,7 +71,7 @@ impl<'r> Cursor<'r> {
             has_only_commas: None,
             kept: String::new(),
             first_kept: 0,
-            began: (Instant::now(), Duration::ZERO),
+            began: Default::default(),
             work: 0,
         }
     }
@@ -128,7 +128,7 @@ impl<'r> Cursor<'r> {
 
     /// The time that this case has taken, less what was spent waiting for its text.
     pub fn time_spent(&self) -> Duration {
-        self.began.0.elapsed().saturating_sub(self.lines.waited - self.began.1)
+        (self.limits.host.now() - self.began.0).saturating_sub(self.lines.waited - self.began.1)
     }
 
     pub fn budget(&self) -> Budget {
@@ -314,6 +314,6 @@ impl<'r> Cursor<'r> {
     /// Starts the clock, and forgets the text of earlier cases.
     pub fn begin_case(&mut self) {
         self.kept.clear();
-        (self.first_kept, self.began, self.work) = (self.number, (Instant::now(), self.lines.waited), 0);
+        (self.first_kept, self.began, self.work) = (self.number, (self.limits.host.now(), self.lines.waited), 0);
     }
 }

@@ -17,7 +17,7 @@ impl Lasting {
         for step in &spec.setup {
             let Setup::Let { constant, value } = step else { continue };
             let mut read = Vec::new();
-            value.clone().constants_read(&mut read);
+            value.constants_read(&mut read);
             is_lasting[*constant] = read.iter().all(|&other| is_lasting[other]);
         }
         Lasting { is_lasting, latest: vec![None; spec.constants.len()] }

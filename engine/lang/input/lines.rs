@@ -2,10 +2,10 @@
 //!
 //! It reads no further than the line asked for, so a case can be answered before the next is typed.
 
-use crate::lang::source::{Encoding, decode_utf16};
-use crate::limits::{Budget, Limit};
+use crate::limits::{Budget, Host, Limit};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use std::io::{self, Read};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const CHUNK: usize = 1 << 16;
 pub const MAX_LINE_BYTES: usize = 1 << 26;
@@ -17,7 +17,8 @@ pub enum Unread {
 
 pub struct Lines<'r> {
     reader: Box<dyn Read + Send + 'r>,
-    encoding: Option<Encoding>,
+    /// Made once the first bytes have arrived. UTF-8 does not go through it, so that a bad byte is reported in its place.
+    decoder: Option<Decoder>,
     /// Bytes that are not decoded yet.
     raw: Vec<u8>,
     decoded: Vec<u8>,
@@ -28,6 +29,7 @@ pub struct Lines<'r> {
     pub oddity: Option<&'static str>,
     /// The time spent waiting for bytes, in all.
     pub waited: Duration,
+    host: &'static dyn Host,
 }
 
 /// How many more bytes belong to a line end that began with a carriage return.
@@ -40,10 +42,11 @@ fn line_end_left(rest: &[u8]) -> usize {
 }
 
 impl<'r> Lines<'r> {
-    pub fn new(reader: Box<dyn Read + Send + 'r>) -> Lines<'r> {
+    pub fn new(reader: Box<dyn Read + Send + 'r>, host: &'static dyn Host) -> Lines<'r> {
         Lines {
+            host,
             reader,
-            encoding: None,
+            decoder: None,
             raw: Vec::new(),
             decoded: Vec::new(),
             taken: 0,
@@ -113,36 +116,52 @@ impl<'r> Lines<'r> {
 
     fn fill(&mut self) -> io::Result<()> {
         self.decoded.drain(..std::mem::take(&mut self.taken));
-        let target = if self.encoding == Some(Encoding::Utf8) { &mut self.decoded } else { &mut self.raw };
+        let is_plain = self.decoder.as_ref().is_some_and(|decoder| decoder.encoding() == UTF_8);
+        let target = if is_plain { &mut self.decoded } else { &mut self.raw };
         let filled = target.len();
         target.resize(filled + CHUNK, 0);
-        let began = Instant::now();
+        let began = self.host.now();
         let read = loop {
             match self.reader.read(&mut target[filled..]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 result => break result,
             }
         };
-        self.waited += began.elapsed();
+        self.waited += self.host.now() - began;
         target.truncate(filled + read.as_ref().map_or(0, |&count| count));
         self.ended = read? == 0;
-        if self.encoding.is_none() {
-            if self.raw.len() < 3 && !self.ended && !self.raw.is_ascii() {
-                return Ok(());
-            }
-            let (encoding, mark) = Encoding::sniff(&self.raw);
-            self.encoding = Some(encoding);
-            self.oddity = (mark > 0).then_some("a byte order mark");
-            self.raw.drain(..mark);
-        }
-        if let Some(Encoding::Utf16 { big_endian }) = self.encoding {
-            self.raw.drain(..decode_utf16(&self.raw, big_endian, &mut self.decoded));
-            if self.ended && !self.raw.is_empty() {
-                self.decoded.push(if self.raw == [0x1a] { 0x1a } else { 0xff });
-            }
-        } else {
-            self.decoded.append(&mut self.raw);
+        let may_be_mark = self.decoder.is_none() && self.raw.len() < 3 && !self.raw.is_ascii();
+        if self.ended || !may_be_mark {
+            self.decode();
         }
         Ok(())
+    }
+
+    fn decode(&mut self) {
+        let decoder = self.decoder.get_or_insert_with(|| {
+            let (encoding, mark) = Encoding::for_bom(&self.raw).unwrap_or((UTF_8, 0));
+            self.oddity = (mark > 0).then_some("a byte order mark");
+            self.raw.drain(..mark);
+            encoding.new_decoder_without_bom_handling()
+        });
+        if decoder.encoding() == UTF_8 {
+            return self.decoded.append(&mut self.raw);
+        }
+        // An odd byte is held back, since at the very end it may be a Ctrl-Z that was added on its own.
+        let ends_in_ctrl_z = self.ended && self.raw == [0x1a];
+        let units = if self.ended && !ends_in_ctrl_z { self.raw.len() } else { self.raw.len() & !1 };
+        let (mut text, mut done) = (String::with_capacity(2 * units + 16), 0);
+        loop {
+            let (result, read) =
+                decoder.decode_to_string_without_replacement(&self.raw[done..units], &mut text, self.ended);
+            self.decoded.extend(text.drain(..).as_str().as_bytes());
+            done += read;
+            if result == DecoderResult::InputEmpty {
+                break;
+            }
+            self.decoded.push(0xff);
+        }
+        self.raw.drain(..units);
+        self.decoded.extend(ends_in_ctrl_z.then_some(0x1a));
     }
 }

@@ -82,7 +82,7 @@ impl Iterator for Reader<'_> {
         self.cursor.begin_case();
         if let Err(halt) = self.apply_settings(&spec) {
             self.finished = true;
-            return Some(Err(halt.map_fault(|fault| fault.within(&spec.source))));
+            return Some(Err(halt.map_fault(|fault| spec.sources.quoted(fault))));
         }
         let read = self.read_case(&spec);
         self.case.spent = self.cursor.time_spent();
@@ -91,7 +91,7 @@ impl Iterator for Reader<'_> {
         match read {
             Ok(more) => more.then(|| Ok(std::mem::replace(&mut self.case, blank_case(&spec, number + 1)))),
             Err(halt) => {
-                Some(Err(halt.map_fault(|fault| fault.within(&spec.source).note(format!("in case {number}")))))
+                Some(Err(halt.map_fault(|fault| spec.sources.quoted(fault).note(format!("in case {number}")))))
             }
         }
     }
@@ -118,7 +118,7 @@ impl<'r> Reader<'r> {
         limits: &Limits,
     ) -> Reader<'r> {
         let outline = Outline::of(spec);
-        let mut cursor = Cursor::new(name, lines::Lines::new(Box::new(bytes)), settings.strict, limits);
+        let mut cursor = Cursor::new(name, lines::Lines::new(Box::new(bytes), limits.host), settings.strict, limits);
         cursor.skips_empty_fields = !outline.reads_punctuation;
         Reader {
             cursor,

@@ -51,7 +51,7 @@ impl Reader<'_> {
     /// Points at the cell or the item of a list that `culprit` is, or else at the last field that the condition reads.
     pub(super) fn failed_check(&self, message: String, condition: &Expr, culprit: &Value) -> Diagnostic {
         let (mut read, mut cell) = (Vec::new(), None);
-        condition.clone().constants_read(&mut read);
+        condition.constants_read(&mut read);
         cells_of(culprit, None, &mut |each| cell = Some(each));
         let values = &self.case.constants.values;
         let item_in = |constant: usize| match &values[constant] {

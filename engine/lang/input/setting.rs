@@ -36,7 +36,12 @@ impl Reader<'_> {
                 })?,
             };
             if let Some(range) = &param.range {
-                let test = Expr::apply(Op::In, [Expr::literal(value.clone(), range.span), range.clone()], range.span);
+                let test = Expr::apply(
+                    Op::In,
+                    [Expr::literal(value.clone(), Type::Unknown, range.span), range.clone()],
+                    Type::Bool,
+                    range.span,
+                );
                 if !self.evaluate(|machine| machine.test(&test))? {
                     return Err(Diagnostic::error(format!("`{name}` cannot be {value}"))
                         .at(range.span)
@@ -55,7 +60,7 @@ fn parsed(text: &str, ty: &Type) -> Option<Value> {
     match ty {
         Type::Int => text.replace('_', "").parse().ok().map(Value::Int),
         Type::Bool => text.parse().ok().map(Value::Bool),
-        Type::Enum(_, variants) => variants.as_slice()?.iter().find(|variant| **variant == Value::text(text)).cloned(),
+        Type::Enum(_, variants) => variants.as_slice()?.iter().find(|variant| variant.word() == Some(text)).cloned(),
         _ => Some(Value::text(unquoted)),
     }
 }

@@ -15,6 +15,13 @@ pub enum Severity {
     Note,
 }
 
+/// What a message is about, for code that must tell one from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    UnknownName,
+    Other,
+}
+
 /// Boxed, because it travels in the `Err` of hot functions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic(Box<Details>);
@@ -22,6 +29,7 @@ pub struct Diagnostic(Box<Details>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Details {
     pub severity: Severity,
+    pub kind: Kind,
     pub message: String,
     /// Where in the spec, if the message is about the spec.
     pub span: Option<Span>,
@@ -43,8 +51,8 @@ struct Excerpt {
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Diagnostic {
-        let (notes, hints) = (Vec::new(), Vec::new());
-        Diagnostic(Box::new(Details { severity, message, span: None, label: None, notes, hints, excerpt: None }))
+        let (kind, notes, hints) = (Kind::Other, Vec::new(), Vec::new());
+        Diagnostic(Box::new(Details { severity, kind, message, span: None, label: None, notes, hints, excerpt: None }))
     }
 
     pub fn error(message: impl Into<String>) -> Diagnostic {
@@ -62,6 +70,11 @@ impl Diagnostic {
     /// Points at a span of the spec, unless a closer one is known already.
     pub fn at(mut self, span: Span) -> Diagnostic {
         self.span.get_or_insert(span);
+        self
+    }
+
+    pub fn of_kind(mut self, kind: Kind) -> Diagnostic {
+        self.kind = kind;
         self
     }
 

@@ -5,9 +5,9 @@ mod diagnostic;
 mod span;
 mod wording;
 
-pub use decode::{Encoding, decode_all, decode_utf16};
-pub use diagnostic::{Diagnostic, Severity};
-pub use span::Span;
+pub use decode::decode_all;
+pub use diagnostic::{Diagnostic, Kind, Severity};
+pub use span::{FileId, Span};
 pub use wording::{counted, listed, nearest, printable, shortened};
 
 /// A spec's text, under the name by which messages refer to it.
@@ -31,5 +31,34 @@ impl Source {
 
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or("")
+    }
+}
+
+/// The files of one spec, by `FileId`.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(pub Vec<Source>);
+
+impl Sources {
+    /// The file that was asked for.
+    pub fn main(&self) -> &Source {
+        &self.0[0]
+    }
+
+    pub fn of(&self, span: Span) -> &Source {
+        &self.0[usize::from(span.file.0)]
+    }
+
+    pub fn line_of(&self, span: Span) -> usize {
+        self.of(span).line_of(span)
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.of(span).slice(span)
+    }
+
+    /// The message, with the line that it points at copied in.
+    pub fn quoted(&self, message: Diagnostic) -> Diagnostic {
+        let source = self.of(message.span.unwrap_or_default());
+        message.within(source)
     }
 }

@@ -22,7 +22,7 @@ impl Value {
     pub fn brief(&self) -> String {
         let inner = self.written(100).unwrap_or_else(|start| start + "...");
         match self {
-            Value::Text(_) => format!("'{inner}'"),
+            Value::Text(_) | Value::Variant(_) => format!("'{inner}'"),
             Value::List(_) | Value::Grid(_) => format!("[{inner}]"),
             Value::Set(_) | Value::Region(_) | Value::Table(_) => format!("{{{inner}}}"),
             Value::Cell(_) => format!("({inner})"),
@@ -74,6 +74,7 @@ impl Display for Value {
             Value::Cell(Point { layer, row, column }) => write!(f, "{layer},{row},{column}"),
             Value::Dir(step) => direction(f, *step),
             Value::Text(text) => f.write_str(text),
+            Value::Variant(variant) => f.write_str(&variant.name),
             Value::Piece(piece) if piece.shape.name.is_empty() => Value::Cell(piece.at).fmt(f),
             Value::Piece(piece) => f.write_str(&piece.shape.name),
             Value::List(items) | Value::Set(items) => joined(f, items.iter().map(Nested), " "),
@@ -84,7 +85,7 @@ impl Display for Value {
             }
             Value::Region(region) => joined(f, region.cells().map(Value::Cell), " "),
             Value::Grid(grid) => {
-                let is_symbol = |value: &Value| matches!(value, Value::Text(text) if text.chars().count() == 1);
+                let is_symbol = |value: &Value| value.word().is_some_and(|word| word.chars().count() == 1);
                 let gap = if grid.values().all(is_symbol) { "" } else { " " };
                 grid.values().enumerate().try_for_each(|(at, value)| {
                     let between = if at % grid.size.columns == 0 { "\n" } else { gap };

@@ -27,8 +27,8 @@ pub enum Value {
     Int(i64),
     Cell(Point),
     Dir(Point),
-    /// Also a variant of an enum.
     Text(Arc<str>),
+    Variant(Arc<Variant>),
     Piece(Piece),
     List(Arc<Vec<Value>>),
     Record(Arc<Vec<Value>>),
@@ -40,7 +40,24 @@ pub enum Value {
     Table(Arc<Vec<(Value, Value)>>),
 }
 
+/// One of the values of an enum.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variant {
+    /// Its place among its enum's names in alphabetical order, which is how sets and tables list them.
+    rank: usize,
+    pub name: String,
+}
+
 impl Value {
+    /// The variants of an enum that has these names.
+    pub fn variants(names: &[&str]) -> Vec<Value> {
+        let mut sorted = names.to_vec();
+        sorted.sort_unstable();
+        let variant =
+            |name: &&str| Variant { rank: sorted.partition_point(|other| other < name), name: name.to_string() };
+        names.iter().map(variant).map(Arc::new).map(Value::Variant).collect()
+    }
+
     pub fn text(text: &str) -> Value {
         Value::Text(text.into())
     }
@@ -75,6 +92,15 @@ impl Value {
 
     pub fn is_some(&self) -> bool {
         !matches!(self, Value::None)
+    }
+
+    /// The letters of text, or of a variant's name.
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            Value::Variant(variant) => Some(&variant.name),
+            _ => None,
+        }
     }
 
     pub fn as_int(&self) -> Option<i64> {

@@ -1,11 +1,11 @@
 //! Numbers states from 0 as they are met.
 
-use super::{Pages, Pile, hash, prefetch, same};
+use super::{PagedList, Pages, hash, prefetch, same};
 use crate::limits::{Budget, Limit};
 
 pub struct Interner {
     words: usize,
-    states: Pile<u64>,
+    states: PagedList<u64>,
     count: usize,
     /// The high half of a state's hash, over its number plus one. Zero is free.
     slots: Pages,
@@ -16,7 +16,7 @@ const NUMBER: u64 = u32::MAX as u64;
 
 impl Interner {
     pub fn new(words: usize) -> Interner {
-        Interner { words, states: Pile::new(), count: 0, slots: Pages::small(1 << 8), shift: 64 - 8 }
+        Interner { words, states: PagedList::new(), count: 0, slots: Pages::small(1 << 8), shift: 64 - 8 }
     }
 
     pub fn len(&self) -> usize {

@@ -1,15 +1,19 @@
 //! Sets of states. Each compares whole states, never hashes alone.
 
 mod interner;
+mod paged_list;
 mod pages;
-mod pile;
+mod queue;
 mod table;
+#[cfg(test)]
+mod tests;
 mod visited;
 
 pub use interner::Interner;
+pub use paged_list::PagedList;
 pub use pages::{Pages, prefetch, prefetch_to_write};
-pub use pile::Pile;
-pub use visited::{Outbox, Visited};
+pub use queue::Queue;
+pub use visited::{Inserter, Visited};
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 

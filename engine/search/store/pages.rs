@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::limits::{Budget, Limit};
-use memmap2::MmapMut;
+
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
@@ -18,7 +18,8 @@ pub struct Pages {
 #[expect(dead_code, reason = "held only to be dropped")]
 enum Owner {
     Heap(Vec<u64>),
-    Mapped(MmapMut),
+    #[cfg(hosted)]
+    Mapped(memmap2::MmapMut),
 }
 
 // SAFETY: it owns its words alone, as a `Vec<u64>` would, and writes them only through `&mut self`.
@@ -42,10 +43,17 @@ impl Pages {
     /// For memory that the caller holds against the cap itself, such as a list that counts only as it grows.
     pub fn reserved(words: usize) -> Result<Pages, Limit> {
         let bytes = words.checked_mul(8).ok_or(Limit::Memory)?;
-        if bytes < HUGE_PAGE {
-            return Ok(Pages::small(words));
-        }
-        let mut map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).or(Err(Limit::Memory))?;
+        if bytes < HUGE_PAGE { Ok(Pages::small(words)) } else { Pages::mapped(bytes) }
+    }
+
+    #[cfg(not(hosted))]
+    fn mapped(bytes: usize) -> Result<Pages, Limit> {
+        Ok(Pages::small(bytes / 8))
+    }
+
+    #[cfg(hosted)]
+    fn mapped(bytes: usize) -> Result<Pages, Limit> {
+        let mut map = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).or(Err(Limit::Memory))?;
         // Without huge pages it is only slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

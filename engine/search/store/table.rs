@@ -27,7 +27,7 @@ impl<const W: usize> Table<W> {
     }
 
     /// Adds the candidates, and appends to `fresh` those that were new.
-    pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+    pub fn insert(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
         let candidates = candidates.as_chunks::<W>().0;
         self.reserve(candidates.len(), budget)?;
         let (slots, shift, before) = (self.slots.as_chunks_mut::<W>().0, self.shift, fresh.len());

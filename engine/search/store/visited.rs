@@ -5,17 +5,18 @@
 
 use super::table::Table;
 use super::{Interner, Pages, part_of, prefetch, prefetch_to_write};
+use crate::limits::locked;
 use crate::limits::{Budget, Limit};
+use crate::search::Shape;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-const MAX_BITMAP_BITS: usize = 36;
 /// How many times larger than the table a bitmap may be to replace it.
 const BITMAP_ALLOWANCE: usize = 16;
 /// A bitmap of up to this many words is near enough that fetching ahead gains nothing.
 const CACHED_WORDS: usize = 1 << 20;
 /// How many candidates a thread gathers for a shard before it takes the lock.
-const PARCEL: usize = 2048;
+const BUFFERED: usize = 2048;
 /// So many words of candidates could pass the memory cap between two looks at it.
 const HEAVY_BATCH: usize = 1 << 15;
 
@@ -48,10 +49,10 @@ impl Shard {
         })
     }
 
-    fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+    fn insert(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
         match self {
-            Shard::One(table) => table.admit(candidates, fresh, budget),
-            Shard::Two(table) => table.admit(candidates, fresh, budget),
+            Shard::One(table) => table.insert(candidates, fresh, budget),
+            Shard::Two(table) => table.insert(candidates, fresh, budget),
             Shard::Wide(interner, words, hashes) => candidates.chunks(*words * 64).try_for_each(|batch| {
                 interner.prepare(batch, hashes, drop);
                 for (state, &hash) in batch.chunks_exact(*words).zip(&*hashes) {
@@ -78,8 +79,13 @@ fn owned(shard: &mut Mutex<Shard>) -> &mut Shard {
 }
 
 impl Visited {
-    pub fn new(words: usize, bits: usize) -> Visited {
-        let bitmap_words = (words == 1 && bits <= MAX_BITMAP_BITS).then(|| (1usize << bits).div_ceil(64));
+    pub fn may_be_bitmap(shape: Shape) -> bool {
+        shape.words == 1 && shape.bits <= 36
+    }
+
+    /// `bitmap_bits` are those of a state of one word, if the set may become a bitmap.
+    pub fn new(words: usize, bitmap_bits: Option<usize>) -> Visited {
+        let bitmap_words = bitmap_bits.map(|bits| (1usize << bits).div_ceil(64));
         Visited { words, bitmap_words, store: Store::Shards(vec![Shard::new(words)]) }
     }
 
@@ -106,72 +112,72 @@ impl Visited {
     }
 
     /// Access for one thread.
-    pub fn outbox(&mut self) -> Outbox<'_> {
+    pub fn inserter(&mut self) -> Inserter<'_> {
         match &mut self.store {
-            Store::Bitmap(bitmap) => Outbox::Bitmap(bitmap),
+            Store::Bitmap(bitmap) => Inserter::Bitmap(bitmap),
             Store::Shards(shards) => match &mut shards[..] {
-                [only] => Outbox::Whole(owned(only)),
-                several => Outbox::sharded(several, self.words),
+                [only] => Inserter::Whole(owned(only)),
+                several => Inserter::sharded(several, self.words),
             },
         }
     }
 
     /// Access for each of several threads.
-    pub fn outboxes(&mut self, threads: usize, budget: &Budget) -> Result<Vec<Outbox<'_>>, Limit> {
+    pub fn inserters(&mut self, threads: usize, budget: &Budget) -> Result<Vec<Inserter<'_>>, Limit> {
         let words = self.words;
         match &mut self.store {
             Store::Bitmap(bitmap) => {
                 let bitmap = bitmap.shared();
-                Ok((0..threads).map(|_| Outbox::SharedBitmap(bitmap)).collect())
+                Ok((0..threads).map(|_| Inserter::SharedBitmap(bitmap)).collect())
             }
             Store::Shards(shards) => {
                 if let [whole] = &mut shards[..] {
                     let parts: Vec<_> =
                         (0..(threads * 8).next_power_of_two().min(256)).map(|_| Shard::new(words)).collect();
-                    let (mut outbox, mut ignored) = (Outbox::sharded(&parts, words), Vec::new());
+                    let (mut inserter, mut ignored) = (Inserter::sharded(&parts, words), Vec::new());
                     owned(whole).each(&mut |state| {
                         ignored.clear();
-                        outbox.admit(state, &mut ignored, budget)
+                        inserter.insert(state, &mut ignored, budget)
                     })?;
-                    outbox.flush(&mut ignored, budget)?;
+                    inserter.flush(&mut ignored, budget)?;
                     *shards = parts;
                 }
-                Ok((0..threads).map(|_| Outbox::sharded(shards, words)).collect())
+                Ok((0..threads).map(|_| Inserter::sharded(shards, words)).collect())
             }
         }
     }
 }
 
 /// One thread's way to add states.
-pub enum Outbox<'v> {
+pub enum Inserter<'v> {
     Bitmap(&'v mut [u64]),
     SharedBitmap(&'v [AtomicU64]),
     Whole(&'v mut Shard),
-    Sharded { shards: &'v [Mutex<Shard>], parcels: Vec<Vec<u64>>, words: usize },
+    Sharded { shards: &'v [Mutex<Shard>], buffers: Vec<Vec<u64>>, words: usize },
 }
 
-impl<'v> Outbox<'v> {
-    fn sharded(shards: &'v [Mutex<Shard>], words: usize) -> Outbox<'v> {
-        Outbox::Sharded { shards, parcels: vec![Vec::new(); shards.len()], words }
+impl<'v> Inserter<'v> {
+    fn sharded(shards: &'v [Mutex<Shard>], words: usize) -> Inserter<'v> {
+        Inserter::Sharded { shards, buffers: vec![Vec::new(); shards.len()], words }
     }
 
     /// The bitmap, if this thread has it alone and it is small enough to need no prefetching.
     #[inline]
     pub fn near_bitmap(&mut self) -> Option<&mut [u64]> {
         match self {
-            Outbox::Bitmap(bitmap) if bitmap.len() <= CACHED_WORDS => Some(bitmap),
+            Inserter::Bitmap(bitmap) if bitmap.len() <= CACHED_WORDS => Some(bitmap),
             _ => None,
         }
     }
 
     /// Adds the candidates, and appends to `fresh` those that were new: now, or at a later call or `flush`.
-    pub fn admit(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
-        // A wide state is copied into a parcel, the table and the next layer.
+    pub fn insert(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
+        // A wide state is copied into a buffer, the table and the next layer.
         let _claim = budget.claim(if candidates.len() < HEAVY_BATCH { 0 } else { 3 * 8 * candidates.len() })?;
         let before = fresh.len();
         match self {
-            Outbox::Whole(shard) => shard.admit(candidates, fresh, budget)?,
-            Outbox::Bitmap(bitmap) => {
+            Inserter::Whole(shard) => shard.insert(candidates, fresh, budget)?,
+            Inserter::Bitmap(bitmap) => {
                 let bitmap = &mut **bitmap;
                 if bitmap.len() > CACHED_WORDS {
                     candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
@@ -189,7 +195,7 @@ impl<'v> Outbox<'v> {
                 }
                 fresh.truncate(before + kept);
             }
-            Outbox::SharedBitmap(bitmap) => {
+            Inserter::SharedBitmap(bitmap) => {
                 // Plain loads weed out most candidates, and overlap their cache misses, before any locked write.
                 let word = |state: u64| &bitmap[(state >> 6) as usize];
                 candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
@@ -205,19 +211,19 @@ impl<'v> Outbox<'v> {
                 }
                 fresh.truncate(kept);
             }
-            Outbox::Sharded { shards, parcels, words } => {
+            Inserter::Sharded { shards, buffers, words } => {
                 match *words {
-                    1 => candidates.iter().for_each(|&state| parcels[part_of(&[state], shards.len())].push(state)),
+                    1 => candidates.iter().for_each(|&state| buffers[part_of(&[state], shards.len())].push(state)),
                     _ => candidates
                         .chunks_exact(*words)
-                        .for_each(|state| parcels[part_of(state, shards.len())].extend(state.iter().copied())),
+                        .for_each(|state| buffers[part_of(state, shards.len())].extend(state.iter().copied())),
                 }
-                for (shard, parcel) in shards.iter().zip(parcels).filter(|(_, parcel)| parcel.len() >= PARCEL) {
+                for (shard, buffer) in shards.iter().zip(buffers).filter(|(_, buffer)| buffer.len() >= BUFFERED) {
                     // A busy shard is passed over for a while, since it may be growing.
-                    let taken = if parcel.len() < 16 * PARCEL { shard.try_lock().ok() } else { shard.lock().ok() };
+                    let taken = if buffer.len() < 16 * BUFFERED { shard.try_lock().ok() } else { shard.lock().ok() };
                     if let Some(mut shard) = taken {
-                        shard.admit(parcel, fresh, budget)?;
-                        parcel.clear();
+                        shard.insert(buffer, fresh, budget)?;
+                        buffer.clear();
                     }
                 }
             }
@@ -226,10 +232,10 @@ impl<'v> Outbox<'v> {
     }
 
     pub fn flush(&mut self, fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
-        if let Outbox::Sharded { shards, parcels, .. } = self {
-            for (shard, parcel) in shards.iter().zip(parcels).filter(|(_, parcel)| !parcel.is_empty()) {
-                shard.lock().unwrap_or_else(PoisonError::into_inner).admit(parcel, fresh, budget)?;
-                parcel.clear();
+        if let Inserter::Sharded { shards, buffers, .. } = self {
+            for (shard, buffer) in shards.iter().zip(buffers).filter(|(_, buffer)| !buffer.is_empty()) {
+                locked(shard).insert(buffer, fresh, budget)?;
+                buffer.clear();
             }
         }
         Ok(())

@@ -41,8 +41,8 @@ impl Likeness {
         let Spec {
             wraps, variables, start: Start { binders, after: opening, label: _ }, before, moves, after, always, goal,
             objective, move_limit,
-            source: _, name: _, params: _, cases: _, setup: _, constants: _, output: _, draw: _, hints: _, examples: _,
-            turns_pieces: _, mirrors_pieces: _, slots: _, cached: _,
+            sources: _, name: _, params: _, cases: _, setup: _, constants: _, output: _, draw: _, hints: _, examples: _,
+             slots: _, cached: _,
         } = spec;
         let has_more = !(before.is_empty() && after.is_empty() && always.is_empty())
             || opening.is_some()

@@ -14,15 +14,11 @@ use crate::lang::value::{Size, Value};
 use crate::limits::{Budget, Halt, Limit};
 use likeness::{Likeness, Outline};
 
-/// A solver whose rules are those of one spec.
-pub trait Kernel: Send + Sync {
-    fn name(&self) -> &'static str;
-
-    /// What `--stats` calls its search.
-    fn algorithm(&self) -> &'static str;
-
-    /// `Ok(Err(reason))` if this case is not one that it can solve, and `Ok(Ok(None))` if the case has no solution.
-    fn solve(&self, case: &Case, wants_path: bool, budget: &Budget) -> Result<Result<Option<Solution>, String>, Halt>;
+pub enum Reply {
+    Solved(Solution),
+    Unsolvable,
+    /// With why this case is left to a general search.
+    Declined(&'static str),
 }
 
 pub struct Solution {
@@ -31,16 +27,6 @@ pub struct Solution {
     pub start: Vec<Value>,
     /// If a path was wanted: each move, by the index of its rule and the values of its parameters.
     pub moves: Vec<(usize, Vec<Value>)>,
-}
-
-/// The kernel whose rules have the same structure as the spec's, if there is one.
-pub fn matching(spec: &Spec) -> Option<Box<dyn Kernel>> {
-    let outline = Outline::of(spec);
-    [&log::DESIGN, &fullboard::DESIGN].into_iter().filter(|design| design.outline == outline).find_map(|design| {
-        let rules =
-            crate::lang::check::load(&Source::new(design.name, design.rules)).expect("a kernel's own rules check");
-        Some(Box::new(Fitted { design, likeness: Likeness::between(&rules, spec)? }) as Box<dyn Kernel>)
-    })
 }
 
 /// A kernel, before it meets a spec.
@@ -83,12 +69,43 @@ impl From<Limit> for Unsolved {
 }
 
 /// A kernel, and the spec that has its rules.
-struct Fitted {
+pub struct Kernel {
     design: &'static Design,
     likeness: Likeness,
 }
 
-impl Fitted {
+impl Kernel {
+    /// The kernel whose rules have the same structure as the spec's, if there is one.
+    pub fn matching(spec: &Spec) -> Option<Kernel> {
+        let outline = Outline::of(spec);
+        [&log::DESIGN, &fullboard::DESIGN].into_iter().filter(|design| design.outline == outline).find_map(|design| {
+            let rules =
+                crate::lang::check::load(&Source::new(design.name, design.rules)).expect("a kernel's own rules check");
+            Some(Kernel { design, likeness: Likeness::between(&rules, spec)? })
+        })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.design.name
+    }
+
+    /// What `--stats` calls its search.
+    pub fn algorithm(&self) -> &'static str {
+        self.design.algorithm
+    }
+
+    pub fn solve(&self, case: &Case, wants_path: bool, budget: &Budget) -> Result<Reply, Halt> {
+        Ok(match self.task(case, wants_path, budget).and_then(|task| (self.design.solve)(&task)) {
+            Ok(Some(mut solution)) => {
+                solution.moves.iter_mut().for_each(|(rule, _)| *rule = self.likeness.moves[*rule]);
+                Reply::Solved(solution)
+            }
+            Ok(None) => Reply::Unsolvable,
+            Err(Unsolved::Declined(reason)) => Reply::Declined(reason),
+            Err(Unsolved::Stopped(limit)) => return Err(limit.into()),
+        })
+    }
+
     fn task<'t>(&'t self, case: &Case, wants_path: bool, budget: &'t Budget) -> Result<Task<'t>, Unsolved> {
         let board = case.constants.board.filter(|board| board.size.layers == 1);
         let size = board.ok_or(Unsolved::Declined("it needs a board with one layer"))?.size;
@@ -108,28 +125,6 @@ impl Fitted {
     }
 }
 
-impl Kernel for Fitted {
-    fn name(&self) -> &'static str {
-        self.design.name
-    }
-
-    fn algorithm(&self) -> &'static str {
-        self.design.algorithm
-    }
-
-    fn solve(&self, case: &Case, wants_path: bool, budget: &Budget) -> Result<Result<Option<Solution>, String>, Halt> {
-        match self.task(case, wants_path, budget).and_then(|task| (self.design.solve)(&task)) {
-            Ok(mut solution) => {
-                let moves = solution.iter_mut().flat_map(|solution| &mut solution.moves);
-                moves.for_each(|(rule, _)| *rule = self.likeness.moves[*rule]);
-                Ok(Ok(solution))
-            }
-            Err(Unsolved::Declined(reason)) => Ok(Err(reason.to_owned())),
-            Err(Unsolved::Stopped(limit)) => Err(limit.into()),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -142,7 +137,7 @@ mod tests {
     fn stop(spec: &str, input: &str, limits: Limits) -> Option<Limit> {
         let spec = Arc::new(crate::lang::check::load(&Source::new("spec", spec)).unwrap());
         let mut reader = Reader::new(&spec, "input", input.as_bytes(), &Default::default(), &Limits::default());
-        match matching(&spec).unwrap().solve(&reader.next().unwrap().unwrap(), true, &Budget::new(&limits)) {
+        match Kernel::matching(&spec).unwrap().solve(&reader.next().unwrap().unwrap(), true, &Budget::new(&limits)) {
             Err(Halt::Limit(limit)) => Some(limit),
             _ => None,
         }

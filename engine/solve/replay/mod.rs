@@ -9,4 +9,4 @@ mod walker;
 pub use drawing::{Drawing, Painted};
 pub use output::{Verdict, needs_path, output};
 pub use path::Path;
-pub use walker::{Position, Refusal, Turn, Walker};
+pub use walker::{Played, Position, Refusal, Turn, Walker};

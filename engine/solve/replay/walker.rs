@@ -1,14 +1,13 @@
 //! Plays moves one at a time, keeping track of which interchangeable piece is which.
 
-use crate::codegen::measured;
+use crate::codegen::number_of;
 use crate::lang::check::code::{Expr, Stmt};
 use crate::lang::check::spec::{COST, Move, Step};
 use crate::lang::eval::{Attempt, Evaluated, Machine};
 use crate::lang::source::{Diagnostic, listed};
 use crate::lang::value::Value;
 use crate::limits::{Budget, Halt};
-use crate::model::Problem;
-use crate::search::space::Measure;
+use crate::model::{Problem, Task};
 
 /// How far past a refusal the labels of a `repeat` are tried.
 const MAX_LATER_ROUNDS: usize = 4096;
@@ -35,6 +34,11 @@ pub struct Turn {
 
 /// A condition that failed, and the slots as they were then.
 type Failed<'p> = (&'p Expr, Vec<Value>);
+
+pub enum Played<'p> {
+    Made(Turn),
+    Refused(Refusal<'p>),
+}
 
 /// Why a label is not a legal move.
 pub struct Refusal<'p> {
@@ -67,6 +71,15 @@ impl<'p> Walker<'p> {
         Ok(starts)
     }
 
+    /// The same starts, end to end.
+    pub fn start_states(&mut self) -> Evaluated<Vec<u64>> {
+        let mut states = Vec::new();
+        for index in 0..self.problem.choices.len() {
+            states.extend(self.start(index)?.into_iter().flat_map(|start| start.state));
+        }
+        Ok(states)
+    }
+
     pub fn start(&mut self, index: usize) -> Evaluated<Option<Position>> {
         let (problem, spec) = (self.problem, self.problem.spec);
         let at_start = |halt: Halt| halt.map_fault(|fault| fault.note("at the start"));
@@ -88,10 +101,14 @@ impl<'p> Walker<'p> {
         let Some(opening) = &spec.start.after else { return Ok(Some(position)) };
         let labels = self.machine.eval(opening)?;
         for (number, label) in self.machine.context.listed(&labels)?.iter().enumerate() {
-            position = self.play(&position, &label.to_string())?.map(|turn| turn.to).map_err(|refusal| {
-                let error = Diagnostic::error(format!("move {} before the start, `{label}`, is not legal", number + 1));
-                error.at(opening.span).note(refusal.alternatives())
-            })?;
+            position = match self.play(&position, &label.to_string())? {
+                Played::Made(turn) => turn.to,
+                Played::Refused(refusal) => {
+                    let error =
+                        Diagnostic::error(format!("move {} before the start, `{label}`, is not legal", number + 1));
+                    return Err(error.at(opening.span).note(refusal.alternatives()).into());
+                }
+            };
         }
         Ok(Some(position))
     }
@@ -133,14 +150,18 @@ impl<'p> Walker<'p> {
         }
     }
 
-    pub fn measure(&mut self, what: Measure, state: &[u64]) -> Evaluated<i64> {
+    pub fn number(&mut self, task: Task, state: &[u64]) -> Evaluated<i64> {
         self.load(state);
-        measured(self.problem.spec, what, &mut self.machine)
+        number_of(self.problem.spec, task, &mut self.machine)
             .map_err(|halt| self.problem.in_context(halt, "in the goal or a hint", state))
     }
 
+    pub fn move_cap(&self) -> Evaluated<Option<u64>> {
+        self.problem.move_cap(self.machine.context.budget)
+    }
+
     pub fn is_goal(&mut self, state: &[u64]) -> Evaluated<bool> {
-        self.measure(Measure::Goal, state).map(|goal| goal != 0)
+        self.number(Task::Goal, state).map(|goal| goal != 0)
     }
 
     /// The legal moves, in the order in which searches try them. One that only swaps interchangeable members is legal,
@@ -159,7 +180,7 @@ impl<'p> Walker<'p> {
         }
     }
 
-    pub fn play(&mut self, from: &Position, label: &str) -> Evaluated<Result<Turn, Refusal<'p>>> {
+    pub fn play(&mut self, from: &Position, label: &str) -> Evaluated<Played<'p>> {
         let (mut found, mut refusal) =
             (Vec::<Turn>::new(), Refusal { failed: None, is_idle: false, legal: Vec::new() });
         self.attempts(from, Some(label), &mut |turn, failed| match turn {
@@ -173,7 +194,7 @@ impl<'p> Walker<'p> {
         if found.is_empty() {
             refusal.legal = self.turns(from)?.into_iter().map(|turn| turn.label).collect();
         }
-        Ok(found.into_iter().next().ok_or(refusal))
+        Ok(found.into_iter().next().map_or(Played::Refused(refusal), Played::Made))
     }
 
     fn ambiguous(&self, turn: &Turn, from: &Position) -> Halt {

@@ -1,13 +1,11 @@
 //! Whether a game in progress can still be won, and how. It searches from the position, so it needs no whole graph.
 
-use super::hints;
 use crate::lang::eval::Evaluated;
 use crate::limits::Budget;
 use crate::model::Problem;
-use crate::search::space::Space;
-use crate::search::{Plan, Query, best_first, bfs};
-use crate::solve::replay::{Path, Walker};
-use crate::solve::{Outcome, Solver, with_cap};
+use crate::search::Solution;
+use crate::solve::replay::Path;
+use crate::solve::{Outcome, Solver};
 use std::sync::OnceLock;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,22 +47,9 @@ impl<'p> Adviser<'p> {
             self.at_outset(budget)?;
             budget.recount();
         }
-        let cap = self.solver.move_cap(&mut Walker::new(self.problem, budget))?;
-        let plan = self.search(state, cap.map(|cap| cap.saturating_sub(moves_made)), budget)?;
-        let winning = plan.filter(|plan| plan.best == self.target.get().copied().flatten());
-        let way = |plan: Plan| plan.states.chunks(state.len()).skip(1).rev().map(<[u64]>::to_vec).collect();
+        let found = self.solver.search_from(self.problem, state, moves_made, budget)?;
+        let winning = found.filter(|solution| solution.best == self.target.get().copied().flatten());
+        let way = |solution: Solution| solution.states.chunks(state.len()).skip(1).rev().map(<[u64]>::to_vec).collect();
         Ok(winning.map(way).map_or(Advice::Lost, Advice::Way))
-    }
-
-    fn search(&self, state: &[u64], cap: Option<u64>, budget: &Budget) -> Evaluated<Option<Plan>> {
-        let rules = self.solver.rules(self.problem, budget)?;
-        let hinted = hints::without_dead(self.solver, &rules);
-        let has_bound = hints::has_bound(self.solver);
-        let query =
-            Query { space: &hinted, starts: state, budget, aim: self.solver.aim(), wants_path: true, threads: &|| 1 };
-        if rules.step_cost().is_some() && !has_bound {
-            return Ok(bfs::search(&query, cap)?.plan);
-        }
-        with_cap(&query, cap, |query| best_first::search(query, has_bound))
     }
 }

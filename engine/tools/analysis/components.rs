@@ -1,6 +1,6 @@
 //! Strongly connected components: the groups of states that can all be reached from each other.
 
-use super::adjacency::Adjacency;
+use super::Adjacency;
 use super::{Node, pace};
 use crate::limits::{Budget, Limit};
 use petgraph::Direction;

@@ -17,8 +17,30 @@ pub struct Place {
     /// The fewest moves from a start, along the diagram's edges.
     pub depth: u64,
     pub is_goal: bool,
-    /// The least cost to a goal, or `Some(None)` for a dead end. Unknown where the diagram is cut at a depth.
-    pub to_goal: Option<Option<u64>>,
+    pub to_goal: ToGoal,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToGoal {
+    /// The graph is not whole.
+    #[default]
+    Unknown,
+    DeadEnd,
+    Cost(u64),
+}
+
+impl ToGoal {
+    pub fn of(node: Node, distances: &Distances) -> ToGoal {
+        distances.of(node).map_or(ToGoal::DeadEnd, ToGoal::Cost)
+    }
+
+    pub fn cost(self) -> Option<u64> {
+        if let ToGoal::Cost(cost) = self { Some(cost) } else { None }
+    }
+
+    pub fn is_dead_end(self) -> Option<bool> {
+        (self != ToGoal::Unknown).then_some(self == ToGoal::DeadEnd)
+    }
 }
 
 /// The first of the cheapest moves from one state to another.
@@ -39,7 +61,7 @@ pub enum Scope {
 
 pub fn diagram(solver: &Solver, walker: &mut Walker, scope: Scope, budget: &Budget) -> Evaluated<Diagram> {
     let depth = if let Scope::ToDepth(depth) = scope { Some(depth) } else { None };
-    let graph = StateGraph::of(solver, walker, Reach { depth, size: None }, budget)?;
+    let graph = StateGraph::of(solver, walker, Reach { depth, ..Reach::default() }, budget)?;
     let to_goal = Distances::to_goal(&graph, budget)?;
     let best = Best::new(&graph, &to_goal);
     let is_on_best = best.states(budget)?;
@@ -60,7 +82,8 @@ pub fn diagram(solver: &Solver, walker: &mut Walker, scope: Scope, budget: &Budg
     while let Some((number, position)) = tour.visit()? {
         let (index, from) = (NodeIndex::new(number as usize), node(&position).ok_or_else(|| walker.lost())?);
         let (board, depth) = (walker.draw(&position)?.text(), diagram[index].depth);
-        let (is_goal, to_goal) = (graph.is_goal[from as usize], graph.is_whole.then(|| to_goal.of(from)));
+        let (is_goal, to_goal) =
+            (graph.is_goal[from as usize], if graph.is_whole { ToGoal::of(from, &to_goal) } else { ToGoal::Unknown });
         diagram[index] = Place { board, depth, is_goal, to_goal };
         let mut edges: rustc_hash::FxHashMap<Node, u64> = graph.forward.from(from).collect();
         for turn in walker.turns(&position)? {

@@ -40,7 +40,7 @@ impl Document {
     /// The name with its type, or a `def` with its parameters.
     pub(super) fn heading(&self, symbol: &Symbol) -> String {
         let is_own = |other: &&Symbol| {
-            other.role == Role::Parameter && other.owner.is_some_and(|owner| owner.to(symbol.span) == owner)
+            other.role == Role::Parameter && other.owner.is_some_and(|owner| owner.contains(symbol.span))
         };
         let mut heading = symbol.name.clone();
         if symbol.role == Role::Def {
@@ -53,7 +53,7 @@ impl Document {
 
     /// The comment lines just above the declaration of a name of the whole spec.
     fn comment_above(&self, symbol: &Symbol) -> String {
-        let above = self.source.slice(Span { start: 0, end: symbol.span.start }).rsplit('\n').skip(1);
+        let above = self.source.slice(Span::new(0, symbol.span.start as usize)).rsplit('\n').skip(1);
         let comments = above.map_while(|line| line.trim_start().strip_prefix("//").filter(|_| symbol.owner.is_none()));
         let mut lines: Vec<&str> = comments.map(|line| line.trim_start_matches('/').trim()).collect();
         lines.reverse();

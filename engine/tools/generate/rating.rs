@@ -2,11 +2,10 @@
 
 use super::Wish;
 use super::restart::Restart;
-use crate::codegen::step_cost;
+
 use crate::lang::eval::Evaluated;
 use crate::lang::input::Case;
 use crate::limits::{Budget, Halt, Limit, Limits};
-use crate::model::Problem;
 use crate::solve::replay::Walker;
 use crate::solve::{Backend, Outcome, Solver};
 use crate::tools::analysis::{Best, Count, Distances, Node, Reach, StateGraph};
@@ -53,8 +52,8 @@ impl Rater<'_> {
         let mut rated = Rated { level, cost: cost_of(&answer), is_unique: false, states: answer.stats.states };
         if let (true, Outcome::Solved(verdict)) = (self.wish.is_unique, answer.outcome) {
             let budget = Budget::new(&self.limits);
-            let problem = Problem::new(case, &budget)?;
-            let graph = StateGraph::tight(self.solver, &mut Walker::new(&problem, &budget), verdict, &budget)?;
+            let problem = self.solver.problem(case, &budget)?;
+            let graph = StateGraph::tight(self.solver, &mut Walker::new(&problem, &budget), verdict.cost, &budget)?;
             let count = Best::new(&graph, &Distances::to_goal(&graph, &budget)?).count(&budget)?;
             rated.is_unique = count == Count::Finite(1u8.into());
             rated.states = rated.states.max(budget.states());
@@ -65,13 +64,13 @@ impl Rater<'_> {
     /// `None` if the start cannot be moved, which leaves no use for the whole graph.
     fn by_graph(&self, level: &Level, case: &Case, bar: Option<u64>) -> Evaluated<Option<Rated>> {
         let budget = Budget::new(&self.limits);
-        let problem = Problem::new(case, &budget)?;
+        let problem = self.solver.problem(case, &budget)?;
         let mut walker = Walker::new(&problem, &budget);
         let has_graph = self.solver.options.backend != Backend::Kernel && !problem.choices.is_empty();
         let Some(restart) = has_graph.then(|| Restart::new(self.generator, level, &mut walker)).flatten() else {
             return Ok(None);
         };
-        let farthest = match (self.solver.move_cap(&mut walker)?, step_cost(problem.spec)) {
+        let farthest = match (walker.move_cap()?, problem.rule_facts.step_cost) {
             (None, _) => u64::MAX,
             (Some(moves), Some(step @ 1..)) => moves.saturating_mul(step),
             _ => return Ok(None),

@@ -28,7 +28,7 @@ impl Palettes {
     pub fn new(sample: &Case) -> Palettes {
         let mut palettes = Palettes(Vec::new());
         for (constant, format) in fields(&sample.spec) {
-            palettes.add(format, Some(&sample.constants.values[constant]), &sample.spec.source.text);
+            palettes.add(format, Some(&sample.constants.values[constant]), &sample.spec.sources.main().text);
         }
         palettes
     }

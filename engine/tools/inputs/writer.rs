@@ -144,7 +144,7 @@ impl<'l> Writer<'l> {
     }
 
     fn weigh(&mut self, value: &Value) {
-        self.weight.size += if let Value::Text(text) = value { text.chars().count() } else { 1 };
+        self.weight.size += value.word().map_or(1, |word| word.chars().count());
         self.weight.clutter += value.as_int().map_or(0, |number| u128::from(number.unsigned_abs()));
     }
 

@@ -2,7 +2,7 @@
 
 use super::snapshot::escaped;
 use crate::lang::eval::Evaluated;
-use crate::lang::source::{Diagnostic, Source, counted, printable, shortened};
+use crate::lang::source::{Diagnostic, Sources, counted, printable, shortened};
 use crate::solve::replay::{Drawing, Position, Walker};
 use unicode_width::UnicodeWidthStr;
 
@@ -38,8 +38,8 @@ impl Complaint {
     }
 
     /// Lines, each with its line end.
-    pub fn render(&self, spec: &Source, in_color: bool, draw: impl Fn(&Drawing, bool) -> String) -> String {
-        let mut text = self.reason.clone().within(spec).render(in_color) + "\n";
+    pub fn render(&self, spec: &Sources, in_color: bool, draw: impl Fn(&Drawing, bool) -> String) -> String {
+        let mut text = spec.quoted(self.reason.clone()).render(in_color) + "\n";
         let mut indented =
             |block: &str| block.lines().for_each(|line| text += &format!("{}\n", format!("  {line}").trim_end()));
         if let Some((expected, actual)) = &self.comparison {

@@ -4,15 +4,9 @@ use crate::lang::check::spec::Spec;
 use crate::lang::eval::{Attempt, Evaluated};
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, Span, shortened};
-use crate::limits::Budget;
-use crate::model::Problem;
-use crate::search::space::{Measure, Space, Successors};
-use crate::search::store::Interner;
+use crate::search::graph::Traversal;
 use crate::solve::Solver;
 use crate::solve::replay::Walker;
-
-/// How many states are expanded at once.
-const BATCH: usize = 64;
 
 /// The furthest that a move has come, over all cases.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,49 +42,30 @@ impl<'m> Coverage<'m> {
 
     pub fn add(&mut self, solver: &Solver, case: &Case) -> Evaluated<()> {
         let budget = solver.budget(case);
-        let problem = Problem::new(case, &budget)?;
+        let problem = solver.problem(case, &budget)?;
         if self.bits.is_empty() || problem.layout.bits > self.bits.iter().sum() {
             self.bits = problem.layout.variables.iter().map(|stored| stored.bits()).collect();
         }
-        let (mut walker, mut seen) = (Walker::new(&problem, &budget), Interner::new(problem.layout.words));
+        let mut walker = Walker::new(&problem, &budget);
         let starts = walker.starts()?;
-        for (_, start) in &starts {
-            admit(&start.state, &mut seen, &budget)?;
-        }
         let Some((_, first)) = starts.first() else { return Ok(()) };
         self.has_start = true;
         // This makes the labels too, so that a faulty one shows now and not only with `--path`.
         walker.turns(first)?;
         let cap = self.spec.move_limit.as_ref().map(|moves| walker.machine.int(moves)).transpose()?;
-        self.walk(&solver.rules(&problem, &budget)?, &mut walker, seen, cap.unwrap_or(i64::MAX), &budget)
-    }
-
-    fn walk(
-        &mut self,
-        rules: &impl Space,
-        walker: &mut Walker,
-        mut seen: Interner,
-        cap: i64,
-        budget: &Budget,
-    ) -> Evaluated<()> {
-        let (words, mut successors, mut goals) = (rules.words(), Successors::default(), Vec::new());
-        let (mut next, mut layer_end, mut depth) = (0, seen.len(), 0);
-        while next < seen.len() && !self.is_satisfied() {
-            budget.poll()?;
-            if next == layer_end {
-                (layer_end, depth) = (seen.len(), depth + 1);
-            }
-            let batch = seen.states()[next * words..layer_end.min(next + BATCH) * words].to_vec();
-            next += batch.len() / words;
-            rules.measure(Measure::Goal, &batch, &mut goals)?;
-            self.has_goal |= goals.contains(&1);
-            if depth >= cap {
+        let (rules, starts) =
+            (solver.rules(&problem, &budget)?, Vec::from_iter(starts.into_iter().flat_map(|(_, start)| start.state)));
+        let mut traversal = Traversal::new(&rules, &starts, &budget)?;
+        while !self.is_satisfied() && traversal.next_batch()? {
+            self.has_goal |= traversal.goals.contains(&1);
+            if cap.is_some_and(|cap| traversal.by_depth.len() as i64 > cap) {
                 self.is_capped = true;
                 continue;
             }
-            rules.expand(&batch, &mut successors)?;
-            batch.chunks(words).try_for_each(|state| self.try_moves(walker, state))?;
-            successors.states.chunks(words).try_for_each(|state| admit(state, &mut seen, budget))?;
+            // A fault in a move is reported by `expand`, with its context, so it is only put off here.
+            let tried =
+                traversal.batch().chunks(problem.layout.words).try_for_each(|state| self.try_moves(&mut walker, state));
+            traversal.expand(true).and(tried)?;
         }
         Ok(())
     }
@@ -140,7 +115,7 @@ impl<'m> Coverage<'m> {
                 Progress::Made => continue,
                 Progress::Untried => "there is never a value for it to choose".to_owned(),
                 Progress::Refused(test) => {
-                    format!("it never gets past `{}`", shortened(self.spec.source.slice(*test), 80))
+                    format!("it never gets past `{}`", shortened(self.spec.sources.slice(*test), 80))
                 }
                 Progress::Idle => "where it is allowed, it changes nothing".to_owned(),
             };
@@ -153,9 +128,4 @@ impl<'m> Coverage<'m> {
         }
         findings
     }
-}
-
-fn admit(state: &[u64], seen: &mut Interner, budget: &Budget) -> Evaluated<()> {
-    let (_, is_new) = seen.intern(state, budget)?;
-    Ok(budget.count(u64::from(is_new))?)
 }

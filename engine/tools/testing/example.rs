@@ -7,9 +7,8 @@ use crate::lang::check::spec::{Claim, Example};
 use crate::lang::input::{Reader, Settings};
 use crate::lang::source::{Diagnostic, Span};
 use crate::limits::Halt;
-use crate::model::Problem;
 use crate::solve::Solver;
-use crate::solve::replay::Walker;
+use crate::solve::replay::{Played, Walker};
 
 /// An example's own settings go on top of the given ones.
 pub fn try_example(solver: &Solver, example: &Example, settings: &Settings) -> Tried {
@@ -57,7 +56,7 @@ fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
     let Some(&(_, _, opening)) = steps.peek() else { return Ok(()) };
     let case = cases.next().ok_or_else(|| Diagnostic::error("the input has no case to play").at(opening))??;
     let budget = solver.budget(&case);
-    let problem = Problem::new(&case, &budget)?;
+    let problem = solver.problem(&case, &budget)?;
     let mut labels =
         steps.next_if(|(kind, ..)| *kind == Claim::Play).map_or("", |(_, text, _)| text).split_whitespace();
     let mut game = Game::begin(Walker::new(&problem, &budget), &mut labels)?;
@@ -66,8 +65,8 @@ fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
         Claim::Play => text.split_whitespace().try_for_each(|label| game.play(label)),
         Claim::Shows => expect_drawing(&mut game, text, span),
         _ => text.split_whitespace().try_for_each(|label| match game.walker.play(&game.position, label)? {
-            Ok(_) => game.fail(Diagnostic::error(format!("the move `{label}` is legal")).at(span)),
-            Err(_) => Ok(()),
+            Played::Made(_) => game.fail(Diagnostic::error(format!("the move `{label}` is legal")).at(span)),
+            Played::Refused(_) => Ok(()),
         }),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::lang::check::code::{Expr, ExprKind, Fold, Op};
 use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::source::{Diagnostic, Source, shortened};
+use crate::lang::source::{Diagnostic, Sources, shortened};
 use crate::lang::value::Value;
 use crate::limits::Halt;
 
@@ -11,7 +11,7 @@ const MAX_VALUES: usize = 8;
 const MAX_CONSTANT_BYTES: usize = 40;
 
 /// `condition` must be false for the machine's slots.
-pub fn explain(error: Diagnostic, condition: &Expr, machine: &mut Machine, spec: &Source) -> Evaluated<Diagnostic> {
+pub fn explain(error: Diagnostic, condition: &Expr, machine: &mut Machine, spec: &Sources) -> Evaluated<Diagnostic> {
     let stated = false_conjunct(condition, machine)?;
     let mut reading = Reading { machine, spec, values: Vec::new() };
     let mut error = error.at(stated.span).label("this is false");
@@ -48,7 +48,7 @@ fn root_cause<'e>(condition: &'e Expr, machine: &mut Machine) -> Evaluated<&'e E
 
 struct Reading<'r, 'm> {
     machine: &'r mut Machine<'m>,
-    spec: &'r Source,
+    spec: &'r Sources,
     /// As written, and as worked out.
     values: Vec<(String, String)>,
 }
@@ -60,9 +60,9 @@ impl Reading<'_, '_> {
 
     /// Notes each part that the author wrote inside `whole`, and that reads only the slots in `bound`.
     fn operands(&mut self, whole: &Expr, bound: &[usize]) {
-        whole.clone().for_each_child(&mut |part| {
+        whole.for_each_child(&mut |part| {
             let part = as_written(part);
-            if part.span.to(whole.span) != whole.span || self.values.len() >= MAX_VALUES {
+            if !whole.span.contains(part.span) || self.values.len() >= MAX_VALUES {
                 return;
             }
             if part.span != whole.span && part.reads.iter().all(|slot| bound.contains(slot)) {

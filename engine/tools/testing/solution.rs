@@ -4,10 +4,9 @@ use super::{Complaint, Tried, refusal};
 use crate::lang::input::Case;
 use crate::lang::source::{Diagnostic, counted, listed, shortened};
 use crate::limits::Budget;
-use crate::model::Problem;
-use crate::search::space::Measure;
+use crate::model::Task;
 use crate::solve::Solver;
-use crate::solve::replay::{Position, Refusal, Walker};
+use crate::solve::replay::{Played, Position, Refusal, Walker};
 
 /// A game under way.
 pub struct Game<'p> {
@@ -32,9 +31,9 @@ pub fn verify<'l>(
     mut labels: impl Iterator<Item = &'l str>,
     best: impl FnOnce() -> Tried<Option<i64>>,
 ) -> Tried<Verified> {
-    let (problem, spec) = (Problem::new(case, budget)?, &solver.spec);
+    let (problem, spec) = (solver.problem(case, budget)?, &solver.spec);
     let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
-    let cap = solver.move_cap(&mut game.walker)?.zip(spec.move_limit.as_ref());
+    let cap = game.walker.move_cap()?.zip(spec.move_limit.as_ref());
     for label in labels {
         if let Some((most, limit)) = cap.filter(|&(most, _)| game.moves as u64 >= most) {
             let message = format!("{} is past the limit of {}", game.next_move(label), counted(most, "move"));
@@ -44,11 +43,11 @@ pub fn verify<'l>(
     }
     if let (Some(goal), false) = (&spec.goal, game.walker.is_goal(&game.position.state)?) {
         let error = Diagnostic::error("the moves do not end in a goal");
-        let reason = refusal::explain(error, goal, &mut game.walker.machine, &spec.source)?;
+        let reason = refusal::explain(error, goal, &mut game.walker.machine, &spec.sources)?;
         return game.fail(reason);
     }
     if let Some(objective) = &spec.objective {
-        let reached = game.walker.measure(Measure::Objective, &game.position.state)?;
+        let reached = game.walker.number(Task::Objective, &game.position.state)?;
         if let Some(best) = best()?.filter(|&best| best != reached) {
             let message = format!("the moves reach {reached}, but the best is {best}");
             return game.fail(Diagnostic::error(message).at(objective.value.span));
@@ -92,11 +91,11 @@ impl<'p> Game<'p> {
     pub fn play(&mut self, label: &str) -> Tried {
         self.walker.machine.step()?;
         match self.walker.play(&self.position, label)? {
-            Ok(turn) => {
+            Played::Made(turn) => {
                 (self.position, self.moves, self.cost) = (turn.to, self.moves + 1, self.cost.saturating_add(turn.cost));
                 Ok(())
             }
-            Err(refusal) => self.refuse(label, refusal),
+            Played::Refused(refusal) => self.refuse(label, refusal),
         }
     }
 
@@ -106,7 +105,7 @@ impl<'p> Game<'p> {
         let reason = match refusal.failed {
             Some((condition, slots)) => {
                 self.walker.machine.slots = slots;
-                refusal::explain(error, condition, &mut self.walker.machine, &self.walker.problem.spec.source)?
+                refusal::explain(error, condition, &mut self.walker.machine, &self.walker.problem.spec.sources)?
             }
             None if refusal.is_idle => error.note("it would change nothing"),
             None => error.note("no move from this state has that label"),

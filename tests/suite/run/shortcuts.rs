@@ -150,7 +150,11 @@ fn pieces_that_keep_to_a_line_lose_no_state() {
             with_spec("explore", &format!("{spec}{hint}"), &["--json"], "AA.C\n...C\n.BB.\n").json().remove(0)
         });
         assert_eq!(plain["by_depth"], wide["by_depth"], "{spec}");
-        narrowed += usize::from(plain["stats"]["bits"] != wide["stats"]["bits"]);
+        // Two cars have 9 places each and the flag has 2. The third has 8, or 12 on a board that wraps.
+        let all_places = if spec.contains("wraps") { 13 } else { 12 };
+        assert_eq!((&wide["status"], &wide["stats"]["bits"]), (&"complete".into(), &all_places.into()), "{spec}");
+        let has_moved = plain["states"].as_u64().unwrap() > 2;
+        narrowed += usize::from(has_moved && plain["stats"]["bits"].as_u64().unwrap() < all_places);
     }
-    assert!(narrowed > 0);
+    assert!(narrowed >= 3, "only {narrowed} specs moved a car on a narrowed track");
 }

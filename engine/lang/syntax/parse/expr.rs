@@ -49,8 +49,8 @@ pub fn expr(pair: Pair) -> Parsed<Expr> {
 /// A bound on the depth of the tree that `pair` will become.
 fn depth(pair: &Pair) -> usize {
     let chained = [Rule::infix, Rule::prefix, Rule::member, Rule::call, Rule::slice];
-    let links = pair.clone().into_inner().filter(|part| chained.contains(&part.as_rule())).count();
-    links + pair.clone().into_inner().map(|part| depth(&part)).max().unwrap_or(0)
+    let links = pair.clone().children().filter(|part| chained.contains(&part.as_rule())).count();
+    links + pair.clone().children().map(|part| depth(&part)).max().unwrap_or(0)
 }
 
 fn build(pair: Pair) -> Parsed<Expr> {

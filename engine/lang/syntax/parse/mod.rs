@@ -10,7 +10,7 @@ mod statement;
 
 use super::ast::{Expr, Name, Node, Spec};
 use super::scan::{Scanned, scan};
-use crate::lang::source::{Diagnostic, Span};
+use crate::lang::source::{Diagnostic, FileId, Span};
 use pest::Parser;
 
 pub use expr::{MAX_DEPTH, chains, operator};
@@ -20,30 +20,51 @@ pub use mistake::{DECLARATIONS, STATEMENTS};
 #[grammar = "grammar/puz.pest"]
 struct Grammar;
 
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+/// What a rule of the grammar matched, and in which file.
+#[derive(Clone)]
+struct Pair<'a>(pest::iterators::Pair<'a, Rule>, FileId);
+
+impl<'a> Pair<'a> {
+    fn children(self) -> impl Iterator<Item = Pair<'a>> {
+        self.0.into_inner().map(move |child| Pair(child, self.1))
+    }
+}
+
+impl<'a> std::ops::Deref for Pair<'a> {
+    type Target = pest::iterators::Pair<'a, Rule>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
 type Parsed<T> = Result<T, Diagnostic>;
 
 const MAX_ERRORS: usize = 10;
 
 /// The syntax tree, or the mistakes.
 pub fn parse(source: &str) -> Result<Spec, Vec<Diagnostic>> {
-    match parse_around_mistakes(source) {
+    match parse_around_mistakes(source, FileId::default()) {
         (Some(spec), errors) if errors.is_empty() => Ok(spec),
         (_, errors) => Err(errors),
     }
 }
 
 /// The mistakes, and the tree of the lines and declarations that have none, if those can be told apart.
-pub fn parse_around_mistakes(source: &str) -> (Option<Spec>, Vec<Diagnostic>) {
+pub fn parse_around_mistakes(source: &str, file: FileId) -> (Option<Spec>, Vec<Diagnostic>) {
+    let in_file = |mut error: Diagnostic| {
+        error.span = error.span.map(|span| span.in_file(file));
+        error
+    };
     let Scanned { mut text, comments, item_starts } = match scan(source) {
         Ok(scanned) => scanned,
-        Err(error) => return (None, vec![error]),
+        Err(error) => return (None, vec![in_file(error)]),
     };
     let (mut errors, mut skipped) = (Vec::new(), Vec::new());
     while errors.len() < MAX_ERRORS {
         let items = Grammar::parse(Rule::spec, &text)
-            .map_err(|error| mistake::explain(&error, &text))
-            .and_then(|mut pairs| Parts::of(pairs.next().expect("a spec is one pair")).all(item::item));
+            .map_err(|error| in_file(mistake::explain(&error, &text)))
+            .and_then(|mut pairs| Parts::of(Pair(pairs.next().expect("a spec is one pair"), file)).all(item::item));
         let error = match items {
             Ok(items) => return (Some(Spec { items, comments, skipped }), errors),
             Err(error) => error,
@@ -56,7 +77,7 @@ pub fn parse_around_mistakes(source: &str) -> (Option<Spec>, Vec<Diagnostic>) {
         if text[faulty.clone()].trim().is_empty() {
             break;
         }
-        skipped.push(Span::new(faulty.start, faulty.end));
+        skipped.push(Span::new(faulty.start, faulty.end).in_file(file));
         text.replace_range(faulty.clone(), &" ".repeat(faulty.len()));
     }
     (None, errors)
@@ -64,7 +85,7 @@ pub fn parse_around_mistakes(source: &str) -> (Option<Spec>, Vec<Diagnostic>) {
 
 fn span_of(pair: &Pair) -> Span {
     let start = pair.as_span().start();
-    Span::new(start, start + pair.as_str().trim_end().len())
+    Span::new(start, start + pair.as_str().trim_end().len()).in_file(pair.1)
 }
 
 fn name(pair: Pair) -> Name {
@@ -86,7 +107,7 @@ impl<'a> Parts<'a> {
             ![Rule::EOI, Rule::carried, Rule::wrapped].contains(&part.as_rule())
                 && mistake::token(part.as_rule()).is_none()
         };
-        Parts(pair.into_inner().filter(meaningful).collect::<Vec<_>>().into_iter().peekable())
+        Parts(pair.children().filter(meaningful).collect::<Vec<_>>().into_iter().peekable())
     }
 
     fn next(&mut self) -> Pair<'a> {

@@ -1,0 +1,94 @@
+//! Operations on values that are known only in part. Each file has the rules for one kind of value.
+
+mod arrays;
+mod carry;
+mod codec;
+mod collections;
+mod erosion;
+mod groups;
+mod lists;
+mod matching;
+mod merge;
+mod numbers;
+mod operation;
+mod order;
+mod picks;
+mod points;
+mod reduce;
+mod regions;
+mod sets;
+mod symbolic;
+
+pub use carry::Carry;
+pub use codec::Code;
+pub use lists::guarded_list;
+pub use picks::{common_index, entry, palette};
+pub use symbolic::{Array, Frame, Kind, Sym};
+
+use super::emitter::{Emits, Emitter};
+use super::{Lowered, Stop, unsupported};
+use crate::codegen::ir::V;
+use crate::lang::eval::Machine;
+use crate::lang::value::{Board, Point, Region, Value};
+use std::rc::Rc;
+use std::sync::Arc;
+use symbolic::Choices;
+
+pub struct Values<'a> {
+    pub code: Emitter<'a>,
+    /// Works out whatever is known.
+    pub machine: Machine<'a>,
+    pub board: Option<&'a Board>,
+    memo: Memo,
+}
+
+/// What is worth keeping from one operation to the next.
+#[derive(Default)]
+struct Memo {
+    domains: Vec<Rc<Choices>>,
+    cells: Option<Arc<Vec<Value>>>,
+    entries: usize,
+    /// A list of shapes, and the cells that they cover.
+    covered: Option<(Rc<[Sym]>, Vec<V>)>,
+    /// Tests that, where they hold, show a piece to be on the board.
+    on_board: Vec<(Sym, V)>,
+    /// The table of where some shapes fit in a region.
+    eroded: Vec<(Vec<Vec<Point>>, Arc<Region>, u32)>,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(code: Emitter<'a>, machine: Machine<'a>) -> Values<'a> {
+        Values { code, board: machine.context.board, machine, memo: Memo::default() }
+    }
+}
+
+impl<'a> Emits<'a> for Values<'a> {
+    fn code(&mut self) -> &mut Emitter<'a> {
+        &mut self.code
+    }
+}
+
+/// `Values`, or the part of the lowering that holds them.
+pub trait Merges<'a>: Emits<'a> {
+    fn values(&mut self) -> &mut Values<'a>;
+
+    /// Runs one arm or the other, and gives the value of the one that ran.
+    fn either(
+        &mut self,
+        test: V,
+        then: impl FnOnce(&mut Self) -> Lowered,
+        otherwise: impl FnOnce(&mut Self) -> Lowered,
+    ) -> Lowered {
+        let opposite = self.code().not(test);
+        match (self.under(test, then)?, self.under(opposite, otherwise)?) {
+            (Some(a), Some(b)) => self.values().merge(test, &a, &b),
+            (a, b) => a.or(b).ok_or(Stop::Unreachable),
+        }
+    }
+}
+
+impl<'a> Merges<'a> for Values<'a> {
+    fn values(&mut self) -> &mut Values<'a> {
+        self
+    }
+}

@@ -1,0 +1,74 @@
+//! The tables that one case has built, kept for the others of the run.
+
+use super::abstraction::AbstractCosts;
+use super::ranked::Distances;
+use crate::limits::locked;
+
+use crate::limits::{Budget, Limit, pause};
+use crate::model::Signature;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+
+const MAX_TABLES: usize = 64;
+const MAX_BYTES: u64 = 1 << 30;
+
+/// All that a table depends on.
+#[derive(Clone, PartialEq)]
+pub struct Key {
+    pub moves: Arc<Signature>,
+    pub pattern: Vec<u64>,
+}
+
+#[derive(Clone)]
+pub enum Table {
+    Ranked(Arc<Distances>),
+    General(Arc<AbstractCosts>),
+}
+
+#[derive(Default)]
+pub struct TableCache {
+    /// The oldest first.
+    tables: Mutex<Vec<(Key, Table)>>,
+    building: Mutex<()>,
+    /// The states that finished cases have evaluated since a table was last built.
+    pub(super) effort: AtomicU64,
+}
+
+impl TableCache {
+    fn tables(&self) -> MutexGuard<'_, Vec<(Key, Table)>> {
+        locked(&self.tables)
+    }
+
+    pub(super) fn find(&self, key: &Key, suits: impl Fn(&Table) -> bool) -> Option<Table> {
+        self.tables().iter().find(|(own, table)| own == key && suits(table)).map(|(_, table)| table.clone())
+    }
+
+    pub(super) fn put(&self, key: Key, table: Table, budget: &Budget) {
+        let bytes = |(_, table): &(Key, Table)| match table {
+            Table::Ranked(table) => table.bytes().len() as u64,
+            Table::General(table) => table.bytes() as u64,
+        };
+        let (mut tables, room) = (self.tables(), MAX_BYTES.min(budget.limits.memory_cap() / 2));
+        tables.push((key, table));
+        while tables.len() > MAX_TABLES || tables.iter().map(bytes).sum::<u64>() > room {
+            tables.remove(0);
+        }
+    }
+
+    /// Gives back the memory, for a case that needs it.
+    pub fn clear(&self) -> bool {
+        !std::mem::take(&mut *self.tables()).is_empty()
+    }
+
+    /// Waits until no other case is building, since it may be building the very table that this one wants.
+    pub(super) fn turn(&self, budget: &Budget) -> Result<MutexGuard<'_, ()>, Limit> {
+        loop {
+            match self.building.try_lock() {
+                Ok(turn) => return Ok(turn),
+                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+                Err(TryLockError::WouldBlock) => pause(),
+            }
+            budget.poll_clock()?;
+        }
+    }
+}

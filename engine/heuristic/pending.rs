@@ -1,0 +1,94 @@
+//! The tables that a hint asks for, before and after they are built.
+
+use super::Setting;
+use super::subsets::{MAX_TOGETHER, Split, Subsets};
+use super::values::{ValuePatterns, Values};
+use crate::lang::check::code::Expr;
+use crate::lang::check::spec::Keeps;
+use crate::lang::eval::Evaluated;
+use crate::lang::source::Diagnostic;
+use crate::model::Domain;
+
+pub struct Pending {
+    /// The work of building it, as a number of states that a search would evaluate in that time.
+    pub price: u64,
+    pub hint: usize,
+    pattern: Pattern,
+}
+
+enum Pattern {
+    Values(ValuePatterns),
+    /// With the number of members that are kept together.
+    Subsets(Split, usize),
+}
+
+pub enum Database {
+    Values(Values),
+    Subsets(Subsets),
+}
+
+impl Pending {
+    /// `None` if the goal leaves the hint nothing to aim at.
+    pub fn of_hint(hint: usize, setting: &Setting) -> Evaluated<Option<Vec<Pending>>> {
+        let stated = &setting.problem.spec.hints.patterns[hint];
+        match &stated.keeps {
+            Keeps::Any(count) => Pending::of_members(hint, count, setting).map(Some),
+            Keeps::Values(groups) => {
+                let patterns =
+                    Some(ValuePatterns::new(stated, groups, setting)?).filter(|patterns| !patterns.is_empty());
+                Ok(patterns.map(|own| vec![Pending { price: own.price(setting), hint, pattern: Pattern::Values(own) }]))
+            }
+        }
+    }
+
+    /// A table for one member, one for two, and so on.
+    fn of_members(hint: usize, count: &Expr, setting: &Setting) -> Evaluated<Vec<Pending>> {
+        let (problem, layout) = (setting.problem, &setting.problem.layout);
+        let (stated, most) = (&problem.spec.hints.patterns[hint], problem.machine(setting.budget).int(count)?);
+        if !(1..=MAX_TOGETHER as i64).contains(&most) {
+            let error = format!("a pattern keeps from 1 to {MAX_TOGETHER} members, not {most}");
+            return Err(Diagnostic::error(error).at(count.span).into());
+        } else if !matches!(layout.variables[stated.variable].domain, Domain::Subset(_) | Domain::Area(_)) {
+            return Err(Diagnostic::error("this set must never be `none`, to have patterns").at(stated.span).into());
+        }
+        let split = Split::new(layout, stated.variable);
+        let pending = |together| {
+            let price = split.entries(together)? as u64;
+            Some(Pending { price, hint, pattern: Pattern::Subsets(split.clone(), together) })
+        };
+        Ok((1..=split.members(setting.starts, layout.words).min(most as usize)).filter_map(pending).collect())
+    }
+
+    pub fn is_shared_by_cases(&self) -> bool {
+        matches!(self.pattern, Pattern::Values(_))
+    }
+
+    /// `None` if it would be too large.
+    pub fn build(&self, setting: &Setting) -> Evaluated<Option<Database>> {
+        let Setting { space, starts, budget, .. } = *setting;
+        Ok(match &self.pattern {
+            Pattern::Values(patterns) => patterns.build(setting)?.map(Database::Values),
+            Pattern::Subsets(split, together) => {
+                Subsets::new(split, *together, space, starts, budget)?.map(Database::Subsets)
+            }
+        })
+    }
+
+    /// What `--stats` says once it is built.
+    pub fn arrival(&self) -> String {
+        let when = if self.price == 0 { "at once".to_owned() } else { format!("after {} states", self.price) };
+        match self.pattern {
+            Pattern::Values(_) => format!("came in {when}"),
+            Pattern::Subsets(_, together) => format!("came in, keeping {together}, {when}"),
+        }
+    }
+}
+
+impl Database {
+    pub fn raise(&self, states: &[u64], words: usize, bounds: &mut [i64]) {
+        match self {
+            Database::Values(tables) => tables.raise(states, words, bounds),
+            Database::Subsets(table) => table.raise(states, words, bounds),
+        }
+    }
+}

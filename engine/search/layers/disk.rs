@@ -1,0 +1,237 @@
+//! Layers on disk, with delayed duplicate detection.
+//!
+//! States are parted by hash. Each part has a file of all its visited states, in order of depth, and a file of
+//! candidates for the next layer. As many candidates as fit are loaded, the visited file is streamed past them, and
+//! those that are left are appended to it. The files have no names, so they go however the process ends.
+
+use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
+use crate::lang::source::Diagnostic;
+use crate::limits::{Budget, Halt, Limit, in_parallel, locked};
+use crate::search::Query;
+use crate::search::store::{Interner, hash, part_of};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+const PARTS: usize = 64;
+/// The words that are read or written at a time.
+const BLOCK: usize = 1 << 12;
+
+struct Disk<'d> {
+    folder: &'d Path,
+    used: AtomicU64,
+    most: u64,
+}
+
+impl Disk<'_> {
+    fn failure(&self, error: io::Error) -> Halt {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                Limit::Disk.into()
+            }
+            _ => Diagnostic::error(format!("cannot keep states in {}: {error}", self.folder.display())).into(),
+        }
+    }
+}
+
+struct StateFile {
+    file: File,
+    /// In words.
+    length: usize,
+    longest: usize,
+}
+
+impl StateFile {
+    fn append(&mut self, words: &[u64], disk: &Disk) -> Result<(), Halt> {
+        let growth = 8 * (self.length + words.len()).saturating_sub(self.longest) as u64;
+        if disk.used.fetch_add(growth, Relaxed) + growth > disk.most {
+            return Err(Limit::Disk.into());
+        }
+        let placed = self.file.seek(SeekFrom::Start(8 * self.length as u64));
+        placed.and_then(|_| self.file.write_all(bytemuck::cast_slice(words))).map_err(|error| disk.failure(error))?;
+        self.length += words.len();
+        self.longest = self.longest.max(self.length);
+        Ok(())
+    }
+
+    fn read(&mut self, range: Range<usize>, words: usize, disk: &Disk, visit: Visit) -> Result<(), Halt> {
+        let mut block = vec![0u64; ((4 * BLOCK).div_ceil(words) * words).min(range.len())];
+        self.file.seek(SeekFrom::Start(8 * range.start as u64)).map_err(|error| disk.failure(error))?;
+        for first in range.clone().step_by(block.len().max(1)) {
+            block.truncate(range.end - first);
+            self.file.read_exact(bytemuck::cast_slice_mut(&mut block)).map_err(|error| disk.failure(error))?;
+            visit(&block)?;
+        }
+        Ok(())
+    }
+}
+
+struct Part {
+    /// With the offset at which each layer ends.
+    visited: Mutex<(StateFile, Vec<usize>)>,
+    candidates: Mutex<StateFile>,
+}
+
+pub struct DiskLayers<'q> {
+    query: &'q Query<'q>,
+    disk: Disk<'q>,
+    parts: Vec<Part>,
+    threads: usize,
+    /// The candidates that one thread may hold at once.
+    capacity: usize,
+    /// How many layers there are.
+    layers: usize,
+}
+
+impl<'q> DiskLayers<'q> {
+    pub fn new(query: &'q Query<'q>, folder: &'q Path, max_disk: u64) -> Result<DiskLayers<'q>, Halt> {
+        let (words, disk) = (query.space.words(), Disk { folder, used: AtomicU64::new(0), most: max_disk });
+        let file = || {
+            tempfile::tempfile_in(folder)
+                .map(|file| StateFile { file, length: 0, longest: 0 })
+                .map_err(|error| disk.failure(error))
+        };
+        let part = |_| Ok(Part { visited: Mutex::new((file()?, vec![0])), candidates: Mutex::new(file()?) });
+        let parts = (0..PARTS).map(part).collect::<Result<_, Halt>>()?;
+        let free = (query.budget.limits.free_memory() / 2) as usize;
+        let threads = (query.threads)().min(free / (PARTS * BLOCK * 32)).max(1);
+        // A candidate takes its own words twice over, and up to six slots while the table grows.
+        let layers = DiskLayers {
+            query,
+            disk,
+            parts,
+            threads,
+            capacity: (free / threads / (16 * words + 56)).max(BLOCK),
+            layers: 0,
+        };
+        for start in query.starts.chunks(words) {
+            locked(&layers.parts[part_of(start, PARTS)].candidates).append(start, &layers.disk)?;
+        }
+        Ok(layers)
+    }
+}
+
+impl Layers for DiskLayers<'_> {
+    fn advance(&mut self) -> Result<Layer, Halt> {
+        let mut findings = match self.layers.checked_sub(1) {
+            Some(last) => self.each_part(|part, expander| self.scatter(part, last, expander))?,
+            None => Findings::default(),
+        };
+        findings.merge(self.each_part(|part, expander| self.settle(part, expander))?);
+        let words: usize = self.parts.iter().map(|part| layer_of(&locked(&part.visited).1, self.layers).len()).sum();
+        self.layers += 1;
+        Ok(Layer { states: words / self.query.space.words(), findings })
+    }
+
+    fn read(&self, depth: usize, visit: Visit) -> Result<(), Halt> {
+        self.parts.iter().try_for_each(|part| self.read_layer(part, depth, visit))
+    }
+}
+
+fn layer_of(ends: &[usize], depth: usize) -> Range<usize> {
+    ends[depth]..ends[depth + 1]
+}
+
+impl DiskLayers<'_> {
+    fn each_part(&self, work: impl Fn(&Part, &mut Expander) -> Result<(), Halt> + Sync) -> Result<Findings, Halt> {
+        let next = AtomicUsize::new(0);
+        let results = in_parallel(0..self.threads, |_| {
+            let mut expander = Expander::default();
+            while let Some(part) = self.parts.get(next.fetch_add(1, Relaxed)) {
+                work(part, &mut expander).inspect_err(|_| next.store(PARTS, Relaxed))?;
+            }
+            Ok::<_, Halt>(expander.findings)
+        });
+        let mut all = Findings::default();
+        results.into_iter().try_for_each(|findings| findings.map(|findings| all.merge(findings)))?;
+        Ok(all)
+    }
+
+    fn read_layer(&self, part: &Part, depth: usize, visit: Visit) -> Result<(), Halt> {
+        let (file, ends) = &mut *locked(&part.visited);
+        file.read(layer_of(ends, depth), self.query.space.words(), &self.disk, visit)
+    }
+
+    /// Expands a part's last layer, and sends each successor to the candidates of its own part.
+    fn scatter(&self, part: &Part, depth: usize, expander: &mut Expander) -> Result<(), Halt> {
+        let (words, mut buffers) = (self.query.space.words(), vec![Vec::new(); PARTS]);
+        let send = |buffers: &mut [Vec<u64>], least: usize| {
+            self.parts.iter().zip(buffers).filter(|(_, buffer)| buffer.len() >= least).try_for_each(|(part, buffer)| {
+                locked(&part.candidates).append(buffer, &self.disk).map(|()| buffer.clear())
+            })
+        };
+        self.read_layer(part, depth, &mut |states| {
+            states.chunks(batch_length(words)).try_for_each(|batch| {
+                self.query.budget.poll()?;
+                expander.expand(self.query, batch)?;
+                expander
+                    .successors
+                    .states
+                    .chunks_exact(words)
+                    .for_each(|next| buffers[part_of(next, PARTS)].extend(next.iter().copied()));
+                send(&mut buffers, BLOCK)
+            })
+        })?;
+        send(&mut buffers, 1)
+    }
+
+    /// Makes a part's next layer of those candidates that it has not visited.
+    fn settle(&self, part: &Part, expander: &mut Expander) -> Result<(), Halt> {
+        let (words, budget) = (self.query.space.words(), self.query.budget);
+        let (candidates, (visited, ends)) = (&mut *locked(&part.candidates), &mut *locked(&part.visited));
+        let length = std::mem::take(&mut candidates.length);
+        for first in (0..length).step_by(self.capacity * words) {
+            let mut loaded = Interner::new(words);
+            candidates.read(first..length.min(first + self.capacity * words), words, &self.disk, &mut |states| {
+                states.chunks(64 * words).try_for_each(|batch| {
+                    loaded.prefetch(batch);
+                    batch.chunks_exact(words).try_for_each(|state| loaded.intern(state, budget).map(drop))
+                })?;
+                Ok(budget.poll()?)
+            })?;
+            let fresh = self.unvisited(&loaded, visited, budget)?;
+            fresh.chunks(BLOCK * words).try_for_each(|batch| expander.examine(self.query, batch))?;
+            budget.count((fresh.len() / words) as u64)?;
+            visited.append(&fresh, &self.disk)?;
+        }
+        ends.push(visited.length);
+        Ok(())
+    }
+
+    fn unvisited(&self, loaded: &Interner, visited: &mut StateFile, budget: &Budget) -> Result<Vec<u64>, Halt> {
+        // Most visited states are no candidate, and a filter that fits in the cache says so without a probe.
+        let (words, filter_bits) = (self.query.space.words(), (loaded.len() * 16).next_power_of_two().max(64));
+        let bit = |state: &[u64]| (hash(state) >> (64 - filter_bits.ilog2())) as usize;
+        let (mut filter, mut known, mut suspects) =
+            (vec![0u64; filter_bits / 64], vec![false; loaded.len()], vec![0; 4 * BLOCK + 1]);
+        loaded.states().chunks_exact(words).map(bit).for_each(|bit| filter[bit / 64] |= 1 << (bit % 64));
+        visited.read(0..visited.length, words, &self.disk, &mut |states| {
+            let mut count = 0;
+            let mut filter_in = |at: usize, bit: usize| {
+                suspects[count] = at;
+                count += (filter[bit / 64] >> (bit % 64) & 1) as usize;
+            };
+            match words {
+                1 => states.iter().enumerate().for_each(|(at, &state)| filter_in(at, bit(&[state]))),
+                _ => states.chunks_exact(words).enumerate().for_each(|(at, state)| filter_in(at, bit(state))),
+            }
+            for batch in suspects[..count].chunks(32) {
+                let states = || batch.iter().map(|at| &states[at * words..][..words]);
+                states().for_each(|state| loaded.prefetch(state));
+                states().filter_map(|state| loaded.find(state)).for_each(|number| known[number as usize] = true);
+            }
+            Ok(budget.poll()?)
+        })?;
+        Ok(loaded
+            .states()
+            .chunks_exact(words)
+            .zip(known)
+            .filter(|(_, known)| !known)
+            .flat_map(|(state, _)| state)
+            .copied()
+            .collect())
+    }
+}

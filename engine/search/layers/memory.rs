@@ -1,0 +1,192 @@
+//! Layers in memory: the visited set and two layers, and for a path the earlier layers too.
+
+use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
+use crate::limits::{Halt, Limit, in_parallel};
+use crate::search::Query;
+use crate::search::store::{Inserter, Visited};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// A layer of fewer words is not worth starting threads for.
+const PARALLEL_WORDS: usize = 1 << 13;
+/// After so many states it pays to compile the moves again, with the test of the bitmap inside them.
+const FUSING_STATES: u64 = 1 << 18;
+/// The batches that a thread takes at a time.
+const SHARE: usize = 8;
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Worker {
+    expander: Expander,
+    /// Its part of the next layer.
+    fresh: Vec<u64>,
+    /// Work since the limits were last looked at, and the new states in it.
+    work: usize,
+    uncounted: usize,
+}
+
+impl Worker {
+    /// Says whether to go on with the layer.
+    #[inline]
+    fn visit(&mut self, query: &Query, states: &[u64], inserter: &mut Inserter) -> Result<bool, Halt> {
+        for batch in states.chunks(batch_length(query.space.words())) {
+            let (before, mut rest) = (self.fresh.len(), batch);
+            if let Some(bitmap) = inserter.near_bitmap().filter(|_| query.budget.states() >= FUSING_STATES) {
+                rest = &batch[query.space.expand_unseen(batch, bitmap, &mut self.expander.successors)?..];
+                self.fresh.extend_from_slice(&self.expander.successors.states);
+                self.work += 2 * batch.len();
+            }
+            if !rest.is_empty() {
+                self.expander.expand(query, rest)?;
+                inserter.insert(&self.expander.successors.states, &mut self.fresh, query.budget)?;
+                self.work += self.expander.successors.states.len() + 16;
+            }
+            if !self.take_in(query, before)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn take_in(&mut self, query: &Query, before: usize) -> Result<bool, Halt> {
+        self.expander.examine(query, &self.fresh[before..])?;
+        self.uncounted += self.fresh.len() - before;
+        if self.expander.has_enough(query) {
+            return Ok(false);
+        }
+        if self.work >= 1 << 13 || query.budget.limits.max_states.is_some() {
+            self.work = 0;
+            self.count(query).and_then(|()| query.budget.poll())?;
+        }
+        Ok(true)
+    }
+
+    fn count(&mut self, query: &Query) -> Result<(), Limit> {
+        query.budget.count((std::mem::take(&mut self.uncounted) / query.space.words()) as u64)
+    }
+
+    #[inline]
+    fn finish(&mut self, query: &Query, inserter: &mut Inserter) -> Result<(), Halt> {
+        let before = self.fresh.len();
+        inserter.flush(&mut self.fresh, query.budget)?;
+        if self.fresh.len() > before {
+            self.take_in(query, before)?;
+        }
+        Ok(())
+    }
+}
+
+pub struct MemoryLayers<'q> {
+    query: &'q Query<'q>,
+    visited: Visited,
+    workers: Vec<Worker>,
+    /// The last layer, in the parts that the workers made. It is empty before the first.
+    last: Vec<Vec<u64>>,
+    /// The layers before the last, end to end, and where each ends.
+    history: Vec<u64>,
+    ends: Vec<usize>,
+}
+
+impl<'q> MemoryLayers<'q> {
+    /// With `may_use_bitmap`, the visited set becomes a bitmap once that is not much larger than a hash table.
+    pub fn new(query: &'q Query<'q>, may_use_bitmap: bool) -> MemoryLayers<'q> {
+        let shape = query.space.shape();
+        let visited =
+            Visited::new(shape.words, (may_use_bitmap && Visited::may_be_bitmap(shape)).then_some(shape.bits));
+        MemoryLayers {
+            query,
+            visited,
+            workers: vec![Worker::default()],
+            last: Vec::new(),
+            history: Vec::new(),
+            ends: vec![0],
+        }
+    }
+
+    fn expand_last(&mut self) -> Result<(), Halt> {
+        let (query, words) = (self.query, self.last.iter().map(Vec::len).sum::<usize>());
+        if query.wants_path {
+            query.budget.room_for(words * 8)?;
+            self.last.iter().for_each(|part| self.history.extend_from_slice(part));
+            self.ends.push(self.history.len());
+        }
+        self.visited.tune(query.budget)?;
+        let threads = if words < PARALLEL_WORDS { 1 } else { (query.threads)() };
+        if threads > 1 {
+            self.workers.resize_with(threads.max(self.workers.len()), Worker::default);
+            self.last.resize_with(self.workers.len(), Vec::new);
+            return expand_in_parallel(
+                query,
+                &self.last,
+                &mut self.workers,
+                self.visited.inserters(threads, query.budget)?,
+            );
+        }
+        let mut inserter = self.visited.inserter();
+        for part in &self.last {
+            if !self.workers[0].visit(query, part, &mut inserter)? {
+                break;
+            }
+        }
+        self.workers[0].finish(query, &mut inserter)
+    }
+}
+
+impl Layers for MemoryLayers<'_> {
+    fn advance(&mut self) -> Result<Layer, Halt> {
+        if self.last.is_empty() {
+            self.visited.inserter().insert(self.query.starts, &mut self.workers[0].fresh, self.query.budget)?;
+            self.workers[0].take_in(self.query, 0)?;
+            self.last.push(Vec::new());
+        } else {
+            self.expand_last()?;
+        }
+        let (mut findings, mut words) = (Findings::default(), 0);
+        for (worker, part) in self.workers.iter_mut().zip(&mut self.last) {
+            findings.merge(std::mem::take(&mut worker.expander.findings));
+            std::mem::swap(part, &mut worker.fresh);
+            worker.fresh.clear();
+            words += part.len();
+        }
+        Ok(Layer { states: words / self.query.space.words(), findings })
+    }
+
+    fn finish(&mut self) {
+        self.visited = Visited::new(1, None);
+        // The search is over, so passing the cap on states no longer matters.
+        self.workers.iter_mut().for_each(|worker| worker.count(self.query).unwrap_or(()));
+    }
+
+    fn read(&self, depth: usize, visit: Visit) -> Result<(), Halt> {
+        visit(&self.history[self.ends[depth]..self.ends[depth + 1]])
+    }
+}
+
+fn expand_in_parallel(
+    query: &Query,
+    layer: &[Vec<u64>],
+    workers: &mut [Worker],
+    inserters: Vec<Inserter>,
+) -> Result<(), Halt> {
+    // Each thread begins with the part that it made, which is warm in its cache, and then helps with the others.
+    let share = SHARE * batch_length(query.space.words());
+    let taken: Vec<AtomicUsize> = layer.iter().map(|_| AtomicUsize::new(0)).collect();
+    let results = in_parallel(workers.iter_mut().zip(inserters).enumerate(), |(own, (worker, mut inserter))| {
+        let mut run = || {
+            for part in (own..layer.len()).chain(0..own) {
+                while let Some(states) = layer[part].chunks(share).nth(taken[part].fetch_add(1, Relaxed)) {
+                    if !worker.visit(query, states, &mut inserter)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            worker.finish(query, &mut inserter).map(|()| true)
+        };
+        let result = run();
+        if !matches!(result, Ok(true)) {
+            taken.iter().for_each(|taken| taken.store(usize::MAX / 2, Relaxed));
+        }
+        result
+    });
+    results.into_iter().try_for_each(|result| result.map(drop))
+}

@@ -1,0 +1,157 @@
+//! The table of algorithms: what each is called, when it is exact, and how it is run.
+
+use super::Options;
+use super::plan::{Plan, Question, Store};
+use crate::limits::Halt;
+use crate::model::Facts;
+use crate::search::bfs::{self, Layered};
+use crate::search::capped::{uncounted, within_cap};
+#[cfg(hosted)]
+use crate::search::layers::DiskLayers;
+use crate::search::layers::MemoryLayers;
+use crate::search::nodes::{BitmapNodes, BlockNodes, HashedNodes, Stop};
+use crate::search::{Aim, BlockHeuristic, Query, Solution, astar, bidirectional, iddfs};
+
+/// How to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Chosen from the spec and the case.
+    #[default]
+    Auto,
+    /// Breadth-first search, for moves that all cost the same.
+    Bfs,
+    /// Iterative deepening with a memo table.
+    Iddfs,
+    /// Dijkstra's algorithm.
+    Dijkstra,
+    /// A*, guided by the spec's hints.
+    Astar,
+    /// Iterative-deepening A*, guided by the spec's hints.
+    Idastar,
+    /// From both ends at once, for reversible moves and a goal that is one state.
+    Bidirectional,
+}
+
+pub struct Entry {
+    pub algorithm: Algorithm,
+    pub name: &'static str,
+    pub takes_heuristic: bool,
+    /// Why it would not give the exact answer, if it would not.
+    pub objection: fn(&Facts, &Question) -> Option<&'static str>,
+    pub run: fn(&Job) -> Result<Option<Solution>, Stop>,
+}
+
+const fn entry(
+    (algorithm, name, takes_heuristic): (Algorithm, &'static str, bool),
+    objection: fn(&Facts, &Question) -> Option<&'static str>,
+    run: fn(&Job) -> Result<Option<Solution>, Stop>,
+) -> Entry {
+    Entry { algorithm, name, takes_heuristic, objection, run }
+}
+
+pub const ALGORITHMS: [Entry; 6] = [
+    entry((Algorithm::Bfs, "bfs", false), needs_equal_costs, |job| Ok(job.breadth_first()?.solution)),
+    entry((Algorithm::Iddfs, "iddfs", false), needs_goal, deepening),
+    entry((Algorithm::Dijkstra, "dijkstra", false), |_, _| None, best_first),
+    entry((Algorithm::Astar, "astar", true), needs_goal, best_first),
+    entry((Algorithm::Idastar, "idastar", true), needs_goal, deepening),
+    entry((Algorithm::Bidirectional, "bidirectional", false), needs_both_ends, from_both_ends),
+];
+
+impl Algorithm {
+    /// `None` for `Auto`.
+    pub(super) fn entry(self) -> Option<&'static Entry> {
+        ALGORITHMS.iter().find(|entry| entry.algorithm == self)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.entry().map_or("auto", |entry| entry.name)
+    }
+
+    pub(crate) fn named() -> Vec<(&'static str, Algorithm)> {
+        let all = [Algorithm::Auto].into_iter().chain(ALGORITHMS.map(|entry| entry.algorithm));
+        all.map(|algorithm| (algorithm.name(), algorithm)).collect()
+    }
+}
+
+fn needs_equal_costs(_: &Facts, question: &Question) -> Option<&'static str> {
+    question.shape.step_cost.is_none().then_some("the moves of this spec differ in cost")
+}
+
+fn needs_goal(_: &Facts, question: &Question) -> Option<&'static str> {
+    (question.aim != Aim::Goal).then_some("this spec seeks the best value, so every state must be visited")
+}
+
+fn needs_both_ends(facts: &Facts, question: &Question) -> Option<&'static str> {
+    needs_goal(facts, question)
+        .or((!facts.is_reversible).then_some("it needs `hint reversible`"))
+        .or(facts
+            .goal_states
+            .is_none()
+            .then_some("it needs a goal that says `variable == value` of every state variable"))
+        .or(question.cap.map(|_| "this spec has a limit on moves"))
+}
+
+/// All that an algorithm is given.
+#[derive(Clone, Copy)]
+pub struct Job<'j> {
+    pub plan: &'j Plan,
+    pub query: &'j Query<'j>,
+    pub facts: &'j Facts,
+    pub options: &'j Options,
+    pub block_heuristic: Option<&'j dyn BlockHeuristic>,
+}
+
+impl Job<'_> {
+    /// Carries out the plan. A change of store on the way is added to `remarks`.
+    pub fn run(&self, remarks: &mut Vec<String>) -> Result<Option<Solution>, Halt> {
+        let run = |query: &Query| (self.plan.algorithm.value.run)(&Job { query, ..*self });
+        let without_counts =
+            |found: Solution| Solution { states: uncounted(&found.states, self.query.space.words()), ..found };
+        let result = match self.plan.max_moves {
+            Some(most) => within_cap(self.query, most, run).map(|found| found.map(without_counts)),
+            None => run(self.query),
+        };
+        match result {
+            Ok(found) => Ok(found),
+            Err(Stop::Halt(halt)) => Err(halt),
+            Err(Stop::Outgrown) => {
+                let plan = &self.plan.with_hash_table();
+                remarks.push(plan.store.why.to_owned());
+                self.query.budget.recount();
+                Job { plan, ..*self }.run(remarks)
+            }
+        }
+    }
+
+    pub fn breadth_first(&self) -> Result<Layered, Halt> {
+        #[cfg(hosted)]
+        if self.plan.store.value == Store::Disk {
+            let folder = self.options.spill_folder.clone().unwrap_or_else(std::env::temp_dir);
+            let mut layers = DiskLayers::new(self.query, &folder, self.options.disk_cap())?;
+            return bfs::search(self.query, &mut layers, self.plan.max_depth);
+        }
+        let mut layers = MemoryLayers::new(self.query, self.plan.store.value == Store::Bitmap);
+        bfs::search(self.query, &mut layers, self.plan.max_depth)
+    }
+}
+
+fn best_first(job: &Job) -> Result<Option<Solution>, Stop> {
+    let (query, tries_beams) = (job.query, job.plan.tries_beams);
+    match (job.plan.store.value, job.block_heuristic.zip(job.facts.block_field)) {
+        (Store::Bitmap, _) => astar::search(query, &mut BitmapNodes::new(query)?, tries_beams),
+        (Store::Blocks, Some((heuristic, field))) => {
+            astar::search(query, &mut BlockNodes::new(query, heuristic, field), tries_beams)
+        }
+        _ => astar::search(query, &mut HashedNodes::new(query, None), tries_beams),
+    }
+}
+
+fn deepening(job: &Job) -> Result<Option<Solution>, Stop> {
+    Ok(iddfs::search(job.query, job.plan.memo_states)?)
+}
+
+fn from_both_ends(job: &Job) -> Result<Option<Solution>, Stop> {
+    bidirectional::search(job.query, job.facts.goal_states.as_deref().unwrap_or_default())
+}
