@@ -39,6 +39,11 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+/// A `Diagnostic` of an error, with a message as `format!` makes one.
+macro_rules! error {
+    ($($message:tt)*) => { $crate::lang::Diagnostic::error(format!($($message)*)) };
+}
+
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::limits::{Halt, Limit};
 use std::fmt;
 

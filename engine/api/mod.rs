@@ -14,10 +14,8 @@ pub use options::Options;
 pub use space::{Route, Space, search};
 pub use spec::{Case, Spec};
 
-use crate::lang::source::Diagnostic;
 use crate::limits;
 
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    limits::on_deep_stack(work)
-        .map_err(|error| Error::of(Diagnostic::error(format!("cannot start a thread: {error}"))))?
+    limits::on_deep_stack(work).map_err(|error| Error::of(error!("cannot start a thread: {error}")))?
 }

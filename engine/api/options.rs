@@ -1,4 +1,4 @@
-use crate::lang::input::Settings;
+use crate::lang::Settings;
 use crate::solve::{self, Algorithm, Backend};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

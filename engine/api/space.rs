@@ -1,7 +1,5 @@
 use super::{Error, Options, Outcome};
-use crate::lang::source::Diagnostic;
-use crate::limits::locked;
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, locked};
 use crate::model::Facts;
 use crate::search::{self as packed, Aim, DEAD, Heuristic, Measure, Query, Searched, Shape, Successors};
 use crate::solve::{self, Algorithm, Job, Plan, Question, Room, Wants};
@@ -101,7 +99,7 @@ struct Numbered<'s, S: Space> {
 impl<S: Space> Numbered<'_, S> {
     fn search(&self, options: &solve::Options) -> Searched {
         if options.algorithm == Algorithm::Bidirectional {
-            return Err(Diagnostic::error("`bidirectional` needs a spec: a `Space` does not list its goals").into());
+            return Err(error!("`bidirectional` needs a spec: a `Space` does not list its goals").into());
         }
         let starts = self.space.starts().into_iter().map(|state| self.number(&mut self.known(), state));
         let starts = &starts.collect::<Result<Vec<u64>, Halt>>()?;
@@ -159,10 +157,7 @@ impl<S: Space> packed::Space for Numbered<'_, S> {
             for (next, cost) in self.space.moves(&state) {
                 match self.step_cost {
                     Some(each) if cost != each => {
-                        return Err(Diagnostic::error(format!(
-                            "`bfs` cannot give the exact answer: a move costs {cost}"
-                        ))
-                        .into());
+                        return Err(error!("`bfs` cannot give the exact answer: a move costs {cost}").into());
                     }
                     Some(_) => {}
                     // Any cost past the greatest is an overflow, and this one can still be added to another.

@@ -1,8 +1,6 @@
 use super::{Error, Options, on_deep_stack};
-use crate::lang::check;
-use crate::lang::eval::Evaluated;
-use crate::lang::input::{self, Reader};
-use crate::lang::source::Source;
+use crate::lang::input::{self};
+use crate::lang::{Evaluated, Reader, Source, check};
 use crate::limits::Budget;
 use crate::solve::Solver;
 use crate::solve::replay::Walker;

@@ -3,11 +3,8 @@
 use super::flags::{Flags, Level};
 use super::terminal::{self, AtWork};
 use super::{Ended, Failure, Status, conclude, files, progress};
-use crate::lang::check::spec::Cases;
-use crate::lang::input::{Case, Reader};
-use crate::lang::source::Diagnostic;
-use crate::limits::locked;
-use crate::limits::{Budget, Halt, in_parallel};
+use crate::lang::{Case, Cases, Diagnostic, Reader};
+use crate::limits::{Budget, Halt, in_parallel, locked};
 use crate::solve::Solver;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;

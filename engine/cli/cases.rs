@@ -3,9 +3,7 @@
 use super::flags::{Flags, Level};
 use super::terminal::{self, AtWork};
 use super::{Failure, Status, files, progress, report};
-use crate::lang::eval::Evaluated;
-use crate::lang::input::{Case, Reader};
-use crate::lang::source::{Diagnostic, counted};
+use crate::lang::{Case, Diagnostic, Evaluated, Reader, counted};
 use crate::limits::{Budget, Halt, Limit};
 use crate::solve::replay::Walker;
 use crate::solve::{Algorithm, Solver};
@@ -63,7 +61,7 @@ impl Cases {
     /// As `open`, for a command that always builds the whole graph, breadth first.
     pub fn for_graphs(level: &Level, flags: &Flags) -> Result<Cases, Failure> {
         if !matches!(flags.algo, Algorithm::Auto | Algorithm::Bfs) {
-            let error = Diagnostic::error("the state graph is built by depth, which takes `bfs`");
+            let error = error!("the state graph is built by depth, which takes `bfs`");
             return Err(error.hint("leave the algorithm to `auto`").into());
         }
         Cases::open(level, flags)
@@ -73,10 +71,7 @@ impl Cases {
     pub fn pick(&mut self, number: Option<NonZeroUsize>) -> Result<Taken, Diagnostic> {
         let wanted = number.map_or(1, usize::from);
         let Some(taken) = self.find(|taken| taken.number == wanted || taken.case.is_err()) else {
-            return Err(Diagnostic::error(format!(
-                "there is no case {wanted}: the input has {}",
-                counted(self.taken, "case")
-            )));
+            return Err(error!("there is no case {wanted}: the input has {}", counted(self.taken, "case")));
         };
         if number.is_none() && taken.case.is_ok() {
             match self.next().map(|next| next.case) {

@@ -3,8 +3,8 @@
 use super::flags::Flags;
 use super::terminal::{self, AtWork};
 use super::{Ended, Status, conclude, files, report};
-use crate::lang::check::{self, spec::Spec};
-use crate::lang::source::{Diagnostic, printable};
+use crate::lang::check::{self};
+use crate::lang::{Spec, printable};
 use crate::limits::{Halt, Limit};
 use crate::solve::Solver;
 use crate::tools::testing::Coverage;
@@ -35,13 +35,11 @@ impl Check {
         if let Some(input) =
             self.specs[1..].iter().find(|path| path.extension().is_some_and(|own| own == "in" || own == "txt"))
         {
-            let error = Diagnostic::error(format!("{} is an input, not a spec", input.display()));
+            let error = error!("{} is an input, not a spec", input.display());
             return Err(error.hint("put `--level` before it").into());
         }
         if self.level.is_some() && self.specs.len() > 1 {
-            return Err(Diagnostic::error("a level belongs to one spec")
-                .hint("check the others without `--level`")
-                .into());
+            return Err(error!("a level belongs to one spec").hint("check the others without `--level`").into());
         }
         Ok(self.specs.iter().map(|spec| conclude(self.check(spec))).fold(Status::Answered, Status::max))
     }

@@ -2,9 +2,8 @@
 
 use super::shipped::{SHIPPED, shipped};
 use super::{Failure, report, terminal};
-use crate::lang::check::{self, spec::Spec};
-use crate::lang::input::{Reader, Settings, reads_input};
-use crate::lang::source::{Diagnostic, Source, decode_all, nearest};
+use crate::lang::check::{self};
+use crate::lang::{Diagnostic, Reader, Settings, Source, Spec, decode_all, nearest, reads_input};
 use crate::limits::{Budget, Limits};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
@@ -20,11 +19,11 @@ const CHUNK: u64 = 1 << 20;
 const DECODING_COPIES: usize = 4;
 
 pub fn unreadable(path: &Path, error: io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot read {}: {error}", path.display()))
+    error!("cannot read {}: {error}", path.display())
 }
 
 pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write {}: {error}", path.display()))
+    error!("cannot write {}: {error}", path.display())
 }
 
 /// The file at this path or, if there is none, the shipped puzzle of this name.
@@ -53,9 +52,7 @@ pub fn spec_bytes(file: impl Read) -> io::Result<Vec<u8>> {
 
 pub fn decode_spec(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     if bytes.len() as u64 == MAX_SPEC_BYTES {
-        return Err(
-            Diagnostic::error(format!("{name} is too large to be a spec")).hint("the spec comes first, then the input")
-        );
+        return Err(error!("{name} is too large to be a spec").hint("the spec comes first, then the input"));
     }
     decode_all(name, bytes)
 }
@@ -94,10 +91,10 @@ pub fn read_text(path: &Path, limits: &Limits) -> Result<Source, Diagnostic> {
     let ((name, mut file), mut bytes) = (open(Some(path), true)?, Vec::new());
     while (&mut file).take(CHUNK).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))? > 0 {
         if bytes.len() as u64 > MAX_TEXT_BYTES {
-            return Err(Diagnostic::error(format!("{name} is larger than {}", report::bytes(MAX_TEXT_BYTES))));
+            return Err(error!("{name} is larger than {}", report::bytes(MAX_TEXT_BYTES)));
         } else if Budget::new(limits).room_for(DECODING_COPIES * bytes.len()).is_err() {
             let cap = report::bytes(limits.memory_cap());
-            let error = Diagnostic::error(format!("{name} is too large for the memory limit of {cap}"));
+            let error = error!("{name} is too large for the memory limit of {cap}");
             return Err(error.hint("raise --max-memory"));
         }
     }

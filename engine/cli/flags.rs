@@ -1,7 +1,7 @@
 //! The arguments that several commands share.
 
 use super::terminal;
-use crate::lang::input::Settings;
+use crate::lang::Settings;
 use crate::limits::Limits;
 use crate::solve::{Algorithm, Backend, Options, Shortcut};
 use clap::Args;

@@ -1,8 +1,7 @@
 //! `engine fmt`.
 
 use super::{Ended, Failure, Status, conclude, files, terminal};
-use crate::lang::source::printable;
-use crate::lang::syntax;
+use crate::lang::{printable, syntax};
 use std::path::{Path, PathBuf};
 
 /// Lay specs out in the one standard way

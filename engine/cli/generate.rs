@@ -7,10 +7,10 @@ use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
 use crate::limits::Halt;
 use crate::tools::generate::{self, Effort, Harvest, Wish};
-
-use serde_json::json;
 use std::ops::RangeInclusive;
 use std::time::Duration;
+
+use serde_json::json;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 

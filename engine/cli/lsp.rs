@@ -1,7 +1,7 @@
 //! `engine lsp`.
 
 use super::{Ended, Status, terminal};
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::tools::editor::Document;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
@@ -23,7 +23,7 @@ pub struct Lsp {
 
 impl Lsp {
     pub(super) fn execute(self) -> Ended {
-        let broken = |error: io::Error| Diagnostic::error(format!("cannot talk to the editor: {error}"));
+        let broken = |error: io::Error| error!("cannot talk to the editor: {error}");
         let (mut server, mut input) = (Server::default(), io::stdin().lock());
         while let Some(message) = Message::read(&mut input).map_err(broken)? {
             let reply = match message {

@@ -27,7 +27,7 @@ mod test;
 mod verify;
 mod view;
 
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::limits::on_deep_stack;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -115,7 +115,5 @@ fn conclude(ended: Ended) -> Status {
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let ended = on_deep_stack(|| command.execute());
-    ExitCode::from(conclude(
-        ended.unwrap_or_else(|error| Err(Diagnostic::error(format!("cannot start a thread: {error}")).into())),
-    ) as u8)
+    ExitCode::from(conclude(ended.unwrap_or_else(|error| Err(error!("cannot start a thread: {error}").into()))) as u8)
 }

@@ -3,7 +3,7 @@
 use super::files::unwritable;
 use super::shipped::{SHIPPED, Shipped, shipped};
 use super::{Ended, Status, terminal};
-use crate::lang::source::{Diagnostic, Source, nearest, printable};
+use crate::lang::{Diagnostic, Source, nearest, printable};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ impl New {
         let files: Vec<(PathBuf, &str)> =
             [(folder.with_added_extension("puz"), &*spec)].into_iter().chain(levels).collect();
         if let Some(taken) = [&files[0].0, &folder].into_iter().find(|path| path.symlink_metadata().is_ok()) {
-            let error = Diagnostic::error(format!("{} exists already", taken.display()));
+            let error = error!("{} exists already", taken.display());
             return Err(error.hint("choose another name: nothing was written").into());
         }
         create(&folder, &files)?;
@@ -54,7 +54,7 @@ fn find_original(name: &str) -> Result<&'static Shipped, Diagnostic> {
         let meant = nearest(name, SHIPPED.iter().map(|puzzle| puzzle.name));
         let hint =
             meant.map_or("`engine list` prints their names".to_owned(), |meant| format!("did you mean `{meant}`?"));
-        Diagnostic::error(format!("no shipped puzzle is named `{name}`")).hint(hint)
+        error!("no shipped puzzle is named `{name}`").hint(hint)
     })
 }
 
@@ -65,7 +65,7 @@ fn renamed(original: &Shipped, folder: &Path) -> Result<String, Diagnostic> {
     let name = if word.starts_with(char::is_numeric) { format!("_{word}") } else { word };
     let spec = original.spec.replacen(&format!("\npuzzle {}\n", original.name), &format!("\npuzzle {name}\n"), 1);
     if stem.starts_with(['.', '-']) || crate::lang::check::load(&Source::new(&name, &spec)).is_err() {
-        let error = Diagnostic::error(format!("`{}` cannot name a puzzle", folder.display()));
+        let error = error!("`{}` cannot name a puzzle", folder.display());
         return Err(error.hint("use letters, digits and `_`, as in `engine new ice_maze`"));
     }
     Ok(spec)

@@ -9,7 +9,7 @@ mod script;
 use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, terminal};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::tools::analysis::Adviser;
 use game::Game;
 use std::io::{IsTerminal, stdin, stdout};

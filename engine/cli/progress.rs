@@ -1,12 +1,12 @@
 //! One line of progress on standard error, if that is a terminal, for work that has taken over a second.
 
 use super::report::{bytes, grouped};
-use crate::limits::Budget;
-use crate::limits::locked;
+use crate::limits::{Budget, locked};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 

@@ -2,10 +2,8 @@
 
 use super::flags::Flags;
 use super::{Ended, Failure, Status, files, report, terminal};
-use crate::lang::input::{Case, Reader};
-use crate::lang::source::{Diagnostic, printable};
-use crate::limits::locked;
-use crate::limits::{Halt, Limit};
+use crate::lang::{Case, Diagnostic, Reader, printable};
+use crate::limits::{Halt, Limit, locked};
 use crate::solve::{Options, Solver};
 use crate::tools::inputs::Generator;
 use std::io::Read;
@@ -39,7 +37,7 @@ struct Copying<'c>(Box<dyn Read + Send>, &'c Mutex<Vec<u8>>);
 impl Read for Copying<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let count = self.0.read(buffer)?;
-        locked(&self.1).extend_from_slice(&buffer[..count]);
+        locked(self.1).extend_from_slice(&buffer[..count]);
         Ok(count)
     }
 }
@@ -55,7 +53,7 @@ impl Sample {
             let mut reader = Reader::new(&spec, &name, Copying(bytes, &text), &settings, &given.limits);
             let cases = reader.by_ref().take(most).collect::<Result<Vec<Case>, Halt>>()?;
             reader.notes.iter().for_each(terminal::diagnose);
-            let first = cases.first().ok_or_else(|| Diagnostic::error(format!("{name} has no case to start from")))?;
+            let first = cases.first().ok_or_else(|| error!("{name} has no case to start from"))?;
             let text = String::from_utf8_lossy(&locked(&text)).into_owned();
             let generator = Generator::new(first, &text, &settings, &given.limits)?;
             let (seed, _at_work) = (self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), terminal::AtWork::begin());

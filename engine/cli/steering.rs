@@ -1,6 +1,6 @@
 //! Which moves a direction key stands for.
 
-use crate::lang::value::{Point, Value};
+use crate::lang::{Point, Value};
 use crate::solve::replay::Turn;
 
 /// The labels of a move with no parameters that is plainly one of `Point::ORTHOGONAL`.

@@ -9,7 +9,7 @@ use super::progress::Ticker;
 use super::report::grouped;
 use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
-use crate::lang::source::counted;
+use crate::lang::counted;
 use crate::limits::{Halt, Limit, Limits};
 use crate::tools::stress::Bench;
 use std::ffi::OsString;
@@ -55,7 +55,7 @@ mod process {
         _: usize,
         _: &super::Limits,
     ) -> Result<crate::tools::stress::Reply, super::Halt> {
-        Err(crate::lang::source::Diagnostic::error("`stress` needs process groups, which this system lacks").into())
+        Err(crate::lang::source::error!("`stress` needs process groups, which this system lacks").into())
     }
 }
 

@@ -1,12 +1,12 @@
 //! Standard output and error, colour, and Ctrl-C.
 
 use super::Status;
-use crate::lang::check::code::Color;
-use crate::lang::source::{Diagnostic, printable};
+use crate::lang::{Color, Diagnostic, printable};
 use crate::solve::replay::Drawing;
 use crossterm::style::{Color as Ansi, Stylize};
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 /// Writes results at once. If nobody reads them any more, the process ends quietly.
@@ -17,7 +17,7 @@ pub fn print(text: &str) {
         Ok(()) => {}
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => exit(Status::Answered),
         Err(error) => {
-            diagnose(&Diagnostic::error(format!("cannot write the output: {error}")));
+            diagnose(&error!("cannot write the output: {error}"));
             exit(Status::Refused)
         }
     }

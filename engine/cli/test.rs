@@ -5,8 +5,7 @@ mod suite;
 use super::flags::Flags;
 use super::terminal::{self, AtWork};
 use super::{Ended, Status, conclude, files, report};
-use crate::lang::input::{Reader, Settings};
-use crate::lang::source::{Diagnostic, printable};
+use crate::lang::{Diagnostic, Reader, Settings, printable};
 use crate::limits::Halt;
 use crate::solve::Solver;
 use crate::tools::testing::{self, Complaint, Setback, Snapshot, Tried};
@@ -50,7 +49,7 @@ impl Test {
         for path in &self.paths {
             let found = suite::find(path)?;
             if found.is_empty() {
-                let error = Diagnostic::error(format!("there is no .puz file in or below `{}`", path.display()));
+                let error = error!("there is no .puz file in or below `{}`", path.display());
                 return Err(error.hint("`engine new NAME` makes one").into());
             }
             suites.extend(found);
@@ -92,7 +91,7 @@ impl Test {
     fn try_level(&self, solver: &Solver, level: &Level) -> Tried<Finding> {
         let stored = level.snapshot()?;
         if stored.is_none() && !self.update {
-            let error = Diagnostic::error(format!("there is no snapshot {}", level.snapshot_path().display()));
+            let error = error!("there is no snapshot {}", level.snapshot_path().display());
             return Err(Complaint::new(error.hint("`engine test --update` writes it")).into());
         }
         let (is_new, stored) = (stored.is_none(), stored.unwrap_or_default());

@@ -3,15 +3,14 @@
 use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, report, terminal};
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, Span, counted};
+use crate::lang::{Case, Diagnostic, Span, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::{Outcome, Solver};
 use crate::tools::testing::{self, Complaint, Setback};
 use serde_json::json;
-
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Check that given moves are legal and end in a goal
 #[derive(clap::Args)]
@@ -35,7 +34,7 @@ pub struct Verify {
 impl Verify {
     pub(super) fn execute(self) -> Ended {
         if self.input == Path::new("-") && self.moves == self.input {
-            return Err(Diagnostic::error("the input and the moves cannot both be standard input").into());
+            return Err(error!("the input and the moves cannot both be standard input").into());
         }
         let moves = files::read_text(&self.moves, &self.flags.options().limits)?;
         let lines: Vec<&str> = moves.text.strip_suffix('\n').unwrap_or(&moves.text).split('\n').collect();
@@ -47,8 +46,7 @@ impl Verify {
         let cases = cases.into_inner();
         match lines.iter().enumerate().skip(cases).find(|(_, line)| !line.trim().is_empty()) {
             Some((at, line)) if status < Status::Stopped => {
-                let error =
-                    Diagnostic::error(format!("the input has {}, so this line has none", counted(cases, "case")));
+                let error = error!("the input has {}, so this line has none", counted(cases, "case"));
                 let error = error.quoting(&moves.name, at + 1, line, Span::new(0, line.len()));
                 Err(error.hint("give one line of labels for each case, without the answers that `run` prints").into())
             }
@@ -65,7 +63,7 @@ impl Verify {
         let tried = match line.map(str::trim) {
             Some("-") => Ok(None),
             Some(line) => testing::verify(solver, case, budget, line.split_whitespace(), best).map(Some),
-            None => Err(Complaint::new(Diagnostic::error("the moves have no line for this case")).into()),
+            None => Err(Complaint::new(error!("the moves have no line for this case")).into()),
         };
         let (number, mut cost, mut reason, mut stopped_by) = (case.number, None, None, None);
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };

@@ -8,8 +8,8 @@ mod pictures;
 use super::cases::Cases;
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, terminal};
-use crate::lang::check::spec::{self, Spec};
-use crate::lang::source::{Diagnostic, printable};
+use crate::lang::check::spec::{self};
+use crate::lang::{Diagnostic, Spec, printable};
 use excerpt::Excerpt;
 use overview::Overview;
 use serde_json::json;
@@ -63,8 +63,7 @@ impl View {
         let Ok(output) = self.output.canonicalize() else { return Ok(()) };
         let mut sources = std::iter::once(&self.level.spec).chain(&self.level.input);
         match sources.find(|source| source.canonicalize().is_ok_and(|source| source == output)) {
-            Some(source) => Err(Diagnostic::error(format!("the page would overwrite {}", source.display()))
-                .hint("give `-o` another file")),
+            Some(source) => Err(error!("the page would overwrite {}", source.display()).hint("give `-o` another file")),
             None => Ok(()),
         }
     }

@@ -1,8 +1,7 @@
 //! The reference back end: it unpacks each state, runs the checked rules on values, and packs what they leave.
 
 use super::Runner;
-use crate::lang::check::spec::{COST, Move, Spec};
-use crate::lang::eval::{Attempt, Evaluated, Machine};
+use crate::lang::{Attempt, COST, Evaluated, Machine, Move, Spec};
 use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::{DEAD, Successors};

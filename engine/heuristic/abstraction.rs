@@ -2,7 +2,7 @@
 //! searched in full.
 
 use super::items::{Items, Kept};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt};
 use crate::model::PartialState;
 use crate::search::graph::CostTable;

@@ -2,9 +2,7 @@
 
 use super::abstraction::AbstractCosts;
 use super::ranked::Distances;
-use crate::limits::locked;
-
-use crate::limits::{Budget, Limit, pause};
+use crate::limits::{Budget, Limit, locked, pause};
 use crate::model::Signature;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};

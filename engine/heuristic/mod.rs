@@ -13,13 +13,13 @@ mod values;
 
 pub use cache::TableCache;
 
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Span;
+use crate::lang::{Evaluated, Span};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::{Facts, Problem};
 use crate::search::{BlockHeuristic, Field, Heuristic, Space};
 use pending::{Database, Pending};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use std::time::Duration;
 

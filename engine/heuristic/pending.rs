@@ -3,10 +3,7 @@
 use super::Setting;
 use super::subsets::{MAX_TOGETHER, Split, Subsets};
 use super::values::{ValuePatterns, Values};
-use crate::lang::check::code::Expr;
-use crate::lang::check::spec::Keeps;
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
+use crate::lang::{Diagnostic, Evaluated, Expr, Keeps};
 use crate::model::Domain;
 
 pub struct Pending {
@@ -49,7 +46,7 @@ impl Pending {
             let error = format!("a pattern keeps from 1 to {MAX_TOGETHER} members, not {most}");
             return Err(Diagnostic::error(error).at(count.span).into());
         } else if !matches!(layout.variables[stated.variable].domain, Domain::Subset(_) | Domain::Area(_)) {
-            return Err(Diagnostic::error("this set must never be `none`, to have patterns").at(stated.span).into());
+            return Err(error!("this set must never be `none`, to have patterns").at(stated.span).into());
         }
         let split = Split::new(layout, stated.variable);
         let pending = |together| {

@@ -4,7 +4,7 @@
 //! patterns at once. The values that all patterns keep are its lowest digits, since most moves change only those.
 
 use super::items::{Items, Kept};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::model::Field;
 use crate::search::store::{Pages, append, prefetch};

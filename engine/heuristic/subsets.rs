@@ -1,6 +1,6 @@
 //! `keeps any N`: the cost of the puzzle with only a few members of a set left, for every such few.
 
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::model::{Field, Layout};
 use crate::search::graph::CostTable;

@@ -6,3 +6,19 @@ pub mod input;
 pub mod source;
 pub mod syntax;
 pub mod value;
+
+pub use check::builtins::{BUILTINS, Builtin, builtin};
+pub use check::code::{Binder, Color, Expr, ExprKind, Fold, Jump, Op, Place, Slot, Stmt};
+pub use check::member::members;
+pub use check::spec::{
+    Alphabet, BEST, CASE, COST, Cases, Claim, Domain, Example, Format, GridCells, GridFormat, Hints, Keeps, Length,
+    MOVES, Move, Patterns, Setup, Spec, Start, Step, Variable,
+};
+pub use check::types::{Legend, Type};
+pub use eval::{Attempt, Constants, Evaluated, Machine, Mark, cells_of, items};
+pub use input::{Case, Reader, Settings, reads_input};
+pub use source::{
+    Diagnostic, FileId, Kind, Severity, Source, Sources, Span, counted, decode_all, listed, nearest, printable,
+    shortened,
+};
+pub use value::{Board, Grid, MAX_ITEMS, Piece, Point, Region, Shape, Size, Value, ones};

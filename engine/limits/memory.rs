@@ -1,8 +1,8 @@
 //! The cap on memory, held against what the system says that the process has resident.
 
 use super::{Limit, Limits};
-
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Allocations under this size are left to the periodic check.
 pub const SMALL_ALLOCATION: usize = 256 << 10;

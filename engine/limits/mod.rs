@@ -11,8 +11,10 @@ pub use memory::Claim;
 pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, pause};
 
 use crate::lang::source::Diagnostic;
+use crate::lang::source::Span;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 /// The reason that work stopped before it had an answer.
@@ -32,7 +34,7 @@ pub enum Limit {
 }
 
 /// Why a computation gave no value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::From)]
 pub enum Halt {
     /// A mistake in the spec or the input.
     Fault(Diagnostic),
@@ -40,23 +42,15 @@ pub enum Halt {
 }
 
 impl Halt {
+    pub fn at(self, span: Span) -> Halt {
+        self.map_fault(|fault| fault.at(span))
+    }
+
     pub fn map_fault(self, amend: impl FnOnce(Diagnostic) -> Diagnostic) -> Halt {
         match self {
             Halt::Fault(fault) => Halt::Fault(amend(fault)),
             limit => limit,
         }
-    }
-}
-
-impl From<Diagnostic> for Halt {
-    fn from(fault: Diagnostic) -> Halt {
-        Halt::Fault(fault)
-    }
-}
-
-impl From<Limit> for Halt {
-    fn from(limit: Limit) -> Halt {
-        Halt::Limit(limit)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The finite set of values that a state variable may take, and the fields of bits that stand for one.
 
-use crate::lang::value::{Board, Grid, Piece, Point, Region, Shape, Size, Value, ones};
+use crate::lang::{Board, Grid, Piece, Point, Region, Shape, Size, Value, ones};
 pub use crate::search::low_mask;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Interchangeable members of a list. A state keeps them nameless and in one canonical order.
 
 use super::domain::Domain;
-use crate::lang::value::Value;
+use crate::lang::Value;
 use std::ops::Range;
 
 /// Members that have the same domain, and so can take each other's places.

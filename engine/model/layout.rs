@@ -2,8 +2,7 @@
 
 use super::domain::{Domain, Form};
 use super::group::Group;
-use crate::lang::check::code::Slot;
-use crate::lang::value::{Board, Value};
+use crate::lang::{Board, Slot, Value};
 use crate::search::Field;
 
 #[derive(Debug)]

@@ -6,11 +6,7 @@ use super::facts::{RuleFacts, keep_to_tracks};
 use super::group::{groups, renamed};
 use super::layout::Layout;
 use super::resolve::{MAX_STATE_BITS, Resolver, follows_initial, too_wide};
-use crate::lang::check::spec::{Cases, Move, Spec, Step, Variable};
-use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, counted};
-use crate::lang::value::Value;
+use crate::lang::{Case, Cases, Diagnostic, Evaluated, Machine, Move, Spec, Step, Value, Variable, counted};
 use crate::limits::{Budget, Halt};
 use std::sync::Arc;
 
@@ -70,7 +66,7 @@ impl<'c> Problem<'c> {
                 &samples,
                 !self.alike[at].is_empty(),
             );
-            let mut domain = domain.map_err(|halt| halt.map_fault(|fault| fault.at(variable.span)))?;
+            let mut domain = domain.map_err(|halt| halt.at(variable.span))?;
             if let [only] = samples[..] {
                 machine.slots[variable.slot] = only.clone();
                 keep_to_tracks(&mut domain, variable.slot, self, machine);
@@ -103,7 +99,7 @@ impl<'c> Problem<'c> {
     pub fn move_cap(&self, budget: &Budget) -> Evaluated<Option<u64>> {
         let Some(limit) = &self.spec.move_limit else { return Ok(None) };
         let moves = self.machine(budget).int(limit)?;
-        let negative = |_| Diagnostic::error(format!("the limit of {moves} moves is negative")).at(limit.span);
+        let negative = |_| error!("the limit of {moves} moves is negative").at(limit.span);
         Ok(Some(u64::try_from(moves).map_err(negative)?))
     }
 
@@ -157,12 +153,11 @@ impl<'c> Problem<'c> {
 
     fn out_of_range(&self, variable: usize, value: &Value, part: &Value) -> Diagnostic {
         let Some((name, declared)) = self.spec.variables.get_index(variable) else {
-            return Diagnostic::error("no such variable");
+            return error!("no such variable");
         };
         let verb = if std::ptr::eq(value, part) { "be" } else { "hold" };
-        let error = Diagnostic::error(format!("`{name}` cannot {verb} {}", part.brief()))
-            .at(declared.span)
-            .label("its range is declared here");
+        let error =
+            error!("`{name}` cannot {verb} {}", part.brief()).at(declared.span).label("its range is declared here");
         let off_board = |cell| self.case.constants.board.is_some_and(|board| board.size.index(cell).is_none());
         match (part, &self.layout.variables[variable].domain) {
             (Value::None, _) => error.hint("to let it be `none`, put `optional` before its range"),

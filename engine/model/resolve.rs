@@ -2,11 +2,8 @@
 
 use super::RuleFacts;
 use super::domain::{Domain, Form};
-use crate::lang::check::code::{Expr, Op};
 use crate::lang::check::spec;
-use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Board, Piece, Point, Region, Value};
+use crate::lang::{Board, Diagnostic, Evaluated, Expr, Machine, Op, Piece, Point, Region, Value};
 use std::sync::Arc;
 
 /// Up to this many cells or placements are listed, so that rules on them can become tables.
@@ -16,8 +13,7 @@ const MAX_RANKED: usize = 256;
 pub const MAX_STATE_BITS: usize = 1 << 20;
 
 pub fn too_wide() -> Diagnostic {
-    Diagnostic::error(format!("a state would take more than {MAX_STATE_BITS} bits"))
-        .hint("keep what no move changes in a `let`")
+    error!("a state would take more than {MAX_STATE_BITS} bits").hint("keep what no move changes in a `let`")
 }
 
 pub struct Resolver<'r, 'a> {
@@ -119,9 +115,7 @@ impl<'a> Resolver<'_, 'a> {
 
     fn length(&mut self, length: &Expr) -> Evaluated<usize> {
         match self.machine.int(length)? {
-            negative @ ..0 => {
-                Err(Diagnostic::error(format!("a list cannot have {negative} items")).at(length.span).into())
-            }
+            negative @ ..0 => Err(error!("a list cannot have {negative} items").at(length.span).into()),
             long if long as usize > MAX_STATE_BITS => Err(too_wide().at(length.span).into()),
             length => Ok(length as usize),
         }

@@ -1,7 +1,7 @@
 //! All that one task takes from a case. Cases with equal signatures can share its code and its tables.
 
 use super::{Domain, Problem, Task};
-use crate::lang::value::{Board, Region, Value};
+use crate::lang::{Board, Region, Value};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]

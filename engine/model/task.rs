@@ -1,7 +1,6 @@
 //! The parts of a spec that a search runs on states.
 
-use crate::lang::check::code::{Expr, Stmt};
-use crate::lang::check::spec::{Move, Spec, Step};
+use crate::lang::{Expr, Move, Spec, Step, Stmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {

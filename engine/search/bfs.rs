@@ -5,7 +5,6 @@
 use super::layers::{Expander, Layers, batch_length};
 use super::store::same;
 use super::{Aim, MAX_COST, Query, Solution, cost_overflow, reversed};
-use crate::lang::source::Diagnostic;
 use crate::limits::Halt;
 use std::cmp::Reverse;
 
@@ -97,5 +96,5 @@ fn least_parent(
         }
         Ok(())
     })?;
-    least.ok_or_else(|| Diagnostic::error("the space gave different moves when it was asked again").into())
+    least.ok_or_else(|| error!("the space gave different moves when it was asked again").into())
 }

@@ -22,7 +22,6 @@ pub use heuristic::{BlockHeuristic, DEAD, Heuristic};
 pub use reduced::{Reduced, Symmetry};
 pub use space::{Measure, Shape, Space, Successors};
 
-use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt};
 
 #[derive(Clone, Copy)]
@@ -64,7 +63,7 @@ pub type Searched = Result<Option<Solution>, Halt>;
 pub const MAX_COST: u64 = i64::MAX as u64;
 
 fn cost_overflow() -> Halt {
-    Diagnostic::error(format!("the total cost passes {MAX_COST}, the largest 64-bit integer")).into()
+    error!("the total cost passes {MAX_COST}, the largest 64-bit integer").into()
 }
 
 impl Query<'_> {

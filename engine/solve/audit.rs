@@ -3,9 +3,7 @@
 use super::Solver;
 use crate::codegen::Rules;
 use crate::heuristic::{PatternDatabases, Setting};
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, Span};
+use crate::lang::{Case, Diagnostic, Evaluated, Span};
 use crate::limits::Budget;
 use crate::model::{Facts, Problem, Task};
 use crate::search::graph::CostTable;
@@ -63,7 +61,7 @@ fn distance(cost: i64) -> String {
 }
 
 fn finding(claim: String, span: Span, cost: i64, state: &[u64]) -> Finding {
-    let error = Diagnostic::error(format!("this hint is false: it says {claim}, where {}", distance(cost))).at(span);
+    let error = error!("this hint is false: it says {claim}, where {}", distance(cost)).at(span);
     Finding { error, states: vec![("in this state", state.to_vec())] }
 }
 
@@ -111,9 +109,7 @@ impl Audit<'_> {
                 for at in forth.of(parent).filter(|&at| forth.state(at, words) != from) {
                     let cost = forth.cost(at, step_cost);
                     if !back.of(at).any(|undo| back.state(undo, words) == from && back.cost(undo, step_cost) <= cost) {
-                        let error = Diagnostic::error(format!(
-                            "this hint is false: no move undoes one that costs {cost}, at that cost"
-                        ));
+                        let error = error!("this hint is false: no move undoes one that costs {cost}, at that cost");
                         let states = vec![("it leads from", from.to_vec()), ("to", forth.state(at, words).to_vec())];
                         return Ok(Some(Finding { error: error.at(span), states }));
                     }

@@ -18,15 +18,13 @@ pub use plan::{Plan, Question, Room, Wants};
 use crate::codegen::native::{CodeCache, Tiered};
 use crate::codegen::{Interpreter, Rules};
 use crate::heuristic::TableCache;
-use crate::lang::check::spec::Spec;
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
-use crate::lang::source::Diagnostic;
+use crate::lang::{Case, Diagnostic, Evaluated, Spec};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::{Problem, RuleFacts};
 use kernels::{Kernel, Reply};
 use replay::{Path, Verdict, Walker};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// Solves the cases of one spec, from any number of threads, and keeps what they can share.
@@ -77,7 +75,7 @@ impl Solver {
     /// The case's rules on the chosen back end, with no hint and no cap on moves applied.
     pub fn rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         if self.options.backend == Backend::Kernel {
-            let error = Diagnostic::error("a kernel only finds solutions, and does not list states");
+            let error = error!("a kernel only finds solutions, and does not list states");
             return Err(error.hint("leave the back end to `auto`").into());
         }
         self.general_rules(problem, budget)

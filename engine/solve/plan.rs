@@ -2,7 +2,7 @@
 
 use super::algorithms::Entry;
 use super::{Algorithm, Options, Shortcut};
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::model::Facts;
 use crate::search::nodes::{BitmapNodes, BlockNodes};
 use crate::search::store::Visited;
@@ -173,7 +173,7 @@ fn algorithm(facts: &Facts, question: &Question, asked: Algorithm) -> Result<Cho
     let (is_informed, has_equal_costs) = (facts.has_bound || facts.has_patterns, question.shape.step_cost.is_some());
     let (algorithm, why) = match asked {
         _ if question.aim == Aim::Census && !matches!(asked, Algorithm::Auto | Algorithm::Bfs) => {
-            let error = Diagnostic::error("states are counted by depth, which takes `bfs`");
+            let error = error!("states are counted by depth, which takes `bfs`");
             return Err(error.hint("leave the algorithm to `auto`"));
         }
         _ if question.aim == Aim::Census => (Algorithm::Bfs, "states are counted by depth"),
@@ -181,7 +181,7 @@ fn algorithm(facts: &Facts, question: &Question, asked: Algorithm) -> Result<Cho
         _ if question.wants == Wants::EveryPath => (Algorithm::Dijkstra, "every best solution is wanted"),
         _ if question.room != Room::Memory => (Algorithm::Bfs, "the first choice ran out of memory"),
         _ if let Some(why) = objection(asked) => {
-            let error = Diagnostic::error(format!("`{}` cannot give the exact answer: {why}", asked.name()));
+            let error = error!("`{}` cannot give the exact answer: {why}", asked.name());
             return Err(error.hint("leave the choice to `auto`"));
         }
         Algorithm::Auto

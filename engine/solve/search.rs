@@ -6,7 +6,7 @@ use super::replay::{Path, Verdict, Walker};
 use super::{Algorithm, Solver, Stats};
 use crate::codegen::Rules;
 use crate::heuristic::{PatternDatabases, Setting};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt};
 use crate::model::{Facts, Problem, Task};
 use crate::search::capped::within_cap;

@@ -1,6 +1,6 @@
 //! An analysis with its states and paths put into labels and drawings.
 
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::solve::Solver;
 use crate::solve::replay::{Drawing, Walker};

@@ -3,7 +3,7 @@
 use super::Findings;
 use crate::cli::report::grouped;
 use crate::cli::terminal;
-use crate::lang::source::{counted, printable};
+use crate::lang::{counted, printable};
 
 const MOST_ITEMS: usize = 24;
 const MOST_BARS: usize = 24;

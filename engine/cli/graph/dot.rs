@@ -1,10 +1,9 @@
 //! The graph in Graphviz's DOT language.
 
 use super::Sink;
-use crate::lang::source::printable;
+use crate::lang::printable;
 use crate::limits::Limit;
-use crate::tools::analysis::ToGoal;
-use crate::tools::analysis::{Diagram, Place};
+use crate::tools::analysis::{Diagram, Place, ToGoal};
 use petgraph::visit::EdgeRef;
 
 /// Graphviz refuses a quoted string of over 16,384 bytes, but takes any number of them joined by `+`.

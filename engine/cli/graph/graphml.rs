@@ -1,7 +1,7 @@
 //! The graph as GraphML.
 
 use super::Sink;
-use crate::lang::source::printable;
+use crate::lang::printable;
 use crate::limits::Limit;
 use crate::tools::analysis::Diagram;
 use petgraph::visit::EdgeRef;

@@ -3,8 +3,7 @@
 use super::game::{Game, Outlook};
 use crate::cli::report::limit_name;
 use crate::cli::terminal;
-use crate::lang::source::{counted, printable};
-use crate::lang::value::{Point, Size};
+use crate::lang::{Point, Size, counted, printable};
 use crate::solve::replay::Drawing;
 use crossterm::style::Stylize;
 use unicode_width::UnicodeWidthStr;

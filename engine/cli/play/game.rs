@@ -1,15 +1,15 @@
 //! A game in progress. A thread works out whether it can still be won, so that no key waits for a search.
 
 use crate::cli::steering::steered;
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt, Limit, Limits, STACK_BYTES};
 use crate::model::Problem;
 use crate::solve::Solver;
 use crate::solve::replay::{Drawing, Position, Walker};
 use crate::tools::analysis::{Advice, Adviser};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 /// A move, or one of several starts.
@@ -194,7 +194,7 @@ impl<'scope, 'p> Game<'scope, 'p> {
             }),
         };
         let thread = Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, advise);
-        let thread = thread.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+        let thread = thread.map_err(|error| error!("cannot start a thread: {error}"))?;
         self.search = Some(Search { thread, cancel });
         Ok(())
     }

@@ -4,9 +4,7 @@ use super::frame::{self, Menu};
 use super::game::{Game, Outlook};
 use super::screen::Screen;
 use crate::cli::{Status, terminal};
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::Point;
+use crate::lang::{Diagnostic, Evaluated, Point};
 use crate::solve::replay::Drawing;
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crossterm::style::Stylize;
@@ -27,7 +25,7 @@ struct Controls {
 }
 
 fn unusable(error: std::io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot use the terminal: {error}"))
+    error!("cannot use the terminal: {error}")
 }
 
 pub fn play(game: &mut Game) -> Evaluated<Status> {

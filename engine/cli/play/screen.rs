@@ -7,7 +7,8 @@ use crossterm::{cursor, execute, queue, style::Print};
 use signal_hook::consts::TERM_SIGNALS;
 use std::io::{self, Write, stdout};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Screen {
     /// Set by a signal that would have ended the process with the terminal still raw.

@@ -3,14 +3,13 @@
 use super::frame;
 use super::game::Game;
 use crate::cli::{Status, terminal};
-use crate::lang::eval::Evaluated;
-use crate::lang::source::{Diagnostic, printable, shortened};
+use crate::lang::{Evaluated, printable, shortened};
 
 pub fn play(game: &mut Game) -> Evaluated<Status> {
     let mut status = Status::Answered;
     show(game)?;
     for line in std::io::stdin().lines() {
-        let line = line.map_err(|error| Diagnostic::error(format!("cannot read the moves: {error}")))?;
+        let line = line.map_err(|error| error!("cannot read the moves: {error}"))?;
         for word in line.split_whitespace() {
             match (game.choices.iter().position(|choice| choice.label == word), word) {
                 (Some(at), _) => game.choose(at)?,
@@ -22,7 +21,7 @@ pub fn play(game: &mut Game) -> Evaluated<Status> {
                     continue;
                 }
                 (None, _) => {
-                    let error = Diagnostic::error(format!("`{}` is not a legal move here", shortened(word, 40)));
+                    let error = error!("`{}` is not a legal move here", shortened(word, 40));
                     terminal::diagnose(&error.hint("give one of the moves listed, or undo, restart, hint or quit"));
                     status = Status::Refused;
                     continue;

@@ -2,9 +2,7 @@
 
 use crate::cli::batch::Printed;
 use crate::cli::{report, terminal};
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, counted};
+use crate::lang::{Case, Diagnostic, Evaluated, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::replay::{Verdict, Walker};
 use crate::solve::{Outcome, Solver};
@@ -76,7 +74,7 @@ impl Listing<'_> {
         let to_goal = Distances::to_goal(&graph, budget)?;
         let best = Best::new(&graph, &to_goal);
         if best.cost != Some(verdict.cost) {
-            let error = Diagnostic::error("listing the solutions gave another cost than the search did");
+            let error = error!("listing the solutions gave another cost than the search did");
             return Err(error.hint("a hint may be false: run with `--no-hints`").into());
         }
         let count = best.count(budget)?;

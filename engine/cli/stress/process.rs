@@ -1,8 +1,7 @@
 //! Runs the user's program on one input, and ends it with all of its children.
 #![allow(unsafe_code)]
 
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Limit, Limits};
 use crate::tools::stress::{Ending, Reply};
 use std::ffi::{OsStr, OsString};
@@ -134,8 +133,8 @@ fn ending_of(status: ExitStatus) -> Ending {
 
 /// `limits` has the time that the program may take.
 pub fn run(command: &[OsString], input: &str, expected_bytes: usize, limits: &Limits) -> Evaluated<Reply> {
-    let (program, arguments) = command.split_first().ok_or_else(|| Diagnostic::error("there is no command to run"))?;
-    let failed = |error: io::Error| Diagnostic::error(format!("cannot run `{}`: {error}", program.display()));
+    let (program, arguments) = command.split_first().ok_or_else(|| error!("there is no command to run"))?;
+    let failed = |error: io::Error| error!("cannot run `{}`: {error}", program.display());
     let leader = start(program, arguments, input).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound if std::path::Path::new(program).is_file() => {
             failed(error).hint("write a program in this folder as `./NAME`, and a script after its interpreter")

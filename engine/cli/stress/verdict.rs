@@ -1,7 +1,7 @@
 //! What a stress run prints.
 
 use crate::cli::report::grouped;
-use crate::lang::source::{counted, printable, shortened};
+use crate::lang::{counted, printable, shortened};
 use crate::solve::Answer;
 use crate::tools::stress::{Ending, Failure, Tally};
 use serde_json::{Value as Json, json};

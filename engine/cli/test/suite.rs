@@ -2,7 +2,7 @@
 
 use crate::cli::files::{read_text, replace, unreadable};
 use crate::cli::shipped::{Shipped, shipped};
-use crate::lang::source::{Diagnostic, Source};
+use crate::lang::{Diagnostic, Source};
 use crate::limits::Limits;
 use crate::tools::testing::Snapshot;
 use std::fs::{self, File};
@@ -44,7 +44,7 @@ fn spec_beside(folder: &Path) -> Option<PathBuf> {
 pub fn find(path: &Path) -> Result<Vec<Suite>, Diagnostic> {
     if path.is_file() && (has_extension(path, "in") || has_extension(path, "snap")) {
         let spec = path.parent().and_then(spec_beside).ok_or_else(|| {
-            Diagnostic::error(format!("{} belongs to no spec", path.display()))
+            error!("{} belongs to no spec", path.display())
                 .hint("the levels of NAME.puz stand in the folder NAME beside it")
         })?;
         let levels = vec![Level { path: path.with_extension("in"), within: None }];
@@ -111,7 +111,7 @@ impl Level {
 
     pub fn save(&self, snapshot: &Snapshot) -> Result<(), Diagnostic> {
         if let Some(puzzle) = self.within {
-            let error = Diagnostic::error("the snapshots of a shipped puzzle cannot be changed");
+            let error = error!("the snapshots of a shipped puzzle cannot be changed");
             return Err(error.hint(format!("make a copy with `engine new NAME --from {}`", puzzle.name)));
         }
         replace(&self.snapshot_path(), &snapshot.to_string())

@@ -5,11 +5,10 @@
 use super::overview::Overview;
 use super::pictures::Pictures;
 use crate::cli::steering::steered;
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::solve::replay::{Position, Walker};
-use crate::tools::analysis::ToGoal;
-use crate::tools::analysis::{Node, Tour};
+use crate::tools::analysis::{Node, ToGoal, Tour};
 use serde_json::{Value as Json, json};
 
 const MOST_STATES: usize = 30_000;

@@ -1,8 +1,7 @@
 //! What is known of a level for its page: everything if its graph can be built, and otherwise a solution.
 
 use crate::cli::report::grouped;
-use crate::lang::eval::Evaluated;
-use crate::lang::source::counted;
+use crate::lang::{Evaluated, counted};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::Task;
 use crate::solve::replay::{Path, Position, Turn, Walker};

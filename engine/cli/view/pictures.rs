@@ -1,8 +1,6 @@
 //! The drawings of a page. Each shape and each text is stored once, and a drawing lists their numbers.
 
-use crate::lang::check::code::Color;
-use crate::lang::source::printable;
-use crate::lang::value::Point;
+use crate::lang::{Color, Point, printable};
 use crate::solve::replay::{Drawing, Painted};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

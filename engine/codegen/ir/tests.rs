@@ -59,7 +59,7 @@ fn simplifying_and_ranges_keep_every_value() {
             known.push(match random.u8(..8) {
                 0 => (builder.unary(Unary::Ones, a), Unary::Ones.fold(x)),
                 1 if builder.is_bool(c) => (builder.select(c, a, b), if z == 1 { x } else { y }),
-                ..5 => (builder.apply(op, a, constant), op.fold(x, constant)),
+                1..5 => (builder.apply(op, a, constant), op.fold(x, constant)),
                 _ => (builder.binary(op, a, b), op.fold(x, y)),
             });
         }

@@ -3,8 +3,7 @@
 use super::values::{Array, Frame, Sym};
 use super::{Emits, Lowered, Lowerer};
 use crate::codegen::ir::{Binary, Unary, V};
-use crate::lang::check::code::{Binder, Op, Slot};
-use crate::lang::value::Value;
+use crate::lang::{Binder, Op, Slot, Value};
 use crate::model::domain::Form;
 use std::collections::BTreeMap;
 use std::rc::Rc;

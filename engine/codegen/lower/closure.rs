@@ -3,9 +3,7 @@
 use super::values::{Frame, Sym};
 use super::{Emits, Lowered, Lowerer, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::check::code::{Binder, Expr, Op, Slot};
-use crate::lang::check::types::Type;
-use crate::lang::value::Value;
+use crate::lang::{Binder, Expr, Op, Slot, Type, Value};
 use std::sync::Arc;
 
 /// A closure that meets another number, or a cell off the board, is left to the interpreter.

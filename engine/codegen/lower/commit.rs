@@ -1,13 +1,13 @@
 //! Reading the state's variables from its words, and writing a successor's.
 
-use super::values::Code;
-use super::values::Sym;
+use super::values::{Code, Sym};
 use super::{Lowered, Lowerer, unsupported};
 use crate::codegen::ir::{Part, Stmt, V};
-use crate::lang::check::spec::COST;
+use crate::lang::COST;
+use crate::model::Field;
 use crate::model::domain::Domain;
 use crate::model::group::Group;
-use crate::model::{Field, layout::Stored};
+use crate::model::layout::Stored;
 
 /// The widest state that is compiled, in words.
 const MAX_WORDS: usize = 512;

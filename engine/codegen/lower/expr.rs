@@ -1,11 +1,9 @@
 //! Expressions.
 
-use super::values::Sym;
-use super::values::{common_index, entry};
+use super::values::{Sym, common_index, entry};
 use super::{Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::check::code::{Expr, ExprKind, Op};
-use crate::lang::eval::Machine;
+use crate::lang::{Expr, ExprKind, Machine, Op};
 use crate::model::domain::Form;
 
 /// Whether it is a table of the state.

@@ -1,12 +1,10 @@
 //! Quantifiers, sums and comprehensions.
 
 use super::binder::Source;
-
 use super::values::Sym;
 use super::{Emits, Lowered, Lowerer};
 use crate::codegen::ir::V;
-use crate::lang::check::code::{Binder, Expr, Fold, Slot};
-use crate::lang::value::Value;
+use crate::lang::{Binder, Expr, Fold, Slot, Value};
 
 impl Lowerer<'_> {
     pub fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Lowered {

@@ -3,8 +3,8 @@
 use super::values::{Carry, Sym};
 use super::{Lowered, Lowerer, reachable, unsupported};
 use crate::codegen::ir::{self, Stmt, V};
-use crate::lang::check::code::{self, ExprKind, Op, Slot};
-use crate::lang::value::Value;
+use crate::lang::check::code::{self};
+use crate::lang::{ExprKind, Op, Slot, Value};
 use crate::model::domain::Domain;
 
 const MAX_PASSES: usize = 10;

@@ -15,8 +15,7 @@ mod values;
 mod words;
 
 use super::ir::{Routine, Specialization, Stmt, V};
-use crate::lang::check::code::Slot;
-use crate::lang::source::Span;
+use crate::lang::{Slot, Span};
 use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::DEAD;

@@ -3,9 +3,7 @@
 use super::values::{Kind, Sym};
 use super::{Emits, Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::{Binder, Expr, Jump, Op, Slot, Stmt};
-use crate::lang::check::spec::{COST, Move, Step};
-use crate::lang::value::Value;
+use crate::lang::{Binder, COST, Expr, Jump, Move, Op, Slot, Step, Stmt, Value};
 
 /// A `repeat` of up to this many rounds is unrolled.
 const MAX_UNROLLED_ROUNDS: i64 = 12;

@@ -1,11 +1,9 @@
 //! Tests on `join(letters)`, which are made on the letters so that the text is never built.
 
-use super::values::palette;
-use super::values::{Kind, Sym};
+use super::values::{Kind, Sym, palette};
 use super::{Emits, Lowered, Lowerer};
 use crate::codegen::ir::V;
-use crate::lang::check::code::{Expr, ExprKind, Op};
-use crate::lang::value::Value;
+use crate::lang::{Expr, ExprKind, Op, Value};
 use crate::model::domain::Form;
 
 fn letters_of(text: &Value) -> Option<Vec<Value>> {

@@ -10,16 +10,16 @@ pub use tiered::Tiered;
 use super::lower::lower;
 use super::{Interpreter, Runner};
 use crate::codegen::ir::{Routine, Specialization};
-use crate::lang::check::spec::Cases;
-use crate::limits::locked;
-use crate::limits::{Budget, Halt, Limits};
+use crate::lang::Cases;
+use crate::limits::{Budget, Halt, Limits, locked};
 use crate::model::{Signature, Task};
 use crate::search::Successors;
 use code::host;
 use code::{Code, Output};
 use codegen::status;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -109,7 +109,7 @@ impl Compiled {
         }
 
         let (signature, latest) = (Signature::new(problem, task), &cache.latest[task as usize]);
-        let latest = || locked(&latest);
+        let latest = || locked(latest);
         if let Some((_, lowered)) = latest().as_ref().filter(|(own, _)| *own == signature) {
             return lowered.clone().map(ready);
         }

@@ -2,9 +2,8 @@
 
 use super::{Account, CodeCache, Compiled, host};
 use crate::codegen::{Interpreter, Report, Runner};
-use crate::lang::source::{Diagnostic, counted};
-use crate::limits::Halt;
-use crate::limits::locked;
+use crate::lang::{Diagnostic, counted};
+use crate::limits::{Halt, locked};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
 use std::sync::atomic::Ordering::Relaxed;
@@ -38,7 +37,7 @@ impl<'p> Tiered<'p> {
     /// With `is_eager`, nothing is interpreted that can be compiled.
     pub fn new(interpreter: Interpreter<'p>, cache: &'p CodeCache, is_eager: bool) -> Result<Tiered<'p>, Diagnostic> {
         if is_eager {
-            host().map_err(|why| Diagnostic::error(format!("this machine cannot run native code: {why}")))?;
+            host().map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
         Ok(Tiered { interpreter, cache, is_eager, compiled: Default::default(), compile_time: Mutex::default() })
     }

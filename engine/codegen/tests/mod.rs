@@ -6,10 +6,8 @@ mod samples;
 mod writer;
 
 use super::Rules;
-use crate::lang::check::{self, spec::Spec};
-use crate::lang::input::{Case, Reader, Settings};
-use crate::lang::source::Source;
-use crate::lang::value::ones;
+use crate::lang::check::{self};
+use crate::lang::{Case, Reader, Settings, Source, Spec, ones};
 use crate::limits::{Halt, Limit, Limits, STACK_BYTES};
 use crate::model::{Problem, Task};
 use crate::search::{Space, Successors};

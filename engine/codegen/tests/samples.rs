@@ -1,6 +1,6 @@
 //! Random inputs for the specs of `phrases.txt`, and random states of any case.
 
-use crate::lang::value::{Board, Piece, Value};
+use crate::lang::{Board, Piece, Value};
 use crate::model::{Domain, Problem};
 use fastrand::Rng;
 

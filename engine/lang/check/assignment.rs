@@ -8,9 +8,8 @@ use super::operator::infix;
 use super::statement::unused_value;
 use super::types::Type;
 use super::{Checked, Checker, Role, Stage, fail, table};
-use crate::lang::source::{Diagnostic, Span, counted};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Name};
-
+use crate::lang::{Diagnostic, Span, counted};
 use std::sync::Arc;
 
 /// The procedures that take an item out of a list, and can hand it on.
@@ -103,7 +102,7 @@ impl<'a> Checker<'a> {
         if let Ast::Index(of, _) | Ast::Slice { of, .. } = &target.kind
             && self.expr(of)?.ty == Type::Text
         {
-            let error = Diagnostic::error("a part of text cannot be assigned").at(target.span);
+            let error = error!("a part of text cannot be assigned").at(target.span);
             return fail(error.hint("write `word = word[..i] + letter + word[i + 1..]`, or keep a list of letters"));
         }
         if self.scope.is_place(target) {
@@ -111,13 +110,13 @@ impl<'a> Checker<'a> {
         }
         let Some((name, role)) = root(target).and_then(|name| Some((name, self.scope.role_of(name)?))) else {
             return fail(
-                Diagnostic::error("only a variable, or a part of one, can be assigned")
+                error!("only a variable, or a part of one, can be assigned")
                     .at(target.span)
                     .hint("to compare, write `require a == b`"),
             );
         };
 
-        let error = Diagnostic::error(format!("the {role} `{name}` cannot be assigned")).at(target.span);
+        let error = error!("the {role} `{name}` cannot be assigned").at(target.span);
         fail(error.hint(match role {
             Role::Field | Role::Param => format!("declare a `state` variable that starts as `{name}`, and change that"),
             Role::Constant => "if moves change it, declare it with `state` in place of `let`".to_owned(),
@@ -215,8 +214,7 @@ impl<'a> Checker<'a> {
         span: Span,
         out: &mut Vec<Stmt>,
     ) -> Checked<Option<Expr>> {
-        let misuse =
-            || with_usage(Diagnostic::error(format!("`{}` cannot take these values", builtin.name)).at(span), builtin);
+        let misuse = || with_usage(error!("`{}` cannot take these values", builtin.name).at(span), builtin);
         let target = self.target(arguments.first().ok_or_else(misuse)?)?;
         let (list, int) = (target.clone(), |number| Expr::int(number, span));
         let count = list.clone().count(span);

@@ -4,14 +4,14 @@ use super::code::{Binder, Expr, ExprKind, Op, Slot, Stmt};
 use super::scope::{Binding, distinct};
 use super::types::Type;
 use super::{Checked, Checker, Role, Stage, fail, table};
-use crate::lang::source::{Diagnostic, Span, counted};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Pattern, StmtKind};
+use crate::lang::{Diagnostic, Span, counted};
 
 /// Each binder is a level of recursion for whatever runs it.
 pub const MAX_BINDERS: usize = 32;
 
 pub fn too_many_binders(span: Span) -> Diagnostic {
-    Diagnostic::error(format!("more than {MAX_BINDERS} names range over values here")).at(span)
+    error!("more than {MAX_BINDERS} names range over values here").at(span)
 }
 
 /// One binder of a move or a loop, with what must run before its filter.

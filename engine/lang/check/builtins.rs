@@ -1,7 +1,7 @@
 //! The built-in names. The checker reads its types from these signatures, and the editor and the manual their text.
 
 use super::code::Fold;
-use crate::lang::value::{Point, Value};
+use crate::lang::{Point, Value};
 
 pub struct Builtin {
     pub name: &'static str,

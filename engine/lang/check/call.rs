@@ -9,8 +9,8 @@ use super::jump::gives_value;
 use super::scope::Binding;
 use super::types::Type;
 use super::{Checked, Checker, Nested, Role, Stage, fail, signature};
-use crate::lang::source::{Diagnostic, Kind, Span, counted, listed, shortened};
 use crate::lang::syntax::ast::{self, DefBody, Name};
+use crate::lang::{Diagnostic, Kind, Span, counted, listed, shortened};
 
 /// The built-ins whose result goes by the order of a list.
 const BY_POSITION: [&str; 7] = ["first", "last", "find", "rotated", "chunks", "join", "repeated"];
@@ -35,7 +35,7 @@ impl<'a> Checker<'a> {
             (None, None) if self.scope.lost_words.contains(name.text.as_str()) => Err(None),
             (None, None) => fail(self.scope.unknown_name(&name.text, name.span)),
             _ => {
-                let error = Diagnostic::error(format!("`{}` is not a function", name.text)).at(name.span);
+                let error = error!("`{}` is not a function", name.text).at(name.span);
                 fail(error.hint("an item of a list or grid is written with square brackets"))
             }
         }
@@ -71,27 +71,21 @@ impl<'a> Checker<'a> {
                 ordered(Expr::fold(fold, binders, self.scope.slot(slot, span), ty, span))
             }
             (name, _) if REMOVERS.contains(&name) => fail(
-                Diagnostic::error(format!("`{name}` changes its list, so it cannot be a part of a larger value"))
+                error!("`{name}` changes its list, so it cannot be a part of a larger value")
                     .at(span)
                     .hint(format!("write `let item = {}` on a line above", self.scope.sources.slice(span))),
             ),
-            _ if builtin.group == "Statements" => fail(
-                Diagnostic::error(format!("`{}` gives no value", builtin.name))
-                    .at(span)
-                    .hint("write it on a line of its own"),
-            ),
-            _ => fail(with_usage(
-                Diagnostic::error(format!("`{}` takes `name in values: ...`", builtin.name)).at(span),
-                builtin,
-            )),
+            _ if builtin.group == "Statements" => {
+                fail(error!("`{}` gives no value", builtin.name).at(span).hint("write it on a line of its own"))
+            }
+            _ => fail(with_usage(error!("`{}` takes `name in values: ...`", builtin.name).at(span), builtin)),
         }
     }
 
     fn number(&mut self, mut values: Vec<Expr>, span: Span) -> Checked<Expr> {
         if !matches!(self.stage, Stage::Text | Stage::Drawing) {
             return fail(
-                Diagnostic::error("`number` is for labels and drawings: a rule cannot ask which member is which")
-                    .at(span),
+                error!("`number` is for labels and drawings: a rule cannot ask which member is which").at(span),
             );
         }
         if let (Some(Expr { kind: ExprKind::Apply(Op::Index, mut operands), .. }), None) = (values.pop(), values.pop())
@@ -99,7 +93,7 @@ impl<'a> Checker<'a> {
         {
             return Ok(Expr::new(ExprKind::Number(list, Box::new(operands.remove(1))), Type::Int, span));
         }
-        fail(Diagnostic::error("`number` takes one parameter that ranges over a list of the state").at(span))
+        fail(error!("`number` takes one parameter that ranges over a list of the state").at(span))
     }
 
     pub fn fold_call(
@@ -112,7 +106,7 @@ impl<'a> Checker<'a> {
         let builtin = match self.callee(name)? {
             Callee::Builtin(builtin) if builtin.signatures.iter().any(|one| one.contains(" in ")) => builtin,
             _ => {
-                let error = Diagnostic::error(format!("`{}` does not take `name in values`", name.text)).at(name.span);
+                let error = error!("`{}` does not take `name in values`", name.text).at(name.span);
                 return fail(error.hint("pass it a list: `[value for x in xs where test]`"));
             }
         };
@@ -136,9 +130,7 @@ impl<'a> Checker<'a> {
                 }
                 ("all", _) if stated.is_none() => {
                     return fail(
-                        Diagnostic::error("`all` needs its test after a colon")
-                            .at(span)
-                            .hint("write `all(x in xs: test)`"),
+                        error!("`all` needs its test after a colon").at(span).hint("write `all(x in xs: test)`"),
                     );
                 }
                 (_, Meaning::Fold(fold @ (Fold::All | Fold::Any))) => {
@@ -162,7 +154,7 @@ impl<'a> Checker<'a> {
                     let entries = pair(item.coerced(&Type::Cell)?, value).for_each(binders, span);
                     Expr::apply(Op::MakeGrid, [entries], Type::grid(ty), span)
                 }
-                _ if last > 0 => return fail(Diagnostic::error("`closure` takes one `name in seeds`").at(span)),
+                _ if last > 0 => return fail(error!("`closure` takes one `name in seeds`").at(span)),
                 _ => {
                     let member = value
                         .item()?
@@ -184,7 +176,7 @@ impl<'a> Checker<'a> {
         if let DefBody::Block(block) = &def.body
             && !gives_value(&block.kind)
         {
-            let error = Diagnostic::error(format!("`{}` gives no value", def.name.text)).at(span);
+            let error = error!("`{}` gives no value", def.name.text).at(span);
             return fail(error.hint("end it with `return value`, or call it on a line of its own"));
         }
         let (mut body, first_own) = (Vec::new(), self.scope.slot_types.len());
@@ -291,7 +283,7 @@ impl<'a> Checker<'a> {
 /// Refuses the least or greatest of variants, which would go by their spelling.
 fn ordered(result: Expr) -> Checked<Expr> {
     let Type::Enum(name, _) = &result.ty else { return Ok(result) };
-    let error = Diagnostic::error("the variants of an enum have no order").at(result.span);
+    let error = error!("the variants of an enum have no order").at(result.span);
     fail(error.hint(format!("`find({name}, variant)` is a variant's position, from 0")))
 }
 
@@ -317,7 +309,7 @@ fn resolve(builtin: &Builtin, values: Vec<Expr>, span: Span) -> Checked<(Vec<Exp
 pub fn misfit(builtin: &Builtin, values: &[Expr], span: Span) -> Diagnostic {
     let given: Vec<String> = values.iter().map(|value| value.ty.described()).collect();
     let given = if given.is_empty() { "nothing".to_owned() } else { listed(&given, "and") };
-    let error = with_usage(Diagnostic::error(format!("`{}` cannot take {given}", builtin.name)).at(span), builtin);
+    let error = with_usage(error!("`{}` cannot take {given}", builtin.name).at(span), builtin);
     let wants_cell = builtin.signatures[0].split([',', ')']).any(|parameter| parameter.ends_with(": cell"));
     let advice = values.iter().find_map(|value| {
         conversion(&value.ty, &Type::Cell).filter(|_| wants_cell && !matches!(value.ty, Type::List(_)))

@@ -2,8 +2,7 @@
 
 pub use super::builtins::Op;
 use super::types::Type;
-use crate::lang::source::Span;
-use crate::lang::value::Value;
+use crate::lang::{Span, Value};
 
 /// A state variable, a parameter or a local: an index into the frame that rules run in.
 pub type Slot = usize;

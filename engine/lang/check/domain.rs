@@ -5,9 +5,8 @@ use super::scope::{Binding, distinct};
 use super::spec::{Domain, Interchangeable, Setup, Variable};
 use super::types::Type;
 use super::{Checked, Declarations, Nested, Role, Stage, fail};
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, DomainKind, ExprKind as Ast, Name};
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Span, Value};
 use std::sync::Arc;
 
 impl<'a> Declarations<'a> {
@@ -57,7 +56,7 @@ impl<'a> Declarations<'a> {
     fn fixed_keys(&mut self, initial: &Expr, key: &Type) -> Checked<Expr> {
         let (span, ty) = (initial.span, Type::list(key.clone()));
         if !initial.reads.is_empty() {
-            let error = Diagnostic::error("a table in the state must start the same way in every start");
+            let error = error!("a table in the state must start the same way in every start");
             return fail(error.at(span).hint("work it out from the input and from `let`s alone"));
         }
         let constant = self.spec.constants.len();
@@ -78,16 +77,16 @@ impl<'a> Declarations<'a> {
         let boxed = |(domain, ty): (Domain, Type)| (Box::new(domain), ty);
         Ok(match &domain.kind {
             DomainKind::Table(_) => {
-                let error = Diagnostic::error("a table cannot be a part of another variable").at(domain.span);
+                let error = error!("a table cannot be a part of another variable").at(domain.span);
                 return fail(error.hint("make it a variable of its own, with the other parts in its values"));
             }
             DomainKind::Values(ast::Expr { kind: Ast::Table(..), span }) => {
-                let error = Diagnostic::error("the domain of a table is written `table of values`").at(*span);
+                let error = error!("the domain of a table is written `table of values`").at(*span);
                 return fail(error.hint("as in `state timers: table of 0..=9 = {key: 0 for key in keys}`"));
             }
             DomainKind::Values(values) => self.values_domain(values)?,
             DomainKind::Set(ast::Expr { kind: Ast::Record(_), span }) => {
-                let error = Diagnostic::error("a set of records needs the list of them all").at(*span);
+                let error = error!("a set of records needs the list of them all").at(*span);
                 return fail(error.hint("as in `set of [(a, b) for a in 0..n, b in 0..n]`"));
             }
             DomainKind::Set(members) if self.code.scope.type_word(members) == Some(Type::Cell) => {
@@ -145,7 +144,7 @@ impl<'a> Declarations<'a> {
             (_, Some((index, _, variable))) => Ok((index, variable.ty.clone())),
             (Some(Binding::Broken), _) => Err(None),
             (Some(_), _) => fail(
-                Diagnostic::error(format!("`{}` is not a state variable", name.text))
+                error!("`{}` is not a state variable", name.text)
                     .at(name.span)
                     .hint("name one that `state` or `piece` declares"),
             ),
@@ -157,8 +156,7 @@ impl<'a> Declarations<'a> {
         let (index, ty) = self.state_variable(list)?;
         let is_table = self.code.scope.peek(&list.text).is_some_and(|entry| matches!(entry.binding, Binding::Alias(_)));
         let (Type::List(member), Domain::Array(..), false) = (&ty, &self.spec.variables[index].domain, is_table) else {
-            let error =
-                Diagnostic::error("only the members of a list of fixed length can be interchangeable").at(list.span);
+            let error = error!("only the members of a list of fixed length can be interchangeable").at(list.span);
             return fail(error.note("the members of a set or region have no order to begin with"));
         };
         let test = self.scoped(|checker| {
@@ -204,9 +202,7 @@ fn inferred(ty: &Type, span: Span) -> Option<Domain> {
 }
 
 fn unbounded(span: Span) -> Diagnostic {
-    Diagnostic::error("a number in the state needs a range")
-        .at(span)
-        .hint("write the values that it may take, such as `0..=100`")
+    error!("a number in the state needs a range").at(span).hint("write the values that it may take, such as `0..=100`")
 }
 
 fn lacks_domain(name: &Name, ty: &Type) -> Diagnostic {
@@ -220,7 +216,7 @@ fn lacks_domain(name: &Name, ty: &Type) -> Diagnostic {
         Type::Record(_) => "(place: cell, fuel: 0..=9)",
         _ => "optional cell",
     };
-    let error = Diagnostic::error(format!("say which values `{}` may take", name.text))
+    let error = error!("say which values `{}` may take", name.text)
         .at(name.span)
         .note("every state variable needs a finite range")
         .hint(format!("as in `state {}: {example} = ...`", name.text));

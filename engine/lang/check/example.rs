@@ -3,7 +3,6 @@
 use super::expr::plain_text;
 use super::spec::{Claim, Example};
 use super::{Checked, Declarations, fail};
-use crate::lang::source::Diagnostic;
 use crate::lang::syntax::ast::{self, ExampleStep};
 
 const CLAIMS: [(&str, Claim); 5] = [
@@ -23,7 +22,7 @@ impl Declarations<'_> {
                     self.code.scope.look_up(&name.text, name.span);
                     if !self.spec.params.contains_key(&name.text) {
                         return fail(
-                            Diagnostic::error(format!("no `param` above is named `{}`", name.text))
+                            error!("no `param` above is named `{}`", name.text)
                                 .at(name.span)
                                 .hint("`set` is for a `param`; the input's fields come from `input \"...\"`"),
                         );
@@ -32,14 +31,12 @@ impl Declarations<'_> {
                 }
                 ExampleStep::Claim(word, text) if word.text == "input" => {
                     if input.replace(plain_text(text)?).is_some() {
-                        return fail(
-                            Diagnostic::error("an example has one input").at(word.span).hint("begin another example"),
-                        );
+                        return fail(error!("an example has one input").at(word.span).hint("begin another example"));
                     }
                 }
                 ExampleStep::Claim(word, text) => {
                     let Some(&(_, claim)) = CLAIMS.iter().find(|(spelling, _)| *spelling == word.text) else {
-                        let error = Diagnostic::error(format!("an example cannot say `{}`", word.text)).at(word.span);
+                        let error = error!("an example cannot say `{}`", word.text).at(word.span);
                         return fail(error.hint("it can say set, input, output, play, shows, illegal and error"));
                     };
                     claims.push((claim, plain_text(text)?, step.span));
@@ -47,7 +44,7 @@ impl Declarations<'_> {
             }
         }
         if claims.is_empty() {
-            let error = Diagnostic::error("this example claims nothing").at(title.span);
+            let error = error!("this example claims nothing").at(title.span);
             return fail(error.hint("add the expected answer, as in `output \"3\"`"));
         }
         let example = Example { title: plain_text(title)?, settings, input: input.unwrap_or_default(), claims };

@@ -2,8 +2,8 @@
 
 use super::Checked;
 use super::code::Expr;
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::MAX_DEPTH;
+use crate::lang::{Diagnostic, Span};
 
 /// The most expressions in a spec, once every use of a `def` is expanded.
 pub const MAX_SIZE: usize = 200_000;
@@ -41,6 +41,6 @@ impl Expansion {
 }
 
 fn too_large(span: Span) -> Diagnostic {
-    let error = Diagnostic::error("the spec is too large or too deep once each `def` is written out").at(span);
+    let error = error!("the spec is too large or too deep once each `def` is written out").at(span);
     error.hint("keep a value that is used many times in a `let`")
 }

@@ -8,17 +8,16 @@ use super::scope::{Binding, distinct};
 use super::spec::CASE;
 use super::types::Type;
 use super::{Checked, Checker, Nested, Stage, fail, signature, table};
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, TextPart};
 use crate::lang::syntax::chains;
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Span, Value};
 use std::sync::Arc;
 
 const MAX_TYPE_SIZE: usize = 200;
 
 impl Expr {
     pub fn mismatch(&self, wanted: &str) -> Diagnostic {
-        Diagnostic::error(format!("expected {wanted}, found {}", self.ty.described())).at(self.span)
+        error!("expected {wanted}, found {}", self.ty.described()).at(self.span)
     }
 
     pub fn item(&self) -> Checked<Type> {
@@ -54,7 +53,7 @@ impl<'a> Checker<'a> {
     pub fn expr(&mut self, expr: &'a ast::Expr) -> Checked<Expr> {
         let typed = self.nested(expr.span, |checker| checker.expr_kind(expr))?;
         if typed.ty.size(MAX_TYPE_SIZE) >= MAX_TYPE_SIZE {
-            return fail(Diagnostic::error("the type of this value is nested too deeply").at(expr.span));
+            return fail(error!("the type of this value is nested too deeply").at(expr.span));
         }
         Ok(typed)
     }
@@ -216,8 +215,7 @@ impl<'a> Checker<'a> {
                 Meaning::Value(value) => ExprKind::Literal(value()),
                 _ if name == "case" => ExprKind::Constant(CASE),
                 _ => {
-                    let error =
-                        Diagnostic::error(format!("`{name}` is a function, and needs its values in parentheses"));
+                    let error = error!("`{name}` is a function, and needs its values in parentheses");
                     return fail(error.at(span).hint(format!("as in `{name}{}`", builtin.signatures[0])));
                 }
             };
@@ -237,13 +235,11 @@ impl<'a> Checker<'a> {
             Binding::Broken => return Err(None),
         };
         if self.stage != Stage::Start && self.scope.start_choices.iter().any(|slot| value.reads.contains(slot)) {
-            let error = Diagnostic::error(format!("`{name}` chooses a start, so only an initial value can use it"));
+            let error = error!("`{name}` chooses a start, so only an initial value can use it");
             return fail(error.at(span).hint(format!("to remember it, write `state chosen = {name}`")));
         }
         if self.stage == Stage::Setup && value.reads.iter().any(|&slot| self.scope.is_state(slot)) {
-            let error = Diagnostic::error(format!(
-                "`{name}` differs from state to state, but this is worked out once for the case"
-            ));
+            let error = error!("`{name}` differs from state to state, but this is worked out once for the case");
             return fail(error.at(span).hint("for a name that follows the state, write `def` in place of `let`"));
         }
         value.span = span;
@@ -321,9 +317,7 @@ impl<'a> Checker<'a> {
         let ExprKind::Slot(slot) = list.kind else { return Ok(()) };
         match self.scope.interchangeable.get(&slot) {
             Some(name) if self.stage == Stage::Rules => {
-                let error = Diagnostic::error(format!(
-                    "the members of `{name}` are interchangeable, so a rule cannot go by their order"
-                ));
+                let error = error!("the members of `{name}` are interchangeable, so a rule cannot go by their order");
                 fail(
                     error
                         .at(list.span)

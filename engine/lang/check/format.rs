@@ -7,9 +7,8 @@ use super::scope::{Binding, distinct};
 use super::spec::{Alphabet, Format, GridCells, GridFormat, Length, Setup};
 use super::types::{Legend, Type};
 use super::{Checked, Declarations, Nested, Role, Stage, fail};
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, FieldKind, FormatKind, Name};
-use crate::lang::value::Value;
+use crate::lang::{Span, Value};
 use std::sync::Arc;
 
 const MAX_SYMBOLS: usize = 1 << 16;
@@ -19,11 +18,9 @@ pub fn symbol_range(first: &str, last: &str, span: Span) -> Checked<Vec<char>> {
         (Ok(first), Ok(last)) if first <= last && (last as usize - first as usize) < MAX_SYMBOLS => {
             Ok((first..=last).collect())
         }
-        _ => fail(
-            Diagnostic::error("a range of symbols runs from one character up to another")
-                .at(span)
-                .hint("as in `'a'..='z'`"),
-        ),
+        _ => {
+            fail(error!("a range of symbols runs from one character up to another").at(span).hint("as in `'a'..='z'`"))
+        }
     }
 }
 
@@ -65,7 +62,7 @@ impl<'a> Declarations<'a> {
                 return self.code.bind_pattern(pattern, whole, Role::Local, |_, part| Binding::Fixed(part));
             }
             _ if !binders.is_empty() => {
-                let error = Diagnostic::error("a `for` in the input can hold only `check` and `let`").at(field.span);
+                let error = error!("a `for` in the input can hold only `check` and `let`").at(field.span);
                 return fail(error.hint("to read several values, write `name: [format; count]`"));
             }
             &FieldKind::Read { ref name, ref format, new_line } => {
@@ -120,16 +117,13 @@ impl<'a> Declarations<'a> {
                 let (mut formats, mut ty) = (Vec::new(), Type::Unknown);
                 for choice in choices {
                     let (format, own) = self.format(choice)?;
-                    let error = Diagnostic::error(format!(
-                        "this gives {}, but the choice before it gives {}",
-                        own.described(),
-                        ty.described()
-                    ));
+                    let error =
+                        error!("this gives {}, but the choice before it gives {}", own.described(), ty.described());
                     ty = ty.unify(&own).ok_or(
                         error.at(choice.span).hint("give a fixed word a value of that type, as in `\"-\" => 0`"),
                     )?;
                     if matches!(format, Format::Grid(_)) {
-                        return fail(Diagnostic::error("a grid cannot be one of several choices").at(choice.span));
+                        return fail(error!("a grid cannot be one of several choices").at(choice.span));
                     }
                     formats.push(format);
                 }
@@ -175,7 +169,7 @@ impl<'a> Declarations<'a> {
                 .contains(&word.as_str())
             && self.code.scope.peek(word).is_none()
         {
-            let error = Diagnostic::error(format!("`{word}` is not a format")).at(values.span);
+            let error = error!("`{word}` is not a format").at(values.span);
             return fail(
                 error.hint("write `1..=100`, `int`, `word`, `line`, `[format; count]` or `grid of { wall '#', ... }`"),
             );
@@ -226,7 +220,7 @@ impl<'a> Declarations<'a> {
             marker: None,
         };
         for (name, argument) in options {
-            let symbol = argument.as_ref().map(|text| plain_text(text)).transpose()?;
+            let symbol = argument.as_ref().map(plain_text).transpose()?;
             let (sized, symbolic) = (!grid.sizes.is_empty(), matches!(grid.cells, GridCells::Symbols(..)));
             let characters = !matches!(grid.cells, GridCells::Words(_));
             match (name.text.as_str(), symbol.map(|text| text.parse::<char>())) {
@@ -238,8 +232,7 @@ impl<'a> Declarations<'a> {
                 ("run_length", None) if symbolic && !sized => grid.run_length = true,
                 ("marker", Some(Ok(symbol))) if symbolic && !sized => (grid.marker, grid.ragged) = (Some(symbol), true),
                 _ => {
-                    let error =
-                        Diagnostic::error(format!("`{}` is not an option for this grid", name.text)).at(name.span);
+                    let error = error!("`{}` is not an option for this grid", name.text).at(name.span);
                     return fail(error.hint(
                         "a grid of characters with a size takes `one_line` or `thin_walls`; one with a legend takes `ragged`, \
                          and if it has no size `run_length` and `marker '#'`",
@@ -252,7 +245,7 @@ impl<'a> Declarations<'a> {
 
     pub fn sizes(&mut self, sizes: &'a [ast::Expr]) -> Checked<Vec<Expr>> {
         if let Some(extra) = sizes.get(3) {
-            return fail(Diagnostic::error("a board has at most layers, rows and columns").at(extra.span));
+            return fail(error!("a board has at most layers, rows and columns").at(extra.span));
         }
         sizes.iter().map(|size| self.constant(size, &Type::Int)).collect()
     }
@@ -261,7 +254,7 @@ impl<'a> Declarations<'a> {
         let (mut legend, mut all) = (Vec::<(String, Value)>::new(), Vec::new());
         for ast::Node { kind: (name, symbols), .. } in classes {
             if legend.iter().any(|(earlier, _)| *earlier == name.text) {
-                let error = Diagnostic::error(format!("the class `{}` is declared twice", name.text)).at(name.span);
+                let error = error!("the class `{}` is declared twice", name.text).at(name.span);
                 return fail(error.hint("give one class several symbols, as in `floor '.-'`"));
             }
             let symbols = self::symbols(symbols)?;
@@ -269,10 +262,7 @@ impl<'a> Declarations<'a> {
             all.extend(symbols);
         }
         let alphabet = Alphabet::new(all.into_iter().map(|symbol| (symbol, Value::symbol(symbol))));
-        Ok((
-            Arc::new(legend),
-            alphabet.ok_or(Diagnostic::error("a legend may have at most 128 symbols outside ASCII").at(span))?,
-        ))
+        Ok((Arc::new(legend), alphabet.ok_or(error!("a legend may have at most 128 symbols outside ASCII").at(span))?))
     }
 }
 
@@ -292,7 +282,7 @@ fn symbols(groups: &[ast::Symbols]) -> Checked<Vec<char>> {
         match last {
             Some(last) => all.extend(symbol_range(&text, &plain_text(last)?, first.span.to(last.span))?),
             None if text.is_empty() || text.contains(char::is_control) => {
-                return fail(Diagnostic::error("expected one or more symbols that can be seen").at(first.span));
+                return fail(error!("expected one or more symbols that can be seen").at(first.span));
             }
             None => all.extend(text.chars()),
         }

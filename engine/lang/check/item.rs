@@ -7,9 +7,8 @@ use super::scope::{Binding, Scope, distinct};
 use super::spec::{BEST, COST, Cases, MOVES, Objective, Output, Param, Setup, Spec};
 use super::types::Type;
 use super::{Checked, Checker, Declarations, Nested, Report, Role, Stage, fail, hoist};
-use crate::lang::source::{Diagnostic, Kind, Sources, Span};
 use crate::lang::syntax::ast::{self, ItemKind, Name};
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Kind, Sources, Span, Value};
 
 impl<'a> Declarations<'a> {
     pub fn new(sources: &'a Sources, tree: &'a ast::Spec) -> Declarations<'a> {
@@ -28,7 +27,7 @@ impl<'a> Declarations<'a> {
             let (errors, sight) = (self.code.mistakes.errors.len(), self.code.scope.len());
             let result = match sole_word(&item.kind) {
                 Some((word, hint)) if seen.contains(&word) => {
-                    fail(Diagnostic::error(format!("a spec has only one `{word}`")).at(item.span).hint(hint))
+                    fail(error!("a spec has only one `{word}`").at(item.span).hint(hint))
                 }
                 word => {
                     seen.extend(word.map(|(word, _)| word));
@@ -90,11 +89,11 @@ impl<'a> Declarations<'a> {
         ];
         let span = self.tree.items.first().map_or(Span::default(), |item| item.span);
         for (_, part, hint) in parts.into_iter().filter(|(present, ..)| !present) {
-            self.code.mistakes.errors.push(Diagnostic::error(format!("the spec lacks {part}")).at(span).hint(hint));
+            self.code.mistakes.errors.push(error!("the spec lacks {part}").at(span).hint(hint));
         }
         let wrapping = self.tree.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
         if let (Some(item), false) = (wrapping, self.has_board) {
-            let error = Diagnostic::error("the board has no size").at(item.span);
+            let error = error!("the board has no size").at(item.span);
             self.code.mistakes.errors.push(error.hint("read a grid in the input, or write `board[rows, columns]`"));
         }
     }
@@ -106,7 +105,7 @@ impl<'a> Declarations<'a> {
         let needs_board = |ty: &Type| *ty == Type::region() || wraps && matches!(ty, Type::Cell | Type::Piece);
         for (span, _) in self.boardless.iter().filter(|(_, ty)| self.has_board && ty.has_part(&needs_board)) {
             let name = self.code.scope.sources.slice(*span);
-            let error = Diagnostic::error(format!("`{name}` holds cells, but the board has no size yet")).at(*span);
+            let error = error!("`{name}` holds cells, but the board has no size yet").at(*span);
             self.code
                 .mistakes
                 .errors
@@ -126,9 +125,7 @@ impl<'a> Declarations<'a> {
                 self.spec.cases = match cases {
                     ast::Cases::One => Cases::One,
                     ast::Cases::Counted => Cases::Counted,
-                    ast::Cases::Each { until } => {
-                        Cases::Each { until: until.as_ref().map(|line| plain_text(line)).transpose()? }
-                    }
+                    ast::Cases::Each { until } => Cases::Each { until: until.as_ref().map(plain_text).transpose()? },
                 };
             }
             ItemKind::Setup(field) => self.setup(field),
@@ -153,7 +150,7 @@ impl<'a> Declarations<'a> {
                 let rule = self.code.move_rule(name, parameters, label.as_ref(), body)?;
                 if self.spec.moves.insert(name.text.clone(), rule).is_some() {
                     return fail(
-                        Diagnostic::error(format!("there are two moves named `{}`", name.text))
+                        error!("there are two moves named `{}`", name.text)
                             .at(name.span)
                             .hint("give each its own name"),
                     );
@@ -185,7 +182,7 @@ impl<'a> Declarations<'a> {
     pub fn declare_global(&mut self, name: &Name, role: Role, binding: Checked<Binding<'a>>) {
         let earlier = self.code.scope.role_of(&name.text).filter(|_| name.text != "_");
         if let Some(role) = earlier {
-            let error = Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span);
+            let error = error!("`{}` is declared twice", name.text).at(name.span);
             self.code.mistakes.add(error.hint(format!("it already names the {role} above: choose another name")));
         }
         let binding = self.code.mistakes.report(binding).filter(|_| earlier.is_none()).unwrap_or(Binding::Broken);
@@ -201,7 +198,7 @@ impl<'a> Declarations<'a> {
     fn param(&mut self, name: &Name, range: Option<&'a ast::Expr>, default: &'a ast::Expr) -> Checked<Binding<'a>> {
         if !self.spec.setup.is_empty() {
             return fail(
-                Diagnostic::error("a `param` must come before the input and every `let`")
+                error!("a `param` must come before the input and every `let`")
                     .at(name.span)
                     .hint("move it up, below `puzzle`"),
             );
@@ -249,7 +246,7 @@ impl<'a> Declarations<'a> {
         if !sizes.is_empty() {
             if std::mem::replace(&mut self.has_board, true) {
                 return fail(
-                    Diagnostic::error("the board has a size already: that of the input's first grid")
+                    error!("the board has a size already: that of the input's first grid")
                         .at(span)
                         .hint("leave the sizes out here"),
                 );
@@ -264,7 +261,7 @@ impl<'a> Declarations<'a> {
             Some(Some("vertically")) => [false, true, false],
             Some(Some("horizontally")) => [false, false, true],
             Some(_) => {
-                return fail(Diagnostic::error("a board `wraps`, `wraps horizontally` or `wraps vertically`").at(span));
+                return fail(error!("a board `wraps`, `wraps horizontally` or `wraps vertically`").at(span));
             }
         };
         Ok(())

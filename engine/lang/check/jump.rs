@@ -3,8 +3,8 @@
 use super::binder::contains;
 use super::code::{Expr, Jump, Place, Slot, Stmt};
 use super::{Checked, Checker, Nested, fail};
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::{self, Name, StmtKind};
+use crate::lang::{Diagnostic, Span};
 
 /// What a jump could leave from here.
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
             return self.expr(value);
         }
         if !always_returns(body) {
-            let error = Diagnostic::error(format!("`{}` may reach its end without a value", name.text)).at(name.span);
+            let error = error!("`{}` may reach its end without a value", name.text).at(name.span);
             return fail(error.hint("make its last line a `return`"));
         }
         let result = self.stored(Expr::none(name.span), out);
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
 
     pub fn leave_loop(&self, word: &str, jump: Jump, span: Span) -> Checked<Stmt> {
         if !self.enclosing.is_in_loop {
-            let error = Diagnostic::error(format!("`{word}` belongs in a `while` or a `for`")).at(span);
+            let error = error!("`{word}` belongs in a `while` or a `for`").at(span);
             return fail(error.hint("to end a move or a `repeat` where a test fails, write `require test`"));
         }
         Ok(Stmt::Jump(jump))

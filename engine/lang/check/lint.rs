@@ -2,7 +2,7 @@
 
 use super::mistakes::{MAX_ERRORS, Mistakes};
 use super::scope::{Role, Scope, Symbol};
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::lang::syntax::ast::Pattern;
 
 impl Mistakes {

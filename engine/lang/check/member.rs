@@ -3,9 +3,9 @@
 use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
 use super::{Checked, fail};
-use crate::lang::source::{Diagnostic, Span, listed, nearest};
 use crate::lang::syntax::ast::Name;
 use crate::lang::syntax::habit::function_for;
+use crate::lang::{Span, listed, nearest};
 
 /// The name, the operation and the type of each member. Of two with one name, the first counts.
 pub fn members(of: &Type) -> Vec<(String, Op, Type)> {
@@ -44,7 +44,7 @@ pub(super) fn member(of: Expr, name: &Name, span: Span) -> Checked<Expr> {
     {
         let variants = variants.as_slice().unwrap_or_default();
         let all: Vec<String> = variants.iter().map(|variant| format!("`{variant}`")).collect();
-        let error = Diagnostic::error(format!("`{owner}` has no variant `{}`", name.text)).at(name.span);
+        let error = error!("`{owner}` has no variant `{}`", name.text).at(name.span);
         return match variants.iter().find(|variant| variant.word() == Some(&name.text)) {
             Some(variant) => Ok(Expr::literal(variant.clone(), ty.clone(), span)),
             None => fail(error.hint(format!("it has {}", listed(&all, "and")))),
@@ -61,7 +61,7 @@ pub(super) fn member(of: Expr, name: &Name, span: Span) -> Checked<Expr> {
         };
         return Ok(Expr::apply(op, [of].into_iter().chain(symbols).collect::<Vec<_>>(), ty, span));
     }
-    let error = Diagnostic::error(format!("{} has no `.{}`", of.ty.described(), name.text)).at(name.span);
+    let error = error!("{} has no `.{}`", of.ty.described(), name.text).at(name.span);
     let names = || members.iter().map(|(member, ..)| member.as_str());
     let familiar = function_for(&name.text).filter(|meant| names().any(|member| member == *meant));
     let all: Vec<String> = names().map(|member| format!("`.{member}`")).collect();

@@ -1,6 +1,6 @@
 //! The errors and warnings found so far. Checking goes on after a mistake, so that several are reported together.
 
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 
 /// Checking stops after this many errors.
 pub const MAX_ERRORS: usize = 50;

@@ -33,8 +33,7 @@ pub mod types;
 mod unknown;
 mod visit;
 
-use crate::lang::source::{Diagnostic, FileId, Severity, Source, Sources, Span};
-use crate::lang::syntax;
+use crate::lang::{Diagnostic, FileId, Severity, Source, Sources, Span, syntax};
 use code::Slot;
 use effect::Effects;
 use expansion::Expansion;

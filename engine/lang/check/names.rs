@@ -3,7 +3,7 @@
 use super::builtins::builtin;
 use super::mistakes::Mistakes;
 use super::scope::{Binding, Role, Scope};
-use crate::lang::source::Span;
+use crate::lang::Span;
 use crate::lang::syntax::ast::{Binder, Block, Def, DefBody, Expr, ExprKind, Item, ItemKind, Stmt, StmtKind, TextPart};
 
 pub struct NameResolver<'r, 'a> {

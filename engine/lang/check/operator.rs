@@ -3,8 +3,7 @@
 use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
 use super::{Checked, fail, table};
-use crate::lang::source::{Diagnostic, Span};
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Span, Value};
 
 pub fn infix(operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
     let truth = |expr: Expr| Ok(Expr { span, ..expr });

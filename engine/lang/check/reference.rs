@@ -1,6 +1,6 @@
 //! Keeps `docs/builtins.md` equal to the table that the checker and the editor read.
 
-use crate::lang::check::builtins::{BUILTINS, Builtin};
+use crate::lang::{BUILTINS, Builtin};
 
 const OPENING: &str = "\
 # Built-ins

@@ -7,7 +7,7 @@ use super::scope::Binding;
 use super::spec::{COST, Keeps, Move, Patterns, Step};
 use super::types::Type;
 use super::{Checked, Checker, Declarations, Nested, Role, Stage, fail};
-use crate::lang::source::{Diagnostic, Span};
+use crate::lang::Span;
 use crate::lang::syntax::ast::{self, Hint, Name, StmtKind};
 
 /// Each `choose` and `repeat` is a level of recursion for whatever runs the move.
@@ -47,9 +47,7 @@ impl<'a> Checker<'a> {
                 }
             }
             if steps.iter().filter(|step| !matches!(step, Step::Run(_))).count() > MAX_CHOICES {
-                return fail(
-                    Diagnostic::error(format!("this move makes more than {MAX_CHOICES} choices")).at(name.span),
-                );
+                return fail(error!("this move makes more than {MAX_CHOICES} choices").at(name.span));
             }
             let label = checker.label(label, &name.text, &chosen, name.span)?;
             let mut rule = Move { steps, label, base_cost: 1, writes: Vec::new(), span: name.span };
@@ -89,7 +87,7 @@ impl<'a> Checker<'a> {
     fn repeat(&mut self, counter: &Name, range: &'a ast::Expr, body: &'a ast::Block) -> Checked<Step> {
         let range = self.expr(range)?;
         let Some((least, most)) = range.as_range() else {
-            return fail(Diagnostic::error("`repeat` takes a range, such as `1..=3`").at(range.span));
+            return fail(error!("`repeat` takes a range, such as `1..=3`").at(range.span));
         };
         let slot = self.scope.declare_slot(counter, Role::Counter, Type::Int);
         Ok(Step::Repeat { slot, least: least.clone(), most: most.clone(), body: self.block(body) })
@@ -154,8 +152,7 @@ impl<'a> Declarations<'a> {
                         Keeps::Values(self.constant(kept, &Type::list(Type::list((**item).clone())))?)
                     }
                     _ => {
-                        let error =
-                            Diagnostic::error(format!("this pattern does not suit {}", ty.described())).at(span);
+                        let error = error!("this pattern does not suit {}", ty.described()).at(span);
                         return fail(error.hint(
                             "a list or grid takes `keeps [[values], ...]`, and a set takes `hint max name keeps any 2`",
                         ));

@@ -4,10 +4,10 @@ use super::binder::root;
 use super::code::{Expr, ExprKind, Slot};
 use super::types::Type;
 use super::{Checked, fail};
-use crate::lang::source::{Diagnostic, Sources, Span};
 use crate::lang::syntax::ast::{self, ItemKind, Name, Pattern};
+use crate::lang::{Sources, Span};
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fmt;
+
 use std::ops::Range;
 
 /// A name that the author declared.
@@ -22,43 +22,30 @@ pub struct Symbol {
     pub owner: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Role {
     Param,
+    #[display("input field")]
     Field,
     Constant,
     Enum,
     Variant,
     Def,
+    #[display("state variable")]
     State,
     /// Of a `def`.
     Parameter,
+    #[display("local name")]
     Local,
     /// Given by a binder.
+    #[display("chosen value")]
     Bound,
     /// Of a `repeat`.
     Counter,
     /// `cost`, `moves` and `best`, in the output.
+    #[display("part of the solution")]
     Solution,
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Role::Param => "param",
-            Role::Field => "input field",
-            Role::Constant => "constant",
-            Role::Enum => "enum",
-            Role::Variant => "variant",
-            Role::Def => "def",
-            Role::State => "state variable",
-            Role::Parameter => "parameter",
-            Role::Local => "local name",
-            Role::Bound => "chosen value",
-            Role::Counter => "counter",
-            Role::Solution => "part of the solution",
-        })
-    }
 }
 
 #[derive(Clone)]
@@ -246,7 +233,7 @@ pub fn distinct<'n>(names: impl IntoIterator<Item = &'n Name>) -> Checked<()> {
     let mut seen = HashSet::new();
     match names.into_iter().find(|name| name.text != "_" && !seen.insert(&name.text)) {
         Some(name) => {
-            let error = Diagnostic::error(format!("`{}` stands twice here", name.text)).at(name.span);
+            let error = error!("`{}` stands twice here", name.text).at(name.span);
             fail(error.hint("give each its own name"))
         }
         None => Ok(()),

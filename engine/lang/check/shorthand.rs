@@ -7,7 +7,7 @@ use super::code::{Binder, Expr, Op};
 use super::expr::pair;
 use super::types::Type;
 use super::{Checked, Checker, fail, table};
-use crate::lang::source::Span;
+use crate::lang::Span;
 
 impl Checker<'_> {
     pub fn shorthand(&mut self, builtin: &Builtin, values: Vec<Expr>, span: Span) -> Checked<Expr> {

@@ -2,8 +2,7 @@
 
 use super::code::{Binder, Expr, Slot, Stmt};
 use super::types::{Legend, Type};
-use crate::lang::source::{Sources, Span};
-use crate::lang::value::Value;
+use crate::lang::{Sources, Span, Value};
 use indexmap::IndexMap;
 use std::sync::Arc;
 
@@ -64,6 +63,7 @@ pub enum Cases {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a spec has a handful of these")]
 pub enum Setup {
     /// `new_line` is whether the spec begins a line with this field, as a strict input must too.
     Read {

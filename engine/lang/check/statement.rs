@@ -6,13 +6,11 @@ use super::expansion::MAX_SIZE;
 use super::scope::Binding;
 use super::types::Type;
 use super::{Checked, Checker, Nested, Role, Stage, fail};
-use crate::lang::source::{Diagnostic, Span, nearest};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Name, Pattern, StmtKind};
+use crate::lang::{Diagnostic, Span, nearest};
 
 pub fn unused_value(span: Span) -> Diagnostic {
-    Diagnostic::error("this value is not used")
-        .at(span)
-        .hint("write `require ...` to test it, or `name = ...` to keep it")
+    error!("this value is not used").at(span).hint("write `require ...` to test it, or `name = ...` to keep it")
 }
 
 impl<'a> Checker<'a> {
@@ -45,7 +43,7 @@ impl<'a> Checker<'a> {
 
     fn allow(&self, word: &str, stage: Stage, span: Span) -> Checked<()> {
         let home = if stage == Stage::Drawing { "`draw`" } else { "a move, `before` or `after`" };
-        let error = Diagnostic::error(format!("`{word}` belongs in {home}")).at(span);
+        let error = error!("`{word}` belongs in {home}").at(span);
         match self.own_slots {
             Some(_) => fail(
                 error
@@ -94,7 +92,7 @@ impl<'a> Checker<'a> {
             StmtKind::Continue => self.leave_loop("continue", Jump::Continue, span)?,
             StmtKind::Return(value) => self.leave_body(value.as_ref(), span, out)?,
             StmtKind::Repeat(..) | StmtKind::Choose(_) => {
-                let error = Diagnostic::error("`choose` and `repeat` belong directly in a move's body").at(span);
+                let error = error!("`choose` and `repeat` belong directly in a move's body").at(span);
                 return fail(error.hint(
                     "they make several moves of one: move this out of the `if` or loop, and filter it with `where`",
                 ));
@@ -124,7 +122,7 @@ impl<'a> Checker<'a> {
                     return self.procedure(&Name { text: text.clone(), span }, &[], span, out);
                 }
                 Ast::Infix("==", ..) => {
-                    let error = Diagnostic::error("`==` compares, and nothing uses its answer").at(span);
+                    let error = error!("`==` compares, and nothing uses its answer").at(span);
                     return fail(error.hint("write `=` to assign, or put `require` in front to demand it"));
                 }
                 _ => return self.expr(value).and_then(|_| fail(unused_value(span))),
@@ -176,7 +174,7 @@ impl<'a> Checker<'a> {
 
 fn color(name: &Name) -> Checked<Color> {
     let known = Color::NAMED.iter().find(|(spelling, _)| *spelling == name.text).map(|&(_, color)| color);
-    let error = Diagnostic::error(format!("no colour is named `{}`", name.text)).at(name.span);
+    let error = error!("no colour is named `{}`", name.text).at(name.span);
     let spellings = Color::NAMED.map(|(spelling, _)| spelling);
     known.ok_or_else(|| match nearest(&name.text, spellings) {
         Some(meant) => Some(error.hint(format!("did you mean `{meant}`?"))),

@@ -3,7 +3,7 @@
 use super::code::{Expr, ExprKind, Op};
 use super::types::Type;
 use super::{Checked, Checker};
-use crate::lang::source::Span;
+use crate::lang::Span;
 
 /// The list of the values and the list of the keys, if this is a table of the state.
 pub fn parts(table: &Expr) -> Option<(&Expr, &Expr)> {

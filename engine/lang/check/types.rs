@@ -1,6 +1,6 @@
 //! Static types. Any value may also be `none`.
 
-use crate::lang::value::Value;
+use crate::lang::Value;
 use std::fmt;
 use std::sync::Arc;
 

@@ -3,13 +3,13 @@
 use super::builtins::{BUILTINS, builtin};
 use super::scope::{Role, Scope, Symbol};
 use super::types::Type;
-use crate::lang::source::{Diagnostic, Kind, Span, nearest};
 use crate::lang::syntax::ast::{self, FieldKind, ItemKind};
 use crate::lang::syntax::habit::{advice_for, function_for};
+use crate::lang::{Diagnostic, Kind, Span, nearest};
 
 impl Scope<'_> {
     pub fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::error(format!("nothing is named `{name}`")).of_kind(Kind::UnknownName).at(span);
+        let error = error!("nothing is named `{name}`").of_kind(Kind::UnknownName).at(span);
         error.hint(self.advice_on(name, span))
     }
 

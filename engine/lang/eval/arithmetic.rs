@@ -1,9 +1,7 @@
 //! Checked arithmetic on 64-bit integers.
 
 use super::{Context, Evaluated, fault, unfit};
-use crate::lang::check::code::Op;
-use crate::lang::source::shortened;
-use crate::lang::value::Value;
+use crate::lang::{Op, Value, shortened};
 
 /// `None` if `op` does not make an integer of two.
 pub fn binary(op: Op, a: i64, b: i64) -> Option<Evaluated<i64>> {

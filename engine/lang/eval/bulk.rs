@@ -1,7 +1,7 @@
 //! Keeps an operation on a large value within the limits: it has no loop of the spec's in which they would be looked at.
 
 use super::{Context, Evaluated, fault};
-use crate::lang::value::{MAX_ITEMS, Value};
+use crate::lang::{MAX_ITEMS, Value};
 use std::cmp::Ordering;
 
 /// So many items take some tens of microseconds to go through.

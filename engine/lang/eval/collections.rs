@@ -2,10 +2,8 @@
 
 use super::items::count;
 use super::{Context, Evaluated, fault, unfit};
-use crate::lang::check::code::Op;
-use crate::lang::source::{Diagnostic, counted, shortened};
-use crate::lang::value::MAX_ITEMS;
 use crate::lang::value::Value::{self, Bool, Int, List, Region, Set, Text};
+use crate::lang::{MAX_ITEMS, Op, counted, shortened};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,7 +13,7 @@ pub fn position(index: &Value, length: usize) -> Evaluated<usize> {
     match index {
         Int(at) if (0..length as i64).contains(at) => Ok(*at as usize),
         Int(at) => {
-            let error = Diagnostic::error(format!("there is no index {at} in {}", counted(length, "item")));
+            let error = error!("there is no index {at} in {}", counted(length, "item"));
             let from_the_end = "an index does not count from the end: `last(list)` is the last item";
             Err(if *at < 0 { error.hint(from_the_end) } else { error }.into())
         }

@@ -1,8 +1,7 @@
 //! Every subset and every order of a collection.
 
 use super::{Context, Evaluated};
-use crate::lang::check::code::Op;
-use crate::lang::value::{MAX_ITEMS, Value};
+use crate::lang::{MAX_ITEMS, Op, Value};
 
 /// The number of ways to pick `k` of `n`, or some number past `MAX_ITEMS`.
 fn binomial(n: usize, k: usize) -> usize {

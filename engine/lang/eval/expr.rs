@@ -1,8 +1,7 @@
 //! Expressions.
 
 use super::{Evaluated, Machine, items, unfit};
-use crate::lang::check::code::{Binder, Expr, ExprKind, Fold, Op};
-use crate::lang::value::Value;
+use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Value};
 use crate::limits::Halt;
 use rustc_hash::FxHashSet;
 
@@ -24,7 +23,7 @@ impl Machine<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Evaluated {
         let value = match self.ready(expr) {
             Some(value) => value.clone(),
-            None => self.work_out(expr).map_err(|halt| halt.map_fault(|fault| fault.at(expr.span)))?,
+            None => self.work_out(expr).map_err(|halt| halt.at(expr.span))?,
         };
         debug_assert!(expr.ty.admits(&value), "the checker took {value:?} for {}", expr.ty);
         Ok(value)
@@ -114,9 +113,7 @@ impl Machine<'_> {
             return Ok(true);
         }
         let source = self.eval(&binder.source)?;
-        for item in
-            items(&source, self.context.board).map_err(|halt| halt.map_fault(|fault| fault.at(binder.source.span)))?
-        {
+        for item in items(&source, self.context.board).map_err(|halt| halt.at(binder.source.span))? {
             if !round(self, item)? {
                 return Ok(false);
             }
@@ -183,5 +180,5 @@ impl Machine<'_> {
 }
 
 fn misfit<T>(value: &Value, expr: &Expr) -> Evaluated<T> {
-    unfit(&[value]).map_err(|halt| halt.map_fault(|fault| fault.at(expr.span)))
+    unfit(&[value]).map_err(|halt| halt.at(expr.span))
 }

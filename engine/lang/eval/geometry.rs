@@ -1,9 +1,8 @@
 //! Operations on cells, directions and pieces.
 
 use super::{Context, Evaluated, cells_of, fault, unfit};
-use crate::lang::check::code::Op;
 use crate::lang::value::Value::{self, Bool, Cell, Dir, Int};
-use crate::lang::value::{Piece, Point, Region};
+use crate::lang::{Op, Piece, Point, Region};
 
 fn within_reach(point: Option<Point>) -> Evaluated<Point> {
     point.map_or_else(|| fault(format!("a coordinate here is beyond {}", Point::REACH)), Ok)

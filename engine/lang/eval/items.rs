@@ -1,7 +1,7 @@
 //! What a loop over a value meets.
 
 use super::{Evaluated, unfit};
-use crate::lang::value::{Board, Point, Value};
+use crate::lang::{Board, Point, Value};
 
 pub enum Items<'a> {
     Slice(std::slice::Iter<'a, Value>),

@@ -1,7 +1,7 @@
 //! The least-cost assignment of rows to columns, by the Hungarian method with shortest augmenting paths.
 
 use super::{Context, Evaluated, fault};
-use crate::lang::value::Value;
+use crate::lang::Value;
 
 impl Context<'_> {
     pub(super) fn matching(&self, costs: &Value) -> Evaluated {

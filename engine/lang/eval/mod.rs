@@ -19,10 +19,7 @@ pub use moves::Attempt;
 pub use operation::Context;
 pub use statement::Mark;
 
-use crate::lang::check::code::Slot;
-use crate::lang::check::spec::Spec;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Board, Value};
+use crate::lang::{Board, Diagnostic, Slot, Spec, Value};
 use crate::limits::{Budget, Halt};
 use std::sync::OnceLock;
 
@@ -91,7 +88,7 @@ fn fault<T>(message: impl Into<String>) -> Evaluated<T> {
 #[cold]
 fn unfit<T>(operands: &[&Value]) -> Evaluated<T> {
     if operands.contains(&&Value::None) {
-        let error = Diagnostic::error("a value here is `none`");
+        let error = error!("a value here is `none`");
         return Err(error.hint("test it with `!= none` first, or give a fallback with `else`").into());
     }
     let values: Vec<String> = operands.iter().map(|value| value.brief()).collect();

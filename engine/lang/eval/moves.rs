@@ -2,9 +2,7 @@
 
 use super::statement::{Exit, endless};
 use super::{Evaluated, MAX_ROUNDS, Machine};
-use crate::lang::check::code::{Expr, Slot, Stmt};
-use crate::lang::check::spec::{COST, Move, Spec, Step};
-use crate::lang::value::Value;
+use crate::lang::{COST, Expr, Move, Slot, Spec, Step, Stmt, Value};
 use crate::limits::Halt;
 
 #[derive(Clone, Copy)]

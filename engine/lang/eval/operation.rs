@@ -2,9 +2,7 @@
 
 use super::items::count;
 use super::{Evaluated, fault, items};
-use crate::lang::check::code::Op;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Board, MAX_ITEMS, Value};
+use crate::lang::{Board, MAX_ITEMS, Op, Value};
 use crate::limits::Budget;
 
 #[derive(Clone, Copy)]
@@ -67,10 +65,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn board(&self) -> Evaluated<&'a Board> {
-        let error = || {
-            Diagnostic::error("this needs a board")
-                .hint("read a grid in the input first, or write `board[rows, columns]`")
-        };
+        let error =
+            || error!("this needs a board").hint("read a grid in the input first, or write `board[rows, columns]`");
         self.board.ok_or_else(|| error().into())
     }
 
@@ -78,7 +74,7 @@ impl<'a> Context<'a> {
         let mut text = String::new();
         for (at, part) in parts.into_iter().enumerate() {
             if self.refuses_none && part == Value::None {
-                let error = Diagnostic::error("the output would say `none`");
+                let error = error!("the output would say `none`");
                 return Err(error
                     .hint("say what a case with no solution prints: `{cost else -1}`, or `output \"...\" else \"...\"`")
                     .into());

@@ -1,9 +1,8 @@
 //! Operations on regions and grids.
 
 use super::{Context, Evaluated, cells_of, fault, unfit};
-use crate::lang::check::code::Op;
 use crate::lang::value::Value::{self, Cell, Dir, Int};
-use crate::lang::value::{Grid, Piece, Point, Region, Size};
+use crate::lang::{Grid, Op, Piece, Point, Region, Size};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

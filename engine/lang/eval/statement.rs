@@ -3,25 +3,18 @@
 use super::collections::{position, stretch};
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::lang::check::code::{Color, Expr, ExprKind, Jump, Op, Place, Slot, Stmt};
-use crate::lang::check::spec::COST;
-use crate::lang::source::{Diagnostic, Span, counted};
-use crate::lang::value::{Point, Value};
+use crate::lang::{COST, Color, Expr, ExprKind, Jump, Op, Place, Point, Slot, Span, Stmt, Value, counted};
 use crate::limits::Halt;
 use std::sync::Arc;
 
 /// Why statements did not run to their end.
+#[derive(derive_more::From)]
 pub enum Exit<'m> {
     /// This condition does not hold.
     Refused(&'m Expr),
     Jump(Jump),
+    #[from]
     Halt(Halt),
-}
-
-impl From<Halt> for Exit<'_> {
-    fn from(halt: Halt) -> Self {
-        Exit::Halt(halt)
-    }
 }
 
 /// One thing that a drawing has made.
@@ -37,7 +30,7 @@ pub enum Mark {
 }
 
 pub fn endless(span: Span) -> Halt {
-    let error = Diagnostic::error(format!("this loop has run {MAX_ROUNDS} times, which is the limit")).at(span);
+    let error = error!("this loop has run {MAX_ROUNDS} times, which is the limit").at(span);
     error.hint("check that its body changes what its condition reads").into()
 }
 
@@ -54,9 +47,7 @@ impl Machine<'_> {
         for stmt in body {
             match stmt {
                 Stmt::Let(slot, value) => self.slots[*slot] = self.eval(value)?,
-                Stmt::Assign(place, value) => {
-                    self.assign(place, value).map_err(|halt| halt.map_fault(|fault| fault.at(place.span)))?
-                }
+                Stmt::Assign(place, value) => self.assign(place, value).map_err(|halt| halt.at(place.span))?,
                 Stmt::Require(condition) if self.test(condition)? => {}
                 Stmt::Require(condition) => return Err(Exit::Refused(condition)),
                 Stmt::If(condition, then, otherwise) => {
@@ -82,7 +73,7 @@ impl Machine<'_> {
                     other => other?,
                 },
                 Stmt::Jump(jump) => return Err(Exit::Jump(*jump)),
-                Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.map_fault(|fault| fault.at(amount.span)))?,
+                Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.at(amount.span))?,
                 Stmt::Paint { cells: shape, symbol, color } => {
                     let shape = self.eval(shape)?;
                     let cells = self.context.cells(&shape)?;
@@ -145,8 +136,7 @@ impl Machine<'_> {
                 splice(&context, &mut self.slots[slot], &end, &end, &more)?;
             }
             (Op::Slice, [start, end], Some(length)) => {
-                let kept = stretch(&self.eval(start)?, &self.eval(end)?, length)
-                    .map_err(|halt| halt.map_fault(|fault| fault.at(value.span)))?;
+                let kept = stretch(&self.eval(start)?, &self.eval(end)?, length).map_err(|halt| halt.at(value.span))?;
                 if let Value::List(items) = &mut self.slots[slot] {
                     let items = unshared(&context, items)?;
                     items.truncate(kept.end);

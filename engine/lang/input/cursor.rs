@@ -3,7 +3,7 @@
 use super::forms::{is_blank, is_punctuation, is_separator};
 use super::lines::{Lines, MAX_LINE_BYTES, Unread};
 use super::origin::{Place, Spacing};
-use crate::lang::source::{Diagnostic, Span, shortened};
+use crate::lang::{Diagnostic, Span, shortened};
 use crate::limits::{Budget, Halt, Limit, Limits};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -93,7 +93,7 @@ impl<'r> Cursor<'r> {
             }
             Err(Unread::Limit(limit)) => return Err(limit.into()),
             Err(Unread::Failed(error)) => {
-                return Err(Diagnostic::error(format!("cannot read {}: {error}", self.name)).into());
+                return Err(error!("cannot read {}: {error}", self.name).into());
             }
         };
         if self.kept.len() < KEPT_BYTES {

@@ -3,8 +3,7 @@
 use super::Reader;
 use super::cursor::{Cursor, Read};
 use super::forms::{is_blank, is_number, is_separator};
-use crate::lang::check::spec::Format;
-use crate::lang::value::Value;
+use crate::lang::{Format, Value};
 use std::ops::Range;
 
 /// Whether `text` begins with `mark`, and that is not just the start of a longer word or number.

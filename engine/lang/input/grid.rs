@@ -6,10 +6,7 @@ use super::field::Allowed;
 use super::origin::{Origin, Place, Spacing};
 use super::rows::{Manner, Symbols, names};
 use super::run_length::Encoded;
-use crate::lang::check::code::Expr;
-use crate::lang::check::spec::{Alphabet, Format, GridCells, GridFormat};
-use crate::lang::source::{Diagnostic, counted};
-use crate::lang::value::{Grid, Size, Value};
+use crate::lang::{Alphabet, Diagnostic, Expr, Format, Grid, GridCells, GridFormat, Size, Value, counted};
 use std::sync::Arc;
 
 /// A grid as it is being read. Rows may differ in length until it is finished.

@@ -1,7 +1,6 @@
 //! The `let`s that read no input, such as a list of primes, which need not be worked out again for each case.
 
-use crate::lang::check::spec::{Setup, Spec};
-use crate::lang::value::{Board, Value};
+use crate::lang::{Board, Setup, Spec, Value};
 
 pub struct Lasting {
     /// By constant: whether it depends on nothing but parameters and the board.

@@ -4,8 +4,7 @@ use super::Reader;
 use super::cursor::Read;
 use super::forms::words;
 use super::origin::Place;
-use crate::lang::check::spec::{Format, Length};
-use crate::lang::value::{MAX_ITEMS, Value};
+use crate::lang::{Format, Length, MAX_ITEMS, Value};
 
 /// How many items have their places kept, for a failed check to point at.
 const MAX_PLACES: usize = 1 << 16;

@@ -5,7 +5,7 @@ use super::cursor::Read;
 use super::forms::{forms, is_blank, plain};
 use super::grid::Draft;
 use super::rows::Symbols;
-use crate::lang::check::spec::{GridCells, GridFormat};
+use crate::lang::{GridCells, GridFormat};
 
 impl Reader<'_> {
     /// Whether the current line is a row, sound or damaged, and not a title or a comment. A damaged row must fail when

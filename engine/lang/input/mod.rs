@@ -18,10 +18,7 @@ mod setting;
 
 pub use setting::Settings;
 
-use crate::lang::check::spec::{CASE, Cases, Format, Setup, Spec};
-use crate::lang::eval::{Constants, Evaluated, Machine};
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Board, Size, Value};
+use crate::lang::{Board, CASE, Cases, Constants, Diagnostic, Evaluated, Format, Machine, Setup, Size, Spec, Value};
 use crate::limits::{Halt, Limit, Limits};
 use cursor::{Cursor, Read};
 use forms::{Letters, resembles, words};

@@ -2,11 +2,7 @@
 
 use super::Reader;
 use super::forms::{is_separator, other_case};
-use crate::lang::check::code::Expr;
-use crate::lang::check::spec::{Format, Setup};
-use crate::lang::eval::cells_of;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Point, Value};
+use crate::lang::{Diagnostic, Expr, Format, Point, Setup, Value, cells_of};
 
 pub struct Origin {
     /// One for each row of a grid or item of a list, and otherwise one in all.

@@ -3,10 +3,7 @@
 use super::Reader;
 use super::cursor::Read;
 use super::forms::{is_number, plain, words};
-use crate::lang::check::spec::{Cases, Format, GridCells, Setup, Spec};
-use crate::lang::check::types::Type;
-use crate::lang::source::Severity;
-use crate::lang::value::Value;
+use crate::lang::{Cases, Format, GridCells, Setup, Severity, Spec, Type, Value};
 
 const MAX_TITLE_LINES: usize = 3;
 

@@ -5,8 +5,7 @@ use super::cursor::Read;
 use super::forms::{is_blank, is_separator, plain};
 use super::grid::Draft;
 use super::origin::{Place, Spacing};
-use crate::lang::check::spec::Alphabet;
-use crate::lang::value::{Point, Region, Size};
+use crate::lang::{Alphabet, Point, Region, Size};
 use std::sync::Arc;
 
 impl Reader<'_> {

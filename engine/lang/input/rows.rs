@@ -6,10 +6,7 @@ use super::field::described;
 use super::forms::{Letters, forms, is_blank, is_punctuation, other_case, plain};
 use super::grid::Draft;
 use super::origin::{Place, Spacing};
-use crate::lang::check::spec::{Alphabet, GridCells, GridFormat};
-use crate::lang::check::types::Legend;
-use crate::lang::source::{Diagnostic, Severity};
-use crate::lang::value::{Size, Value};
+use crate::lang::{Alphabet, Diagnostic, GridCells, GridFormat, Legend, Severity, Size, Value};
 use std::ops::Range;
 
 /// Asks for a symbol to be drawn as an emoji, and is no cell.

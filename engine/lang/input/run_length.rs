@@ -6,8 +6,7 @@ use super::forms::is_blank;
 use super::grid::Draft;
 use super::origin::{Place, Spacing};
 use super::rows::Symbols;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::Size;
+use crate::lang::Size;
 
 /// How much of a board is encoded. One count or bar in a board that is otherwise written out is more likely a slip of
 /// the hand, which would shift the cells after it.
@@ -72,9 +71,8 @@ impl Reader<'_> {
 
     pub(super) fn refuse_lone_mark(&self, encoded: &Encoded, name: &str) -> Read<()> {
         let Encoded { marks: 1, first_mark: Some(place), has_plain_run: true } = *encoded else { return Ok(()) };
-        let error =
-            Diagnostic::error(format!("expected a cell of `{name}`, found the only run-length mark of this board"))
-                .hint("write every run with a count, or none");
+        let error = error!("expected a cell of `{name}`, found the only run-length mark of this board")
+            .hint("write every run with a count, or none");
         Err(self.cursor.point(error, place.line, |text| place.column(text, 0)).into())
     }
 }

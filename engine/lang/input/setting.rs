@@ -2,11 +2,7 @@
 
 use super::Reader;
 use super::cursor::Read;
-use crate::lang::check::code::{Expr, Op};
-use crate::lang::check::spec::Spec;
-use crate::lang::check::types::Type;
-use crate::lang::source::{Diagnostic, nearest};
-use crate::lang::value::Value;
+use crate::lang::{Expr, Op, Spec, Type, Value, nearest};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -25,15 +21,14 @@ impl Reader<'_> {
                 None if names.is_empty() => "it has no parameters".to_owned(),
                 None => format!("its parameters are {}", names.join(", ")),
             };
-            return Err(Diagnostic::error(format!("`{}` has no parameter `{name}`", spec.name)).hint(hint).into());
+            return Err(error!("`{}` has no parameter `{name}`", spec.name).hint(hint).into());
         }
         for (name, param) in &spec.params {
             let ty = &spec.constants[param.constant].1;
             let value = match self.settings.params.iter().rfind(|(set, _)| set == name) {
                 None => self.evaluate(|machine| machine.eval(&param.default))?,
-                Some((_, text)) => parsed(text, ty).ok_or_else(|| {
-                    Diagnostic::error(format!("`{name}` takes {}, not `{text}`", ty.described())).at(param.default.span)
-                })?,
+                Some((_, text)) => parsed(text, ty)
+                    .ok_or_else(|| error!("`{name}` takes {}, not `{text}`", ty.described()).at(param.default.span))?,
             };
             if let Some(range) = &param.range {
                 let test = Expr::apply(
@@ -43,7 +38,7 @@ impl Reader<'_> {
                     range.span,
                 );
                 if !self.evaluate(|machine| machine.test(&test))? {
-                    return Err(Diagnostic::error(format!("`{name}` cannot be {value}"))
+                    return Err(error!("`{name}` cannot be {value}")
                         .at(range.span)
                         .label("it must be one of these")
                         .into());

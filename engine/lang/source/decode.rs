@@ -8,7 +8,7 @@ pub fn decode_all(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     let source = Source::new(name, &text);
     match source.text.find(|c| c == '\0' || is_damaged && c == char::REPLACEMENT_CHARACTER) {
         None => Ok(source),
-        Some(at) => Err(Diagnostic::error("this is not text in UTF-8, or in UTF-16 with a byte order mark")
+        Some(at) => Err(error!("this is not text in UTF-8, or in UTF-16 with a byte order mark")
             .at(Span::new(at, at))
             .hint("save the file as UTF-8")
             .within(&source)),

@@ -2,8 +2,8 @@
 
 use super::{Source, Span, printable};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use std::fmt;
-use std::ops::{Deref, DerefMut};
+
+use derive_more::{Deref, DerefMut, Display};
 
 /// A line is not shown if the place in it is farther in than this many bytes.
 const MAX_QUOTED: usize = 1 << 14;
@@ -23,7 +23,8 @@ pub enum Kind {
 }
 
 /// Boxed, because it travels in the `Err` of hot functions.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deref, DerefMut, Display)]
+#[display("{}", self.render(false))]
 pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -158,25 +159,5 @@ impl Diagnostic {
         let hints = self.hints.iter().map(|hint| Level::HELP.with_name("hint").message(printable(hint)));
         let renderer = if color { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(notes.chain(hints))])
-    }
-}
-
-impl Deref for Diagnostic {
-    type Target = Details;
-
-    fn deref(&self) -> &Details {
-        &self.0
-    }
-}
-
-impl DerefMut for Diagnostic {
-    fn deref_mut(&mut self) -> &mut Details {
-        &mut self.0
-    }
-}
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(false))
     }
 }

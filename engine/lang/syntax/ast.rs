@@ -1,7 +1,7 @@
 //! The syntax tree: a spec as it was written, with names still unresolved. Two trees are equal if they differ only
 //! in where their parts stand.
 
-use crate::lang::source::Span;
+use crate::lang::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {

@@ -2,7 +2,7 @@
 //!
 //! Every byte keeps its offset. Nesting is capped here, because the parser's own stack guard trips at a depth that varies.
 
-use crate::lang::source::{Diagnostic, Span};
+use crate::lang::{Diagnostic, Span};
 
 pub const MAX_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 64;
@@ -16,7 +16,7 @@ pub struct Scanned {
 
 pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
     if source.len() > MAX_BYTES {
-        return Err(Diagnostic::error("the spec is larger than 1 MiB").hint("put large tables in the input"));
+        return Err(error!("the spec is larger than 1 MiB").hint("put large tables in the input"));
     }
     let mut scanned = Scanned { text: String::with_capacity(source.len()), comments: Vec::new(), item_starts: vec![0] };
     let mut open: Vec<(char, usize)> = Vec::new();
@@ -47,12 +47,10 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
                 scanned.comments.push(Span::new(at, at + length));
             }
             '#' | '/' if c == '#' || rest.starts_with("/*") => {
-                let error =
-                    Diagnostic::error(format!("`{}` does not begin a comment", if c == '#' { "#" } else { "/*" }));
+                let error = error!("`{}` does not begin a comment", if c == '#' { "#" } else { "/*" });
                 let error = error.at(Span::new(at, at + 1)).hint("a comment runs from `//` to the end of its line");
                 let is_symbol = c == '#' && rest[1..].trim_start_matches(' ').starts_with([',', '}', ')', ']']);
-                let unquoted =
-                    Diagnostic::error("a symbol stands in quotes").at(Span::new(at, at + 1)).hint("write `'#'`");
+                let unquoted = error!("a symbol stands in quotes").at(Span::new(at, at + 1)).hint("write `'#'`");
                 return Err(if is_symbol { unquoted } else { error });
             }
             '"' | '(' | '[' | '{' => open.push((c, at)),
@@ -65,7 +63,7 @@ pub fn scan(source: &str) -> Result<Scanned, Diagnostic> {
                 }
                 Some(pending) => return Err(unclosed(pending).note(format!("`{c}` comes first"))),
                 None => {
-                    return Err(Diagnostic::error(format!("this `{c}` closes nothing"))
+                    return Err(error!("this `{c}` closes nothing")
                         .at(Span::new(at, at + 1))
                         .hint("remove it, or add the bracket that it should close"));
                 }
@@ -119,7 +117,7 @@ fn margin(source: &str, at: usize) -> usize {
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::error("this is nested too deeply").at(span).hint("name its parts with `let`")
+    error!("this is nested too deeply").at(span).hint("name its parts with `let`")
 }
 
 fn closer(opener: char) -> char {
@@ -132,7 +130,7 @@ fn closer(opener: char) -> char {
 }
 
 fn unclosed((opener, at): (char, usize)) -> Diagnostic {
-    Diagnostic::error(format!("this `{opener}` is never closed"))
+    error!("this `{opener}` is never closed")
         .at(Span::new(at, at + 1))
         .hint(format!("add the matching `{}`", closer(opener)))
 }

@@ -3,7 +3,7 @@
 //! Then a pattern that keeps those values is exact whatever else it keeps, and its table depends only on where the kept
 //! values belong, not on what they are. So one table serves every goal that is a relabelling of another.
 
-use crate::lang::check::code::{Binder, Expr, ExprKind, Fold, Op, Slot, Stmt};
+use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Slot, Stmt};
 use rustc_hash::FxHashMap;
 
 /// What a value holds of the array.

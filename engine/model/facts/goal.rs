@@ -1,9 +1,9 @@
 //! What a goal says outright: the variables that it sets equal to a value of the case.
 
-use crate::lang::check::code::{Expr, ExprKind, Op};
-use crate::lang::eval::{Evaluated, Machine};
+use crate::lang::{Evaluated, Expr, ExprKind, Machine, Op};
 use crate::limits::Budget;
-use crate::model::{Problem, domain::low_mask};
+use crate::model::Problem;
+use crate::model::domain::low_mask;
 
 /// Every goal has the bits of `state` wherever `mask` has a one.
 #[derive(Clone, Debug, Default, PartialEq)]

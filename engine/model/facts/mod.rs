@@ -12,8 +12,7 @@ pub use rules::RuleFacts;
 pub use track::keep_to_tracks;
 
 use super::{Field, Problem};
-use crate::lang::check::spec::{Keeps, Step};
-use crate::lang::eval::{Evaluated, Machine};
+use crate::lang::{Evaluated, Keeps, Machine, Step};
 use crate::limits::{Budget, Halt};
 use std::sync::Arc;
 

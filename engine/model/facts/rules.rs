@@ -1,10 +1,7 @@
 //! What the rules show by themselves, whatever the input. It is worked out once for all cases.
 
 use super::compared::compared_values;
-use crate::lang::check::code::{Expr, ExprKind, Op, Slot, Stmt};
-use crate::lang::check::spec::{Move, Spec, Step};
-use crate::lang::check::types::Type;
-use crate::lang::value::Value;
+use crate::lang::{Expr, ExprKind, Move, Op, Slot, Spec, Step, Stmt, Type, Value};
 use crate::model::Task;
 
 #[derive(Debug, Default)]

@@ -3,10 +3,7 @@
 //! If every rule only shifts the pieces of a variable, their shapes never change. So whatever depends on shapes alone
 //! has the value that it has at the start, and if that includes each step, the steps can be listed.
 
-use crate::lang::check::code::{Binder, Expr, ExprKind, Op, Place, Slot, Stmt};
-use crate::lang::check::spec::Step;
-use crate::lang::eval::Machine;
-use crate::lang::value::Value;
+use crate::lang::{Binder, Expr, ExprKind, Machine, Op, Place, Slot, Step, Stmt, Value};
 use crate::model::{Domain, Problem};
 use std::sync::Arc;
 

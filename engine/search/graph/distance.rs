@@ -1,7 +1,6 @@
 //! The least cost from each state of a graph to a goal.
 
 use super::{Adjacency, Node, Reach, StateGraph, table};
-use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit};
 use crate::search::store::{Interner, Queue};
 use crate::search::{DEAD, MAX_COST, Space};
@@ -20,7 +19,7 @@ impl Distances {
     pub fn along(graph: &StateGraph, backward: &Adjacency, budget: &Budget) -> Result<Distances, Halt> {
         let costs = dijkstra(&graph.is_goal, backward, budget)?;
         if costs.contains(&TOO_LARGE) {
-            return Err(Diagnostic::error(format!("the cost from a state to a goal passes {MAX_COST}")).into());
+            return Err(error!("the cost from a state to a goal passes {MAX_COST}").into());
         }
         Ok(Distances(costs))
     }

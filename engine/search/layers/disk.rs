@@ -5,7 +5,6 @@
 //! those that are left are appended to it. The files have no names, so they go however the process ends.
 
 use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
-use crate::lang::source::Diagnostic;
 use crate::limits::{Budget, Halt, Limit, in_parallel, locked};
 use crate::search::Query;
 use crate::search::store::{Interner, hash, part_of};
@@ -14,7 +13,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 const PARTS: usize = 64;
 /// The words that are read or written at a time.
@@ -32,7 +32,7 @@ impl Disk<'_> {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
                 Limit::Disk.into()
             }
-            _ => Diagnostic::error(format!("cannot keep states in {}: {error}", self.folder.display())).into(),
+            _ => error!("cannot keep states in {}: {error}", self.folder.display()).into(),
         }
     }
 }

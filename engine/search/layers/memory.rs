@@ -4,7 +4,8 @@ use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
 use crate::limits::{Halt, Limit, in_parallel};
 use crate::search::Query;
 use crate::search::store::{Inserter, Visited};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A layer of fewer words is not worth starting threads for.
 const PARALLEL_WORDS: usize = 1 << 13;

@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use crate::limits::{Budget, Limit};
-
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;

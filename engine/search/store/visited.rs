@@ -5,10 +5,10 @@
 
 use super::table::Table;
 use super::{Interner, Pages, part_of, prefetch, prefetch_to_write};
-use crate::limits::locked;
-use crate::limits::{Budget, Limit};
+use crate::limits::{Budget, Limit, locked};
 use crate::search::Shape;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 /// How many times larger than the table a bitmap may be to replace it.

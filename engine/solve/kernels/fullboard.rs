@@ -5,7 +5,7 @@ mod islands;
 mod lines;
 
 use super::{Design, Outline, Solution, Task, Unsolved};
-use crate::lang::value::Value;
+use crate::lang::Value;
 use lines::{Lines, SIDE};
 
 pub const DESIGN: Design = Design {

@@ -3,8 +3,7 @@
 //! Only the constructs that some kernel's rules use are compared. Any other counts as a difference, so a mistake here
 //! loses a kernel and never an answer.
 
-use crate::lang::check::code::{Binder, Expr, ExprKind, Slot, Stmt};
-use crate::lang::check::spec::{Domain, Move, Spec, Start, Step, Variable};
+use crate::lang::{Binder, Domain, Expr, ExprKind, Move, Slot, Spec, Start, Step, Stmt, Variable};
 
 /// Counts that specs with the same rules share.
 #[derive(Debug, PartialEq)]

@@ -5,7 +5,7 @@ mod poses;
 mod tiles;
 
 use super::{Design, Outline, Solution, Task, Unsolved};
-use crate::lang::value::{Point, Value};
+use crate::lang::{Point, Value};
 use poses::{ACROSS, Pose, UPRIGHT};
 
 pub const DESIGN: Design = Design {

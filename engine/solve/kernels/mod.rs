@@ -6,11 +6,7 @@ mod log;
 mod meter;
 mod processor;
 
-use crate::lang::check::spec::Spec;
-use crate::lang::eval::Machine;
-use crate::lang::input::Case;
-use crate::lang::source::Source;
-use crate::lang::value::{Size, Value};
+use crate::lang::{Case, Machine, Size, Source, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};
 use likeness::{Likeness, Outline};
 
@@ -57,15 +53,10 @@ impl Task<'_> {
 }
 
 /// Why a kernel has no answer.
+#[derive(derive_more::From)]
 enum Unsolved {
     Declined(&'static str),
     Stopped(Limit),
-}
-
-impl From<Limit> for Unsolved {
-    fn from(limit: Limit) -> Unsolved {
-        Unsolved::Stopped(limit)
-    }
 }
 
 /// A kernel, and the spec that has its rules.

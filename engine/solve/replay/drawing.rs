@@ -1,8 +1,6 @@
 //! A picture of one position, and that picture as text.
 
-use crate::lang::check::code::Color;
-use crate::lang::source::printable;
-use crate::lang::value::{Point, Region, Size};
+use crate::lang::{Color, Point, Region, Size, printable};
 use std::sync::Arc;
 use unicode_width::UnicodeWidthStr;
 

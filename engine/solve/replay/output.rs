@@ -1,10 +1,7 @@
 //! The text that a case prints.
 
 use super::{Path, Walker};
-use crate::lang::check::spec::{BEST, COST, MOVES, Spec};
-use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::input::Case;
-use crate::lang::value::Value;
+use crate::lang::{BEST, COST, Case, Evaluated, MOVES, Machine, Spec, Value};
 use crate::limits::Budget;
 
 /// What is known of a solution without its path.

@@ -1,9 +1,7 @@
 //! A solution as labels and positions, from the states or the choices that a solver found.
 
 use super::{Position, Turn, Walker};
-use crate::lang::eval::Evaluated;
-use crate::lang::source::Diagnostic;
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Evaluated, Value};
 
 #[derive(Clone, Debug)]
 pub struct Path {
@@ -80,8 +78,7 @@ impl Walker<'_> {
 
     /// The error for a solution that the rules do not allow.
     pub fn lost(&self) -> Diagnostic {
-        let (error, hints) =
-            (Diagnostic::error("the solution that was found does not replay"), &self.problem.spec.hints);
+        let (error, hints) = (error!("the solution that was found does not replay"), &self.problem.spec.hints);
         match hints.symmetries.first().map(|rule| rule.span).or(hints.reversible) {
             Some(span) => error
                 .at(span)

@@ -1,11 +1,7 @@
 //! Draws a position: by the spec's `draw`, or else from its input's grid and its variables.
 
 use super::{Drawing, Painted, Position, Walker};
-use crate::lang::check::code::Color;
-use crate::lang::check::types::Type;
-use crate::lang::eval::{Evaluated, Mark, cells_of};
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Grid, Point, Size, Value};
+use crate::lang::{Color, Evaluated, Grid, Mark, Point, Size, Type, Value, cells_of};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl<'p> Walker<'p> {
@@ -34,7 +30,7 @@ impl<'p> Walker<'p> {
             Some(board) => is_pictured.then_some((board.size, Point::default())).filter(|_| board.size.cells() > 0),
             None if drawing.shapes.is_empty() => None,
             None => Some(bounding_box(&drawing.shapes).ok_or_else(|| {
-                let error = Diagnostic::error(format!("this picture would have more than {} cells", Size::MAX_CELLS));
+                let error = error!("this picture would have more than {} cells", Size::MAX_CELLS);
                 self.problem.in_context(error.into(), "in the drawing", &position.state)
             })?),
         };

@@ -1,11 +1,7 @@
 //! Plays moves one at a time, keeping track of which interchangeable piece is which.
 
 use crate::codegen::number_of;
-use crate::lang::check::code::{Expr, Stmt};
-use crate::lang::check::spec::{COST, Move, Step};
-use crate::lang::eval::{Attempt, Evaluated, Machine};
-use crate::lang::source::{Diagnostic, listed};
-use crate::lang::value::Value;
+use crate::lang::{Attempt, COST, Evaluated, Expr, Machine, Move, Step, Stmt, Value, listed};
 use crate::limits::{Budget, Halt};
 use crate::model::{Problem, Task};
 
@@ -104,8 +100,7 @@ impl<'p> Walker<'p> {
             position = match self.play(&position, &label.to_string())? {
                 Played::Made(turn) => turn.to,
                 Played::Refused(refusal) => {
-                    let error =
-                        Diagnostic::error(format!("move {} before the start, `{label}`, is not legal", number + 1));
+                    let error = error!("move {} before the start, `{label}`, is not legal", number + 1);
                     return Err(error.at(opening.span).note(refusal.alternatives()).into());
                 }
             };
@@ -198,7 +193,7 @@ impl<'p> Walker<'p> {
     }
 
     fn ambiguous(&self, turn: &Turn, from: &Position) -> Halt {
-        let error = Diagnostic::error(format!("two different moves have the label `{}`", turn.label));
+        let error = error!("two different moves have the label `{}`", turn.label);
         let error = error
             .at(self.problem.spec.moves[turn.rule].label.span)
             .hint("put every parameter of the move in its label");
@@ -289,7 +284,7 @@ fn is_later_round(
 fn checked_label(machine: &mut Machine, label: &Expr) -> Evaluated<String> {
     let text = machine.text(label)?;
     if text.is_empty() || text == "-" || text.contains(char::is_whitespace) {
-        let error = Diagnostic::error(format!("`{text}` cannot be a label")).at(label.span);
+        let error = error!("`{text}` cannot be a label").at(label.span);
         return Err(error
             .note("a label has no white space, and is neither empty nor `-`")
             .hint("write a list as `{join(list, '+')}`")

@@ -1,6 +1,6 @@
 //! Whether a game in progress can still be won, and how. It searches from the position, so it needs no whole graph.
 
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::model::Problem;
 use crate::search::Solution;

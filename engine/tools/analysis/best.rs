@@ -1,7 +1,7 @@
 //! The best solutions: the least-cost paths from a start to a first goal.
 
 use super::{Distances, Node, StateGraph, pace, table};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Limit};
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;

@@ -1,7 +1,6 @@
 //! Strongly connected components: the groups of states that can all be reached from each other.
 
-use super::Adjacency;
-use super::{Node, pace};
+use super::{Adjacency, Node, pace};
 use crate::limits::{Budget, Limit};
 use petgraph::Direction;
 use petgraph::visit::{GraphBase, IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, VisitMap, Visitable};

@@ -1,7 +1,7 @@
 //! The state graph as people read it: a petgraph graph with boards on its nodes and labels on its edges.
 
 use super::{Best, Distances, Node, Reach, StateGraph, Tour};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::solve::Solver;
 use crate::solve::replay::{Position, Walker};

@@ -1,8 +1,7 @@
 //! The moves and pieces that no best solution uses.
 
 use super::{Best, Tour};
-use crate::lang::eval::Evaluated;
-use crate::lang::value::Value;
+use crate::lang::{Evaluated, Value};
 use crate::limits::Budget;
 use crate::model::Problem;
 use crate::solve::replay::{Position, Walker};

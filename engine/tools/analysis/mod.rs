@@ -1,11 +1,11 @@
 //! The explicit state graph, and what is computed on it.
 
 mod advice;
-mod analysis;
 mod best;
 mod bottlenecks;
 mod components;
 mod diagram;
+mod summary;
 
 mod idle;
 mod state_graph;
@@ -13,9 +13,9 @@ mod tight;
 mod tour;
 
 pub use advice::{Advice, Adviser};
-pub use analysis::Analysis;
 pub use best::{Best, Count};
 pub use diagram::{Diagram, Place, Scope, ToGoal, diagram};
+pub use summary::Analysis;
 
 pub use idle::Idle;
 

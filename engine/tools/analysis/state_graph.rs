@@ -1,7 +1,7 @@
 //! The state graph of a case, and its nodes as positions.
 
 use super::{Node, Reach, StateGraph};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Limit};
 use crate::search::Space;
 use crate::solve::Solver;

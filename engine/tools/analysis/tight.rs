@@ -1,7 +1,7 @@
 //! A graph that holds every best solution and little else, for a case whose whole graph may be out of reach.
 
 use super::{Reach, StateGraph};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt};
 use crate::search::nodes::HashedNodes;
 use crate::search::{Measure, Shape, Space, Successors};

@@ -2,10 +2,9 @@
 
 use super::Document;
 use super::hover::signatures;
-use crate::lang::check::builtins::BUILTINS;
-use crate::lang::check::member::members;
 use crate::lang::check::{Role, Symbol};
 use crate::lang::syntax::{DECLARATIONS, STATEMENTS, code_holds};
+use crate::lang::{BUILTINS, members};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, Position};
 use std::collections::HashSet;
 

@@ -2,8 +2,7 @@
 
 use super::lines::Lines;
 use crate::lang::check::{self, Symbol};
-use crate::lang::source::{Diagnostic, Severity, Source, Span};
-use crate::lang::syntax;
+use crate::lang::{Diagnostic, Severity, Source, Span, syntax};
 use lsp_types::{DiagnosticSeverity, Position, Range, TextEdit};
 
 pub struct Document {

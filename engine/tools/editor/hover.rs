@@ -2,10 +2,9 @@
 
 use super::Document;
 use super::mention::type_of_member;
-use crate::lang::check::builtins::{Builtin, builtin};
 use crate::lang::check::{Role, Symbol};
-use crate::lang::source::Span;
 use crate::lang::syntax::code_holds;
+use crate::lang::{Builtin, Span, builtin};
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 /// A line for each way to use it.

@@ -1,6 +1,6 @@
 //! Byte offsets to and from the protocol's positions, whose columns count UTF-16 units.
 
-use crate::lang::source::Span;
+use crate::lang::Span;
 use line_index::{LineIndex, WideEncoding::Utf16, WideLineCol};
 use lsp_types::{Position, Range};
 

@@ -1,10 +1,8 @@
 //! What the word at a place refers to.
 
 use super::Document;
-use crate::lang::check::member::members;
-use crate::lang::check::types::Type;
 use crate::lang::check::{Role, Symbol};
-use crate::lang::source::Span;
+use crate::lang::{Span, Type, members};
 use lsp_types::{Position, Range};
 
 fn is_letter(c: char) -> bool {

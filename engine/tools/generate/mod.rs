@@ -4,9 +4,7 @@ mod rating;
 mod restart;
 
 use super::pipeline::{self, Campaign};
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
-use crate::lang::source::Diagnostic;
+use crate::lang::{Case, Diagnostic, Evaluated};
 use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::solve::Solver;
 use crate::tools::inputs::{Generator, pick};

@@ -2,9 +2,7 @@
 
 use super::Wish;
 use super::restart::Restart;
-
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
+use crate::lang::{Case, Evaluated};
 use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::solve::replay::Walker;
 use crate::solve::{Backend, Outcome, Solver};

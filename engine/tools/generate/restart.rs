@@ -2,12 +2,7 @@
 //!
 //! This goes by appearances and can be wrong, so a level that it gives is solved afresh.
 
-use crate::lang::check::code::ExprKind;
-use crate::lang::check::spec::{Format, GridCells};
-use crate::lang::check::types::Type;
-use crate::lang::eval::cells_of;
-use crate::lang::input::Case;
-use crate::lang::value::{Point, Value};
+use crate::lang::{Case, ExprKind, Format, GridCells, Point, Type, Value, cells_of};
 use crate::solve::replay::Walker;
 use crate::tools::inputs::grid_draft::GridDraft;
 use crate::tools::inputs::palette::{Classes, Palette};

@@ -2,8 +2,7 @@
 
 use super::repair::{Choices, Repairer, joined, parts};
 use super::{below, pick};
-use crate::lang::check::spec::{Format, Length};
-use crate::lang::value::Value;
+use crate::lang::{Format, Length, Value};
 
 impl Repairer<'_> {
     /// The result may have to be fitted again.

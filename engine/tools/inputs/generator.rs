@@ -5,11 +5,10 @@ use super::palette::Palettes;
 use super::pick;
 use super::repair::Repairer;
 use super::writer::{Weight, Writer};
-use crate::lang::check::spec::{CASE, Cases, Format, Setup, Spec};
-use crate::lang::eval::{Constants, Evaluated, Machine};
-use crate::lang::input::{Case, Reader, Settings};
-use crate::lang::source::Diagnostic;
-use crate::lang::value::{Board, Size, Value};
+use crate::lang::{
+    Board, CASE, Case, Cases, Constants, Diagnostic, Evaluated, Format, Machine, Reader, Settings, Setup, Size, Spec,
+    Value,
+};
 use crate::limits::{Budget, Limits};
 use fastrand::Rng;
 use std::sync::Arc;
@@ -55,7 +54,7 @@ impl Generator {
         };
         let lots: Vec<usize> = spec.setup.iter().enumerate().flat_map(|(at, step)| vec![at; lot(step)]).collect();
         if lots.is_empty() {
-            let error = Diagnostic::error(format!("`{}` reads no input, so there is nothing to vary", spec.name));
+            let error = error!("`{}` reads no input, so there is nothing to vary", spec.name);
             return Err(error.hint("give the spec an `input` block"));
         }
         let mut generator = Generator {
@@ -80,7 +79,7 @@ impl Generator {
         let level = self.with_values(case.constants.values.clone()).map(|(level, _)| level);
         Budget::new(&self.limits).poll()?;
         level.ok_or_else(|| {
-            let error = Diagnostic::error(format!("case {} of the sample cannot be written back", case.number));
+            let error = error!("case {} of the sample cannot be written back", case.number);
             error.note("written in the spec's format, it reads as another case or as none").into()
         })
     }

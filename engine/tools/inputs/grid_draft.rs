@@ -1,6 +1,6 @@
 //! A grid in a form that is easy to change.
 
-use crate::lang::value::{Grid, Point, Region, Size, Value};
+use crate::lang::{Grid, Point, Region, Size, Value};
 use std::sync::Arc;
 
 /// Indices of `Point::ORTHOGONAL`. A side's opposite differs in the lowest bit.

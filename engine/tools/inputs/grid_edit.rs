@@ -4,8 +4,7 @@ use super::grid_draft::GridDraft;
 use super::palette::{Classes, Palette};
 use super::repair::Repairer;
 use super::{below, pick};
-use crate::lang::check::spec::{GridCells, GridFormat};
-use crate::lang::value::{Board, Piece, Point, Region, Size, Value, ones};
+use crate::lang::{Board, GridCells, GridFormat, Piece, Point, Region, Size, Value, ones};
 use fastrand::Rng;
 
 /// How many places are tried for a piece, in search of one that is bare.

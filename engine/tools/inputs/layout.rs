@@ -1,6 +1,6 @@
 //! What a format leaves open and a program that reads by lines may still rely on, as the sample has it.
 
-use crate::lang::check::spec::{Format, Setup, Spec};
+use crate::lang::{Format, Setup, Spec};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 

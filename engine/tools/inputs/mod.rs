@@ -16,8 +16,7 @@ mod writer;
 
 pub use generator::{Generator, Level};
 
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
+use crate::lang::{Case, Evaluated};
 use crate::limits::{Budget, Limits};
 use crate::solve::{Answer, Outcome, Solver};
 

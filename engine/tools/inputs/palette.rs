@@ -2,9 +2,7 @@
 
 use super::generator::fields;
 use super::pick;
-use crate::lang::check::spec::{Format, GridCells, GridFormat};
-use crate::lang::input::Case;
-use crate::lang::value::{Grid, Point, Value};
+use crate::lang::{Case, Format, Grid, GridCells, GridFormat, Point, Value};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 

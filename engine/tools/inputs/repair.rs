@@ -3,10 +3,7 @@
 use super::grid_draft::{GridDraft, sources};
 use super::palette::Palettes;
 use super::{below, pick};
-use crate::lang::check::code::Expr;
-use crate::lang::check::spec::{Format, GridCells, GridFormat, Length};
-use crate::lang::eval::Machine;
-use crate::lang::value::{Size, Value};
+use crate::lang::{Expr, Format, GridCells, GridFormat, Length, Machine, Size, Value};
 use fastrand::Rng;
 use std::collections::BTreeSet;
 

@@ -1,10 +1,7 @@
 //! Generated levels are valid, exactly laid out, and not all alike, whatever the format.
 
 use super::{Generator, Level, solved};
-use crate::lang::check::spec::Spec;
-use crate::lang::input::{Case, Reader, Settings};
-use crate::lang::source::Source;
-use crate::lang::value::Value;
+use crate::lang::{Case, Reader, Settings, Source, Spec, Value};
 use crate::limits::Limits;
 use crate::solve::{Options, Solver};
 use fastrand::Rng;

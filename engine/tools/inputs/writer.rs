@@ -3,8 +3,7 @@
 use super::grid_draft::{DOWN, LEFT, RIGHT, UP};
 use super::layout::Layout;
 use super::repair::{Choices, Repairer};
-use crate::lang::check::spec::{Format, GridCells, GridFormat, Length};
-use crate::lang::value::{Grid, Value};
+use crate::lang::{Format, Grid, GridCells, GridFormat, Length, Value};
 use std::fmt::Write;
 
 /// How much there is to read in a level. Less is simpler.

@@ -3,10 +3,7 @@
 mod shrink;
 
 use super::pipeline::{self, Campaign};
-use crate::lang::check::spec::Cases;
-use crate::lang::eval::Evaluated;
-use crate::lang::input::Case;
-use crate::lang::source::Diagnostic;
+use crate::lang::{Case, Cases, Diagnostic, Evaluated};
 use crate::limits::{Halt, Limit, Limits};
 use crate::solve::{Answer, Solver};
 use crate::tools::inputs::{Generator, Level, below, cost_of, pick, solved};

@@ -1,8 +1,7 @@
 //! What a failed claim shows: the reason, expected beside actual, and the board.
 
 use super::snapshot::escaped;
-use crate::lang::eval::Evaluated;
-use crate::lang::source::{Diagnostic, Sources, counted, printable, shortened};
+use crate::lang::{Diagnostic, Evaluated, Sources, counted, printable, shortened};
 use crate::solve::replay::{Drawing, Position, Walker};
 use unicode_width::UnicodeWidthStr;
 

@@ -1,9 +1,6 @@
 //! Walks a level until every move has been made and a goal has been met, to learn whether they ever are.
 
-use crate::lang::check::spec::Spec;
-use crate::lang::eval::{Attempt, Evaluated};
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, Span, shortened};
+use crate::lang::{Attempt, Case, Diagnostic, Evaluated, Span, Spec, shortened};
 use crate::search::graph::Traversal;
 use crate::solve::Solver;
 use crate::solve::replay::Walker;

@@ -3,9 +3,7 @@
 use super::hints::Examiner;
 use super::solution::Game;
 use super::{Complaint, Setback, Tried};
-use crate::lang::check::spec::{Claim, Example};
-use crate::lang::input::{Reader, Settings};
-use crate::lang::source::{Diagnostic, Span};
+use crate::lang::{Claim, Diagnostic, Example, Reader, Settings, Span};
 use crate::limits::Halt;
 use crate::solve::Solver;
 use crate::solve::replay::{Played, Walker};
@@ -54,7 +52,7 @@ fn try_answers(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
 fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
     let mut steps = claims(example, &[Claim::Play, Claim::Shows, Claim::Illegal]).peekable();
     let Some(&(_, _, opening)) = steps.peek() else { return Ok(()) };
-    let case = cases.next().ok_or_else(|| Diagnostic::error("the input has no case to play").at(opening))??;
+    let case = cases.next().ok_or_else(|| error!("the input has no case to play").at(opening))??;
     let budget = solver.budget(&case);
     let problem = solver.problem(&case, &budget)?;
     let mut labels =
@@ -65,7 +63,7 @@ fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
         Claim::Play => text.split_whitespace().try_for_each(|label| game.play(label)),
         Claim::Shows => expect_drawing(&mut game, text, span),
         _ => text.split_whitespace().try_for_each(|label| match game.walker.play(&game.position, label)? {
-            Played::Made(_) => game.fail(Diagnostic::error(format!("the move `{label}` is legal")).at(span)),
+            Played::Made(_) => game.fail(error!("the move `{label}` is legal").at(span)),
             Played::Refused(_) => Ok(()),
         }),
     })
@@ -77,5 +75,5 @@ fn expect_drawing(game: &mut Game, picture: &str, span: Span) -> Tried {
     if expected == actual {
         return Ok(());
     }
-    Err(Complaint::new(Diagnostic::error("the drawing differs").at(span)).comparing(&expected, &actual).into())
+    Err(Complaint::new(error!("the drawing differs").at(span)).comparing(&expected, &actual).into())
 }

@@ -1,9 +1,7 @@
 //! Solves a case for a test, and holds the spec's hints against a search that has none.
 
 use super::{Complaint, Tried};
-use crate::lang::check::spec::Hints;
-use crate::lang::input::Case;
-use crate::lang::source::Diagnostic;
+use crate::lang::{Case, Hints};
 use crate::limits::{Halt, Limit};
 use crate::solve::{Algorithm, Answer, Backend, Outcome, Solver};
 
@@ -47,7 +45,7 @@ impl<'s> Examiner<'s> {
             Outcome::Stopped(limit) => Err(limit.into()),
             outcome if outcome == answer.outcome => Ok(answer),
             outcome => {
-                let error = Diagnostic::error("a hint is false: it changes the answer")
+                let error = error!("a hint is false: it changes the answer")
                     .note(format!("without hints {}", described(outcome)))
                     .note(format!("with them {}", described(answer.outcome)));
                 Err(Complaint::new(solver.explained(error, case)).into())

@@ -3,8 +3,7 @@
 use super::hints::Examiner;
 use super::snapshot::Record;
 use super::{Complaint, Setback, Tried, verify};
-use crate::lang::input::{Case, Reader};
-use crate::lang::source::{Diagnostic, counted};
+use crate::lang::{Case, Diagnostic, Reader, counted};
 use crate::limits::Halt;
 use crate::solve::{Answer, Outcome, Solver};
 
@@ -45,11 +44,11 @@ fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -
     let (number, mut found) = (case.number, Vec::new());
     let verdict = if let Outcome::Solved(verdict) = answer.outcome { Some(verdict) } else { None };
     if answer.output != record.output {
-        let error = Diagnostic::error(format!("the output of case {number} differs"));
+        let error = error!("the output of case {number} differs");
         found.push(Complaint::new(error).comparing(&record.output, &answer.output));
     }
     let Some(labels) = &record.moves else {
-        let solved = || Diagnostic::error(format!("case {number} had no solution, and now has one"));
+        let solved = || error!("case {number} had no solution, and now has one");
         found.extend(verdict.map(|_| Complaint::new(solved())));
         return Ok(found);
     };

@@ -16,38 +16,17 @@ pub use level::try_level;
 pub use snapshot::Snapshot;
 pub use solution::verify;
 
-use crate::lang::source::Diagnostic;
+use crate::lang::Diagnostic;
 use crate::limits::{Halt, Limit};
 
 /// Why a claim was not borne out.
+#[derive(derive_more::From)]
 pub enum Setback {
+    #[from(Complaint)]
     Untrue(Box<Complaint>),
     /// It could not be tried to the end.
+    #[from(Halt, Limit, Diagnostic)]
     Halt(Halt),
 }
 
 pub type Tried<T = ()> = Result<T, Setback>;
-
-impl From<Complaint> for Setback {
-    fn from(complaint: Complaint) -> Setback {
-        Setback::Untrue(Box::new(complaint))
-    }
-}
-
-impl From<Halt> for Setback {
-    fn from(halt: Halt) -> Setback {
-        Setback::Halt(halt)
-    }
-}
-
-impl From<Limit> for Setback {
-    fn from(limit: Limit) -> Setback {
-        Setback::Halt(limit.into())
-    }
-}
-
-impl From<Diagnostic> for Setback {
-    fn from(fault: Diagnostic) -> Setback {
-        Setback::Halt(fault.into())
-    }
-}

@@ -1,9 +1,6 @@
 //! Says why a condition does not hold: which part of it is false, and the values that it read.
 
-use crate::lang::check::code::{Expr, ExprKind, Fold, Op};
-use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::source::{Diagnostic, Sources, shortened};
-use crate::lang::value::Value;
+use crate::lang::{Diagnostic, Evaluated, Expr, ExprKind, Fold, Machine, Op, Sources, Value, shortened};
 use crate::limits::Halt;
 
 const MAX_VALUES: usize = 8;

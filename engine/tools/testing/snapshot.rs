@@ -3,7 +3,7 @@
 //! Text is escaped so that the file has no control character and no line that ends in a blank. It then survives
 //! editors and version control, whatever a spec prints.
 
-use crate::lang::source::{Diagnostic, Source, Span};
+use crate::lang::{Diagnostic, Source, Span};
 use std::fmt;
 
 const HEADING: &str = "puz snapshot 1";
@@ -95,7 +95,7 @@ impl<'s> Lines<'s> {
 
     fn expected(&mut self, wanted: &str) -> Diagnostic {
         let length = self.peek().len();
-        Diagnostic::error(format!("expected {wanted} in this snapshot"))
+        error!("expected {wanted} in this snapshot")
             .at(Span::new(self.at, self.at + length))
             .within(self.source)
             .hint("mend the file, or delete it and run `engine test --update`")

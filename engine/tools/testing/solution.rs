@@ -1,8 +1,7 @@
 //! Plays given labels, and says where they stop being a solution.
 
 use super::{Complaint, Tried, refusal};
-use crate::lang::input::Case;
-use crate::lang::source::{Diagnostic, counted, listed, shortened};
+use crate::lang::{Case, Diagnostic, counted, listed, shortened};
 use crate::limits::Budget;
 use crate::model::Task;
 use crate::solve::Solver;
@@ -42,7 +41,7 @@ pub fn verify<'l>(
         game.play(label)?;
     }
     if let (Some(goal), false) = (&spec.goal, game.walker.is_goal(&game.position.state)?) {
-        let error = Diagnostic::error("the moves do not end in a goal");
+        let error = error!("the moves do not end in a goal");
         let reason = refusal::explain(error, goal, &mut game.walker.machine, &spec.sources)?;
         return game.fail(reason);
     }
@@ -72,16 +71,15 @@ impl<'p> Game<'p> {
             if !is_wanted {
                 others.extend(label.map(|label| format!("`{label}`")));
             } else if let (true, Some(stated)) = (*found.get_or_insert(position.clone()) != position, stated) {
-                let error =
-                    Diagnostic::error(format!("two different starts have the label `{}`", label.unwrap_or_default()));
+                let error = error!("two different starts have the label `{}`", label.unwrap_or_default());
                 return Err(error.at(stated.span).hint("put every parameter of `start` in its label").into());
             }
         }
         let reason = match (found, wanted) {
             (Some(position), _) => return Ok(Game { walker, position, moves: 0, cost: 0 }),
-            _ if others.is_empty() => Diagnostic::error("this case has no start that meets the spec's conditions"),
-            (_, Some(wanted)) => Diagnostic::error(format!("no start has the label `{}`", shortened(wanted, 40))),
-            (_, None) => Diagnostic::error("no start is chosen"),
+            _ if others.is_empty() => error!("this case has no start that meets the spec's conditions"),
+            (_, Some(wanted)) => error!("no start has the label `{}`", shortened(wanted, 40)),
+            (_, None) => error!("no start is chosen"),
         };
         let hint =
             (!others.is_empty()).then(|| format!("play the label of a start first, such as {}", listed(&others, "or")));
@@ -100,8 +98,7 @@ impl<'p> Game<'p> {
     }
 
     fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried {
-        let (error, alternatives) =
-            (Diagnostic::error(format!("{} is not legal", self.next_move(label))), refusal.alternatives());
+        let (error, alternatives) = (error!("{} is not legal", self.next_move(label)), refusal.alternatives());
         let reason = match refusal.failed {
             Some((condition, slots)) => {
                 self.walker.machine.slots = slots;

@@ -3,7 +3,7 @@
 use super::Emitter;
 use crate::codegen::ir::{ANY, Binary, V};
 use crate::codegen::lower::Lowered;
-use crate::lang::value::{Board, Point};
+use crate::lang::{Board, Point};
 use crate::model::domain::bits_for;
 
 impl Emitter<'_> {

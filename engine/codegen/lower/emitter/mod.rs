@@ -15,7 +15,10 @@ const MAX_NODES: usize = 60_000;
 /// Only the latest facts are consulted, which keeps long unrolled code from costing its length squared.
 const RECENT: usize = 48;
 
+#[derive(derive_more::Deref, derive_more::DerefMut)]
 pub struct Emitter<'b> {
+    #[deref]
+    #[deref_mut]
     ir: Builder,
     budget: &'b Budget,
     /// The statements of the innermost block or loop so far.
@@ -32,20 +35,6 @@ pub struct Outer {
     body: Vec<Stmt>,
     guard: V,
     facts: usize,
-}
-
-impl std::ops::Deref for Emitter<'_> {
-    type Target = Builder;
-
-    fn deref(&self) -> &Builder {
-        &self.ir
-    }
-}
-
-impl std::ops::DerefMut for Emitter<'_> {
-    fn deref_mut(&mut self) -> &mut Builder {
-        &mut self.ir
-    }
 }
 
 /// An emitter, or a part of the lowering that holds one.

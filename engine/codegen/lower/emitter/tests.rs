@@ -1,7 +1,8 @@
 //! The emitter by itself, on a state of one word.
 
 use super::{Emits, Emitter};
-use crate::codegen::ir::{Specialization, V, tests::assert_yields};
+use crate::codegen::ir::tests::assert_yields;
+use crate::codegen::ir::{Specialization, V};
 use crate::limits::{Budget, Limits};
 
 #[test]

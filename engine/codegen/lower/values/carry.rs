@@ -4,7 +4,7 @@ use super::picks::palette;
 use super::symbolic::{Frame, Kind, Sym};
 use super::{Lowered, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::value::{Point, Region, Value};
+use crate::lang::{Point, Region, Value};
 use crate::model::domain::{Domain, Form};
 use std::rc::Rc;
 use std::sync::Arc;

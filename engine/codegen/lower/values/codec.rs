@@ -3,8 +3,7 @@
 use super::symbolic::{Array, Frame, Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Part, V};
-use crate::lang::check::code::Op;
-use crate::lang::value::{Piece, Point, Region, Shape, Size, Value};
+use crate::lang::{Op, Piece, Point, Region, Shape, Size, Value};
 use crate::model::domain::{Domain, Form, axis_bits, bits_for, per_field};
 use std::rc::Rc;
 use std::sync::Arc;

@@ -4,8 +4,7 @@ use super::lists::guarded_list;
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Merges, Stop, Values};
 use crate::codegen::ir::V;
-use crate::lang::check::code::Op;
-use crate::lang::value::Value;
+use crate::lang::{Op, Value};
 use crate::model::domain::Form;
 
 impl Values<'_> {

@@ -5,7 +5,7 @@
 
 use super::{Lowered, Values};
 use crate::codegen::ir::{Part, V};
-use crate::lang::value::{Board, Point, Region};
+use crate::lang::{Board, Point, Region};
 use crate::model::domain::{axis_bits, bits_for, low_mask};
 use std::sync::Arc;
 

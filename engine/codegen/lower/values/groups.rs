@@ -4,8 +4,7 @@ use super::lists::guarded_list;
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Values};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::{Fold, Op};
-use crate::lang::value::{Point, Value};
+use crate::lang::{Fold, Op, Point, Value};
 use crate::model::domain::Form;
 
 /// The most subsets, or items in all the permutations, that are written out.

@@ -3,8 +3,7 @@
 use super::symbolic::{Array, Choices, Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, Part, Unary, V};
-use crate::lang::check::code::Op;
-use crate::lang::value::Value;
+use crate::lang::{Op, Value};
 use crate::model::domain::Form;
 use std::rc::Rc;
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 use super::symbolic::Sym;
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::value::Value;
+use crate::lang::Value;
 use std::collections::BTreeMap;
 
 /// The most additions that are written out, which is enough for ten rows of ten.

@@ -4,8 +4,7 @@ use super::picks::{Index, MAX_PRODUCT, common_index, entry, palette};
 use super::symbolic::{Array, Kind, Sym};
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::check::code::Op;
-use crate::lang::value::Value;
+use crate::lang::{Op, Value};
 use std::rc::Rc;
 
 impl Values<'_> {

@@ -4,7 +4,7 @@ use super::lists::guarded_list;
 use super::symbolic::Sym;
 use super::{Emits, Lowered, Values};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::Op;
+use crate::lang::Op;
 
 impl Values<'_> {
     /// `None` if there is no rule for this operation on ints.

@@ -3,8 +3,7 @@
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Merges, Values, unsupported};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::Op;
-use crate::lang::value::{Point, Value};
+use crate::lang::{Op, Point, Value};
 use crate::model::domain::Form;
 
 /// A fixed collection of up to this many items is searched by comparing with each.

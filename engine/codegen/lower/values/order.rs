@@ -4,7 +4,7 @@ use super::picks::palette;
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::check::code::Op;
+use crate::lang::Op;
 use crate::model::domain::Form;
 
 impl Values<'_> {

@@ -3,9 +3,7 @@
 use super::symbolic::{Choices, Frame, Kind, Sym};
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::check::code::Op;
-use crate::lang::eval::{Evaluated, Machine};
-use crate::lang::value::{Point, Size, Value, ones};
+use crate::lang::{Evaluated, Machine, Op, Point, Size, Value, ones};
 use crate::limits::Halt;
 use std::rc::Rc;
 use std::sync::Arc;

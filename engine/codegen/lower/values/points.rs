@@ -3,8 +3,7 @@
 use super::symbolic::{Kind, Sym};
 use super::{Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::Op;
-use crate::lang::value::{Piece, Point, Region, Size, Value};
+use crate::lang::{Op, Piece, Point, Region, Size, Value};
 use crate::model::domain::Form;
 use std::rc::Rc;
 use std::sync::Arc;

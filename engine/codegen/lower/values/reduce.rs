@@ -4,8 +4,7 @@ use super::lists::guarded_list;
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Values};
 use crate::codegen::ir::{Binary, V};
-use crate::lang::check::code::{Fold, Op};
-use crate::lang::value::Value;
+use crate::lang::{Fold, Op, Value};
 
 impl Values<'_> {
     pub fn combined(&mut self, fold: Fold, mut terms: Vec<(V, Sym)>) -> Lowered {

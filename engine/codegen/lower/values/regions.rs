@@ -3,8 +3,7 @@
 use super::symbolic::{Frame, Sym};
 use super::{Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, Part, V};
-use crate::lang::check::code::Op;
-use crate::lang::value::{Board, Point, Value};
+use crate::lang::{Board, Op, Point, Value};
 use crate::model::domain::Form;
 
 /// The longest ray that is compiled.

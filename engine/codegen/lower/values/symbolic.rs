@@ -1,7 +1,7 @@
 //! A value as far as it is known while compiling.
 
 use crate::codegen::ir::V;
-use crate::lang::value::Value;
+use crate::lang::Value;
 use crate::model::domain::{Domain, Form};
 use std::rc::Rc;
 use std::sync::Arc;

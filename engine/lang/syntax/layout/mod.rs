@@ -8,7 +8,7 @@ mod statement;
 
 use super::ast::{Name, Spec};
 use super::parse;
-use crate::lang::source::{Diagnostic, Source, Span};
+use crate::lang::{Diagnostic, Source, Span};
 use doc::{Doc, docs};
 
 /// The spec in the one layout. The result is parsed again, and refused unless it has the same tree and comments.
@@ -19,7 +19,7 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     let formatted = printed.trim_start_matches('\n').to_owned();
     let is_same = |new: Spec| new.items == spec.items && comments(&new, &formatted).eq(comments(&spec, &source.text));
     if !parse(&formatted).is_ok_and(is_same) {
-        let error = Diagnostic::error(format!("{} cannot be formatted without changing it", source.name));
+        let error = error!("{} cannot be formatted without changing it", source.name);
         return Err(vec![error.note("it is left as it was")]);
     }
     Ok(formatted)

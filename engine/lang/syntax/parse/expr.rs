@@ -1,10 +1,10 @@
 //! Expressions: precedence, literals and binders.
 
 use super::{Pair, Parsed, Parts, Rule, name, node, span_of};
-use crate::lang::source::{Diagnostic, Span};
 use crate::lang::syntax::ast::*;
 use crate::lang::syntax::habit::function_for;
 use crate::lang::syntax::scan::too_deep;
+use crate::lang::{Diagnostic, Span};
 
 /// The deepest that expressions may nest, so that the passes that recurse on them stay within the stack.
 pub const MAX_DEPTH: usize = 200;
@@ -55,19 +55,20 @@ fn depth(pair: &Pair) -> usize {
 
 fn build(pair: Pair) -> Parsed<Expr> {
     let span = span_of(&pair);
-    let kind = match pair.as_rule() {
-        Rule::expr | Rule::arm | Rule::span => return climb(&mut Parts::of(pair), 0),
-        Rule::operand => {
-            let mut parts = Parts::of(pair);
-            let primary = build(parts.next())?;
-            return parts.0.try_fold(primary, postfix);
-        }
-        Rule::name => ExprKind::Name(pair.as_str().to_owned()),
-        Rule::number => ExprKind::Int(number(pair.as_str()).map_err(|_| {
-            Diagnostic::error("this number is too large").at(span).note(format!("the largest is {}", i64::MAX))
-        })?),
-        _ => return node(pair, compound),
-    };
+    let kind =
+        match pair.as_rule() {
+            Rule::expr | Rule::arm | Rule::span => return climb(&mut Parts::of(pair), 0),
+            Rule::operand => {
+                let mut parts = Parts::of(pair);
+                let primary = build(parts.next())?;
+                return parts.0.try_fold(primary, postfix);
+            }
+            Rule::name => ExprKind::Name(pair.as_str().to_owned()),
+            Rule::number => ExprKind::Int(number(pair.as_str()).map_err(|_| {
+                error!("this number is too large").at(span).note(format!("the largest is {}", i64::MAX))
+            })?),
+            _ => return node(pair, compound),
+        };
     Ok(Expr { kind, span })
 }
 
@@ -94,7 +95,7 @@ fn climb(parts: &mut Parts, least: u8) -> Parsed<Expr> {
         let Some(sign) = parts.0.next_if(|part| operator(part.as_str()).1 >= least) else { return Ok(left) };
         let (spelling, power) = operator(sign.as_str());
         if power == COMPARISON && compared.replace(spelling).is_some_and(|earlier| !chains(earlier, spelling)) {
-            let error = Diagnostic::error("these comparisons cannot be chained").at(span_of(&sign));
+            let error = error!("these comparisons cannot be chained").at(span_of(&sign));
             return Err(error.hint("write `a == b and b == c`: only an order chains, as in `0 <= x < n`"));
         }
         let right = climb(parts, power + 1)?;
@@ -116,11 +117,11 @@ fn postfix(left: Expr, pair: Pair) -> Parsed<Expr> {
         (Rule::call, ExprKind::Member(_, method)) => {
             let rest = if parts.0.peek().is_some() { ", ..." } else { "" };
             let function = function_for(&method.text).unwrap_or(&method.text);
-            let error = Diagnostic::error("there are no methods: a function takes all its values in parentheses");
+            let error = error!("there are no methods: a function takes all its values in parentheses");
             return Err(error.at(method.span).hint(format!("write `{function}({receiver}{rest})`")));
         }
         (Rule::call, _) => {
-            let error = Diagnostic::error("only a function's name can be followed by `(`").at(span);
+            let error = error!("only a function's name can be followed by `(`").at(span);
             return Err(error.hint("to multiply, write `*`"));
         }
         _ => match (parts.take(Rule::open_start), Box::new(build(parts.next())?), parts.take(Rule::open_end)) {
@@ -157,7 +158,7 @@ fn call(callee: Name, mut parts: Parts) -> Parsed<ExprKind> {
 }
 
 fn not_a_binder(span: Span) -> Diagnostic {
-    Diagnostic::error("expected `name in values` here").at(span).hint("as in `sum(x in xs where x > 0: x * x)`")
+    error!("expected `name in values` here").at(span).hint("as in `sum(x in xs where x > 0: x * x)`")
 }
 
 fn split_binder(head: Expr) -> Option<(Pattern, Expr)> {
@@ -206,7 +207,7 @@ fn compound(rule: Rule, parts: &mut Parts) -> Parsed<ExprKind> {
             if elements.iter().all(|(_, value)| value.is_none()) {
                 ExprKind::Set(elements.into_iter().map(|(member, _)| member).collect(), comprehension(parts)?)
             } else {
-                let lacking = |key: &Expr| Diagnostic::error("this key of a table lacks `: value`").at(key.span);
+                let lacking = |key: &Expr| error!("this key of a table lacks `: value`").at(key.span);
                 let entries =
                     elements.into_iter().map(|(key, value)| value.ok_or_else(|| lacking(&key)).map(|v| (key, v)));
                 ExprKind::Table(entries.collect::<Parsed<_>>()?, comprehension(parts)?)
@@ -223,7 +224,7 @@ fn text_part(pair: Pair) -> Parsed<TextPart> {
         (Rule::escape, "\\t") => "\t".to_owned(),
         (Rule::escape, text @ ("\\\\" | "\\\"" | "\\{" | "\\}")) => text[1..].to_owned(),
         (Rule::escape, text) => {
-            let error = Diagnostic::error(format!("`{text}` is not an escape")).at(span_of(&pair));
+            let error = error!("`{text}` is not an escape").at(span_of(&pair));
             return Err(error.hint("the escapes are \\n, \\t, \\\\, \\\", \\{ and \\}"));
         }
         (_, text) => text.to_owned(),

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use super::remedy::Site;
-use crate::lang::source::{Diagnostic, Span, listed, shortened};
+use crate::lang::{Diagnostic, Span, listed, shortened};
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 pub const DECLARATIONS: &[&str] = &[
@@ -106,7 +106,7 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
         "\n" => "the end of the line".to_owned(),
         _ => format!("`{}`", shortened(found, 40)),
     };
-    let error = Diagnostic::error(format!("expected {}, found {shown}", listed(&expected, "or"))).at(span);
+    let error = error!("expected {}, found {shown}", listed(&expected, "or")).at(span);
     site.pattern().into_iter().fold(error, Diagnostic::hint)
 }
 

@@ -10,7 +10,7 @@ mod statement;
 
 use super::ast::{Expr, Name, Node, Spec};
 use super::scan::{Scanned, scan};
-use crate::lang::source::{Diagnostic, FileId, Span};
+use crate::lang::{Diagnostic, FileId, Span};
 use pest::Parser;
 
 pub use expr::{MAX_DEPTH, chains, operator};
@@ -21,20 +21,12 @@ pub use mistake::{DECLARATIONS, STATEMENTS};
 struct Grammar;
 
 /// What a rule of the grammar matched, and in which file.
-#[derive(Clone)]
-struct Pair<'a>(pest::iterators::Pair<'a, Rule>, FileId);
+#[derive(Clone, derive_more::Deref)]
+struct Pair<'a>(#[deref] pest::iterators::Pair<'a, Rule>, FileId);
 
 impl<'a> Pair<'a> {
     fn children(self) -> impl Iterator<Item = Pair<'a>> {
         self.0.into_inner().map(move |child| Pair(child, self.1))
-    }
-}
-
-impl<'a> std::ops::Deref for Pair<'a> {
-    type Target = pest::iterators::Pair<'a, Rule>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Rule;
 use super::mistake::{DECLARATIONS, STATEMENTS};
-use crate::lang::source::{Diagnostic, Span, nearest};
 use crate::lang::syntax::habit::keyword_for;
+use crate::lang::{Diagnostic, Span, nearest};
 
 /// Marks of other languages, and what to do about each.
 const MARKS: &[(&str, &str)] = &[
@@ -121,7 +121,7 @@ impl<'a> Site<'a> {
         MARKS.iter().find_map(|&(mark, advice)| {
             let mut starts = self.at.saturating_sub(mark.len())..=self.at;
             let start = starts.find(|&start| self.text.get(start..).is_some_and(|rest| rest.starts_with(mark)))?;
-            let error = Diagnostic::error(format!("`{mark}` is not part of this language"));
+            let error = error!("`{mark}` is not part of this language");
             Some(error.at(Span::new(start, start + mark.len())).hint(advice))
         })
     }
@@ -153,7 +153,7 @@ impl<'a> Site<'a> {
             return Some(error(format!("`{leader}` does not begin a declaration")).hint(hint));
         }
         if at_top && self.before.is_empty() && !self.after.starts_with(['{', '+', '*', '|', '&']) {
-            let error = Diagnostic::error("expected a declaration, such as `state`, `move` or `goal`");
+            let error = error!("expected a declaration, such as `state`, `move` or `goal`");
             return Some(error.hint("a value goes on to the next line only inside brackets, or after an operator"));
         }
         // A word and then another is no expression, so the first was meant for a keyword.
@@ -210,7 +210,7 @@ impl<'a> Site<'a> {
                 && before == self.leader
                 && ["goal", "output", "always", "puzzle"].contains(&before) =>
             {
-                let error = Diagnostic::error(format!("`{before}` takes no `{}`", &next[..1]));
+                let error = error!("`{before}` takes no `{}`", &next[..1]);
                 return self.pattern().map(|sample| error.hint(sample));
             }
             _ if starts(&['=']) && (is_test || in_bracket && self.expects(Rule::infix)) => {

@@ -2,7 +2,6 @@
 
 use super::expr::{binders, expr, operator, pattern};
 use super::{Pair, Parsed, Parts, Rule, name, node};
-use crate::lang::source::Diagnostic;
 use crate::lang::syntax::ast::*;
 
 pub fn block(pair: Pair) -> Parsed<Block> {
@@ -42,7 +41,7 @@ fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
                 }
                 None if targets.len() == 1 => StmtKind::Expr(targets.remove(0)),
                 None => {
-                    return Err(Diagnostic::error("expected `=` and the values to assign").hint("as in `a, b = b, a`"));
+                    return Err(error!("expected `=` and the values to assign").hint("as in `a, b = b, a`"));
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! With few codes that is smaller than a byte a cell, and it is the form in which rules ask for them. The regions are
 //! filled as rows are read, while those are still in the cache.
 
-use crate::lang::value::{Region, Size};
+use crate::lang::{Region, Size};
 use std::sync::Arc;
 
 const MAX_PLANES: usize = 6;

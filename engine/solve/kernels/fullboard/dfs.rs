@@ -5,7 +5,7 @@
 
 use super::islands::{Islands, index, strides};
 use super::lines::{COLUMNS, Lines, ROWS, dead_ends, run};
-use crate::lang::value::Point;
+use crate::lang::Point;
 use crate::limits::{Budget, Limit};
 use crate::solve::kernels::meter::Meter;
 

@@ -1,6 +1,6 @@
 //! A set of cells as a word for each row and again for each column, so that a roll either way lies in one word.
 
-use crate::lang::value::{Point, Region, ones};
+use crate::lang::{Point, Region, ones};
 
 /// The most rows and columns.
 pub const SIDE: usize = 64;

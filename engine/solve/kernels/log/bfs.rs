@@ -2,7 +2,7 @@
 
 use super::poses::{ACROSS, LEFT_EDGE, Pose, Poses, RIGHT_EDGE, UPRIGHT, add, common, count, is_empty, moved_within};
 use super::tiles::{ENTRY, TURNS, Tile, Tiling};
-use crate::lang::value::{Point, Region};
+use crate::lang::{Point, Region};
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
 use crate::solve::kernels::meter::Meter;

@@ -1,6 +1,6 @@
 //! Poses of the log, singly and as bits in a tile of 8x8 cells.
 
-use crate::lang::value::Point;
+use crate::lang::Point;
 
 pub const ACROSS: usize = 0;
 pub const UPRIGHT: usize = 1;

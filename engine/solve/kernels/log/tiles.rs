@@ -1,7 +1,7 @@
 //! The board in tiles of 8x8 cells.
 
 use super::poses::{ACROSS, UPRIGHT};
-use crate::lang::value::{Point, Region};
+use crate::lang::{Point, Region};
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
 

@@ -2,7 +2,7 @@
 
 use super::bottlenecks::bottlenecks;
 use super::{Best, Count, Distances, Node, StateGraph, components};
-use crate::lang::eval::Evaluated;
+use crate::lang::Evaluated;
 use crate::limits::Budget;
 use std::cmp::Reverse;
 
