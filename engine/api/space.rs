@@ -124,7 +124,7 @@ impl<S: Space> Numbered<'_, S> {
             wants_path: true,
             threads: &|| 1,
         };
-        Job { plan, query, facts, options, block_heuristic: None }.run(&mut Vec::new())
+        Job { plan, query, facts, options, runner: None, block_heuristic: None }.solve(&mut Vec::new())
     }
 
     fn known(&self) -> MutexGuard<'_, Known<S::State>> {

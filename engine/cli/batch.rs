@@ -91,7 +91,12 @@ impl Batch<'_> {
             let mut result = read.and_then(|case| {
                 let budget = Arc::new(self.solver.budget(&case));
                 let _shown = progress::watch(case.number, &budget);
-                (self.work)(&self.solver, &case, &budget)
+                let printed = (self.work)(&self.solver, &case, &budget);
+                // The process is about to end, and freeing a large input item by item would take as long as reading it.
+                if case.spec.cases == Cases::One {
+                    std::mem::forget(case);
+                }
+                printed
             });
             if let (true, Ok(printed)) = (is_cut_short, &mut result) {
                 printed

@@ -11,6 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_secs(1);
+/// A run that has taken this long is told if the interpreter is the cause.
+const SLOW: Duration = Duration::from_secs(2);
 const INTERVAL: Duration = Duration::from_millis(200);
 const ERASE_LINE: &str = "\r\x1b[K";
 
@@ -42,8 +44,16 @@ impl Drop for Watch {
 }
 
 fn draw_forever() {
+    let (began, mut has_explained) = (Instant::now(), false);
     loop {
         std::thread::sleep(INTERVAL);
+        if !has_explained
+            && began.elapsed() >= SLOW
+            && let Some(why) = watched().values().find_map(|budget| budget.slowness())
+        {
+            erase();
+            has_explained = writeln!(io::stderr().lock(), "note: this is slow because {why}").is_ok();
+        }
         if let Some((case, budget)) = watched().first_key_value().filter(|(_, budget)| budget.elapsed() >= DELAY) {
             let rate = (budget.states() as f64 / budget.elapsed().as_secs_f64()) as u64;
             let (depth, states, memory) =

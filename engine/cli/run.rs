@@ -32,6 +32,9 @@ pub struct Run {
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,
+    /// With --json, leave `moves` null, which saves the memory of a path
+    #[arg(long, requires = "json", conflicts_with_all = ["path", "all"])]
+    no_path: bool,
     /// Say what ran, why, and how long each phase took
     #[arg(long)]
     stats: bool,
@@ -49,7 +52,8 @@ impl Run {
     }
 
     fn answer(&self, solver: &Solver, case: &Case, budget: &Budget) -> Result<Printed, Diagnostic> {
-        let mut answer = solver.run(case, budget, self.path || self.show || self.json)?;
+        let mut answer = solver.run(case, budget, self.path || self.show || self.json && !self.no_path)?;
+        answer.path.take_if(|_| self.no_path);
         let labels = answer.path.iter().flat_map(Path::labels);
         if let Err(limit) = budget.room_for(labels.map(|label| report::ITEM_BYTES + 3 * label.len()).sum()) {
             answer = Answer::stopped(limit, answer.stats);

@@ -6,6 +6,7 @@ use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::{DEAD, Successors};
 
+#[derive(Clone, Copy)]
 pub struct Interpreter<'p> {
     pub problem: &'p Problem<'p>,
     pub budget: &'p Budget,

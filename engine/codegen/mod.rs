@@ -7,6 +7,8 @@ mod ir;
 mod lower;
 #[cfg(hosted)]
 pub mod native;
+#[cfg(hosted)]
+mod shifts;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +16,7 @@ pub use interpreter::{Interpreter, number_of};
 
 use crate::limits::Halt;
 use crate::model::{Problem, Task};
+use crate::search::plane::{Plane, Shifts};
 use crate::search::{Heuristic, Measure, Shape, Space, Successors, Symmetry};
 use std::time::Duration;
 
@@ -30,6 +33,11 @@ pub trait Runner: Sync {
     /// See `Space::expand_unseen`.
     fn unseen_successors(&self, _states: &[u64], _seen: &mut [u64], _out: &mut Successors) -> Result<usize, Halt> {
         Ok(0)
+    }
+
+    /// The moves and the goal as shifts of the plane's cells, if they can be compiled.
+    fn shifts(&self, _: Plane) -> Option<Box<dyn Shifts>> {
+        None
     }
 
     fn report(&self) -> Report {

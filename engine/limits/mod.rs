@@ -12,9 +12,9 @@ pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, pause}
 
 use crate::lang::source::Diagnostic;
 use crate::lang::source::Span;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 /// The reason that work stopped before it had an answer.
@@ -97,6 +97,7 @@ pub struct Budget {
     next_memory_check: AtomicU64,
     states: AtomicU64,
     bound: AtomicU64,
+    slowness: OnceLock<String>,
 }
 
 impl Budget {
@@ -113,6 +114,7 @@ impl Budget {
             next_memory_check: AtomicU64::new(memory::check_microseconds(limits)),
             states: AtomicU64::new(0),
             bound: AtomicU64::new(0),
+            slowness: OnceLock::new(),
         }
     }
 
@@ -175,6 +177,15 @@ impl Budget {
     /// Records that no solution costs less than `bound`. When exploring, it is the depth reached.
     pub fn prove(&self, bound: u64) {
         self.bound.store(bound.max(self.bound()), Relaxed);
+    }
+
+    /// Records why the work is far slower than it could be, for whoever shows its progress.
+    pub fn note_slowness(&self, why: impl FnOnce() -> String) {
+        self.slowness.get_or_init(why);
+    }
+
+    pub fn slowness(&self) -> Option<&str> {
+        self.slowness.get().map(String::as_str)
     }
 
     pub fn bound(&self) -> u64 {

@@ -1,9 +1,10 @@
 //! Where each field of each state variable lies in the words of a packed state.
 
-use super::domain::{Domain, Form};
+use super::domain::{Domain, Form, axis_bits};
 use super::group::Group;
 use crate::lang::{Board, Slot, Value};
 use crate::search::Field;
+use crate::search::plane::Plane;
 
 #[derive(Debug)]
 pub struct Stored {
@@ -59,6 +60,19 @@ impl Layout {
         });
         let variables: Vec<Stored> = stored.collect();
         Layout { bits: variables.iter().map(Stored::bits).sum(), variables, words: used.len() }
+    }
+
+    /// Where the state has the cell of its first piece, if it is one word and that is stored by its coordinates.
+    pub fn plane(&self) -> Option<Plane> {
+        let (size, field) =
+            self.variables.iter().filter(|_| self.words == 1).find_map(|stored| match stored.domain {
+                Domain::Cells { size, .. } | Domain::Placed { size, .. } => Some((size, stored.fields[0])),
+                _ => None,
+            })?;
+        let [_, row_bits, column_bits] = axis_bits(size);
+        let (row, column) =
+            (Field { shift: field.shift + column_bits, bits: row_bits, ..field }, Field { bits: column_bits, ..field });
+        (row.shift < 64).then_some(Plane { row, column, rows: size.rows, columns: size.columns })
     }
 
     /// The fields of every variable but one.

@@ -1,12 +1,13 @@
 //! A spec fixed to one case: its layout, and its initial states.
 
 use super::Task;
-use super::domain::Domain;
+use super::domain::{Domain, bits_for, low_mask};
 use super::facts::{RuleFacts, keep_to_tracks};
 use super::group::{groups, renamed};
 use super::layout::Layout;
 use super::resolve::{MAX_STATE_BITS, Resolver, follows_initial, too_wide};
-use crate::lang::{Case, Cases, Diagnostic, Evaluated, Machine, Move, Spec, Step, Value, Variable, counted};
+use crate::lang::check::spec;
+use crate::lang::{Case, Cases, Diagnostic, Evaluated, Expr, Machine, Move, Spec, Step, Value, Variable, counted};
 use crate::limits::{Budget, Halt};
 use std::sync::Arc;
 
@@ -88,6 +89,18 @@ impl<'c> Problem<'c> {
 
     pub fn machine<'a>(&'a self, budget: &'a Budget) -> Machine<'a> {
         Machine::new(self.spec, &self.case.constants, budget)
+    }
+
+    /// If a variable is declared as a range of numbers: that range, widened to all that its bits can hold, and the
+    /// expression for its true end. Cases that differ only in such ends store their states alike.
+    pub fn widened_range(&self, variable: usize) -> Option<(Domain, &'c Expr)> {
+        let (spec::Domain::Among(values), &Domain::Range { low, high }) =
+            (&self.spec.variables[variable].domain, &self.layout.variables[variable].domain)
+        else {
+            return None;
+        };
+        let high = low.checked_add_unsigned(low_mask(bits_for(high.abs_diff(low))))?;
+        Some((Domain::Range { low, high }, values.as_range()?.1))
     }
 
     /// Whether each state that the task gives comes with a cost of its own.

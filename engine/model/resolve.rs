@@ -3,8 +3,10 @@
 use super::RuleFacts;
 use super::domain::{Domain, Form};
 use crate::lang::check::spec;
-use crate::lang::{Board, Diagnostic, Evaluated, Expr, Machine, Op, Piece, Point, Region, Value};
-use std::sync::Arc;
+use crate::lang::{Board, Diagnostic, Evaluated, Expr, Machine, Op, Piece, Point, Region, Size, Value};
+use crate::limits::locked;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 /// Up to this many cells or placements are listed, so that rules on them can become tables.
 const MAX_LISTED: usize = 1024;
@@ -189,9 +191,24 @@ fn has_piece(domain: &spec::Domain) -> bool {
 
 fn cells(allowed: Arc<Region>) -> Domain {
     match allowed.count() {
+        count @ ..=MAX_LISTED if count == allowed.size.cells() => Domain::OneOf(every_cell(allowed.size)),
         ..=MAX_LISTED => Domain::OneOf(Arc::new(allowed.cells().map(Value::Cell).collect())),
         count => Domain::Cells { size: allowed.size, allowed: (count < allowed.size.cells()).then_some(allowed) },
     }
+}
+
+/// The cases of a batch share one list for each size of board, which makes it free to build and to compare.
+fn every_cell(size: Size) -> Arc<Vec<Value>> {
+    const KEPT_SIZES: usize = 512;
+    static LISTS: Mutex<BTreeMap<Size, Arc<Vec<Value>>>> = Mutex::new(BTreeMap::new());
+    let mut lists = locked(&LISTS);
+    if lists.len() > KEPT_SIZES {
+        lists.clear();
+    }
+    lists
+        .entry(size)
+        .or_insert_with(|| Arc::new((0..size.cells()).map(|at| Value::Cell(size.cell(at))).collect()))
+        .clone()
 }
 
 fn repeated(item: Domain, length: usize, form: Form, apart: bool) -> Evaluated<Domain> {

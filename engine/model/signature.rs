@@ -1,38 +1,80 @@
 //! All that one task takes from a case. Cases with equal signatures can share its code and its tables.
 
+use super::layout::Stored;
 use super::{Domain, Problem, Task};
-use crate::lang::{Board, Region, Value};
+use crate::lang::{Board, Value};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Signature {
+/// The board, and how a state is stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StateForm {
     board: Option<Board>,
-    constants: Vec<Value>,
-    /// Of each grid in the constants, since grids that differ only in their thin walls are equal.
-    exits: Vec<Option<[Arc<Region>; 4]>>,
     variables: Vec<(Domain, Vec<bool>)>,
 }
 
-impl Signature {
-    pub fn new(problem: &Problem, task: Task) -> Signature {
-        let read = &problem.rule_facts.constants_read[task as usize];
-        let domains = problem.layout.variables.iter().map(|stored| stored.domain.clone());
-        let constants: Vec<Value> = read.iter().map(|&at| problem.case.constants.values[at].clone()).collect();
-        let mut exits = Vec::new();
-        constants.iter().for_each(|constant| gather_exits(constant, &mut exits));
-        Signature {
+#[derive(Clone, Debug)]
+pub struct Signature {
+    form: StateForm,
+    constants: Vec<Value>,
+}
+
+impl StateForm {
+    /// It leaves out where each range of numbers ends. See `Problem::widened_range`.
+    pub fn new(problem: &Problem) -> StateForm {
+        let domain = |(at, stored): (usize, &Stored)| {
+            problem.widened_range(at).map_or_else(|| stored.domain.clone(), |(wider, _)| wider)
+        };
+        let domains = problem.layout.variables.iter().enumerate().map(domain);
+        StateForm {
             board: problem.case.constants.board,
-            constants,
-            exits,
             variables: domains.zip(problem.alike.iter().cloned()).collect(),
         }
     }
 }
 
-fn gather_exits(value: &Value, exits: &mut Vec<Option<[Arc<Region>; 4]>>) {
-    match value {
-        Value::Grid(grid) => exits.push(grid.exits.clone()),
-        Value::Table(entries) => entries.iter().for_each(|(_, value)| gather_exits(value, exits)),
-        _ => value.as_slice().unwrap_or_default().iter().for_each(|item| gather_exits(item, exits)),
+/// A long list of values stands for itself by a few of them, since each case of a batch is looked up by this.
+impl Hash for StateForm {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.board.hash(hasher);
+        for (domain, _) in &self.variables {
+            match domain {
+                Domain::OneOf(values) => {
+                    values.iter().step_by(values.len() / 8 + 1).for_each(|value| value.hash(hasher))
+                }
+                other => other.hash(hasher),
+            }
+        }
     }
+}
+
+impl Signature {
+    pub fn new(problem: &Problem, task: Task) -> Signature {
+        let read = &problem.rule_facts.constants_read[task as usize];
+        let constants = read.iter().map(|&at| problem.case.constants.values[at].clone()).collect();
+        Signature { form: StateForm::new(problem), constants }
+    }
+}
+
+impl PartialEq for Signature {
+    fn eq(&self, other: &Signature) -> bool {
+        self.form == other.form && self.constants.iter().zip(&other.constants).all(|(a, b)| are_same(a, b))
+    }
+}
+
+/// Stricter than `==`, for which grids that differ only in their thin walls are equal.
+pub fn are_same(a: &Value, b: &Value) -> bool {
+    fn have_same_walls(a: &Value, b: &Value) -> bool {
+        match (a, b) {
+            (Value::Grid(a), Value::Grid(b)) => a.exits == b.exits,
+            (Value::Table(a), Value::Table(b)) => {
+                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|((_, a), (_, b))| have_same_walls(a, b))
+            }
+            (Value::List(a) | Value::Record(a) | Value::Set(a), Value::List(b) | Value::Record(b) | Value::Set(b)) => {
+                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|(a, b)| have_same_walls(a, b))
+            }
+            _ => true,
+        }
+    }
+    a == b && have_same_walls(a, b)
 }

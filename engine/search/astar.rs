@@ -9,6 +9,10 @@ use super::{Aim, Measure, Query, Solution, Successors, beam};
 /// How many states a search meets at its first estimate before it tries a beam. Each later one is four times as large.
 const FIRST_BEAM: u64 = 1 << 14;
 
+/// Where costs are all different, a batch is one state, and reading the clock for each would take as long as expanding it.
+const WORK_BETWEEN_POLLS: usize = 1024;
+const BATCH_WORK: usize = 32;
+
 /// With `tries_beams`, a search that stays at its first estimate also looks for a solution of just that cost.
 pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Result<Option<Solution>, Stop> {
     let (space, budget) = (query.space, query.budget);
@@ -18,7 +22,7 @@ pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Resul
     let mut met = nodes.open_starts()?;
     budget.count(met)?;
     let first_estimate = nodes.least_estimate().filter(|_| tries_beams);
-    let mut next_beam = FIRST_BEAM;
+    let (mut next_beam, mut work) = (FIRST_BEAM, 0);
 
     while let Some(estimate) = nodes.least_estimate() {
         if Some(estimate) == first_estimate && met >= next_beam {
@@ -40,7 +44,12 @@ pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Resul
         space.expand(&batch, &mut successors)?;
         let fresh = nodes.open(&batch, &mut successors)?;
         met += fresh;
-        budget.count(fresh).and_then(|()| budget.poll())?;
+        budget.count(fresh)?;
+        work += successors.states.len() + BATCH_WORK;
+        if work >= WORK_BETWEEN_POLLS {
+            work = 0;
+            budget.poll()?;
+        }
     }
     nodes.check_exhausted()?;
     Ok(best.found.map(|(score, node)| Solution { best: Some(query.aim.score(score)), ..nodes.solution(node) }))

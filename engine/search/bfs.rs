@@ -3,6 +3,7 @@
 //! It goes a layer at a time, and stores no parents: for a path, it finds each by expanding the layer before.
 
 use super::layers::{Expander, Layers, batch_length};
+use super::nodes::Stop;
 use super::store::same;
 use super::{Aim, MAX_COST, Query, Solution, cost_overflow, reversed};
 use crate::limits::Halt;
@@ -20,7 +21,7 @@ struct Best {
     state: Vec<u64>,
 }
 
-pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Halt> {
+pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Stop> {
     let step_cost = query.space.shape().step_cost;
     let (mut by_depth, mut best) = (Vec::new(), None::<Best>);
     for depth in 0..=max_depth.unwrap_or(u64::MAX) {
@@ -85,7 +86,7 @@ fn least_parent(
         expander.expand(query, states)?;
         Ok::<_, Halt>(expander.successors.states.chunks_exact(words).any(|next| same(next, child)))
     };
-    layers.read(depth, &mut |states| {
+    layers.read_parents(depth, child, &mut |states| {
         for batch in states.chunks(batch_length(words)) {
             query.budget.poll_clock()?;
             for state in batch.chunks(words).take(if leads_on(batch)? { usize::MAX } else { 0 }) {

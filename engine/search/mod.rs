@@ -11,6 +11,8 @@ mod heuristic;
 pub mod iddfs;
 pub mod layers;
 pub mod nodes;
+pub mod plane;
+mod processor;
 mod reduced;
 mod space;
 pub mod store;
@@ -19,6 +21,7 @@ mod tests;
 
 pub use field::{Field, low_mask};
 pub use heuristic::{BlockHeuristic, DEAD, Heuristic};
+pub use processor::at_full_speed;
 pub use reduced::{Reduced, Symmetry};
 pub use space::{Measure, Shape, Space, Successors};
 

@@ -1,7 +1,7 @@
 //! What no option reaches: a memo table of a given size, each store of nodes on any space, and spilling a space that would fit in memory.
 
 use super::layers::{DiskLayers, MemoryLayers};
-use super::nodes::{BitmapNodes, BlockNodes, HashedNodes, Stop};
+use super::nodes::{BlockNodes, HashedNodes, TableNodes};
 use super::{Aim, BlockHeuristic, Field, Heuristic, Query, Shape, astar, bfs, iddfs};
 use crate::limits::{Budget, Halt, Limits};
 use crate::search::{Measure, Space, Successors};
@@ -127,8 +127,7 @@ fn layers_on_disk_give_what_layers_in_memory_do() {
 }
 
 #[test]
-fn every_store_of_nodes_gives_the_least_cost_or_says_that_it_is_outgrown() {
-    let mut outgrown = 0;
+fn every_store_of_nodes_gives_the_least_cost() {
     for seed in 0..1000 {
         let (random, nodes) = (&mut Rng::with_seed(seed), 2 + seed % 60);
         let mut graph = Graph { words: 1, ..Graph::random(random, nodes, None) };
@@ -144,14 +143,13 @@ fn every_store_of_nodes_gives_the_least_cost_or_says_that_it_is_outgrown() {
             graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut HashedNodes::new(query, None), false));
         let blocks = graph
             .searched(Aim::Goal, 1, |query| astar::search(query, &mut BlockNodes::new(query, &graph, field), false));
-        for found in [hashed, blocks] {
+        let narrow =
+            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut TableNodes::<u32>::new(query)?, false));
+        let wide =
+            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut TableNodes::<u64>::new(query)?, false));
+        for found in [hashed, blocks, narrow, wide] {
             let costs = found.unwrap().map(|found| [found.cost, graph.cost_of(&found.states)]);
             assert_eq!(costs, distances[0].map(|cost| [cost; 2]), "seed {seed}");
         }
-        match graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut BitmapNodes::new(query)?, false)) {
-            Err(Stop::Outgrown) if !is_consistent => outgrown += 1,
-            found => assert_eq!(found.unwrap().map(|found| found.cost), distances[0], "seed {seed}"),
-        }
     }
-    assert!(outgrown > 0, "some bound must fall along a move");
 }

@@ -2,14 +2,15 @@
 
 use super::Options;
 use super::plan::{Plan, Question, Store};
+use crate::codegen::Runner;
 use crate::limits::Halt;
 use crate::model::Facts;
 use crate::search::bfs::{self, Layered};
 use crate::search::capped::{uncounted, within_cap};
 #[cfg(hosted)]
 use crate::search::layers::DiskLayers;
-use crate::search::layers::MemoryLayers;
-use crate::search::nodes::{BitmapNodes, BlockNodes, HashedNodes, Stop};
+use crate::search::layers::{MemoryLayers, TiledLayers};
+use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
 use crate::search::{Aim, BlockHeuristic, Query, Solution, astar, bidirectional, iddfs};
 
 /// How to search.
@@ -100,32 +101,52 @@ pub struct Job<'j> {
     pub query: &'j Query<'j>,
     pub facts: &'j Facts,
     pub options: &'j Options,
+    /// `None` for a space that is not a spec's.
+    pub runner: Option<&'j dyn Runner>,
     pub block_heuristic: Option<&'j dyn BlockHeuristic>,
 }
 
 impl Job<'_> {
     /// Carries out the plan. A change of store on the way is added to `remarks`.
-    pub fn run(&self, remarks: &mut Vec<String>) -> Result<Option<Solution>, Halt> {
-        let run = |query: &Query| (self.plan.algorithm.value.run)(&Job { query, ..*self });
-        let without_counts =
-            |found: Solution| Solution { states: uncounted(&found.states, self.query.space.words()), ..found };
-        let result = match self.plan.max_moves {
-            Some(most) => within_cap(self.query, most, run).map(|found| found.map(without_counts)),
-            None => run(self.query),
-        };
-        match result {
+    pub fn solve(&self, remarks: &mut Vec<String>) -> Result<Option<Solution>, Halt> {
+        self.in_some_store(remarks, |job| {
+            let run = |query: &Query| (job.plan.algorithm.value.run)(&Job { query, ..*job });
+            let without_counts =
+                |found: Solution| Solution { states: uncounted(&found.states, job.query.space.words()), ..found };
+            match job.plan.max_moves {
+                Some(most) => within_cap(job.query, most, run).map(|found| found.map(without_counts)),
+                None => run(job.query),
+            }
+        })
+    }
+
+    /// The states at each depth.
+    pub fn census(&self, remarks: &mut Vec<String>) -> Result<Vec<u64>, Halt> {
+        self.in_some_store(remarks, |job| Ok(job.breadth_first()?.by_depth))
+    }
+
+    fn in_some_store<T>(&self, remarks: &mut Vec<String>, search: impl Fn(&Job) -> Result<T, Stop>) -> Result<T, Halt> {
+        match search(self) {
             Ok(found) => Ok(found),
             Err(Stop::Halt(halt)) => Err(halt),
             Err(Stop::Outgrown) => {
-                let plan = &self.plan.with_hash_table();
+                let plan = &self.plan.with_next_store();
                 remarks.push(plan.store.why.to_owned());
                 self.query.budget.recount();
-                Job { plan, ..*self }.run(remarks)
+                Job { plan, ..*self }.in_some_store(remarks, search)
             }
         }
     }
 
-    pub fn breadth_first(&self) -> Result<Layered, Halt> {
+    fn breadth_first(&self) -> Result<Layered, Stop> {
+        if let (Store::Tiles, Some(plane)) = (self.plan.store.value, self.facts.plane) {
+            let mut layers = TiledLayers::new(
+                self.query,
+                plane,
+                self.runner.and_then(|runner| runner.shifts(plane)).ok_or(Stop::Outgrown)?,
+            );
+            return bfs::search(self.query, &mut layers, self.plan.max_depth);
+        }
         #[cfg(hosted)]
         if self.plan.store.value == Store::Disk {
             let folder = self.options.spill_folder.clone().unwrap_or_else(std::env::temp_dir);
@@ -140,12 +161,34 @@ impl Job<'_> {
 fn best_first(job: &Job) -> Result<Option<Solution>, Stop> {
     let (query, tries_beams) = (job.query, job.plan.tries_beams);
     match (job.plan.store.value, job.block_heuristic.zip(job.facts.block_field)) {
-        (Store::Bitmap, _) => astar::search(query, &mut BitmapNodes::new(query)?, tries_beams),
+        (Store::Table, _) => best_first_in_table(query, tries_beams),
         (Store::Blocks, Some((heuristic, field))) => {
             astar::search(query, &mut BlockNodes::new(query, heuristic, field), tries_beams)
         }
         _ => astar::search(query, &mut HashedNodes::new(query, None), tries_beams),
     }
+}
+
+/// It begins with a hash table, so that a small search pays for no large table. Its costs are as narrow as will do.
+fn best_first_in_table(query: &Query, tries_beams: bool) -> Result<Option<Solution>, Stop> {
+    /// The table takes over once there is a state for every so many of its entries.
+    const ENTRIES_A_STATE: usize = 256;
+    let begun_again =
+        |result: &Result<_, Stop>| matches!(result, Err(Stop::Outgrown)).then(|| query.budget.recount()).is_some();
+    let most_states = (1 << query.space.shape().bits) / ENTRIES_A_STATE;
+    let mut result = Err(Stop::Outgrown);
+    if most_states > ENTRIES_A_STATE {
+        let mut nodes = HashedNodes::new(query, None);
+        nodes.most_states = most_states;
+        result = astar::search(query, &mut nodes, tries_beams);
+    }
+    if begun_again(&result) {
+        result = astar::search(query, &mut TableNodes::<u32>::new(query)?, tries_beams);
+    }
+    if begun_again(&result) {
+        result = astar::search(query, &mut TableNodes::<u64>::new(query)?, tries_beams);
+    }
+    result
 }
 
 fn deepening(job: &Job) -> Result<Option<Solution>, Stop> {

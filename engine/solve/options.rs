@@ -36,13 +36,20 @@ impl Backend {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shortcut {
     Bitmap,
+    Tiles,
+    Table,
     Blocks,
     Beam,
 }
 
 impl Shortcut {
-    pub const NAMED: [(&str, Shortcut); 3] =
-        [("bitmap", Shortcut::Bitmap), ("blocks", Shortcut::Blocks), ("beam", Shortcut::Beam)];
+    pub const NAMED: [(&str, Shortcut); 5] = [
+        ("bitmap", Shortcut::Bitmap),
+        ("tiles", Shortcut::Tiles),
+        ("table", Shortcut::Table),
+        ("blocks", Shortcut::Blocks),
+        ("beam", Shortcut::Beam),
+    ];
 }
 
 #[derive(Clone, Debug, Default)]

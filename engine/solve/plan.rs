@@ -1,15 +1,17 @@
 //! The planner. Facts, a question and the options go in, and a plan comes out as data. Every search begins here.
 
 use super::algorithms::Entry;
-use super::{Algorithm, Options, Shortcut};
+use super::{Algorithm, Backend, Options, Shortcut};
 use crate::lang::Diagnostic;
 use crate::model::Facts;
-use crate::search::nodes::{BitmapNodes, BlockNodes};
+use crate::search::nodes::{BlockNodes, suits_table};
 use crate::search::store::Visited;
 use crate::search::{Aim, Shape};
 
 /// Past this many bits a reversible space is taken to be too large for A* to remember.
 const MAX_ASTAR_BITS: usize = 48;
+/// On a smaller board, making the masks for tiles takes as long as they save.
+const MIN_TILED_CELLS: usize = 1 << 15;
 /// The most states in the memo of iterative deepening.
 const MEMO_STATES: usize = 1 << 24;
 
@@ -47,6 +49,8 @@ pub enum Room {
 pub enum Store {
     Hash,
     Bitmap,
+    Tiles,
+    Table,
     Blocks,
     Disk,
 }
@@ -68,6 +72,8 @@ pub struct Bounds {
 pub struct Plan {
     pub algorithm: Choice<&'static Entry>,
     pub store: Choice<Store>,
+    /// What the search begins again with, if it outgrows that store.
+    pub next_store: Store,
     /// What guides the search, and what drops dead states before it meets them.
     pub heuristic: Bounds,
     pub pruning: Bounds,
@@ -93,6 +99,11 @@ impl Plan {
         let mut plan = Plan {
             algorithm,
             store: Choice { value: Store::Hash, why: "" },
+            next_store: if kind == Algorithm::Bfs && suits_bitmap(question, options) {
+                Store::Bitmap
+            } else {
+                Store::Hash
+            },
             heuristic,
             pruning: Bounds { is_stated: facts.has_dead_test, has_patterns: !is_guided && facts.has_member_patterns },
             merges_symmetric: facts.is_symmetric
@@ -109,35 +120,39 @@ impl Plan {
         plan.store = plan.best_store(facts, question, options).unwrap_or(plan.store);
         let may_beam =
             kind == Algorithm::Astar && heuristic.are_any() && has_equal_costs && question.wants != Wants::EveryPath;
-        plan.tries_beams = may_beam && plan.store.value == Store::Hash && options.allows(Shortcut::Beam);
+        plan.tries_beams =
+            may_beam && matches!(plan.store.value, Store::Hash | Store::Table) && options.allows(Shortcut::Beam);
         Ok(plan)
     }
 
     /// `None` for the hash table, which suits every search.
     fn best_store(&self, facts: &Facts, question: &Question, options: &Options) -> Option<Choice<Store>> {
-        let allows_bitmap = options.allows(Shortcut::Bitmap);
+        let has_large_plane = facts.plane.is_some_and(|plane| plane.cells() >= MIN_TILED_CELLS)
+            && options.backend != Backend::Interpreter
+            && cfg!(hosted);
+        let takes_every_move =
+            !self.pruning.are_any() && !self.merges_symmetric && !matches!(question.aim, Aim::Best { .. });
         let has_small_field = facts.block_field.is_some_and(|field| field.bits <= BlockNodes::MAX_FIELD_BITS);
         let (value, why) = match self.algorithm.value.algorithm {
             Algorithm::Bfs if question.room == Room::Disk => {
                 (Store::Disk, "memory was full, so the layers went to disk")
             }
-            Algorithm::Bfs if allows_bitmap && Visited::may_be_bitmap(question.shape) => {
+            Algorithm::Bfs if has_large_plane && takes_every_move && options.allows(Shortcut::Tiles) => {
+                (Store::Tiles, "moves are made from a tile of cells at once, because a piece is on a large board")
+            }
+            Algorithm::Bfs if suits_bitmap(question, options) => {
                 (Store::Bitmap, "a bitmap takes over from the hash table once it is not much larger")
             }
-            _ if question.aim != Aim::Goal || question.wants == Wants::EveryPath || self.max_moves.is_some() => {
+            _ if question.aim == Aim::Census || question.wants == Wants::EveryPath || self.max_moves.is_some() => {
                 return None;
             }
-            Algorithm::Astar if has_small_field && options.allows(Shortcut::Blocks) => {
+            Algorithm::Astar if question.aim == Aim::Goal && has_small_field && options.allows(Shortcut::Blocks) => {
                 (Store::Blocks, "states are kept in blocks, because the patterns leave one small field")
             }
-            // A bound that grows would have states closed too early.
             Algorithm::Astar | Algorithm::Dijkstra
-                if question.wants == Wants::Cost
-                    && !self.heuristic.has_patterns
-                    && allows_bitmap
-                    && BitmapNodes::suit(question.shape) =>
+                if suits_table(question.shape) && options.allows(Shortcut::Table) =>
             {
-                (Store::Bitmap, "states are kept in a bitmap, because they are small and no path is wanted")
+                (Store::Table, "a table of every state takes over from the hash table once it is not much larger")
             }
             _ => return None,
         };
@@ -145,11 +160,9 @@ impl Plan {
     }
 
     /// The plan to go on with, once the space has outgrown this one's store.
-    pub fn with_hash_table(self) -> Plan {
-        Plan {
-            store: Choice { value: Store::Hash, why: "the costs outgrew that store, so a hash table took over" },
-            ..self
-        }
+    pub fn with_next_store(self) -> Plan {
+        let why = "that store did not suit the space, so the search began again without it";
+        Plan { store: Choice { value: self.next_store, why }, ..self }
     }
 
     /// The choices, in words.
@@ -166,6 +179,10 @@ impl Bounds {
     pub fn are_any(self) -> bool {
         self.is_stated || self.has_patterns
     }
+}
+
+fn suits_bitmap(question: &Question, options: &Options) -> bool {
+    options.allows(Shortcut::Bitmap) && Visited::may_be_bitmap(question.shape)
 }
 
 fn algorithm(facts: &Facts, question: &Question, asked: Algorithm) -> Result<Choice<&'static Entry>, Diagnostic> {

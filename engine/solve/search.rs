@@ -51,7 +51,7 @@ impl Solver {
         let request = Request { room, ..self.request(if wants_path { Wants::Path } else { Wants::Cost }) };
         let search = Search::new(self, walker.problem, budget, request)?;
         let starts = walker.start_states()?;
-        let Some(found) = search.carry_out(starts, stats, |job, remarks| job.run(remarks))? else {
+        let Some(found) = search.carry_out(starts, stats, |job, remarks| job.solve(remarks))? else {
             return Ok((None, None));
         };
         let stands_for = |real: &[u64], found: &[u64]| {
@@ -72,7 +72,7 @@ impl Solver {
         let search =
             Search::new(self, problem, budget, Request { aim: Aim::Census, room, ..self.request(Wants::Cost) })?;
         let starts = Walker::new(problem, budget).start_states()?;
-        search.carry_out(starts, stats, |job, _| Ok(job.breadth_first()?.by_depth))
+        search.carry_out(starts, stats, |job, remarks| job.census(remarks))
     }
 
     /// A best way on from a state that so many moves have led to.
@@ -84,7 +84,7 @@ impl Solver {
         budget: &Budget,
     ) -> Evaluated<Option<Solution>> {
         let search = Search::new(self, problem, budget, Request { moves_made, ..self.request(Wants::ExactPath) })?;
-        search.carry_out(state.to_vec(), &mut Stats::default(), |job, remarks| job.run(remarks))
+        search.carry_out(state.to_vec(), &mut Stats::default(), |job, remarks| job.solve(remarks))
     }
 
     /// Finds the least cost of every state that may lie on a solution of this cost. `work` gets them, and their space.
@@ -172,7 +172,10 @@ impl<'s> Search<'s> {
             threads: &|| self.solver.free_threads(),
         };
         let block_heuristic = patterns.as_ref().map(|patterns| patterns as _);
-        let result = work(&Job { plan, query, facts: &self.facts, options, block_heuristic }, &mut stats.remarks);
+        let result = work(
+            &Job { plan, query, facts: &self.facts, options, runner: Some(&*rules.runner), block_heuristic },
+            &mut stats.remarks,
+        );
         self.record(patterns.as_ref(), stats);
         result
     }

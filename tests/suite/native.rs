@@ -1,10 +1,10 @@
-//! Native code as a user meets it. engine/backend/tests holds it against the interpreter on random specs.
+//! Native code as a user meets it. engine/codegen/tests holds it against the interpreter on random specs.
 
 use crate::harness::with_spec;
 
 /// The table of states and the answer of each case, which must be the interpreter's and come from native code alone.
 #[track_caller]
-fn agreed(spec: &str, input: &str) -> Vec<serde_json::Value> {
+pub fn agreed(spec: &str, input: &str) -> Vec<serde_json::Value> {
     let [expected, got] = ["interpreter", "native"].map(|backend| {
         let run = |command| with_spec(command, spec, &["--json", "--backend", backend], input).json();
         let mut results = [run("explore"), run("run")].concat();

@@ -157,8 +157,26 @@ impl Builder {
         self.ranged(Node::State(word as u32), range::of_bits(bits))
     }
 
+    /// A word of the case, which lies in this range if the case has a word there.
+    pub fn input(&mut self, index: V, range: Range) -> V {
+        let word = self.intern(Node::Input(index), range::ANY);
+        self.bounded(word, range)
+    }
+
     pub fn carried(&mut self, range: Range) -> V {
         self.intern(Node::Carried(self.nodes.len() as u32), range)
+    }
+
+    /// Whether the node depends on a variable of a loop that was begun when there were so many nodes, or later.
+    pub fn varies_since(&self, v: V, first: usize) -> bool {
+        let mut varies = vec![false; (v.0 as usize + 1).saturating_sub(first)];
+        for (at, node) in self.nodes[first..].iter().enumerate().take(varies.len()) {
+            varies[at] = matches!(node, Node::Carried(_));
+            node.for_each_operand(|operand| {
+                varies[at] |= (operand.0 as usize).checked_sub(first).is_some_and(|own| varies[own])
+            });
+        }
+        varies.last() == Some(&true)
     }
 
     pub fn carried_bits(&mut self, bits: u32) -> V {
@@ -257,6 +275,15 @@ impl Builder {
 
     /// The item at a computed index, or any if that is out of range.
     pub fn nth(&mut self, items: &[V], index: V) -> V {
+        let place = |item: V| if let Node::Input(at) = self.node(item) { Some(self.offset(at)) } else { None };
+        if let Some((base, first)) = items.first().and_then(|&first| place(first))
+            && items.iter().zip(first..).all(|(&item, at)| place(item) == Some((base, at)))
+            && items.len() > 1
+        {
+            let start = self.add(base, first);
+            let index = self.add(start, index);
+            return self.input(index, range::ANY);
+        }
         let first = match (items.first().map(|&first| self.node(first)), self.constant(index)) {
             (_, Some(at)) => return items.get(at as usize).copied().unwrap_or(V::ZERO),
             (None, _) => return V::ZERO,

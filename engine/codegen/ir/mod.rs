@@ -3,6 +3,7 @@
 //! Every operation is total, so it may be moved anywhere that its operands are. Anything unusual, a run-time error
 //! included, is a `Bail`: the state goes to the interpreter, which decides.
 
+mod arrays;
 mod builder;
 mod fields;
 mod lanes;
@@ -17,8 +18,11 @@ pub mod tests;
 pub use builder::{Builder, Specialization};
 pub use fields::Part;
 pub use range::{ANY, Range};
-pub use routine::Routine;
+pub use routine::{Routine, TablePlace};
 pub use schedule::{Placed, Schedule};
+pub use table::{Numbers, entry_of};
+
+use crate::lang::Span;
 
 /// A node of the graph. Its operands have lower numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +35,24 @@ pub enum Node {
     State(u32),
     /// The word of the state at a computed index, or its last.
     StateAt(V),
+    /// The word at an index, or the last, of what the case is given as. See `lower::inputs`.
+    Input(V),
+    /// An array with a number of its own, and its length. It stands for the array in a finished routine.
+    Array {
+        number: u32,
+        length: u32,
+    },
+    /// The same array, with one item set. Each item is set by one node.
+    With {
+        array: V,
+        at: u32,
+        item: V,
+    },
+    /// The item at an index, or the last.
+    Item {
+        array: V,
+        index: V,
+    },
     /// An entry of a table, whose length is a power of two. The index is taken modulo that.
     Load {
         table: u32,
@@ -87,8 +109,8 @@ pub enum Stmt {
     Require(V),
     /// As `Require`, for a test that nearly always holds, and so is cheapest as a branch.
     Expect(V),
-    /// Hands the state to the interpreter if this is 1.
-    Bail(V),
+    /// Hands the state to the interpreter if this is 1, on account of this part of the spec.
+    Bail(V, Span),
     Loop(Vec<Carry>, Vec<Stmt>),
     /// Leaves the innermost loop if this is 1.
     Until(V),
@@ -110,7 +132,10 @@ pub struct Carry {
 impl Node {
     pub fn map(self, mut visit: impl FnMut(V) -> V) -> Node {
         match self {
-            Node::Const(_) | Node::State(_) | Node::Carried(_) => self,
+            Node::Const(_) | Node::State(_) | Node::Carried(_) | Node::Array { .. } => self,
+            Node::Input(index) => Node::Input(visit(index)),
+            Node::With { array, at, item } => Node::With { array: visit(array), at, item: visit(item) },
+            Node::Item { array, index } => Node::Item { array: visit(array), index: visit(index) },
             Node::StateAt(index) => Node::StateAt(visit(index)),
             Node::Load { table, index } => Node::Load { table, index: visit(index) },
             Node::Bounded(a, low, high) => Node::Bounded(visit(a), low, high),
@@ -139,6 +164,7 @@ impl Unary {
 }
 
 impl Binary {
+    #[inline]
     pub fn fold(self, a: i64, b: i64) -> i64 {
         match self {
             Binary::Add => a.wrapping_add(b),

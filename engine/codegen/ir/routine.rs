@@ -1,5 +1,7 @@
 //! A finished piece of IR, with only the nodes and tables that it uses. Cases whose routines are equal share machine code.
 
+use super::arrays::Arrays;
+use super::table::Table;
 use super::{Builder, Node, Stmt, V};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +45,7 @@ impl Routine {
 fn for_each_use(body: &mut [Stmt], visit: &mut dyn FnMut(&mut V)) {
     for stmt in body {
         match stmt {
-            Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
+            Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v, _) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
             Stmt::Emit(words, cost) => words.iter_mut().chain(cost).for_each(&mut *visit),
             Stmt::Block(inner) => for_each_use(inner, visit),
             Stmt::Loop(carries, inner) => {
@@ -60,10 +62,13 @@ impl Builder {
     pub fn finish(mut self, mut body: Vec<Stmt>, words: usize) -> (Routine, Vec<u8>) {
         const UNSEEN: u32 = u32::MAX;
         let (mut numbers, mut table_numbers) = (vec![UNSEEN; self.nodes.len()], vec![UNSEEN; self.tables.len()]);
-        let (mut nodes, mut tables, mut data, mut pending) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut nodes, mut used, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+        let mut arrays = Arrays::default();
         for_each_use(&mut body, &mut |root| {
             pending.push(*root);
             while let Some(&v) = pending.last() {
+                self.replace_chain(v, &mut arrays);
+                numbers.resize(self.nodes.len(), UNSEEN);
                 let (node, waiting) = (self.node(v), pending.len());
                 node.for_each_operand(|operand| {
                     pending.extend((numbers[operand.0 as usize] == UNSEEN).then_some(operand))
@@ -83,15 +88,8 @@ impl Builder {
                     Node::Carried(_) => Node::Carried(0),
                     Node::Load { table, index } => {
                         if table_numbers[table as usize] == UNSEEN {
-                            table_numbers[table as usize] = tables.len() as u32;
-                            let table = &mut self.tables[table as usize];
-                            data.resize(data.len().next_multiple_of(8), 0);
-                            tables.push(TablePlace {
-                                offset: data.len(),
-                                entries: table.bytes.len() / table.width,
-                                width: table.width,
-                            });
-                            data.extend_from_slice(&std::mem::take(&mut table.bytes));
+                            table_numbers[table as usize] = used.len() as u32;
+                            used.push(table as usize);
                         }
                         Node::Load { table: table_numbers[table as usize], index }
                     }
@@ -100,6 +98,24 @@ impl Builder {
             }
             *root = V(numbers[root.0 as usize]);
         });
+        let (tables, data) = self.lay_out(&used);
         (Routine { words, nodes, tables, body }, data)
+    }
+
+    /// Puts these tables end to end. The zeros after each are never written, so most of them take no memory.
+    fn lay_out(&mut self, used: &[usize]) -> (Vec<TablePlace>, Vec<u8>) {
+        let mut end = 0usize;
+        let place = |&table: &usize| {
+            let (offset, Table { entries, width, .. }) = (end.next_multiple_of(8), &self.tables[table]);
+            end = offset + entries * width;
+            TablePlace { offset, entries: *entries, width: *width }
+        };
+        let places: Vec<TablePlace> = used.iter().map(place).collect();
+        let mut data = vec![0; end];
+        for (place, &table) in places.iter().zip(used) {
+            let bytes = std::mem::take(&mut self.tables[table].bytes);
+            data[place.offset..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        (places, data)
     }
 }

@@ -66,7 +66,7 @@ impl Scheduler {
         for (before, stmt) in body.iter().enumerate() {
             let here = Position { scope, before };
             match stmt {
-                Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v) | Stmt::Until(v) | Stmt::Yield(v) => {
+                Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v, _) | Stmt::Until(v) | Stmt::Yield(v) => {
                     self.used(*v, here)
                 }
                 Stmt::Emit(words, cost) => words.iter().chain(cost).for_each(|&v| self.used(v, here)),

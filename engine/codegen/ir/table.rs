@@ -1,6 +1,6 @@
 //! Tables of constants, and functions of one small index as lookups in them.
 
-use super::range::{ANY, Range};
+use super::range::{ANY, Range, smeared};
 use super::{Builder, Node, V};
 use std::hash::BuildHasher;
 
@@ -8,18 +8,49 @@ const UNIFORM_ENTRIES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
-    /// Little-endian, with as many entries as a power of two.
+    /// Little-endian. The entries that they do not reach are zero.
     pub bytes: Vec<u8>,
+    /// A power of two.
+    pub entries: usize,
     /// The bytes of one entry. One of fewer than eight is unsigned.
     pub width: usize,
 }
 
+/// A table that has been made once, to be read at any number of indices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Numbers {
+    table: u32,
+    range: Range,
+}
+
 impl Table {
-    fn entry(&self, index: i64) -> i64 {
-        let (at, mut bytes) = ((index as usize).wrapping_mul(self.width) & (self.bytes.len() - 1), [0; 8]);
-        bytes[..self.width].copy_from_slice(&self.bytes[at..at + self.width]);
-        i64::from_le_bytes(bytes)
+    fn new(bytes: Vec<u8>, width: usize) -> Table {
+        Table { entries: (bytes.len() / width).next_power_of_two(), bytes, width }
     }
+
+    fn of<const WIDTH: usize>(numbers: impl Iterator<Item = i64>) -> Table {
+        let entry = |number: i64| std::array::from_fn(|at| (number >> (8 * at)) as u8);
+        Table::new(numbers.map(entry).collect::<Vec<[u8; WIDTH]>>().into_flattened(), WIDTH)
+    }
+
+    fn narrowest(numbers: impl Iterator<Item = i64>, (low, high): Range) -> Table {
+        match high {
+            _ if low < 0 => Table::of::<8>(numbers),
+            ..0x100 => Table::of::<1>(numbers),
+            0x100..0x1_0000 => Table::of::<2>(numbers),
+            0x1_0000..0x1_0000_0000 => Table::of::<4>(numbers),
+            _ => Table::of::<8>(numbers),
+        }
+    }
+
+    fn entry(&self, index: i64) -> i64 {
+        entry_of(&self.bytes, self.width, index as usize & (self.entries - 1))
+    }
+}
+
+pub fn entry_of(bytes: &[u8], width: usize, index: usize) -> i64 {
+    let entry = bytes.get(index * width..(index + 1) * width).unwrap_or_default();
+    entry.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte))
 }
 
 impl Builder {
@@ -57,15 +88,23 @@ impl Builder {
         }
         // In shared code all short tables have one size, so that the code does not depend on what they hold.
         let is_uniform = self.is_shared() && entries.len() <= UNIFORM_ENTRIES;
-        let fits = |&bytes: &usize| !is_uniform && low >= 0 && high >> (8 * bytes) == 0;
-        let width = [1, 2, 4].into_iter().find(fits).unwrap_or(8);
         let length = if is_uniform { UNIFORM_ENTRIES } else { entries.len().next_power_of_two() };
-        let mut bytes = Vec::with_capacity(length * width + 8);
-        for at in 0..length {
-            bytes.extend_from_slice(&entries.get(at).copied().flatten().unwrap_or(low).to_le_bytes());
-            bytes.truncate((at + 1) * width);
-        }
-        self.load(Table { bytes, width }, index, (low, high))
+        let numbers = (0..length).map(|at| entries.get(at).copied().flatten().unwrap_or(low));
+        self.load(Table::narrowest(numbers, if is_uniform { ANY } else { (low, high) }), index, (low, high))
+    }
+
+    pub fn store(&mut self, numbers: impl Iterator<Item = i64> + Clone) -> Numbers {
+        let range = numbers.clone().fold((i64::MAX, i64::MIN), |(low, high), each| (low.min(each), high.max(each)));
+        let range = if range.0 <= range.1 { range } else { (0, 0) };
+        // What shared code takes for granted must hold for like cases too.
+        let range = if self.is_shared() && range.0 >= 0 { (0, smeared(range.1) | 0xff) } else { range };
+        Numbers { table: self.table(Table::narrowest(numbers, range), V::ONE), range }
+    }
+
+    /// The entry at an index that is known to have one.
+    pub fn fetch(&mut self, Numbers { table, range: (low, high) }: Numbers, index: V) -> V {
+        let entry = self.ranged(Node::Load { table, index }, (low.min(0), high.max(0)));
+        self.bounded(entry, (low, high))
     }
 
     /// A constant that may differ from case to case.
@@ -73,24 +112,16 @@ impl Builder {
         if !self.is_shared() || number == 0 {
             return self.int(number);
         }
-        self.load(Table { bytes: number.to_le_bytes().to_vec(), width: 8 }, V::ZERO, ANY)
-    }
-
-    pub fn byte_at(&mut self, index: V, mut bytes: Vec<u8>) -> V {
-        let high = bytes.iter().fold(0, |high, &byte| byte.max(high));
-        bytes.resize(bytes.len().next_power_of_two(), 0);
-        self.load(Table { bytes, width: 1 }, index, (0, high.into()))
+        self.load(Table::new(number.to_le_bytes().to_vec(), 8), V::ZERO, ANY)
     }
 
     /// Makes a table for `bit_at`.
     pub fn bit_table(&mut self, words: &[u64]) -> u32 {
-        let mut bytes = vec![0; words.len().next_power_of_two() * 8];
-        bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(eight, word)| *eight = word.to_le_bytes());
-        self.table(Table { bytes, width: 8 }, V::ONE)
+        self.table(Table::of::<8>(words.iter().map(|&word| word as i64)), V::ONE)
     }
 
     pub fn bit_at(&mut self, table: u32, position: V) -> V {
-        let index = if self.tables[table as usize].bytes.len() == 8 { V::ZERO } else { self.shr(position, 6) };
+        let index = if self.tables[table as usize].entries == 1 { V::ZERO } else { self.shr(position, 6) };
         let word = self.intern(Node::Load { table, index }, ANY);
         let shifted = self.shr(word, position);
         self.and(shifted, 1)

@@ -8,6 +8,15 @@ const BINARY: [Binary; 19] = {
     [Add, Sub, Mul, MulHigh, Quotient, And, Or, Xor, Shl, Shr, Sar, Min, Max, Eq, Ne, Lt, Le, Below, NotBelow]
 };
 
+/// The items of an array are set in order, so the last `With` is that of its last item.
+fn item_at(routine: &Routine, array: V, index: u64) -> V {
+    match routine.nodes[array.0 as usize] {
+        Node::With { array, at, .. } if index < u64::from(at) => item_at(routine, array, index),
+        Node::With { item, .. } => item,
+        other => panic!("{other:?} has no item"),
+    }
+}
+
 /// What a node of a finished routine comes to in a state of one word.
 fn evaluate(routine: &Routine, data: &[u8], state: u64) -> Vec<i64> {
     let mut values: Vec<i64> = Vec::new();
@@ -25,7 +34,11 @@ fn evaluate(routine: &Routine, data: &[u8], state: u64) -> Vec<i64> {
             Node::Unary(op, a) => op.fold(of(a)),
             Node::Binary(op, a, b) => op.fold(of(a), of(b)),
             Node::Select(test, a, b) => of(if of(test) == 1 { a } else { b }),
-            Node::Carried(_) | Node::Bounded(..) => panic!("{node:?} has no place in a straight routine"),
+            Node::Array { .. } | Node::With { .. } => 0,
+            Node::Item { array, index } => of(item_at(routine, array, of(index) as u64)),
+            Node::Input(_) | Node::Carried(_) | Node::Bounded(..) => {
+                panic!("{node:?} has no place in a straight routine")
+            }
         });
     }
     values
@@ -141,4 +154,18 @@ fn a_node_is_placed_after_the_guard_and_before_the_loop() {
         (0..).zip(&schedule.scopes).find_map(|(scope, places)| Some((scope, places.iter().position(has_it)?)))
     };
     assert_eq!([place_of(Binary::Mul), place_of(Binary::Add)], [Some((0, 1)), Some((1, 1))]);
+}
+
+#[test]
+fn a_long_choice_by_one_index_becomes_an_array() {
+    for state in 0..16 {
+        let mut builder = Builder::new(Specialization::ToCase);
+        let index = builder.state(0, 4);
+        let items: Vec<V> = (0..9).map(|at| builder.xor(index, 100 + at)).collect();
+        let chosen = builder.nth(&items, index);
+        let (routine, data) = builder.finish(vec![Stmt::Yield(chosen)], 1);
+        assert!(matches!(routine.nodes.last(), Some(Node::Item { .. })));
+        let expected = state ^ (100 + if state < 9 { state } else { 0 });
+        assert_eq!(evaluate(&routine, &data, state as u64).last(), Some(&expected));
+    }
 }

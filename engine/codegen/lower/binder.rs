@@ -3,13 +3,11 @@
 use super::values::{Array, Frame, Sym};
 use super::{Emits, Lowered, Lowerer};
 use crate::codegen::ir::{Binary, Unary, V};
-use crate::lang::{Binder, Op, Slot, Value};
+use crate::lang::{Binder, Expr, Op, Slot, Value};
 use crate::model::domain::Form;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// The most copies of one piece of code, over all the loops around it.
-pub const MAX_COPIES: usize = 400;
 /// A collection that varies is unrolled only up to this many items, since the absent ones cost as much.
 const MAX_GUARDED: usize = 8;
 
@@ -28,11 +26,11 @@ pub type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, V) -> Lowered<()>;
 
 impl<'a> Lowerer<'a> {
     pub fn may_unroll(&self, count: usize) -> bool {
-        count <= 2 || count.saturating_mul(self.copies) <= MAX_COPIES
+        count <= 2 || count.saturating_mul(self.copies) <= self.strategy.most_copies
     }
 
-    pub fn source(&mut self, binder: &Binder) -> Lowered<Source> {
-        if let Some((first, last)) = binder.source.as_range() {
+    pub fn source(&mut self, values: &Expr) -> Lowered<Source> {
+        if let Some((first, last)) = values.as_range() {
             let (first, last) = (self.number(first)?, self.number(last)?);
             let ((low, least), (most, high)) = (self.values.code.bounds(first), self.values.code.bounds(last));
             let count = high.saturating_sub(low).saturating_add(1).max(0) as usize;
@@ -45,7 +43,7 @@ impl<'a> Lowerer<'a> {
             };
             return Ok(Source::Unrolled((low..=high).map(item).collect()));
         }
-        let collection = self.expr(&binder.source).and_then(|collection| self.values.present(&collection))?;
+        let collection = self.expr(values).and_then(|collection| self.values.present(&collection))?;
         let context = self.values.machine.context;
         let count = |value: &Value| {
             context.apply(Op::Count, &[value]).ok().and_then(|count| count.as_int()).unwrap_or(0) as usize
@@ -56,6 +54,9 @@ impl<'a> Lowerer<'a> {
                 if !self.values.universe(frame).is_ok_and(|members| members.len() <= MAX_GUARDED) =>
             {
                 Ok(Source::Members(frame.clone(), words.clone()))
+            }
+            Sym::Slice(slice) => {
+                Ok(Source::Indexed(V::ZERO, self.values.code.sub(slice.length, 1), collection.clone()))
             }
             Sym::Array(array) if !self.may_unroll(array.length) => {
                 let flat = Array { form: Form::List, ..(**array).clone() };
@@ -118,10 +119,10 @@ impl<'a> Lowerer<'a> {
                     let more = this.values.code.le(counter, last);
                     round(this, more, &|this| {
                         let number = Sym::Int(this.values.code.bounded(counter, (low, high)));
-                        if let Source::Indexed(.., list) = &source {
-                            this.values.index(list, &number)
-                        } else {
-                            Ok(number)
+                        match &source {
+                            Source::Indexed(.., Sym::Slice(slice)) => this.values.item_of(slice, counter),
+                            Source::Indexed(.., list) => this.values.index(list, &number),
+                            _ => Ok(number),
                         }
                     })?;
                     Ok(this.values.code.add(counter, 1))

@@ -18,8 +18,8 @@ impl Lowerer<'_> {
         };
         let empty = self.values.bits(&Sym::Known(Value::set(Vec::new(), None)), &frame)?;
         let sets = [(); 2].map(|()| self.push_slot(Sym::Bits(frame.clone(), empty.clone().into())));
-        let ([seen, pending], onward) = (sets, Binder { source: next.clone(), ..binder.clone() });
-        self.admit(binder, sets)?;
+        let [seen, pending] = sets;
+        self.admit(binder, &binder.source, sets)?;
         self.looped(&sets, None, &mut |this, _| {
             let waiting = this.slots[pending].clone();
             let (is_any, member) = this
@@ -29,14 +29,14 @@ impl Lowerer<'_> {
             this.values.code.while_true(is_any)?;
             this.slots[binder.slot] = member.unwrap_or(Sym::NONE);
             this.slots[pending] = this.values.apply(Op::Remove, &[waiting, this.slots[binder.slot].clone()])?;
-            this.admit(&onward, sets).map(|()| V::ZERO)
+            this.admit(binder, next, sets).map(|()| V::ZERO)
         })?;
         Ok(self.slots.split_off(seen).swap_remove(0))
     }
 
-    /// Adds the binder's values that have not been seen to both sets.
-    fn admit(&mut self, binder: &Binder, sets @ [seen, _]: [Slot; 2]) -> Lowered<()> {
-        let source = self.source(binder)?;
+    /// Adds the values that pass the binder's filter and have not been seen to both sets.
+    fn admit(&mut self, binder: &Binder, values: &Expr, sets @ [seen, _]: [Slot; 2]) -> Lowered<()> {
+        let source = self.source(values)?;
         self.each(binder.slot, source, &sets, &|_| Ok(V::ONE), &mut |this, is_there| {
             let (member, passes) = (this.slots[binder.slot].clone(), this.passes(binder, is_there)?);
             let is_seen = |this: &mut Self| this.values.contains(&this.slots[seen], &member);

@@ -1,10 +1,12 @@
 //! Expressions.
 
+use super::inputs::{Input, InputForm, width_of};
 use super::values::{Sym, common_index, entry};
 use super::{Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::V;
 use crate::lang::{Expr, ExprKind, Machine, Op};
 use crate::model::domain::Form;
+use std::sync::Arc;
 
 /// Whether it is a table of the state.
 fn is_keyed(expr: &Expr) -> bool {
@@ -13,10 +15,14 @@ fn is_keyed(expr: &Expr) -> bool {
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Lowered {
+        let outer = std::mem::replace(&mut self.values.code.place, expr.span);
         let result = match expr.kind {
             ExprKind::Slot(slot) => Ok(self.slots[slot].clone()),
+            _ if self.varies(expr) && expr.reads.is_empty() => self.input(expr),
+            _ if self.varies(expr) => self.by_parts(expr),
             _ => self.evaluated(expr).unwrap_or_else(|| self.by_parts(expr)),
         };
+        self.values.code.place = outer;
         result.map_err(|stop| match stop {
             Stop::Unsupported(why, None) => Stop::Unsupported(why, Some(expr.span)),
             other => other,
@@ -29,6 +35,30 @@ impl Lowerer<'_> {
 
     pub fn number(&mut self, expr: &Expr) -> Lowered<V> {
         self.expr(expr).and_then(|value| self.values.int(&value))
+    }
+
+    /// Whether it reads a constant that the code must not have built in.
+    pub fn varies(&self, expr: &Expr) -> bool {
+        let mut read = Vec::new();
+        if !self.varying.is_empty() {
+            expr.constants_read(&mut read);
+        }
+        read.iter().any(|constant| self.varying.contains(constant))
+    }
+
+    fn input(&mut self, expr: &Expr) -> Lowered {
+        let address = std::ptr::from_ref(expr);
+        if let Some((_, known)) = self.given.iter().find(|(own, _)| *own == address) {
+            return Ok(known.clone());
+        }
+        let Ok(value) = self.values.machine.eval(expr) else { return unsupported("this case has no value for it") };
+        let form = InputForm::of(&expr.ty, std::slice::from_ref(&value), self.values.board);
+        let form = form.filter(|form| form.write(&value, 0, &mut vec![0; form.width()]).is_some());
+        let position = self.values.code.int(width_of(&self.inputs) as i64);
+        let given = form.as_ref().map_or(Ok(Sym::Known(value.clone())), |form| self.values.input(form, position))?;
+        self.inputs.push(Input { expr: expr.clone(), form: form.map(Arc::new).ok_or(value) });
+        self.given.push((address, given.clone()));
+        Ok(given)
     }
 
     /// The whole expression by the evaluator, if all that it reads is known or picked by one index.

@@ -1,13 +1,13 @@
 //! Loops. The body is lowered again and again until the way that each value is carried reaches a fixed point.
 
-use super::values::{Carry, Sym};
+use super::values::{Carry, Patched, Sym};
 use super::{Lowered, Lowerer, reachable, unsupported};
 use crate::codegen::ir::{self, Stmt, V};
 use crate::lang::check::code::{self};
 use crate::lang::{ExprKind, Op, Slot, Value};
 use crate::model::domain::Domain;
 
-const MAX_PASSES: usize = 10;
+const MAX_PASSES: usize = 12;
 
 /// A loop's own counter: its first value and its range. The body is given it, and returns the next.
 pub type Counter = Option<(V, (i64, i64))>;
@@ -41,6 +41,14 @@ impl Lowerer<'_> {
         (choices.domain.as_ref() == Some(own)).then_some(Carry::Parts(carries))
     }
 
+    /// The indices of a list's patches after a round, if it has more of them and they are the same in every round.
+    fn new_patches(&self, before: &Sym, after: &Sym, first_node: usize) -> Option<Vec<V>> {
+        let (before, after) = (Patched::of(before)?, Patched::of(after)?);
+        let is_fixed = |index: &V| !self.values.code.varies_since(*index, first_node);
+        let is_new = before.items == after.items && before.patches.len() < after.patches.len();
+        Some(after.indices()).filter(|indices| is_new && indices.iter().all(is_fixed))
+    }
+
     pub fn looped(
         &mut self,
         changing: &[Slot],
@@ -58,7 +66,8 @@ impl Lowerer<'_> {
         counter: Counter,
         body: &mut dyn FnMut(&mut Self, V) -> Lowered<V>,
     ) -> Lowered<()> {
-        let initial: Vec<Sym> = changing.iter().map(|&slot| self.slots[slot].clone()).collect();
+        let first_node = self.values.code.len();
+        let mut initial: Vec<Sym> = changing.iter().map(|&slot| self.slots[slot].clone()).collect();
         let declared = |slot: &Slot| {
             self.problem.layout.variables.iter().find(|stored| stored.slot == *slot).map(|stored| &stored.domain)
         };
@@ -79,6 +88,15 @@ impl Lowerer<'_> {
             let next_count = next_count?;
             let leaving: Vec<Sym> = changing.iter().map(|&slot| self.slots[slot].clone()).collect();
             let (mut wider, mut next) = (carries.clone(), None);
+            let added =
+                |at: usize| self.new_patches(&entering[at], &leaving[at], first_node).map(|indices| (at, indices));
+            if let Some((at, indices)) = (0..changing.len()).find_map(added).filter(|_| next_count.is_some()) {
+                self.values.code.leave(outer);
+                let Some(list) = Patched::of(&initial[at]) else { break };
+                initial[at] = Sym::Patched(self.values.with_indices(&list, &indices)?.into());
+                carries[at] = Carry::Unchanged;
+                continue;
+            }
             if next_count.is_some() {
                 for at in 0..changing.len() {
                     wider[at] =

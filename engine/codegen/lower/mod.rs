@@ -9,17 +9,19 @@ mod commit;
 mod emitter;
 mod expr;
 mod fold;
+pub mod inputs;
 mod loops;
 mod statement;
 mod values;
 mod words;
 
 use super::ir::{Routine, Specialization, Stmt, V};
-use crate::lang::{Slot, Span};
+use crate::lang::{Expr, Slot, Span};
 use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::DEAD;
 use emitter::{Emits, Emitter};
+use inputs::Input;
 use std::rc::Rc;
 use values::{Code, Merges, Sym, Values};
 
@@ -54,6 +56,12 @@ struct Lowerer<'a> {
     words: Vec<V>,
     loaded: Vec<(Sym, Rc<[Code]>)>,
 
+    strategy: Strategy,
+    /// The constants that the code is given when it runs. It gets each expression that reads them and no state.
+    varying: &'a [usize],
+    inputs: Vec<Input>,
+    /// What each input has come to, by the expression's address.
+    given: Vec<(*const Expr, Sym)>,
     /// How many times over the code being lowered is unrolled.
     copies: usize,
     /// Whether the code will be thrown away, and only what it changes is wanted. No block changes anything.
@@ -72,27 +80,80 @@ impl<'a> Merges<'a> for Lowerer<'a> {
     }
 }
 
-/// The routine and its data, or why the task is left to the interpreter.
+#[derive(Clone, Copy)]
+pub struct Strategy {
+    /// The most copies of one piece of code, over all the loops around it.
+    pub most_copies: usize,
+    /// See `Values::most_tabulated`.
+    pub most_tabulated: usize,
+    pub most_nodes: usize,
+}
+
+/// Each is tried until one serves: unrolled, then with loops, and then with tables of any size.
+pub const STRATEGIES: [Strategy; 4] = [
+    Strategy { most_copies: 400, most_tabulated: 1 << 12, most_nodes: 20_000 },
+    Strategy { most_copies: 4, most_tabulated: 1 << 12, most_nodes: 60_000 },
+    Strategy { most_copies: 400, most_tabulated: usize::MAX, most_nodes: 60_000 },
+    Strategy { most_copies: 1, most_tabulated: usize::MAX, most_nodes: 200_000 },
+];
+
+pub struct Lowering {
+    pub routine: Routine,
+    pub tables: Vec<u8>,
+    pub inputs: Vec<Input>,
+}
+
+/// `Err` says why the task is left to the interpreter.
 pub fn lower(
     problem: &Problem,
     task: Task,
     specialization: Specialization,
+    varying: &[usize],
     budget: &Budget,
-) -> Result<(Routine, Vec<u8>), String> {
+) -> Result<Lowering, String> {
+    let mut failure = String::new();
+    #[cfg(not(test))]
+    let strategies = STRATEGIES;
+    #[cfg(test)]
+    let strategies = super::tests::FIRST_STRATEGY.get().into_iter().chain(STRATEGIES);
+    for strategy in strategies {
+        match lower_by(strategy, problem, task, specialization, varying, budget) {
+            Err(why) if budget.poll().is_ok() => failure = why,
+            result => return result,
+        }
+    }
+    Err(failure)
+}
+
+fn lower_by(
+    strategy: Strategy,
+    problem: &Problem,
+    task: Task,
+    specialization: Specialization,
+    varying: &[usize],
+    budget: &Budget,
+) -> Result<Lowering, String> {
+    let code = Emitter::new(specialization, strategy.most_nodes, budget);
     let mut lowerer = Lowerer {
         problem,
-        values: Values::new(Emitter::new(specialization, budget), problem.machine(budget)),
+        values: Values::new(code, problem.machine(budget), strategy.most_tabulated),
         slots: [vec![Sym::NONE; problem.spec.slots], vec![Sym::FALSE; 3]].concat(),
         words: Vec::new(),
         loaded: Vec::new(),
-
+        strategy,
+        varying,
+        inputs: Vec::new(),
+        given: Vec::new(),
         copies: 1,
         is_sketch: false,
     };
     match lowerer.task(task, problem.gives_costs(task)) {
-        Ok(()) | Err(Stop::Unreachable) => Ok(lowerer.values.code.finish(problem.layout.words)),
-        Err(Stop::Unsupported(why, None)) => Err(why.to_owned()),
-        Err(Stop::Unsupported(why, Some(span))) => {
+        Ok(()) | Err(Stop::Unreachable) => {
+            let (routine, tables) = lowerer.values.code.finish(problem.layout.words);
+            Ok(Lowering { routine, tables, inputs: lowerer.inputs })
+        }
+        Err(Stop::Unsupported(why, span)) => {
+            let span = span.unwrap_or(lowerer.values.code.place);
             Err(format!("on line {}, {why}", problem.spec.sources.line_of(span)))
         }
     }

@@ -3,6 +3,7 @@
 
 use super::codegen::{frame, generate};
 use crate::codegen::ir::{Routine, Stmt};
+use crate::lang::Span;
 use crate::search::Successors;
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::isa::OwnedTargetIsa;
@@ -10,7 +11,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 type Entry = unsafe extern "C" fn(*mut usize) -> i64;
 
@@ -20,9 +21,18 @@ pub struct Code {
     entry: Entry,
     output: Output,
     routine: Routine,
+    /// The place of each bail, by its number.
+    pub bails: Vec<Span>,
     data_length: usize,
     /// The same routine in the output `Unseen`, once that is asked for.
     unseen_only: OnceLock<Option<Box<Code>>>,
+}
+
+/// What a routine reads beside the states.
+#[derive(Clone)]
+pub struct Data {
+    pub tables: Arc<Vec<u8>>,
+    pub inputs: Vec<u64>,
 }
 
 /// What a routine writes.
@@ -70,7 +80,7 @@ fn writes_as(body: &[Stmt], output: Output) -> bool {
         Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, output),
         Stmt::Emit(_, cost) => output == Output::Unseen || output == Output::Successors { with_costs: cost.is_some() },
         Stmt::Yield(_) => output == Output::Numbers,
-        Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_) | Stmt::Until(_) => true,
+        Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_, _) | Stmt::Until(_) => true,
     })
 }
 
@@ -88,7 +98,7 @@ impl Code {
         context.func.signature.returns.push(AbiParam::new(I64));
         let mut scratch = FunctionBuilderContext::new();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        generate(&mut builder, routine, output);
+        let bails = generate(&mut builder, routine, output);
         builder.finalize(module.target_config());
         let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
         module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
@@ -100,6 +110,7 @@ impl Code {
             entry,
             output,
             routine: routine.clone(),
+            bails,
             unseen_only: OnceLock::new(),
             data_length: routine.data_length(),
         })
@@ -113,18 +124,20 @@ impl Code {
     }
 
     #[inline]
-    fn frame(&self, data: &[u8], states: &[u64], next: usize) -> [usize; frame::WORDS] {
-        assert!(data.len() >= self.data_length && next * self.routine.words <= states.len());
+    fn frame(&self, data: &Data, states: &[u64], next: usize) -> [usize; frame::WORDS] {
+        assert!(data.tables.len() >= self.data_length && next * self.routine.words <= states.len());
         let mut frame = [0; frame::WORDS];
         frame[frame::STATES] = states.as_ptr().expose_provenance();
-        frame[frame::DATA] = data.as_ptr().expose_provenance();
+        frame[frame::DATA] = data.tables.as_ptr().expose_provenance();
+        let inputs = if data.inputs.is_empty() { &[0] } else { &data.inputs[..] };
+        (frame[frame::INPUTS], frame[frame::LAST_INPUT]) = (inputs.as_ptr().expose_provenance(), inputs.len() - 1);
         (frame[frame::NEXT], frame[frame::COUNT]) = (next, states.len() / self.routine.words);
         frame
     }
 
     /// Appends the successors of the states that `out` has none for yet, as far as it can, and says why it stopped.
     #[inline]
-    pub fn expand(&self, data: &[u8], states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
+    pub fn expand(&self, data: &Data, states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
         assert!(self.output != Output::Numbers && (self.output == Output::Unseen) == seen.is_some());
         let with_costs = self.output == Output::Successors { with_costs: true };
         let (mut frame, produced) =
@@ -163,7 +176,7 @@ impl Code {
 
     /// Fills `out` from `next` on, as far as it can. Gives why it stopped, and where.
     #[inline]
-    pub fn measure(&self, data: &[u8], states: &[u64], next: usize, out: &mut [i64]) -> (i64, usize) {
+    pub fn measure(&self, data: &Data, states: &[u64], next: usize, out: &mut [i64]) -> (i64, usize) {
         let mut frame = self.frame(data, states, next);
         assert!(self.output == Output::Numbers && out.len() >= frame[frame::COUNT]);
         frame[frame::OUT] = out.as_mut_ptr().expose_provenance();

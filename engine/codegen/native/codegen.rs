@@ -1,15 +1,19 @@
 //! IR to Cranelift IR.
 //!
-//! Memory safety rests on this file alone, whatever the IR says: a table's index is masked to its length, a state's
-//! word is clamped to the state, and room is checked before successors are written: once a state for those
+//! Memory safety rests on this file alone, whatever the IR says: a table's index is masked to its length, an index
+//! into a state, the inputs or an array is clamped to it, and room is checked before successors are written: once a state for those
 //! outside loops, and each time for the others, which leave that room free.
 
 use super::code::Output;
 use crate::codegen::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
+use crate::lang::Span;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{
+    Block, BlockArg, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, Value,
+};
 use cranelift_frontend::{FunctionBuilder, Variable};
+use rustc_hash::FxHashMap;
 
 /// The words of the one argument, a pointer to which the function takes.
 pub mod frame {
@@ -26,15 +30,18 @@ pub mod frame {
     pub const DATA: usize = 8;
     pub const SEEN: usize = 9;
     pub const SEEN_MASK: usize = 10;
-    pub const WORDS: usize = 11;
+    pub const INPUTS: usize = 11;
+    pub const LAST_INPUT: usize = 12;
+    pub const WORDS: usize = 13;
 }
 
 /// What the function returns.
 pub mod status {
     pub const DONE: i64 = 0;
-    pub const BAILED: i64 = 1;
-    pub const FULL: i64 = 2;
-    pub const OUT_OF_FUEL: i64 = 3;
+    pub const FULL: i64 = 1;
+    pub const OUT_OF_FUEL: i64 = 2;
+    /// Plus the number of the bail.
+    pub const BAILED: i64 = 3;
 }
 
 /// The rounds of all loops in one call. It is below the language's limit, so only the interpreter ever reports that.
@@ -48,7 +55,10 @@ struct Generator<'g, 'f> {
     output: Output,
     schedule: &'g Schedule,
     values: Vec<Option<Value>>,
+    /// The place and the length of each node that is an array.
+    arrays: FxHashMap<V, (StackSlot, u32)>,
     scopes_opened: usize,
+    bails: Vec<Span>,
     arguments: [Value; frame::WORDS],
     index: Value,
     state: Value,
@@ -62,11 +72,13 @@ struct Generator<'g, 'f> {
     loop_exit: Option<(Block, &'g [Carry])>,
 }
 
-pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output) {
+/// Gives the place of each bail, by its number.
+pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output) -> Vec<Span> {
     let emits = output != Output::Numbers;
     let flags = MemFlagsData::trusted();
     let [entry, head, body, next] = [(); 4].map(|()| builder.create_block());
     let exits = [(); 4].map(|()| builder.create_block());
+    let bailed = builder.append_block_param(exits[status::BAILED as usize], I64);
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
     let frame = builder.block_params(entry)[0];
@@ -93,7 +105,9 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output
         output,
         schedule,
         values,
+        arrays: FxHashMap::default(),
         scopes_opened: 0,
+        bails: Vec::new(),
         arguments,
         index,
         state: index,
@@ -116,7 +130,7 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output
         let (end, count) = (generator.address(arguments[frame::ENDS], index, 4), generator.builder.use_var(produced));
         generator.builder.ins().istore32(flags, count, end, 0);
     }
-    let following = generator.plus(index, 1);
+    let (following, bails) = (generator.plus(index, 1), generator.bails);
     builder.ins().jump(head, &[following.into()]);
 
     for (status, exit) in (0..).zip(exits) {
@@ -125,10 +139,11 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output
         builder.ins().store(flags, index, frame, 8 * frame::NEXT as i32);
         let count = builder.use_var(produced);
         builder.ins().store(flags, count, frame, 8 * frame::PRODUCED as i32);
-        let status = builder.ins().iconst(I64, status);
+        let status = if status == status::BAILED { bailed } else { builder.ins().iconst(I64, status) };
         builder.ins().return_(&[status]);
     }
     builder.seal_all_blocks();
+    bails
 }
 
 fn emits_outside_loops(body: &[Stmt]) -> i64 {
@@ -171,6 +186,13 @@ impl<'g> Generator<'g, '_> {
         self.builder.ins().iadd(base, offset)
     }
 
+    fn clamped_load(&mut self, first: Value, index: V, last: Value, flags: MemFlagsData) -> Value {
+        let index = self.value(index);
+        let index = self.builder.ins().umin(index, last);
+        let address = self.address(first, index, 8);
+        self.builder.ins().load(I64, flags, address, 0)
+    }
+
     fn node(&self, v: V) -> Node {
         self.routine.nodes[v.0 as usize]
     }
@@ -207,10 +229,28 @@ impl<'g> Generator<'g, '_> {
                 self.builder.ins().load(I64, fixed, self.state, 8 * (word as usize).min(self.routine.words - 1) as i32)
             }
             Node::StateAt(word) => {
-                let (word, last) = (self.value(word), self.int(self.routine.words as i64 - 1));
-                let word = self.builder.ins().umin(word, last);
-                let address = self.address(self.state, word, 8);
-                self.builder.ins().load(I64, fixed, address, 0)
+                let last = self.int(self.routine.words as i64 - 1);
+                self.clamped_load(self.state, word, last, fixed)
+            }
+            Node::Input(word) => {
+                self.clamped_load(self.arguments[frame::INPUTS], word, self.arguments[frame::LAST_INPUT], fixed)
+            }
+            Node::Array { length, .. } => {
+                let room = StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * length.max(1), 3);
+                self.arrays.insert(v, (self.builder.create_sized_stack_slot(room), length.max(1)));
+                self.int(0)
+            }
+            Node::With { array, at, item } => {
+                let ((slot, length), item) = (self.arrays[&array], self.value(item));
+                self.arrays.insert(v, (slot, length));
+                let address = self.builder.ins().stack_addr(I64, slot, 0);
+                self.builder.ins().store(MemFlagsData::trusted(), item, address, 8 * at.min(length - 1) as i32);
+                item
+            }
+            Node::Item { array, index } => {
+                let (slot, length) = self.arrays[&array];
+                let (first, last) = (self.builder.ins().stack_addr(I64, slot, 0), self.int(i64::from(length) - 1));
+                self.clamped_load(first, index, last, MemFlagsData::trusted())
             }
             Node::Load { table, index } => {
                 let (table, mut address) = (self.routine.tables[table as usize], self.arguments[frame::DATA]);
@@ -301,9 +341,11 @@ impl<'g> Generator<'g, '_> {
                     let test = self.test(*v);
                     self.leave(test, false, self.block_exit, &[]);
                 }
-                Stmt::Bail(v) => {
+                Stmt::Bail(v, place) => {
+                    let status = self.int(status::BAILED + self.bails.len() as i64);
+                    self.bails.push(*place);
                     let test = if alive.is_some() { self.also(alive, *v) } else { self.test(*v) };
-                    self.leave(test, true, self.exits[status::BAILED as usize], &[]);
+                    self.leave(test, true, self.exits[status::BAILED as usize], &[status.into()]);
                 }
                 Stmt::Until(v) => {
                     let (exit, carries) = self.loop_exit.expect("`Until` stands in a loop");
@@ -427,5 +469,5 @@ fn is_short(rest: &[Stmt], placed: &[Placed]) -> bool {
     let Some((Stmt::Emit(words, _), guards)) = rest.split_last() else { return false };
     let work = words.len() + 2 * guards.len() + placed.iter().map(Vec::len).sum::<usize>();
     work <= MAX_SPECULATION
-        && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_)))
+        && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_, _)))
 }

@@ -1,130 +1,64 @@
 //! The native back end: routines of IR, compiled with Cranelift. A state that the code gives up on goes to the interpreter.
 
+mod cache;
 mod code;
 mod codegen;
-
 mod tiered;
 
+pub use cache::CodeCache;
 pub use tiered::Tiered;
 
-use super::lower::lower;
 use super::{Interpreter, Runner};
-use crate::codegen::ir::{Routine, Specialization};
-use crate::lang::Cases;
-use crate::limits::{Budget, Halt, Limits, locked};
-use crate::model::{Signature, Task};
+use crate::limits::{Budget, Halt};
+use crate::model::{Problem, Task};
 use crate::search::Successors;
-use code::host;
-use code::{Code, Output};
+use cache::affords;
+use code::{Code, Data};
 use codegen::status;
-use rustc_hash::FxHashMap;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
-/// The most routines that are kept for later cases.
-const CACHED_ROUTINES: usize = 64;
-/// What Cranelift takes. It looks at no limits, so it is not begun without that much to spare.
-const BYTES_AN_INSTRUCTION: usize = 2560;
-const TIME_AN_INSTRUCTION: Duration = Duration::from_micros(8);
-
-#[derive(Default)]
-pub struct CodeCache {
-    routines: Mutex<FxHashMap<(Routine, Output), Arc<Code>>>,
-    /// By task: what it last came to, which saves lowering it for a like case.
-    latest: [Mutex<Option<Latest>>; Task::ALL.len()],
-    pub(super) accounts: [Mutex<Account>; Task::ALL.len()],
-    /// The states that the interpreter has handled, in all cases.
-    pub(super) handled: AtomicU64,
-}
-
-/// What it last took to compile a task, and the time spent interpreting it since.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Account {
-    pub price: Duration,
-    pub interpreted: Duration,
-}
-
-type Latest = (Signature, Result<Lowered, String>);
-type Lowered = (Arc<Code>, Arc<Vec<u8>>);
-
-fn affords(routine: &Routine, budget: &Budget) -> bool {
-    budget.affords(routine.size() * BYTES_AN_INSTRUCTION, TIME_AN_INSTRUCTION * routine.size() as u32)
-}
-
-impl CodeCache {
-    fn code(&self, routine: Routine, output: Output, budget: &Budget) -> Result<Arc<Code>, String> {
-        let (key, cache) = ((routine, output), || locked(&self.routines));
-        if let Some(code) = cache().get(&key) {
-            return Ok(code.clone());
-        }
-        if !affords(&key.0, budget) {
-            return Err("compiling would take more time or memory than is left".to_owned());
-        }
-        let code = Arc::new(Code::compile(&key.0, output)?);
-        let mut cache = cache();
-        if cache.len() >= CACHED_ROUTINES {
-            cache.clear();
-        }
-        cache.insert(key, code.clone());
-        Ok(code)
-    }
-}
+/// So many states take the interpreter a noticeable time.
+const MANY_BAILS: u64 = 50_000;
 
 /// One task of one case, ready to run.
 pub struct Compiled {
     code: Arc<Code>,
-    data: Arc<Vec<u8>>,
+    data: Data,
     /// The states that went to the interpreter.
-    pub bailed: AtomicU64,
+    bailed: AtomicU64,
+    /// Why the latest did.
+    status: AtomicI64,
 }
 
 impl Compiled {
-    /// `Err` says why the task is left to the interpreter.
-    pub fn new(
-        interpreter: &Interpreter,
-        task: Task,
-        cache: &CodeCache,
-        allowed: Duration,
-    ) -> Result<Compiled, String> {
-        let (problem, budget) = (interpreter.problem, interpreter.budget);
-        let left =
-            budget.limits.timeout.map_or(allowed, |timeout| timeout.saturating_sub(budget.elapsed()).min(allowed));
-        let budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
-        // Most inputs have one case. A second is a sign of many, which gain more by sharing code than by its being exact.
-        let specialization = if problem.case.number == 1 { Specialization::ToCase } else { Specialization::ToForm };
-        let afresh = || {
-            let (routine, data) = lower(problem, task, specialization, &budget)?;
-            let output = if task.gives_states() {
-                Output::Successors { with_costs: problem.gives_costs(task) }
-            } else {
-                Output::Numbers
-            };
-            Ok((cache.code(routine, output, interpreter.budget)?, Arc::new(data)))
-        };
-        let ready = |(code, data): Lowered| Compiled { code, data, bailed: AtomicU64::new(0) };
-        if problem.spec.cases == Cases::One {
-            return afresh().map(ready);
-        }
-
-        let (signature, latest) = (Signature::new(problem, task), &cache.latest[task as usize]);
-        let latest = || locked(latest);
-        if let Some((_, lowered)) = latest().as_ref().filter(|(own, _)| *own == signature) {
-            return lowered.clone().map(ready);
-        }
-        let lowered = afresh();
-        // A case that ran out of time or memory says nothing of the next.
-        *latest() = (lowered.is_ok() || budget.poll().is_ok()).then(|| (signature, lowered.clone()));
-        lowered.map(ready)
+    fn new(code: Arc<Code>, data: Data) -> Compiled {
+        Compiled { code, data, bailed: AtomicU64::new(0), status: AtomicI64::new(0) }
     }
 
     /// Whether the state that the code stopped at must be interpreted: it bailed, or alone used up a call's rounds.
     fn gives_up(&self, status: i64, made_progress: bool, interpreter: &Interpreter) -> Result<bool, Halt> {
         interpreter.budget.poll()?;
-        let gives_up = status == status::BAILED || status == status::OUT_OF_FUEL && !made_progress;
-        self.bailed.fetch_add(gives_up.into(), Relaxed);
+        let gives_up = status >= status::BAILED || status == status::OUT_OF_FUEL && !made_progress;
+        if gives_up {
+            self.status.store(status, Relaxed);
+            if self.bailed.fetch_add(1, Relaxed) == MANY_BAILS {
+                interpreter.budget.note_slowness(|| {
+                    format!("the interpreter is running many states: {}", self.excuse(interpreter.problem))
+                });
+            }
+        }
         Ok(gives_up)
+    }
+
+    /// Why the latest state went to the interpreter.
+    fn excuse(&self, problem: &Problem) -> String {
+        match self.code.bails.get((self.status.load(Relaxed) - status::BAILED) as usize) {
+            Some(&place) => {
+                format!("on line {}, a value is outside what native code holds", problem.spec.sources.line_of(place))
+            }
+            None => "a loop has too many rounds".to_owned(),
+        }
     }
 
     #[inline]

@@ -1,12 +1,16 @@
 //! Tiered execution: each task is compiled when it is first run, or interpreted until compiling would pay.
 
-use super::{Account, CodeCache, Compiled, host};
+use super::cache::Account;
+use super::code::host;
+use super::{CodeCache, Compiled};
+use crate::codegen::shifts::Derivation;
 use crate::codegen::{Interpreter, Report, Runner};
 use crate::lang::{Diagnostic, counted};
-use crate::limits::{Halt, locked};
+use crate::limits::{Budget, Halt, Limits, locked};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
-use std::sync::atomic::Ordering::Relaxed;
+use crate::search::plane::{Plane, Shifts};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -30,6 +34,9 @@ pub struct Tiered<'p> {
     is_eager: bool,
     /// By task.
     compiled: [OnceLock<Result<Compiled, String>>; Task::ALL.len()],
+    /// By task: whether the cache has been asked for an earlier case's code.
+    has_asked: [AtomicBool; Task::ALL.len()],
+    has_shifts: AtomicBool,
     compile_time: Mutex<Duration>,
 }
 
@@ -39,7 +46,15 @@ impl<'p> Tiered<'p> {
         if is_eager {
             host().map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
-        Ok(Tiered { interpreter, cache, is_eager, compiled: Default::default(), compile_time: Mutex::default() })
+        Ok(Tiered {
+            interpreter,
+            cache,
+            is_eager,
+            compiled: Default::default(),
+            has_asked: Default::default(),
+            has_shifts: AtomicBool::new(false),
+            compile_time: Mutex::default(),
+        })
     }
 
     #[inline]
@@ -61,6 +76,11 @@ impl<'p> Tiered<'p> {
         states: &[u64],
     ) -> Option<&'s Compiled> {
         let cache = Some(self.cache).filter(|_| !states.is_empty())?;
+        if !self.has_asked[task as usize].swap(true, Relaxed)
+            && let Some(shared) = cache.shared(&self.interpreter, task)
+        {
+            return slot.get_or_init(|| shared).as_ref().ok();
+        }
         let account = || locked(&cache.accounts[task as usize]);
         let Account { interpreted, price } = *account();
         let is_worth_it = cache.handled.load(Relaxed) + (states.len() / self.problem().layout.words) as u64 >= PATIENCE
@@ -71,9 +91,10 @@ impl<'p> Tiered<'p> {
         let mut total = locked(&self.compile_time);
         if slot.get().is_none() {
             let allowed = if self.is_eager { MAX_TIME } else { (interpreted * 4).clamp(LONGEST_WAIT, MAX_TIME) };
-            let (began, compiled) =
-                (self.interpreter.budget.elapsed(), Compiled::new(&self.interpreter, task, cache, allowed));
-            let price = self.interpreter.budget.elapsed() - began;
+            let (budget, began) = (self.interpreter.budget, self.interpreter.budget.elapsed());
+            let left = budget.limits.timeout.map_or(allowed, |timeout| timeout.saturating_sub(began).min(allowed));
+            let own_budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
+            let (compiled, price) = (cache.compile(&self.interpreter, task, &own_budget), budget.elapsed() - began);
             (*total, *account()) = (*total + price, Account { interpreted: Duration::ZERO, price });
             // What ran out of time is tried again later, with more.
             if compiled.is_ok() || price < allowed || allowed == MAX_TIME {
@@ -87,11 +108,21 @@ impl<'p> Tiered<'p> {
     fn interpret(&self, task: Task, work: impl FnOnce() -> Result<usize, Halt>) -> Result<(), Halt> {
         let began = self.interpreter.budget.elapsed();
         let handled = work()?;
-        if self.compiled[task as usize].get().is_none() {
+        if let Some(Err(why)) = self.compiled[task as usize].get() {
+            self.interpreter
+                .budget
+                .note_slowness(|| format!("the interpreter is running {}: {why}", NAMES[task as usize]));
+        } else {
             self.cache.handled.fetch_add(handled as u64, Relaxed);
             locked(&self.cache.accounts[task as usize]).interpreted += self.interpreter.budget.elapsed() - began;
         }
         Ok(())
+    }
+}
+
+impl Drop for Tiered<'_> {
+    fn drop(&mut self) {
+        self.cache.latest_states.store(self.interpreter.budget.states(), Relaxed);
     }
 }
 
@@ -124,14 +155,27 @@ impl Runner for Tiered<'_> {
         }
     }
 
+    fn shifts(&self, plane: Plane) -> Option<Box<dyn Shifts>> {
+        let (Interpreter { problem, budget }, began) = (self.interpreter, self.interpreter.budget.elapsed());
+        let derivation = Derivation::new(problem, plane, budget);
+        *locked(&self.compile_time) += budget.elapsed() - began;
+        self.has_shifts.store(derivation.is_some(), Relaxed);
+        Some(Box::new(derivation?))
+    }
+
     fn report(&self) -> Report {
         let remark = |(name, task): (&str, &OnceLock<Result<Compiled, String>>)| match task.get()? {
-            Ok(code) => Some(code.bailed.load(Relaxed))
-                .filter(|&states| states > 0)
-                .map(|states| format!("the interpreter ran {name} of {}", counted(states, "state"))),
+            Ok(code) => Some(code.bailed.load(Relaxed)).filter(|&states| states > 0).map(|states| {
+                format!("the interpreter ran {name} of {}: {}", counted(states, "state"), code.excuse(self.problem()))
+            }),
             Err(why) => Some(format!("the interpreter ran {name}: {why}")),
         };
-        let is_native = self.compiled[Task::Moves as usize].get().map_or(self.is_eager, Result::is_ok);
+        let is_native =
+            self.compiled[Task::Moves as usize].get().map_or(self.is_eager || self.has_shifts.load(Relaxed), |moves| {
+                moves
+                    .as_ref()
+                    .is_ok_and(|code| code.bailed.load(Relaxed) <= self.interpreter.budget.states().max(2) / 2)
+            });
         Report {
             backend: if is_native { "native" } else { "interpreter" },
             compile_time: *locked(&self.compile_time),

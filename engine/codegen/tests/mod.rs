@@ -1,24 +1,34 @@
 //! Holds native code against the interpreter on random specs: state by state, and then search by search.
 //!
-//! `SEEDS=1000..9000 cargo test --lib backend::tests -- --nocapture` tries more, and says what was not compiled.
+//! `SEEDS=1000..9000 cargo test --lib codegen::tests -- --nocapture` tries more, and says what was not compiled.
+//! With `LARGE=1`, every board is one whose cells are stored by their coordinates.
 
 mod samples;
 mod writer;
 
 use super::Rules;
+use super::lower::Strategy;
 use crate::lang::check::{self};
 use crate::lang::{Case, Reader, Settings, Source, Spec, ones};
 use crate::limits::{Halt, Limit, Limits, STACK_BYTES};
 use crate::model::{Problem, Task};
+use crate::search::plane::{CellSet, Plane, STRIP_WIDTH, Shifts};
 use crate::search::{Space, Successors};
 use crate::solve::{Backend, Options, Outcome, Solver};
 use fastrand::Rng;
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 use writer::Phrases;
 
 const STATES: usize = 24;
+
+thread_local! {
+    /// Small specs need no loops and no columns, so some seeds are made to use them.
+    pub static FIRST_STRATEGY: Cell<Option<Strategy>> = const { Cell::new(None) };
+}
 
 /// For each state, its successors with their costs or its number. Otherwise the error.
 type Reply = Result<Vec<Vec<(Vec<u64>, i64)>>, String>;
@@ -78,6 +88,27 @@ fn check_unseen(space: &dyn Space, states: &[u64], room: usize) -> Result<usize,
     }
 }
 
+/// Checks that the shifts of a state's mode give its successors, and whether it is a goal. `Ok(false)` if they say nothing.
+fn check_shifts(shifts: &mut dyn Shifts, plane: Plane, state: u64, reference: &Rules) -> Result<bool, String> {
+    let (mode, row, column) = plane.split(state);
+    let Some(rules) = shifts.rules(mode) else { return Ok(false) };
+    let mut has = |cells: CellSet| {
+        shifts.strip(cells, column / STRIP_WIDTH).is_some_and(|rows| rows[row] >> (column % STRIP_WIDTH) & 1 == 1)
+    };
+    let (false, Some(moves), Some(goal)) =
+        (has(rules.unknown), ask(reference, Task::Moves, &[state]), ask(reference, Task::Goal, &[state]))
+    else {
+        return Ok(false);
+    };
+    let expected: (BTreeSet<u64>, bool) = (moves?[0].iter().map(|(next, _)| next[0]).collect(), goal?[0][0].1 == 1);
+    let made = rules.shifts.iter().filter(|shift| has(shift.from));
+    let landed = made.map(|shift| {
+        plane.state(shift.mode, row.wrapping_add_signed(shift.rows), column.wrapping_add_signed(shift.columns))
+    });
+    let got = (landed.filter(|&next| next != state).collect(), has(rules.goals));
+    if got == expected { Ok(true) } else { Err(format!("the shifts of {state:x} give {got:x?}, not {expected:x?}")) }
+}
+
 fn described(problem: &Problem, state: &[u64]) -> String {
     let mut slots = vec![Default::default(); problem.spec.slots];
     problem.layout.unpack(state, &mut slots, problem.case.constants.board.as_ref(), &mut Vec::new());
@@ -124,8 +155,22 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
         if matches!(task, Task::Moves) && problem.layout.bits <= 22 {
             tally.add("states tested against a bitmap", check_unseen(&native, &states.concat(), random.usize(..100))?);
         }
+        if let (Task::Moves, Some(plane)) = (task, problem.layout.plane())
+            && let Some(mut shifts) = native.runner.shifts(plane)
+        {
+            for state in &states {
+                tally.add("states moved by shifts", check_shifts(&mut *shifts, plane, state[0], &reference)?.into());
+            }
+        }
         tally.add("routines", 1);
-        match native.runner.report().remarks.iter().find_map(|remark| remark.split_once(": ")) {
+        match native
+            .runner
+            .report()
+            .remarks
+            .iter()
+            .filter(|remark| !remark.contains("state: ") && !remark.contains("states: "))
+            .find_map(|remark| remark.split_once(": "))
+        {
             Some((_, why)) => tally.add(&format!("not compiled: {}", why.rsplit(", ").next().unwrap()), 1),
             None => tally.add("routines compiled", 1),
         }
@@ -172,6 +217,7 @@ fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Resul
 
 fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), String> {
     let mut random = Rng::with_seed(seed);
+    FIRST_STRATEGY.set((seed % 3 == 0).then_some(Strategy { most_copies: 1, most_tabulated: 0, most_nodes: 60_000 }));
     let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));
     let compared = match check::load(&Source::new("random.puz", &spec)) {
         Ok(spec) => {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 /// Layers, rows and columns, on both sides of each size at which the compiler changes its ways. Larger is rarer.
 fn board(random: &mut Rng) -> [usize; 3] {
-    let sizes: &[[usize; 3]] = match random.u8(..64) {
+    let sizes: &[[usize; 3]] = match random.u8(..std::env::var("LARGE").map_or(64, |_| 7)) {
         0 => &[[1, 65, 66]],
         1..7 => &[[1, 33, 35], [1, 32, 33], [2, 23, 23]],
         7..17 => &[[1, 7, 9], [1, 8, 8], [1, 5, 13], [1, 12, 11]],

@@ -51,7 +51,7 @@ impl Context<'_> {
                 self.pace(collection)?;
                 text.chars().nth(position(index, count(collection)?)?).map_or(Value::None, Value::symbol)
             }
-            (Value::Grid(grid), _) => grid.at(super::regions::cell_position(index, grid.size)?).clone(),
+            (Value::Grid(grid), _) => grid.value_at(super::regions::cell_position(index, grid.size)?),
             (Value::Table(entries), _) => {
                 entries.binary_search_by(|(key, _)| key.cmp(index)).map_or(Value::None, |at| entries[at].1.clone())
             }
@@ -132,9 +132,10 @@ impl Context<'_> {
                 1 => self.apply(Op::First, operands)?,
                 other => return fault(format!("expected exactly one, but there are {other}")),
             },
-            (Op::Find, [Value::Grid(grid), item]) => {
-                grid.values().position(|other| other == *item).map_or(Value::None, |at| Value::Cell(grid.size.cell(at)))
-            }
+            (Op::Find, [Value::Grid(grid), item]) => grid
+                .owned_values()
+                .position(|other| other == **item)
+                .map_or(Value::None, |at| Value::Cell(grid.size.cell(at))),
             (Op::Find, [items, item]) => {
                 self.items(items)?.position(|other| other == **item).map_or(Value::None, |at| Int(at as i64))
             }
@@ -149,10 +150,7 @@ impl Context<'_> {
                 let places = by.checked_rem_euclid(items.len() as i64).unwrap_or(0);
                 items.rotate_right(places as usize);
             })?,
-            (Op::SortByKey, [pairs]) => {
-                let (pairs, order) = self.by_key(pairs)?;
-                List(Arc::new(self.gathered(order.len(), order.into_iter().map(|at| Ok(pairs[at].1.clone())))?))
-            }
+            (Op::SortByKey | Op::Group, [pairs]) => self.by_key(op, self.pairs(pairs)?)?,
             (Op::MakeTable, [pairs]) => {
                 let mut entries = self.pairs(pairs)?;
                 self.sort(&mut entries, Ord::cmp)?;
@@ -166,14 +164,6 @@ impl Context<'_> {
                 Value::Table(Arc::new(entries))
             }
             (Op::Keyed, [values, keys]) => Value::Table(Arc::new(self.items(keys)?.zip(self.items(values)?).collect())),
-            (Op::Group, [pairs]) => {
-                let (pairs, order) = self.by_key(pairs)?;
-                let group = |same: &[usize]| {
-                    (pairs[same[0]].0.clone(), Value::list(same.iter().map(|&at| pairs[at].1.clone())))
-                };
-                self.room_for(3 * pairs.len().min(MAX_ITEMS / 3))?;
-                Value::Table(Arc::new(order.chunk_by(|&a, &b| pairs[a].0 == pairs[b].0).map(group).collect()))
-            }
             (Op::Flatten, [groups]) => {
                 let mut all = Vec::new();
                 for group in self.items(groups)?.filter(Value::is_some) {
@@ -210,19 +200,37 @@ impl Context<'_> {
         self.items(records)?.map(pair).collect()
     }
 
-    /// The pairs, and their indices in the order of their keys.
-    fn by_key(&self, records: &Value) -> Evaluated<(Vec<Pair>, Vec<usize>)> {
-        let pairs = self.pairs(records)?;
-        let mut order: Vec<usize> = (0..pairs.len()).collect();
-        self.sort(&mut order, |&a, &b| pairs[a].0.cmp(&pairs[b].0).then(a.cmp(&b)))?;
-        Ok((pairs, order))
+    /// `Op::SortByKey` or `Op::Group`, of pairs of a key and an item.
+    pub(super) fn by_key(&self, op: Op, pairs: Vec<Pair>) -> Evaluated {
+        self.room_for(2 * pairs.len().min(MAX_ITEMS / 2))?;
+        let (keys, mut items): (Vec<Value>, Vec<Value>) = pairs.into_iter().unzip();
+        let (order, mut take) = (self.order_of(&keys)?, |&at: &usize| std::mem::take(&mut items[at]));
+        if op == Op::SortByKey {
+            return Ok(Value::list(order.iter().map(take)));
+        }
+        let groups = order.chunk_by(|&a, &b| keys[a] == keys[b]);
+        Ok(Value::Table(Arc::new(
+            groups.map(|same| (keys[same[0]].clone(), Value::list(same.iter().map(&mut take)))).collect(),
+        )))
+    }
+
+    /// The indices of the values in ascending order, with equal ones as they stand.
+    fn order_of(&self, values: &[Value]) -> Evaluated<Vec<usize>> {
+        self.budget.room_for(values.len() * 3 * size_of::<usize>())?;
+        // A small number and its index make one word, and words sort several times as fast.
+        let word = |(value, at): (&Value, u64)| Some(u64::from(u32::try_from(value.as_int()?).ok()?) << 32 | at);
+        if let Some(mut words) = values.iter().zip(0..).map(word).collect::<Option<Vec<u64>>>() {
+            self.sort(&mut words, u64::cmp)?;
+            return Ok(words.into_iter().map(|word| word as u32 as usize).collect());
+        }
+        let mut order: Vec<usize> = (0..values.len()).collect();
+        self.sort(&mut order, |&a, &b| values[a].cmp(&values[b]).then(a.cmp(&b)))?;
+        Ok(order)
     }
 
     fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {
         let items = self.listed(items)?;
-        self.budget.room_for(items.len() * 2 * size_of::<usize>())?;
-        let mut order: Vec<usize> = (0..items.len()).collect();
-        self.sort(&mut order, |&a, &b| items[a].cmp(&items[b]).then(a.cmp(&b)))?;
+        let order = self.order_of(&items)?;
         let mut repeats: Vec<usize> =
             order.windows(2).filter(|two| items[two[0]] == items[two[1]]).map(|two| two[1]).collect();
         repeats.sort_unstable();

@@ -74,6 +74,12 @@ impl Machine<'_> {
             let (item, range) = (self.eval(item)?, self.int(first)?..=self.int(last)?);
             return Ok(Value::Bool(item.as_int().is_some_and(|number| range.contains(&number))));
         }
+        if let (Op::Group | Op::SortByKey, [Expr { kind: ExprKind::Fold(Fold::List, binders, pair), .. }]) =
+            (op, operands)
+            && let ExprKind::Apply(Op::MakeRecord, fields) = &pair.kind
+        {
+            return self.pairs(binders, &fields[0], &fields[1]).and_then(|pairs| self.context.by_key(op, pairs));
+        }
         // Operands that are ready are borrowed where they lie, which saves counting references.
         let mut made =
             |operand: &Expr| if self.ready(operand).is_some() { Ok(Value::None) } else { self.eval(operand) };
@@ -91,6 +97,17 @@ impl Machine<'_> {
                 self.context.apply(op, &values.iter().collect::<Vec<_>>())
             }
         }
+    }
+
+    /// A key and an item for each binding, with no record made of the two.
+    fn pairs(&mut self, binders: &[Binder], key: &Expr, item: &Expr) -> Evaluated<Vec<(Value, Value)>> {
+        let mut pairs = Vec::new();
+        self.each::<Halt>(binders, &mut |machine| {
+            machine.context.room_to_grow(pairs.len(), 1)?;
+            pairs.push((machine.eval(key)?, machine.eval(item)?));
+            Ok(true)
+        })?;
+        Ok(pairs)
     }
 
     /// Runs `body` for each binding that passes the filters, and says whether it ran to the end.

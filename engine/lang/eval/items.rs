@@ -23,7 +23,7 @@ pub fn items<'a>(value: &'a Value, board: Option<&'a Board>) -> Evaluated<Items<
     Ok(Items::Made(match value {
         Value::List(items) | Value::Set(items) => return Ok(Items::Slice(items.iter())),
         Value::Region(region) => Box::new(region.cells().map(Value::Cell)),
-        Value::Grid(grid) => Box::new(grid.values().cloned()),
+        Value::Grid(grid) => Box::new(grid.owned_values()),
         Value::Table(entries) => Box::new(entries.iter().map(|(key, _)| key.clone())),
         Value::Text(text) => Box::new(text.chars().map(Value::symbol)),
         Value::Piece(piece) => Box::new(piece.cells(board).map(Value::Cell)),

@@ -68,6 +68,9 @@ impl Context<'_> {
                 self.spread(from, through, steps.first(), &mut |at, distance| *distances.at_mut(at) = Int(distance))?;
                 Value::Grid(Arc::new(distances))
             }
+            (Op::MakeGrid, [Value::List(pairs)]) if pairs.is_empty() => {
+                Value::Grid(Arc::new(Grid::blank(self.board()?.size)))
+            }
             (Op::MakeGrid, [pairs]) => {
                 let mut grid = self.blank_grid()?;
                 for (cell, value) in self.pairs(pairs)? {

@@ -192,7 +192,7 @@ fn part<'v>(context: &Context, whole: &'v mut Value, key: &Value) -> Evaluated<&
         }
         Value::Grid(grid) => {
             let at = cell_position(key, grid.size)?;
-            if Arc::strong_count(grid) > 1 || grid.palette().is_some() {
+            if Arc::strong_count(grid) > 1 || !grid.is_plain() {
                 context.room_for(grid.size.cells())?;
             }
             Ok(Arc::make_mut(grid).at_mut(at))

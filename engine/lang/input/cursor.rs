@@ -190,6 +190,11 @@ impl<'r> Cursor<'r> {
         if self.spent { "" } else { &self.line[self.at..] }
     }
 
+    /// The line, if it is not done with and no fixed text may end a word of it early.
+    pub fn plain_line(&self) -> Option<&[u8]> {
+        (!self.spent && self.stops.is_empty()).then_some(self.line.as_bytes())
+    }
+
     pub fn is_between_lines(&self) -> bool {
         self.spent
     }

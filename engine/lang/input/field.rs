@@ -3,6 +3,7 @@
 use super::Reader;
 use super::cursor::Read;
 use super::forms::{Letters, forms, is_blank, is_separator, plain, resembles};
+use super::numbers::plain_number;
 use super::origin::Origin;
 use super::rows::both_cases;
 use crate::lang::{Expr, Format, Value, listed};
@@ -85,6 +86,16 @@ impl Reader<'_> {
 
     pub(super) fn allowed(&mut self, values: Option<&Expr>) -> Read<Allowed> {
         let Some(values) = values else { return Ok(Allowed::Numbers(i64::MIN..=i64::MAX)) };
+        let key = std::ptr::from_ref(values).addr();
+        if let Some((_, allowed)) = self.allowances.iter().find(|(known, _)| *known == key) {
+            return Ok(allowed.clone());
+        }
+        let allowed = self.worked_out(values)?;
+        self.allowances.extend(values.reads.is_empty().then(|| (key, allowed.clone())));
+        Ok(allowed)
+    }
+
+    fn worked_out(&mut self, values: &Expr) -> Read<Allowed> {
         if let Some((first, last)) = values.as_range() {
             return self.evaluate(|machine| Ok(Allowed::Numbers(machine.int(first)?..=machine.int(last)?)));
         }
@@ -136,6 +147,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn number(&mut self, allowed: RangeInclusive<i64>, name: &dyn Fn() -> String) -> Read<i64> {
+        let found = self.cursor.plain_line().and_then(|line| plain_number(line, self.cursor.at));
+        if let Some((number, end)) = found.filter(|(number, _)| allowed.contains(number)) {
+            (self.cursor.at, self.cursor.may_have_blank) = (end, false);
+            return Ok(number);
+        }
         let wanted = || match (*allowed.start(), *allowed.end()) {
             (i64::MIN, i64::MAX) => format!("a whole number for {}", name()),
             (low, i64::MAX) => format!("a number of at least {low} for {}", name()),

@@ -1,8 +1,10 @@
 //! Grids: their size, and their rows in turn.
 
 use super::Reader;
+use super::cells::WordCells;
 use super::cursor::Read;
 use super::field::Allowed;
+use super::numbers::plain_number;
 use super::origin::{Origin, Place, Spacing};
 use super::rows::{Manner, Symbols, names};
 use super::run_length::Encoded;
@@ -15,7 +17,11 @@ pub struct Draft {
     pub codes: Vec<u8>,
     /// A large grid that takes the codes as they are read.
     sliced: Option<Grid>,
-    values: Vec<Value>,
+    words: WordCells,
+    /// What each of those may be.
+    allowed: Option<Allowed>,
+    /// The words read so far.
+    count: usize,
     pub widths: Vec<usize>,
     pub origins: Vec<Place>,
     /// Whether no stated width will show up a row that is misread.
@@ -58,13 +64,18 @@ impl Reader<'_> {
             }
             GridCells::Words(_) => None,
         };
-        let budget = self.cursor.budget();
-        budget.room_for(stated.map_or(0, Size::cells) * if alphabet.is_some() { 1 } else { size_of::<Value>() })?;
+        let allowed = match &format.cells {
+            GridCells::Words(word) if let Format::Among(values) = &**word => Some(self.allowed(values.as_ref())?),
+            _ => None,
+        };
+        let (budget, words) = (self.cursor.budget(), allowed.as_ref().map(WordCells::new).unwrap_or_default());
+        budget.room_for(stated.map_or(0, Size::cells) * words.bytes_a_cell())?;
         self.cursor.end_line()?;
+        let palette = alphabet.map(|alphabet| &alphabet.palette).or(words.palette()).cloned();
         let has_names =
             matches!(&format.cells, GridCells::Symbols(legend, _) if legend.iter().any(|(_, class)| names(class)));
         let is_unsized = stated.is_none() || format.ragged;
-        let (mut draft, mut exits) = (Draft { has_names, is_unsized, ..Draft::default() }, None);
+        let (mut draft, mut exits) = (Draft { has_names, is_unsized, words, allowed, ..Draft::default() }, None);
         match (alphabet, stated) {
             (Some(alphabet), Some(size)) if format.thin_walls => {
                 exits = Some(self.picture(size, alphabet, name, &mut draft)?)
@@ -83,10 +94,8 @@ impl Reader<'_> {
             draft.pad(size.columns, alphabet.and_then(|alphabet| alphabet.code(' ')).unwrap_or(0));
         }
         self.set_board(size);
-        let mut grid = match alphabet {
-            Some(alphabet) => draft.sliced.unwrap_or_else(|| Grid::coded(size, draft.codes, alphabet.palette.clone())),
-            None => Grid::new(size, draft.values),
-        };
+        let coded = || Grid::coded(size, draft.codes, palette.unwrap_or_default());
+        let mut grid = draft.words.into_grid(size).or(draft.sliced).unwrap_or_else(coded);
         grid.exits = exits;
         Ok((Value::Grid(Arc::new(grid)), Origin { parts: draft.origins, height: Some(size.rows) }))
     }
@@ -114,16 +123,14 @@ impl Reader<'_> {
             }
         });
         let mut width = stated.map(|size| if format.one_line { size.cells() } else { size.columns });
-        let allowed = match &format.cells {
-            GridCells::Words(word) if let Format::Among(values) = &**word => Some(self.allowed(values.as_ref())?),
-            _ => None,
-        };
+        let allowed = draft.allowed.take();
         let (symbols, mut breaks) = (alphabet.map(Symbols::new), Breaks::default());
         // Where a space is a cell, a line of spaces is a row.
         let blank_rows = lines.is_some() && alphabet.is_some_and(|alphabet| alphabet.code(' ').is_some());
-        if let (Some(size), Some(alphabet)) = (stated, alphabet) {
-            draft.sliced =
-                if format.ragged || format.run_length { None } else { Grid::sliced(size, &alphabet.palette) };
+        if let (Some(size), Some(palette)) =
+            (stated, alphabet.map(|alphabet| &alphabet.palette).or(draft.words.palette()))
+        {
+            draft.sliced = if format.ragged || format.run_length { None } else { Grid::sliced(size, palette) };
             draft.codes.reserve(if draft.sliced.is_some() { 0 } else { size.cells() });
         }
         while lines.is_none_or(|lines| draft.widths.len() < lines) {
@@ -180,15 +187,26 @@ impl Reader<'_> {
     }
 
     fn word_row(&mut self, allowed: &Allowed, name: &str, draft: &mut Draft) -> Read<()> {
-        let before = draft.values.len();
-        while !self.cursor.at_line_end() {
-            if draft.values.len() == Size::MAX_CELLS {
-                return Err(self.too_many_cells().into());
+        let before = draft.count;
+        self.cursor.advance_by(self.cursor.line.len() * draft.words.bytes_a_cell() / 2)?;
+        loop {
+            if let (Allowed::Numbers(range), Some(line)) = (allowed, self.cursor.plain_line()) {
+                let mut at = self.cursor.at;
+                while let Some((number, end)) = plain_number(line, at).filter(|(number, _)| range.contains(number)) {
+                    draft.words.push_number(number, &mut draft.codes);
+                    (at, draft.count) = (end, draft.count + 1);
+                }
+                self.cursor.at = at;
             }
-            draft.values.push(self.among(allowed, name)?);
-            self.cursor.advance_by(size_of::<Value>())?;
+            if draft.count > Size::MAX_CELLS {
+                return Err(self.too_many_cells().into());
+            } else if self.cursor.at_line_end() {
+                break;
+            }
+            draft.words.push(self.among(allowed, name)?, &mut draft.codes);
+            draft.count += 1;
         }
-        draft.widths.push(draft.values.len() - before);
+        draft.widths.push(draft.count - before);
         draft.origins.push(Place { line: self.cursor.number, spacing: Spacing::Words });
         Ok(())
     }

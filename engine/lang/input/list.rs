@@ -2,12 +2,18 @@
 
 use super::Reader;
 use super::cursor::Read;
+use super::field::Allowed;
 use super::forms::words;
-use super::origin::Place;
+use super::numbers::plain_number;
+use super::origin::{Place, Spacing};
 use crate::lang::{Format, Length, MAX_ITEMS, Value};
+use std::ops::RangeInclusive;
 
 /// How many items have their places kept, for a failed check to point at.
 const MAX_PLACES: usize = 1 << 16;
+
+/// So many are read between two looks at the limits.
+const NUMBERS_AT_ONCE: usize = 1 << 14;
 
 impl Reader<'_> {
     /// `to_the_end` is whether nothing in the input follows the list.
@@ -28,8 +34,13 @@ impl Reader<'_> {
             return Err(self.cursor.error(0..self.cursor.at, too_long(&count)).into());
         };
         let allowed = if let Format::Among(values) = item { Some(self.allowed(values.as_ref())?) } else { None };
-        let (mut items, mut places, mut last_place, mut a_line_each) = (Vec::new(), Vec::new(), None, None);
+        let (mut items, mut places, mut last_place, mut a_line_each) =
+            (Vec::with_capacity(count.min(256)), Vec::with_capacity(count.min(256)), None, None);
         loop {
+            if let (Some(Allowed::Numbers(range)), Some(false)) = (&allowed, a_line_each) {
+                let most = if matches!(length, Length::Exactly(_)) { count } else { MAX_ITEMS };
+                self.more_numbers(range, most, &mut items, &mut places)?;
+            }
             let more = match length {
                 Length::Exactly(_) => items.len() < count,
                 Length::ToLineEnd if self.cursor.is_at_stop() => false,
@@ -70,6 +81,29 @@ impl Reader<'_> {
                 read.map_err(|halt| halt.map_fault(|fault| fault.note(format!("at item {number}{}", of_count()))))?,
             );
         }
+    }
+
+    /// Reads on along a line of plain numbers that has been begun, which needs no look at the layout.
+    fn more_numbers(
+        &mut self,
+        range: &RangeInclusive<i64>,
+        most: usize,
+        items: &mut Vec<Value>,
+        places: &mut Vec<Place>,
+    ) -> Read<()> {
+        let Some(line) = self.cursor.plain_line().filter(|_| self.cursor.at > 0) else { return Ok(()) };
+        let (mut at, before) = (self.cursor.at, items.len());
+        while items.len() < most.min(before + NUMBERS_AT_ONCE)
+            && let Some((number, end)) = plain_number(line, at).filter(|(number, _)| range.contains(number))
+        {
+            if places.len() < MAX_PLACES {
+                places.push(Place { line: self.cursor.number, spacing: Spacing::Byte(at + 1) });
+            }
+            items.push(Value::Int(number));
+            at = end;
+        }
+        self.cursor.at = at;
+        self.cursor.advance_by((items.len() - before) * size_of::<Value>())
     }
 
     /// Moves on to the next item, or past the blank line that ends them.

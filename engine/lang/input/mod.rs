@@ -1,5 +1,6 @@
 //! Spec and text to cases.
 
+mod cells;
 mod cursor;
 mod field;
 mod fixed;
@@ -9,6 +10,7 @@ mod lasting;
 mod lines;
 mod list;
 mod marked;
+mod numbers;
 mod origin;
 mod outline;
 mod picture;
@@ -59,6 +61,8 @@ pub struct Reader<'r> {
     finished: bool,
     /// Collections of the values that a word may be, each with its spellings.
     spellings: Vec<(Value, field::Allowed)>,
+    /// What the words of this case may be, by the address of the expression that says so.
+    allowances: Vec<(usize, field::Allowed)>,
     /// The letters met in this field.
     letters: Letters,
     /// Whether the rest of the line is one word, with its letters set apart.
@@ -128,6 +132,7 @@ impl<'r> Reader<'r> {
             total: None,
             finished: false,
             spellings: Vec::new(),
+            allowances: Vec::new(),
             letters: Letters::default(),
             joins_letters: false,
             has_noted_case: false,
@@ -145,6 +150,7 @@ impl<'r> Reader<'r> {
         let last_read = self.outline.reads.map(|(_, last)| last);
         self.finished = spec.cases == Cases::One || last_read.is_none();
         self.origins.clear();
+        self.allowances.clear();
         if last_read.is_some() && !self.find_case(spec)? {
             return Ok(false);
         }

@@ -3,11 +3,12 @@
 mod planes;
 
 use super::{Point, Region, Size, Value};
-use planes::{Planes, mark_code};
+use planes::Planes;
+pub use planes::mark_code;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -29,6 +30,11 @@ enum Cells {
         planes: Planes,
         palette: Arc<Vec<Value>>,
     },
+    /// Numbers of too many kinds for a palette. They are made into values only if someone asks to borrow those.
+    Numbers {
+        numbers: Vec<i32>,
+        values: OnceLock<Vec<Value>>,
+    },
     Plain(Vec<Value>),
 }
 
@@ -39,6 +45,16 @@ impl Grid {
 
     pub fn coded(size: Size, codes: Vec<u8>, palette: Arc<Vec<Value>>) -> Grid {
         Grid { size, cells: Cells::Coded { codes, palette }, exits: None }
+    }
+
+    pub fn of_numbers(size: Size, numbers: Vec<i32>) -> Grid {
+        Grid { size, cells: Cells::Numbers { numbers, values: OnceLock::new() }, exits: None }
+    }
+
+    /// `none` in every cell, in no memory.
+    pub fn blank(size: Size) -> Grid {
+        let cells = Cells::Sliced { planes: Planes::of(size, &[]), palette: Arc::new(vec![Value::None]) };
+        Grid { size, cells, exits: None }
     }
 
     /// A grid for `take_codes` to fill, if it is one that is better kept as a region for each symbol.
@@ -58,10 +74,8 @@ impl Grid {
     pub fn codes(&self) -> Option<(Cow<'_, [u8]>, &[Value])> {
         match &self.cells {
             Cells::Coded { codes, palette } => Some((codes.into(), palette)),
-            Cells::Sliced { planes, palette } => {
-                Some(((0..self.size.cells()).map(|at| planes.code_at(at)).collect(), palette))
-            }
-            Cells::Plain(_) => None,
+            Cells::Sliced { planes, palette } => Some((planes.codes().into(), palette)),
+            _ => None,
         }
     }
 
@@ -69,14 +83,36 @@ impl Grid {
     pub fn palette(&self) -> Option<&[Value]> {
         match &self.cells {
             Cells::Coded { palette, .. } | Cells::Sliced { palette, .. } => Some(palette),
-            Cells::Plain(_) => None,
+            _ => None,
         }
+    }
+
+    pub fn numbers(&self) -> Option<&[i32]> {
+        if let Cells::Numbers { numbers, .. } = &self.cells { Some(numbers) } else { None }
+    }
+
+    /// If it is kept as just two regions: the second of them, and the value in each.
+    pub fn two_valued(&self) -> Option<(&Arc<Region>, [&Value; 2])> {
+        let Cells::Sliced { planes, palette } = &self.cells else { return None };
+        let [(first, _), (second, region)] = &planes.regions[..] else { return None };
+        Some((region, [first, second].map(|&code| &palette[usize::from(code)])))
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self.cells, Cells::Plain(_))
+    }
+
+    pub fn value_at(&self, index: usize) -> Value {
+        self.numbers().map_or_else(|| self.at(index).clone(), |numbers| Value::Int(numbers[index].into()))
     }
 
     pub fn at(&self, index: usize) -> &Value {
         match &self.cells {
             Cells::Coded { codes, palette } => &palette[usize::from(codes[index])],
             Cells::Sliced { planes, palette } => &palette[usize::from(planes.code_at(index))],
+            Cells::Numbers { numbers, values } => {
+                &values.get_or_init(|| numbers.iter().map(|&number| Value::Int(number.into())).collect())[index]
+            }
             Cells::Plain(values) => &values[index],
         }
     }
@@ -86,8 +122,8 @@ impl Grid {
     }
 
     pub fn at_mut(&mut self, index: usize) -> &mut Value {
-        if self.palette().is_some() {
-            self.cells = Cells::Plain(self.values().cloned().collect());
+        if !self.is_plain() {
+            self.cells = Cells::Plain(self.owned_values().collect());
         }
         let Cells::Plain(values) = &mut self.cells else { unreachable!("the cells were just made plain") };
         &mut values[index]
@@ -95,6 +131,10 @@ impl Grid {
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> {
         (0..self.size.cells()).map(|index| self.at(index))
+    }
+
+    pub fn owned_values(&self) -> impl ExactSizeIterator<Item = Value> {
+        (0..self.size.cells()).map(|index| self.value_at(index))
     }
 
     /// The cells that have a value, and one that passes `test`, as a region of the grid's own size.
@@ -109,8 +149,8 @@ impl Grid {
                 marked(&|words| codes_where(palette, &test).into_iter().for_each(|code| mark_code(codes, code, words)))
             }
             Cells::Sliced { planes, palette } => planes.union(&codes_where(palette, test)),
-            Cells::Plain(values) => marked(&|words| {
-                let passing = values.iter().enumerate().filter(|(_, value)| value.is_some() && test(value));
+            _ => marked(&|words| {
+                let passing = self.owned_values().enumerate().filter(|(_, value)| value.is_some() && test(value));
                 passing.for_each(|(index, _)| words[index / 64] |= 1 << (index % 64));
             }),
         }
@@ -124,7 +164,7 @@ fn codes_where(palette: &[Value], test: impl Fn(&Value) -> bool) -> Vec<u8> {
 
 impl Ord for Grid {
     fn cmp(&self, other: &Grid) -> Ordering {
-        self.size.cmp(&other.size).then_with(|| self.values().cmp(other.values()))
+        self.size.cmp(&other.size).then_with(|| self.owned_values().cmp(other.owned_values()))
     }
 }
 
@@ -144,7 +184,7 @@ impl Eq for Grid {}
 
 impl Hash for Grid {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.values().for_each(|value| value.hash(state));
+        self.owned_values().for_each(|value| value.hash(state));
     }
 }
 

@@ -8,7 +8,7 @@ mod point;
 mod region;
 
 pub use board::{Board, Size};
-pub use grid::Grid;
+pub use grid::{Grid, mark_code};
 pub use piece::{Piece, Shape};
 pub use point::Point;
 pub use region::{Region, ones};

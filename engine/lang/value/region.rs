@@ -13,9 +13,12 @@ pub struct Region {
 /// The positions of the set bits, in ascending order.
 pub fn ones(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
     words.iter().enumerate().flat_map(|(at, &word)| {
-        let rest =
-            std::iter::successors((word != 0).then_some(word), |&rest| Some(rest & (rest - 1)).filter(|&r| r != 0));
-        rest.map(move |rest| at * 64 + rest.trailing_zeros() as usize)
+        let mut rest = word;
+        (0..word.count_ones()).map(move |_| {
+            let lowest = rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            at * 64 + lowest
+        })
     })
 }
 

@@ -14,6 +14,7 @@ pub use track::keep_to_tracks;
 use super::{Field, Problem};
 use crate::lang::{Evaluated, Keeps, Machine, Step};
 use crate::limits::{Budget, Halt};
+use crate::search::plane::Plane;
 use std::sync::Arc;
 
 #[derive(Debug, Default)]
@@ -21,6 +22,8 @@ pub struct Facts {
     pub rules: Arc<RuleFacts>,
     /// What every goal has in common.
     pub goal: PartialState,
+    /// Where a state has the cell of a piece on a large board.
+    pub plane: Option<Plane>,
     /// Every move can be undone at the same cost.
     pub is_reversible: bool,
     /// All the goals, where a search could begin from them.
@@ -41,7 +44,12 @@ pub struct Facts {
 impl Facts {
     /// Those that need no hint.
     pub fn proved(problem: &Problem, budget: &Budget) -> Facts {
-        Facts { rules: problem.rule_facts.clone(), goal: PartialState::of_goal(problem, budget), ..Facts::default() }
+        Facts {
+            rules: problem.rule_facts.clone(),
+            goal: PartialState::of_goal(problem, budget),
+            plane: problem.layout.plane(),
+            ..Facts::default()
+        }
     }
 
     /// Adds what the hints claim.

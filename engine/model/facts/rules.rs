@@ -1,6 +1,7 @@
 //! What the rules show by themselves, whatever the input. It is worked out once for all cases.
 
 use super::compared::compared_values;
+use crate::lang::Domain;
 use crate::lang::{Expr, ExprKind, Move, Op, Slot, Spec, Step, Stmt, Type, Value};
 use crate::model::Task;
 
@@ -15,7 +16,7 @@ pub struct RuleFacts {
     pub shifts_regions: bool,
     /// The slots that some move assigns.
     pub assigned: Vec<Slot>,
-    /// By task.
+    /// By task, with those that say where a variable's range ends.
     pub constants_read: [Vec<usize>; Task::ALL.len()],
     /// By variable: the only values that the moves tell from the others, if it is an array that they just rearrange.
     pub compared_values: Vec<Option<Vec<Expr>>>,
@@ -28,6 +29,13 @@ impl RuleFacts {
         for (task, body) in Task::ALL.into_iter().zip(&code) {
             for stmt in body {
                 stmt.for_each_child(&mut |expr| expr.descend(&mut |part| facts.note(task, part)));
+            }
+        }
+        for variable in spec.variables.values() {
+            if let Domain::Among(values) = &variable.domain
+                && let Some((_, last)) = values.as_range()
+            {
+                Task::ALL.into_iter().for_each(|task| last.descend(&mut |part| facts.note(task, part)));
             }
         }
         let moves = &code[Task::Moves as usize];

@@ -7,6 +7,7 @@
 use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
 use crate::limits::{Budget, Halt, Limit, in_parallel, locked};
 use crate::search::Query;
+use crate::search::nodes::Stop;
 use crate::search::store::{Interner, hash, part_of};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -115,7 +116,7 @@ impl<'q> DiskLayers<'q> {
 }
 
 impl Layers for DiskLayers<'_> {
-    fn advance(&mut self) -> Result<Layer, Halt> {
+    fn advance(&mut self) -> Result<Layer, Stop> {
         let mut findings = match self.layers.checked_sub(1) {
             Some(last) => self.each_part(|part, expander| self.scatter(part, last, expander))?,
             None => Findings::default(),
@@ -126,7 +127,7 @@ impl Layers for DiskLayers<'_> {
         Ok(Layer { states: words / self.query.space.words(), findings })
     }
 
-    fn read(&self, depth: usize, visit: Visit) -> Result<(), Halt> {
+    fn read_parents(&self, depth: usize, _: &[u64], visit: Visit) -> Result<(), Halt> {
         self.parts.iter().try_for_each(|part| self.read_layer(part, depth, visit))
     }
 }

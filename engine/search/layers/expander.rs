@@ -46,6 +46,13 @@ pub struct Expander {
 }
 
 impl Expander {
+    /// With room for a small search, so that one of a batch does not spend its time growing the buffers.
+    pub fn with_room(words: usize) -> Expander {
+        let successors =
+            Successors { states: Vec::with_capacity(words), ends: Vec::with_capacity(words / 4), costs: Vec::new() };
+        Expander { successors, goals: Vec::with_capacity(words / 4), ..Expander::default() }
+    }
+
     /// Fills `successors.states`. A state whose moves fault is noted, and gives none.
     #[inline]
     pub fn expand(&mut self, query: &Query, states: &[u64]) -> Result<(), Halt> {

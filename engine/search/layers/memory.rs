@@ -3,6 +3,7 @@
 use super::{Expander, Findings, Layer, Layers, Visit, batch_length};
 use crate::limits::{Halt, Limit, in_parallel};
 use crate::search::Query;
+use crate::search::nodes::Stop;
 use crate::search::store::{Inserter, Visited};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,6 +12,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const PARALLEL_WORDS: usize = 1 << 13;
 /// After so many states it pays to compile the moves again, with the test of the bitmap inside them.
 const FUSING_STATES: u64 = 1 << 18;
+/// What the buffers have room for at first. The allocator keeps blocks of this size at hand.
+const FIRST_WORDS: usize = 128;
 /// The batches that a thread takes at a time.
 const SHARE: usize = 8;
 
@@ -97,7 +100,11 @@ impl<'q> MemoryLayers<'q> {
         MemoryLayers {
             query,
             visited,
-            workers: vec![Worker::default()],
+            workers: vec![Worker {
+                expander: Expander::with_room(FIRST_WORDS),
+                fresh: Vec::with_capacity(FIRST_WORDS),
+                ..Worker::default()
+            }],
             last: Vec::new(),
             history: Vec::new(),
             ends: vec![0],
@@ -134,11 +141,11 @@ impl<'q> MemoryLayers<'q> {
 }
 
 impl Layers for MemoryLayers<'_> {
-    fn advance(&mut self) -> Result<Layer, Halt> {
+    fn advance(&mut self) -> Result<Layer, Stop> {
         if self.last.is_empty() {
             self.visited.inserter().insert(self.query.starts, &mut self.workers[0].fresh, self.query.budget)?;
             self.workers[0].take_in(self.query, 0)?;
-            self.last.push(Vec::new());
+            self.last.push(Vec::with_capacity(FIRST_WORDS));
         } else {
             self.expand_last()?;
         }
@@ -153,12 +160,12 @@ impl Layers for MemoryLayers<'_> {
     }
 
     fn finish(&mut self) {
-        self.visited = Visited::new(1, None);
+        self.visited = Visited::new(1, Some(0));
         // The search is over, so passing the cap on states no longer matters.
         self.workers.iter_mut().for_each(|worker| worker.count(self.query).unwrap_or(()));
     }
 
-    fn read(&self, depth: usize, visit: Visit) -> Result<(), Halt> {
+    fn read_parents(&self, depth: usize, _: &[u64], visit: Visit) -> Result<(), Halt> {
         visit(&self.history[self.ends[depth]..self.ends[depth + 1]])
     }
 }

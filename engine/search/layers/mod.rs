@@ -3,13 +3,19 @@
 #[cfg(hosted)]
 mod disk;
 mod expander;
+mod masks;
 mod memory;
+mod planes;
+mod tile;
+mod tiled;
 
 #[cfg(hosted)]
 pub use disk::DiskLayers;
 pub use expander::{Expander, Findings, batch_length};
 pub use memory::MemoryLayers;
+pub use tiled::TiledLayers;
 
+use super::nodes::Stop;
 use crate::limits::Halt;
 
 pub struct Layer {
@@ -21,12 +27,12 @@ pub type Visit<'v> = &'v mut dyn FnMut(&[u64]) -> Result<(), Halt>;
 
 pub trait Layers {
     /// Makes the next layer: first the starts, and then the successors of the last layer that are in no layer yet.
-    fn advance(&mut self) -> Result<Layer, Halt>;
+    fn advance(&mut self) -> Result<Layer, Stop>;
 
     /// Frees what only `advance` needs.
     fn finish(&mut self) {}
 
-    /// Passes the states of a layer before the last to a visitor, in as many pieces as it likes. It is asked only if the
-    /// query wants a path.
-    fn read(&self, depth: usize, visit: Visit) -> Result<(), Halt>;
+    /// Passes those states of a layer before the last that may lead to `child` to a visitor, in as many pieces as it
+    /// likes. It is asked only if the query wants a path.
+    fn read_parents(&self, depth: usize, child: &[u64], visit: Visit) -> Result<(), Halt>;
 }

@@ -22,6 +22,8 @@ pub struct HashedNodes<'q> {
     pub queue: Queue,
     /// No node is opened whose estimate is above this.
     ceiling: u64,
+    /// With more states than this, it reports that it is outgrown.
+    pub most_states: usize,
     /// Whether a path was given up because its cost overflowed.
     has_overflowed: bool,
     /// The last batch.
@@ -42,6 +44,7 @@ impl<'q> HashedNodes<'q> {
             nodes: PagedList::new(),
             queue: Queue::new(),
             ceiling: ceiling.unwrap_or(u64::MAX),
+            most_states: usize::MAX,
             has_overflowed: false,
             closed,
             opened,
@@ -123,6 +126,9 @@ impl Nodes for HashedNodes<'_> {
 
     fn open(&mut self, _: &[u64], successors: &mut Successors) -> Result<u64, Stop> {
         let (shape, known) = (self.query.space.shape(), self.nodes.len());
+        if known > self.most_states {
+            return Err(Stop::Outgrown);
+        }
         // Each may be stored, and copied once more for its bound.
         self.query.budget.room_for(2 * 8 * successors.states.len())?;
         self.opened.clear();

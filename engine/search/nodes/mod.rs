@@ -1,12 +1,12 @@
 //! The open and closed lists of a best-first search. Each store suits some spaces, and the planner picks one.
 
-mod bitmap;
 mod blocks;
 mod hashed;
+mod table;
 
-pub use bitmap::BitmapNodes;
 pub use blocks::BlockNodes;
 pub use hashed::HashedNodes;
+pub use table::{TableNodes, suits_table};
 
 use super::{Solution, Successors};
 use crate::limits::Halt;

@@ -1,6 +1,6 @@
 //! Numbers states from 0 as they are met.
 
-use super::{PagedList, Pages, hash, prefetch, same};
+use super::{PagedList, Pages, after, hash, home, prefetch, room_to_grow, same};
 use crate::limits::{Budget, Limit};
 
 pub struct Interner {
@@ -9,14 +9,21 @@ pub struct Interner {
     count: usize,
     /// The high half of a state's hash, over its number plus one. Zero is free.
     slots: Pages,
-    shift: u32,
+    /// The count at which the slots are to grow.
+    most: usize,
 }
 
 const NUMBER: u64 = u32::MAX as u64;
 
 impl Interner {
     pub fn new(words: usize) -> Interner {
-        Interner { words, states: PagedList::new(), count: 0, slots: Pages::small(1 << 8), shift: 64 - 8 }
+        Interner { words, states: PagedList::new(), count: 0, slots: Pages::small(1 << 8), most: 1 << 7 }
+    }
+
+    /// It depends only on the half of the hash that a slot keeps.
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        home(hash & !NUMBER, self.slots.len())
     }
 
     pub fn len(&self) -> usize {
@@ -36,9 +43,7 @@ impl Interner {
     /// Starts fetching the slots that these states will probe.
     pub fn prefetch(&self, states: &[u64]) {
         if self.slots.len() > 1 << 15 {
-            states
-                .chunks_exact(self.words)
-                .for_each(|state| prefetch(&self.slots, (hash(state) >> self.shift) as usize));
+            states.chunks_exact(self.words).for_each(|state| prefetch(&self.slots, self.home(hash(state))));
         }
     }
 
@@ -56,9 +61,9 @@ impl Interner {
         }
         let slots = &*self.slots;
         if slots.len() > 1 << 16 {
-            hashes.iter().for_each(|hash| prefetch(slots, (hash >> self.shift) as usize));
+            hashes.iter().for_each(|hash| prefetch(slots, self.home(*hash)));
             for hash in hashes {
-                let entry = slots[(*hash >> self.shift) as usize];
+                let entry = slots[self.home(*hash)];
                 let number = if entry ^ *hash <= NUMBER { (entry as u32).wrapping_sub(1) } else { 0 };
                 self.prefetch_state(number);
                 likely(number);
@@ -69,14 +74,14 @@ impl Interner {
     /// The state's number, or the free slot where it belongs.
     #[inline(always)]
     fn probe(&self, state: &[u64], hash: u64) -> Result<u32, usize> {
-        let (slots, mut slot) = (&*self.slots, (hash >> self.shift) as usize);
+        let (slots, mut slot) = (&*self.slots, self.home(hash));
         loop {
             match slots[slot] {
                 0 => return Err(slot),
                 entry if (entry ^ hash) <= NUMBER && same(self.state(entry as u32 - 1), state) => {
                     return Ok(entry as u32 - 1);
                 }
-                _ => slot = (slot + 1) & (slots.len() - 1),
+                _ => slot = after(slot, slots.len()),
             }
         }
     }
@@ -94,8 +99,7 @@ impl Interner {
 
     #[inline(always)]
     pub fn intern_hashed(&mut self, state: &[u64], hash: u64, budget: &Budget) -> Result<(u32, bool), Limit> {
-        // A large table is let fill further, since fresh memory then costs more than a longer probe.
-        if self.count * 8 >= self.slots.len() * if self.count < 1 << 22 { 4 } else { 5 } {
+        if self.count >= self.most {
             self.grow(budget)?;
         }
         let slot = match self.probe(state, hash) {
@@ -110,24 +114,30 @@ impl Interner {
 
     #[cold]
     fn grow(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let larger = self.slots.len() * if self.slots.len() < 1 << 18 { 4 } else { 2 };
-        if larger as u64 > NUMBER + 1 {
-            return Err(Limit::Memory);
-        }
-        let _claim = budget.claim(larger * 8)?;
-        let (mut grown, shift) = (Pages::reserved(larger)?, 64 - larger.ilog2());
-        let slots = &mut *grown;
-        for stretch in self.slots.chunks(1 << 20) {
-            budget.poll_clock()?;
-            for &entry in stretch.iter().filter(|&&entry| entry != 0) {
-                let mut slot = (entry >> shift) as usize;
+        let wanted = self.slots.len() * if self.slots.len() < 1 << 18 { 4 } else { 2 };
+        let room =
+            if wanted as u64 > NUMBER + 1 { Err(Limit::Memory) } else { room_to_grow(&self.slots, wanted, budget) };
+        let (larger, _claim) = match room {
+            Err(Limit::Memory) if self.most < self.slots.len() / 8 * 7 => {
+                self.most = self.slots.len() / 8 * 7;
+                return Ok(());
+            }
+            room => room?,
+        };
+        let old = std::mem::replace(&mut self.slots, Pages::reserved(larger)?);
+        // A large table is let fill further, since fresh memory then costs more than a longer probe.
+        self.most = (larger / 8 * if self.count < 1 << 21 { 4 } else { 5 }).max(self.count + 1);
+        let slots = &mut *self.slots;
+        old.drain(|entries| {
+            for &entry in entries.iter().filter(|&&entry| entry != 0) {
+                let mut slot = home(entry & !NUMBER, larger);
                 while slots[slot] != 0 {
-                    slot = (slot + 1) & (larger - 1);
+                    slot = after(slot, larger);
                 }
                 slots[slot] = entry;
             }
-        }
-        (self.slots, self.shift) = (grown, shift);
-        Ok(())
+            // It is not stopped half way, since a caller may go on to read the states that it has.
+            Ok(())
+        })
     }
 }

@@ -36,14 +36,18 @@ impl<T: bytemuck::Pod> PagedList<T> {
     #[cold]
     fn grow(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         let (used, wanted) = (self.length * size_of::<T>(), self.length + more);
-        let _claim = budget.claim(used + more * size_of::<T>())?;
+        let _claim = budget.claim(used.min(8 * self.pages.kept_while_moving()) + more * size_of::<T>())?;
         let reserve =
             |capacity: usize| Pages::reserved((capacity * size_of::<T>()).div_ceil(8)).map(|pages| (pages, capacity));
-        let (mut pages, capacity) =
+        let (pages, capacity) =
             reserve(wanted * if used < 1 << 20 { 4 } else { 8 }).or_else(|_| reserve(wanted + wanted / 4))?;
-        pages[..used.div_ceil(8)].copy_from_slice(&self.pages[..used.div_ceil(8)]);
-        (self.pages, self.capacity) = (pages, capacity);
-        Ok(())
+        let (old, mut rest) = (std::mem::replace(&mut self.pages, pages), &mut self.pages[..used.div_ceil(8)]);
+        self.capacity = capacity;
+        old.drain(|words| {
+            let own = rest.split_off_mut(..words.len().min(rest.len())).unwrap_or_default();
+            own.copy_from_slice(&words[..own.len()]);
+            Ok(())
+        })
     }
 }
 

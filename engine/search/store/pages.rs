@@ -11,12 +11,11 @@ const HUGE_PAGE: usize = 2 << 20;
 pub struct Pages {
     /// The owner's memory, so that reaching it takes no test of which kind it is.
     words: NonNull<[u64]>,
-    _owner: Owner,
+    owner: Owner,
 }
 
-#[expect(dead_code, reason = "held only to be dropped")]
 enum Owner {
-    Heap(Vec<u64>),
+    Heap(#[expect(dead_code, reason = "held only to be dropped")] Vec<u64>),
     #[cfg(hosted)]
     Mapped(memmap2::MmapMut),
 }
@@ -30,7 +29,7 @@ impl Pages {
     pub fn small(words: usize) -> Pages {
         let mut heap = vec![0; words];
         let start = NonNull::new(heap.as_mut_ptr()).expect("a vector's pointer is not null");
-        Pages { words: NonNull::slice_from_raw_parts(start, words), _owner: Owner::Heap(heap) }
+        Pages { words: NonNull::slice_from_raw_parts(start, words), owner: Owner::Heap(heap) }
     }
 
     /// For a table that will be written all over.
@@ -56,13 +55,34 @@ impl Pages {
         // Without huge pages it is only slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Pages { words: NonNull::from(bytemuck::cast_slice_mut(&mut map[..bytes])), _owner: Owner::Mapped(map) })
+        Ok(Pages { words: NonNull::from(bytemuck::cast_slice_mut(&mut map[..bytes])), owner: Owner::Mapped(map) })
     }
 
     /// Makes every page resident, so that the memory counts against the cap from now on.
     pub fn touched(mut self) -> Pages {
         self.iter_mut().step_by(512).for_each(|word| *word = std::hint::black_box(0));
         self
+    }
+
+    /// Passes the words to `take` a stretch at a time, and gives each stretch back to the system where it can.
+    pub fn drain(self, mut take: impl FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+        for first in (0..self.len()).step_by(HUGE_PAGE / 8) {
+            let stretch = first..self.len().min(first + HUGE_PAGE / 8);
+            take(&self[stretch.clone()])?;
+            #[cfg(all(hosted, target_os = "linux"))]
+            if let Owner::Mapped(map) = &self.owner {
+                // SAFETY: the stretch is no longer borrowed and is not read again, so it does not matter that it turns to zeros.
+                let _ = unsafe {
+                    map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, 8 * first, 8 * stretch.len())
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// The most words that `drain` holds of those that it has passed.
+    pub fn kept_while_moving(&self) -> usize {
+        if cfg!(target_os = "linux") && !matches!(self.owner, Owner::Heap(_)) { HUGE_PAGE / 4 } else { self.len() }
     }
 
     pub fn shared(&mut self) -> &[AtomicU64] {

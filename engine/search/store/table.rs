@@ -1,12 +1,11 @@
 //! Open addressing with linear probing, for states of `W` words that lie in the slots themselves.
 
-use super::{AHEAD, Pages, hash, prefetch};
+use super::{AHEAD, Pages, after, hash, home, prefetch, room_to_grow};
 use crate::limits::{Budget, Limit};
 
 pub struct Table<const W: usize> {
     slots: Pages,
-    /// A hash shifted right by this is a slot.
-    shift: u32,
+
     used: usize,
     /// A slot of zeros is free, so that state is kept apart.
     has_zero: bool,
@@ -15,7 +14,7 @@ pub struct Table<const W: usize> {
 
 impl<const W: usize> Table<W> {
     pub fn new() -> Table<W> {
-        Table { slots: Pages::small(W << 8), shift: 64 - 8, used: 0, has_zero: false, homes: Vec::new() }
+        Table { slots: Pages::small(W << 8), used: 0, has_zero: false, homes: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -30,11 +29,11 @@ impl<const W: usize> Table<W> {
     pub fn insert(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
         let candidates = candidates.as_chunks::<W>().0;
         self.reserve(candidates.len(), budget)?;
-        let (slots, shift, before) = (self.slots.as_chunks_mut::<W>().0, self.shift, fresh.len());
-        let (mask, is_large) = (slots.len() - 1, slots.len() * W > 1 << 15);
+        let (slots, before) = (self.slots.as_chunks_mut::<W>().0, fresh.len());
+        let is_large = slots.len() * W > 1 << 15;
         // The homes are worked out once, and run on past the end so that looking ahead needs no test.
         self.homes.clear();
-        self.homes.extend(candidates.iter().map(|state| (hash(state) >> shift) as usize));
+        self.homes.extend(candidates.iter().map(|state| home(hash(state), slots.len())));
         self.homes.extend([0; AHEAD]);
         let ahead = &self.homes[if is_large { AHEAD } else { 0 }..];
         self.homes[..AHEAD].iter().for_each(|&home| prefetch(slots, home));
@@ -49,16 +48,16 @@ impl<const W: usize> Table<W> {
             }
             let mut slot = home;
             let is_free = loop {
-                let found = &slots[slot & mask];
+                let found = &slots[slot];
                 let (all, differs) =
                     found.iter().zip(state).fold((0, 0), |(all, differs), (a, b)| (all | a, differs | (a ^ b)));
                 if all.min(differs) == 0 {
                     break all == 0;
                 }
-                slot += 1;
+                slot = after(slot, slots.len());
             };
             // Whether the state is new cannot be predicted, so there is no branch on it. A known one dirties no line.
-            *std::hint::select_unpredictable(is_free, &mut slots[slot & mask], &mut scrap) = *state;
+            *std::hint::select_unpredictable(is_free, &mut slots[slot], &mut scrap) = *state;
             count += usize::from(is_free);
         }
         fresh.truncate(before + count * W);
@@ -79,32 +78,29 @@ impl<const W: usize> Table<W> {
         }
         let larger = (capacity * if self.bytes() < 0x40_0000 { 4 } else { 2 })
             .max((wanted * 2).next_power_of_two().min(more.next_power_of_two() * 4));
-        let _claim = match budget.claim(larger * W * 8) {
+        let (words, _claim) = match room_to_grow(&self.slots, larger * W, budget) {
             Err(Limit::Memory) if wanted * 8 <= capacity * 7 => return Ok(()),
-            claim => claim?,
+            room => room?,
         };
-        let mut grown = Pages::reserved(larger * W)?;
-        self.shift = 64 - larger.ilog2();
-        let slots = grown.as_chunks_mut::<W>().0;
-        let mut gathered = [[0; W]; 256];
-        for (round, stretch) in self.slots.as_chunks::<W>().0.chunks(256).enumerate() {
-            if round % 4096 == 4095 {
-                budget.poll_clock()?;
-            }
-            let mut count = 0;
-            for state in stretch {
-                gathered[count & 255] = *state;
-                count += usize::from(*state != [0; W]);
-            }
-            for state in &gathered[..count] {
-                let mut slot = (hash(state) >> self.shift) as usize;
-                while slots[slot] != [0; W] {
-                    slot = (slot + 1) & (larger - 1);
+        let old = std::mem::replace(&mut self.slots, Pages::reserved(words / W * W)?);
+        let (slots, mut gathered) = (self.slots.as_chunks_mut::<W>().0, [[0; W]; 256]);
+        old.drain(|words| {
+            for stretch in words.as_chunks::<W>().0.chunks(256) {
+                let mut count = 0;
+                for state in stretch {
+                    gathered[count & 255] = *state;
+                    count += usize::from(*state != [0; W]);
                 }
-                slots[slot] = *state;
+                for state in &gathered[..count] {
+                    let mut slot = home(hash(state), slots.len());
+                    while slots[slot] != [0; W] {
+                        slot = after(slot, slots.len());
+                    }
+                    slots[slot] = *state;
+                }
             }
-        }
-        self.slots = grown;
+            budget.poll_clock()
+        })?;
         self.reserve(more, budget)
     }
 }

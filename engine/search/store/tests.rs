@@ -31,14 +31,15 @@ fn an_interner_numbers_states_in_the_order_met() {
 #[test]
 fn a_visited_set_passes_each_state_once_in_every_form() {
     let (random, budget) = (&mut Rng::with_seed(2), Budget::new(&Limits::default()));
-    for (words, bitmap_bits) in [(1, None), (1, Some(16)), (2, None), (3, None)] {
+    for (words, bitmap_bits) in [(1, None), (1, Some(16)), (1, Some(20)), (2, None), (3, None)] {
         let (mut visited, mut expected) = (Visited::new(words, bitmap_bits), BTreeSet::new());
         for threads in [1, 1, 2, 1, 3] {
             let (batch, mut fresh) = (states(random, 9000, words), Vec::new());
             visited.tune(&budget).unwrap();
             let inserters =
                 if threads == 1 { vec![visited.inserter()] } else { visited.inserters(threads, &budget).unwrap() };
-            for (mut inserter, share) in inserters.into_iter().zip(batch.chunks(batch.len() / threads)) {
+            let shares = batch.chunks(batch.len() / inserters.len());
+            for (mut inserter, share) in inserters.into_iter().zip(shares) {
                 inserter.insert(share, &mut fresh, &budget).unwrap();
                 inserter.flush(&mut fresh, &budget).unwrap();
             }

@@ -4,17 +4,22 @@
 //! lock each when several threads first need it.
 
 use super::table::Table;
-use super::{Interner, Pages, part_of, prefetch, prefetch_to_write};
+use super::{Interner, Pages, compact, part_of, prefetch, prefetch_to_write};
 use crate::limits::{Budget, Limit, locked};
 use crate::search::Shape;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-/// How many times larger than the table a bitmap may be to replace it.
-const BITMAP_ALLOWANCE: usize = 16;
+/// How many times larger than the table a bitmap may be to replace it, and how many times if it is a small one.
+const BITMAP_ALLOWANCE: usize = 4;
+const SMALL_BITMAP_ALLOWANCE: usize = 16;
+const SMALL_BITMAP_WORDS: usize = 4 << 20;
 /// A bitmap of up to this many words is near enough that fetching ahead gains nothing.
 const CACHED_WORDS: usize = 1 << 20;
+/// A state of so few bits gets a byte, and a bitmap of so few words is used from the start.
+const FIRST_BITMAP_WORDS: usize = 1 << 12;
+const MAX_FLAGGED_BITS: usize = 15;
 /// How many candidates a thread gathers for a shard before it takes the lock.
 const BUFFERED: usize = 2048;
 /// So many words of candidates could pass the memory cap between two looks at it.
@@ -27,6 +32,8 @@ pub struct Visited {
 }
 
 enum Store {
+    /// A byte for each state, where there are very few. It is for one thread.
+    Flags(Vec<bool>),
     Bitmap(Pages),
     Shards(Vec<Mutex<Shard>>),
 }
@@ -85,7 +92,13 @@ impl Visited {
 
     /// `bitmap_bits` are those of a state of one word, if the set may become a bitmap.
     pub fn new(words: usize, bitmap_bits: Option<usize>) -> Visited {
+        if let Some(bits @ ..=MAX_FLAGGED_BITS) = bitmap_bits {
+            return Visited { words, bitmap_words: None, store: Store::Flags(vec![false; 1 << bits]) };
+        }
         let bitmap_words = bitmap_bits.map(|bits| (1usize << bits).div_ceil(64));
+        if let Some(length @ ..=FIRST_BITMAP_WORDS) = bitmap_words {
+            return Visited { words, bitmap_words: None, store: Store::Bitmap(Pages::small(length)) };
+        }
         Visited { words, bitmap_words, store: Store::Shards(vec![Shard::new(words)]) }
     }
 
@@ -95,7 +108,7 @@ impl Visited {
         let (Some(words), Store::Shards(shards)) = (self.bitmap_words, &mut self.store) else { return Ok(()) };
         let bytes: usize =
             shards.iter_mut().map(|shard| if let Shard::One(table) = owned(shard) { table.bytes() } else { 0 }).sum();
-        if words * 8 > bytes * BITMAP_ALLOWANCE {
+        if words * 8 > bytes * if words <= SMALL_BITMAP_WORDS { SMALL_BITMAP_ALLOWANCE } else { BITMAP_ALLOWANCE } {
             return Ok(());
         }
         self.bitmap_words = None;
@@ -114,6 +127,7 @@ impl Visited {
     /// Access for one thread.
     pub fn inserter(&mut self) -> Inserter<'_> {
         match &mut self.store {
+            Store::Flags(flags) => Inserter::Flags(flags),
             Store::Bitmap(bitmap) => Inserter::Bitmap(bitmap),
             Store::Shards(shards) => match &mut shards[..] {
                 [only] => Inserter::Whole(owned(only)),
@@ -122,10 +136,11 @@ impl Visited {
         }
     }
 
-    /// Access for each of several threads.
+    /// Access for each of up to so many threads.
     pub fn inserters(&mut self, threads: usize, budget: &Budget) -> Result<Vec<Inserter<'_>>, Limit> {
         let words = self.words;
         match &mut self.store {
+            Store::Flags(flags) => Ok(vec![Inserter::Flags(flags)]),
             Store::Bitmap(bitmap) => {
                 let bitmap = bitmap.shared();
                 Ok((0..threads).map(|_| Inserter::SharedBitmap(bitmap)).collect())
@@ -150,6 +165,7 @@ impl Visited {
 
 /// One thread's way to add states.
 pub enum Inserter<'v> {
+    Flags(&'v mut [bool]),
     Bitmap(&'v mut [u64]),
     SharedBitmap(&'v [AtomicU64]),
     Whole(&'v mut Shard),
@@ -176,40 +192,29 @@ impl<'v> Inserter<'v> {
         let _claim = budget.claim(if candidates.len() < HEAVY_BATCH { 0 } else { 3 * 8 * candidates.len() })?;
         let before = fresh.len();
         match self {
+            Inserter::Flags(flags) => {
+                append_passing(candidates, fresh, |state| !std::mem::replace(&mut flags[state as usize], true))
+            }
             Inserter::Whole(shard) => shard.insert(candidates, fresh, budget)?,
             Inserter::Bitmap(bitmap) => {
                 let bitmap = &mut **bitmap;
                 if bitmap.len() > CACHED_WORDS {
                     candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
                 }
-                fresh.extend_from_slice(candidates);
-                let (room, mut kept) = (&mut fresh[before..], 0);
-                // A branch, and not a store for every candidate, which would make each load wait for the last.
-                for &state in candidates {
+                append_passing(candidates, fresh, |state| {
                     let (word, bit) = (&mut bitmap[(state >> 6) as usize], 1 << (state & 63));
-                    if *word & bit == 0 {
-                        *word |= bit;
-                        room[kept] = state;
-                        kept += 1;
-                    }
-                }
-                fresh.truncate(before + kept);
+                    std::mem::replace(word, *word | bit) & bit == 0
+                });
             }
             Inserter::SharedBitmap(bitmap) => {
                 // Plain loads weed out most candidates, and overlap their cache misses, before any locked write.
                 let word = |state: u64| &bitmap[(state >> 6) as usize];
                 candidates.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
-                let unseen = filtered(candidates, fresh, |state| word(state).load(Relaxed) >> (state & 63) & 1 == 0);
-                fresh[before..before + unseen]
-                    .iter()
-                    .for_each(|&state| prefetch_to_write(bitmap, (state >> 6) as usize));
-                let mut kept = before;
-                for at in before..before + unseen {
-                    let (state, bit) = (fresh[at], 1 << (fresh[at] & 63));
-                    fresh[kept] = state;
-                    kept += usize::from(word(state).fetch_or(bit, Relaxed) & bit == 0);
-                }
-                fresh.truncate(kept);
+                append_passing(candidates, fresh, |state| word(state).load(Relaxed) >> (state & 63) & 1 == 0);
+                fresh[before..].iter().for_each(|&state| prefetch_to_write(bitmap, (state >> 6) as usize));
+                let is_first = |state: u64| word(state).fetch_or(1 << (state & 63), Relaxed) & 1 << (state & 63) == 0;
+                let kept = compact(&mut fresh[before..], is_first);
+                fresh.truncate(before + kept);
             }
             Inserter::Sharded { shards, buffers, words } => {
                 match *words {
@@ -242,15 +247,11 @@ impl<'v> Inserter<'v> {
     }
 }
 
-/// Appends the candidates that pass, and some others after them, with no branch. Returns how many passed.
-#[inline]
-fn filtered(candidates: &[u64], out: &mut Vec<u64>, mut passes: impl FnMut(u64) -> bool) -> usize {
+/// Appends the candidates that pass.
+#[inline(always)]
+fn append_passing(candidates: &[u64], out: &mut Vec<u64>, passes: impl FnMut(u64) -> bool) {
     let before = out.len();
     out.extend_from_slice(candidates);
-    let (room, mut count) = (&mut out[before..], 0);
-    for &state in candidates {
-        room[count] = state;
-        count += usize::from(passes(state));
-    }
-    count
+    let count = compact(&mut out[before..], passes);
+    out.truncate(before + count);
 }

@@ -4,7 +4,6 @@ mod fullboard;
 mod likeness;
 mod log;
 mod meter;
-mod processor;
 
 use crate::lang::{Case, Machine, Size, Source, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};

@@ -1,5 +1,6 @@
 //! Regions as bitboards: they move and spread over the board a word of cells at a time.
 
+use super::Emits;
 use super::Emitter;
 use crate::codegen::ir::{ANY, Binary, V};
 use crate::codegen::lower::Lowered;

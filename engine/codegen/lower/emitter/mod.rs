@@ -7,10 +7,8 @@ mod tests;
 
 use super::{Lowered, Stop, reachable, unsupported};
 use crate::codegen::ir::{Binary, Builder, Carry, Node, Range, Routine, Specialization, Stmt, V};
+use crate::lang::Span;
 use crate::limits::{Budget, Halt};
-
-/// Past this, compiling would cost more than it could be trusted to repay.
-const MAX_NODES: usize = 60_000;
 
 /// Only the latest facts are consulted, which keeps long unrolled code from costing its length squared.
 const RECENT: usize = 48;
@@ -28,6 +26,10 @@ pub struct Emitter<'b> {
     /// Tests that are known to hold here.
     facts: Vec<V>,
     steps: u32,
+    /// The part of the spec that is being lowered.
+    pub place: Span,
+    /// Past this, compiling would cost more than it could be trusted to repay.
+    most_nodes: usize,
 }
 
 /// What is set aside while a block or a loop is emitted.
@@ -58,6 +60,22 @@ pub trait Emits<'b>: Sized {
         self.code().facts.truncate(known);
         reachable(result)
     }
+
+    /// A loop over words, each with its first value and its range. `round` gives the next values. The result is those of
+    /// the round that left it.
+    fn repeat(
+        &mut self,
+        initial: &[(V, Range)],
+        round: impl FnOnce(&mut Self, &[V]) -> Lowered<Vec<V>>,
+    ) -> Lowered<Vec<V>> {
+        let fresh = |ir: &mut Builder| initial.iter().map(|&(_, range)| ir.carried(range)).collect::<Vec<V>>();
+        let (inside, after, outer) = (fresh(self.code()), fresh(self.code()), self.code().enter_loop());
+        let next = reachable(round(self, &inside));
+        let (statements, next) = (self.code().leave(outer), next?.unwrap_or_else(|| inside.clone()));
+        let carry = |at: usize| Carry { inside: inside[at], after: after[at], initial: initial[at].0, next: next[at] };
+        self.code().emit(Stmt::Loop((0..initial.len()).map(carry).collect(), statements));
+        Ok(after)
+    }
 }
 
 impl<'b> Emits<'b> for Emitter<'b> {
@@ -67,7 +85,7 @@ impl<'b> Emits<'b> for Emitter<'b> {
 }
 
 impl<'b> Emitter<'b> {
-    pub fn new(specialization: Specialization, budget: &'b Budget) -> Emitter<'b> {
+    pub fn new(specialization: Specialization, most_nodes: usize, budget: &'b Budget) -> Emitter<'b> {
         Emitter {
             ir: Builder::new(specialization),
             budget,
@@ -75,6 +93,8 @@ impl<'b> Emitter<'b> {
             guard: V::ONE,
             facts: Vec::new(),
             steps: 0,
+            place: Span::default(),
+            most_nodes,
         }
     }
 
@@ -110,22 +130,6 @@ impl<'b> Emitter<'b> {
         std::mem::replace(&mut self.body, outer.body)
     }
 
-    /// A loop over words, each with its first value and its range. `round` gives the next values. The result is those of
-    /// the round that left it.
-    pub fn repeat(
-        &mut self,
-        initial: &[(V, Range)],
-        round: impl FnOnce(&mut Self, &[V]) -> Lowered<Vec<V>>,
-    ) -> Lowered<Vec<V>> {
-        let fresh = |ir: &mut Builder| initial.iter().map(|&(_, range)| ir.carried(range)).collect::<Vec<V>>();
-        let (inside, after, outer) = (fresh(&mut self.ir), fresh(&mut self.ir), self.enter_loop());
-        let next = reachable(round(self, &inside));
-        let (statements, next) = (self.leave(outer), next?.unwrap_or_else(|| inside.clone()));
-        let carry = |at: usize| Carry { inside: inside[at], after: after[at], initial: initial[at].0, next: next[at] };
-        self.body.push(Stmt::Loop((0..initial.len()).map(carry).collect(), statements));
-        Ok(after)
-    }
-
     /// Leaves the loop unless the test holds. It must come before the body changes anything.
     pub fn while_true(&mut self, test: V) -> Lowered<()> {
         let test = self.decided(test);
@@ -135,7 +139,7 @@ impl<'b> Emitter<'b> {
     }
 
     pub fn check_size(&mut self) -> Lowered<()> {
-        if self.ir.len() > MAX_NODES || self.body.len() > MAX_NODES {
+        if self.ir.len() > self.most_nodes || self.body.len() > self.most_nodes {
             return unsupported("the code would be too large");
         }
         self.steps = self.steps.wrapping_add(1);
@@ -262,7 +266,7 @@ impl<'b> Emitter<'b> {
         let test = self.decided(test);
         let fails = self.ir.not(test);
         let bails = self.ir.and(self.guard, fails);
-        self.body.extend((bails != V::ZERO).then_some(Stmt::Bail(bails)));
+        self.body.extend((bails != V::ZERO).then_some(Stmt::Bail(bails, self.place)));
         self.go_on_with(test)
     }
 
@@ -272,7 +276,7 @@ impl<'b> Emitter<'b> {
     }
 
     pub fn fail<T>(&mut self) -> Lowered<T> {
-        self.body.push(Stmt::Bail(self.guard));
+        self.body.push(Stmt::Bail(self.guard, self.place));
         Err(Stop::Unreachable)
     }
 

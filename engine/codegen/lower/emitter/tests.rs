@@ -9,7 +9,7 @@ use crate::limits::{Budget, Limits};
 fn arithmetic_is_that_of_the_language() {
     let (random, budget) = (&mut fastrand::Rng::with_seed(0), Budget::new(&Limits::default()));
     for _ in 0..2000 {
-        let (mut code, state) = (Emitter::new(Specialization::ToCase, &budget), random.u64(..1 << 24));
+        let (mut code, state) = (Emitter::new(Specialization::ToCase, usize::MAX, &budget), random.u64(..1 << 24));
         let (word, shift, by) =
             (code.state(0, 24), random.i64(0..1 << 24), random.i64(1..40) * [1, -1][random.usize(..2)]);
         let (a, x, divisor) = (code.sub(word, shift), state as i64 - shift, code.int(by));
@@ -23,7 +23,7 @@ fn arithmetic_is_that_of_the_language() {
 #[test]
 fn a_guard_removes_the_checks_that_it_implies() {
     let budget = Budget::new(&Limits::default());
-    let mut code = Emitter::new(Specialization::ToCase, &budget);
+    let mut code = Emitter::new(Specialization::ToCase, usize::MAX, &budget);
     let word = code.state(0, 8);
     let is_small = code.lt(word, 10);
     assert!(matches!(code.under(is_small, |code| Ok(code.between(word, 0, 9))), Ok(Some(V::ONE))));

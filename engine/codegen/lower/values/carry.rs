@@ -17,6 +17,8 @@ pub enum Carry {
     Unchanged,
     /// Item by item, or a point by its coordinates.
     Parts(Vec<Carry>),
+    /// The patches of a list alone, whose indices are the same in every round.
+    Patches(Vec<Carry>),
     Number(i64),
     Coded(Domain),
 }
@@ -42,6 +44,10 @@ impl Values<'_> {
                 let codes: Vec<V> = domain.widths().into_iter().map(|bits| self.code.carried_bits(bits)).collect();
                 variables.extend(&codes);
                 self.decode(domain, &codes)
+            }
+            Carry::Patches(carries) => {
+                let Sym::Patched(patched) = value else { return unsupported("a list lost its patches") };
+                self.received(&patched.values(), carries, variables).map(|values| patched.with_values(values))
             }
             Carry::Parts(carries) => {
                 let parts = self.parts(value).and_then(|parts| self.received(&parts, carries, variables))?;
@@ -72,6 +78,10 @@ impl Values<'_> {
                 Carry::Coded(domain) => {
                     codes.extend(self.encode(domain, value)?.iter().map(|parts| self.code.assemble(parts)))
                 }
+                Carry::Patches(carries) => {
+                    let Sym::Patched(patched) = value else { return unsupported("a list lost its patches") };
+                    codes.extend(self.sent(&patched.values(), carries)?)
+                }
                 Carry::Parts(carries) => codes.extend(self.parts(value).and_then(|parts| self.sent(&parts, carries))?),
             }
         }
@@ -85,6 +95,20 @@ impl Values<'_> {
             true => after.clone(),
             false => self.narrowed(after),
         };
+        if let (Sym::Patched(a), Sym::Patched(b), Carry::Unchanged | Carry::Patches(_)) = (before, after, carry)
+            && a.items == b.items
+            && a.indices() == b.indices()
+        {
+            let declared = match declared {
+                Some(Domain::Tuple { parts, .. }) if parts.iter().all(|part| *part == parts[0]) => parts.first(),
+                _ => None,
+            };
+            let patch = |at: usize| {
+                let carry = if let Carry::Patches(own) = carry { &own[at] } else { &Carry::Unchanged };
+                self.widened(carry, &a.patches[at].1, &b.patches[at].1, declared)
+            };
+            return Ok(Carry::Patches((0..a.patches.len()).map(patch).collect::<Lowered<_>>()?));
+        }
         let (kind, is_sure) =
             (before.kind(), !before.may_be_none() && !after.may_be_none() && before.kind() == after.kind());
         let is_among = |domain: &Domain| {
@@ -94,6 +118,7 @@ impl Values<'_> {
         };
         let length = |value: &Sym| match value {
             Sym::Items(_, items) => Some(items.len()),
+            Sym::Patched(patched) => Some(patched.items.len()),
             Sym::Known(known) => known.as_slice().map(<[Value]>::len),
             _ => None,
         };

@@ -117,8 +117,11 @@ impl Values<'_> {
                 return self.encode_scalar(&Domain::OneOf(cells.clone()), &picked);
             }
             _ => {
-                let members = if let Domain::OneOf(members) = domain { &members[..] } else { &[] };
-                let listed = self.listed_against(value, members.iter())?;
+                let listed = if let Domain::OneOf(members) = domain {
+                    self.listed_against(value, members)?
+                } else {
+                    self.listed(value)?
+                };
                 let codes =
                     self.mapped(&listed, |each| Some(Value::Int(domain.code(each).map_or(-1, |code| code as i64))))?;
                 if codes.candidates().any(|code| *code == Value::Int(-1)) {

@@ -1,7 +1,7 @@
 //! The built-ins on collections, item by item.
 
 use super::lists::guarded_list;
-use super::symbolic::{Kind, Sym};
+use super::symbolic::{Kind, Slice, Sym};
 use super::{Emits, Lowered, Merges, Stop, Values};
 use crate::codegen::ir::V;
 use crate::lang::{Op, Value};
@@ -14,7 +14,8 @@ impl Values<'_> {
         Ok(Some(match (op, operands) {
             (Op::Field(at), [Sym::Items(_, fields)]) => fields.get(at).cloned().ok_or(Stop::Unreachable)?,
             (Op::Count, [Sym::Array(array)]) => Sym::Known(Value::Int(array.length as i64)),
-            (Op::Count, [Sym::Sparse(Some(length), _)]) => Sym::Int(*length),
+            (Op::Count, [Sym::Sparse(Some(length), _) | Sym::Slice(Slice { length, .. })]) => self.int_sym(*length),
+            (Op::Count, [Sym::Patched(patched)]) => Sym::Known(Value::Int(patched.items.len() as i64)),
             (Op::Count, [items]) => {
                 let tests: Vec<V> = self.guarded_items(items)?.into_iter().map(|(is_there, _)| is_there).collect();
                 let count = self.code.count(&tests);
@@ -40,7 +41,7 @@ impl Values<'_> {
                 let cells = list(cells.collect::<Lowered<_>>()?);
                 self.set_of(&cells)?
             }
-            (Op::List, [items @ Sym::Sparse(..)]) => items.clone(),
+            (Op::List, [items @ (Sym::Sparse(..) | Sym::Slice(Slice { form: Form::List, .. }))]) => items.clone(),
             (Op::List, [items]) => list(self.guarded_items(items)?),
             (Op::Reversed, [items]) if items.kind() != Kind::Opaque => {
                 list(self.guarded_items(items)?.into_iter().rev().collect())
@@ -82,6 +83,11 @@ impl Values<'_> {
                 }
                 self.sequence(Form::List, length, turned)
             }
+            (Op::First | Op::Last, [Sym::Slice(slice)]) => {
+                let index = if op == Op::First { V::ZERO } else { self.code.sub(slice.length, 1) };
+                let is_some = self.code.lt(0, slice.length);
+                self.item_of(slice, index).and_then(|item| self.maybe(is_some, item))?
+            }
             (Op::Last, [items @ Sym::Sparse(Some(_), _)]) => {
                 let (length, items) = self.dense(items)?;
                 let (index, is_some) = (self.code.sub(length, 1), self.code.lt(0, length));
@@ -93,6 +99,12 @@ impl Values<'_> {
                     items.reverse();
                 }
                 self.first_of(items)?
+            }
+            (Op::Find, [Sym::Known(items @ Value::List(_)), wanted])
+                if !self.has_few_values(wanted)
+                    && let Some((is_found, position)) = self.position_among(wanted, items)? =>
+            {
+                self.maybe(is_found, Sym::Int(position))?
             }
             (Op::Find, [items, wanted]) if let Kind::Sequence(form) = items.kind() => {
                 let (length, dense) = self.dense(items)?;

@@ -1,9 +1,10 @@
 //! Lists, records and grids: taking them apart, indexing them and putting them together.
 
-use super::symbolic::{Array, Choices, Kind, Sym};
+use super::patches::Patched;
+use super::symbolic::{Array, Choices, Kind, Slice, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, Part, Unary, V};
-use crate::lang::{Op, Value};
+use crate::lang::{Board, Op, Value};
 use crate::model::domain::Form;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +19,16 @@ pub fn guarded_list(items: Vec<(V, Sym)>) -> Sym {
     match items.iter().all(|(is_there, _)| *is_there == V::ONE) {
         true => Sym::Items(Form::List, items.into_iter().map(|(_, item)| item).collect()),
         false => Sym::Sparse(None, items.into()),
+    }
+}
+
+/// How many values a collection holds, with the items of the lists in it.
+fn weight(collection: &Value) -> usize {
+    let own = |value: &Value| if let Value::List(items) = value { items.len().max(1) } else { 1 };
+    match collection {
+        Value::Grid(grid) => grid.size.cells(),
+        Value::Table(entries) => entries.iter().map(|(_, value)| own(value)).sum(),
+        list => list.as_slice().unwrap_or_default().iter().map(own).sum(),
     }
 }
 
@@ -38,8 +49,18 @@ impl Values<'_> {
         match &collection {
             Sym::Items(_, items) => Ok(items.iter().map(|item| (V::ONE, item.clone())).collect()),
             Sym::Sparse(_, items) => Ok(items.to_vec()),
+            Sym::Patched(patched) => Ok(self.with_patches(patched)?.into_iter().map(|item| (V::ONE, item)).collect()),
             Sym::Array(array) if array.length > MAX_ITEMS => too_many(),
             Sym::Array(array) => (0..array.length as i64).map(|at| Ok((V::ONE, self.read_at(array, at)?))).collect(),
+            Sym::Slice(slice) if self.code.bounds(slice.length).1 > MAX_ITEMS as i64 => too_many(),
+            Sym::Slice(slice) => {
+                let longest = self.code.bounds(slice.length).1;
+                let item = |at: i64| {
+                    let index = self.code.int(at);
+                    Ok((self.code.lt(index, slice.length), self.item_of(slice, index)?))
+                };
+                (0..longest).map(item).collect()
+            }
             Sym::Piece(shape, at) => self.piece_cells(shape, *at),
             Sym::Bits(frame, words) => {
                 let members = self.universe(frame)?;
@@ -82,7 +103,7 @@ impl Values<'_> {
         }
         let (tests, items): (Vec<V>, Vec<Sym>) = self.guarded_items(collection)?.into_iter().unzip();
         match collection {
-            Sym::Sparse(Some(length), _) => return Ok((*length, items)),
+            Sym::Sparse(Some(length), _) | Sym::Slice(Slice { length, .. }) => return Ok((*length, items)),
             _ if collection.is_listed() || tests.iter().all(|&test| test == V::ONE) => {
                 return Ok((self.code.count(&tests), items));
             }
@@ -164,12 +185,12 @@ impl Values<'_> {
 
     pub fn index(&mut self, collection: &Sym, key: &Sym) -> Lowered {
         let Kind::Sequence(form) = collection.kind() else {
-            let key = match collection {
-                Sym::Distances(planes) => return self.distance_at(planes, key),
-                Sym::Known(Value::Table(pairs)) => self.listed_against(key, pairs.iter().map(|(key, _)| key))?,
-                _ => key.clone(),
+            return match collection {
+                Sym::Distances(planes) => self.distance_at(planes, key),
+                Sym::Entries(list) => self.given_entry(list, key),
+                Sym::Known(table @ Value::Table(_)) if let Some(entry) = self.entry_of(table, key)? => Ok(entry),
+                _ => self.apply_jointly(Op::Index, &[collection.clone(), key.clone()]),
             };
-            return self.apply_jointly(Op::Index, &[collection.clone(), key]);
         };
         match collection {
             Sym::Items(_, items) if let Some(at) = known_position(items, key) => Ok(items[at].clone()),
@@ -177,27 +198,27 @@ impl Values<'_> {
                 let length = self.code.int(array.length as i64);
                 self.checked_position(form, length, key).and_then(|position| self.read(array, position))
             }
-            Sym::Known(Value::Grid(grid)) => {
+            Sym::Patched(patched) => {
+                let length = self.code.int(patched.items.len() as i64);
+                self.checked_position(form, length, key).and_then(|position| self.patched_item(patched, position))
+            }
+            Sym::Slice(slice) => {
+                self.checked_position(form, slice.length, key).and_then(|index| self.item_of(slice, index))
+            }
+            Sym::Known(whole @ Value::Grid(grid)) => {
                 let position = self.checked_position(form, V::ZERO, key)?;
-                let Some((codes, palette)) = grid.codes() else { return self.tabled(position, grid.values()) };
-                let small = |value: &Value| if value.is_some() { u8::try_from(value.as_int()?).ok() } else { Some(0) };
-                match palette.iter().map(small).collect::<Option<Vec<u8>>>() {
-                    Some(digits) => Ok(Sym::Int(
-                        self.code.byte_at(position, codes.iter().map(|&code| digits[usize::from(code)]).collect()),
-                    )),
-                    None => {
-                        let used =
-                            |(code, value): (usize, &Value)| (value.is_some() || code == 0).then(|| value.clone());
-                        Ok(Sym::pick(
-                            self.code.byte_at(position, codes.to_vec()),
-                            palette.iter().enumerate().map(used).collect(),
-                        ))
+                match (grid.two_valued(), key) {
+                    (Some((second, values)), Sym::Cell(_)) => {
+                        let is_second = self.in_region(key, second, &Board { size: grid.size, wraps: [false; 3] })?;
+                        Ok(Sym::pick(is_second, values.map(|value| Some(value.clone())).into()))
                     }
+                    _ if grid.is_plain() => self.tabled(whole, position, grid.values()),
+                    _ => self.column_of(whole).and_then(|column| self.fetched(&column, position)),
                 }
             }
-            Sym::Known(Value::List(items)) => {
+            Sym::Known(whole @ Value::List(items)) => {
                 let length = self.code.int(items.len() as i64);
-                self.checked_position(form, length, key).and_then(|position| self.tabled(position, items.iter()))
+                self.checked_position(form, length, key).and_then(|position| self.tabled(whole, position, items.iter()))
             }
             Sym::Pick(..) if let Ok(joint) = self.jointly(&[collection.clone(), key.clone()]) => {
                 self.apply_jointly(Op::Index, &joint)
@@ -209,20 +230,28 @@ impl Values<'_> {
         }
     }
 
-    /// One of many known values. A long list of numbers goes straight into a table.
-    fn tabled<'v>(&mut self, position: V, values: impl ExactSizeIterator<Item = &'v Value>) -> Lowered {
-        self.machine.context.room_for(2 * values.len()).or_else(|halt| self.code.halted(halt))?;
-        let picked = Sym::pick(position, values.cloned().map(Some).collect());
-        match (&picked, picked.kind()) {
-            (Sym::Pick(_, choices), Kind::Int) if choices.values.len() > MAX_ITEMS => {
-                let (is_some, number) = (
-                    self.looked_up(&picked, |each| Some(each.is_some().into()))?,
-                    self.looked_up(&picked, Value::as_int)?,
-                );
-                self.maybe(is_some, Sym::Int(number))
-            }
-            _ => Ok(picked),
+    /// The one of a constant's values that is at this position.
+    fn tabled<'v>(&mut self, whole: &Value, position: V, values: impl ExactSizeIterator<Item = &'v Value>) -> Lowered {
+        if weight(whole) > self.most_tabulated {
+            return self.column_of(whole).and_then(|column| self.fetched(&column, position));
         }
+        self.room_for(2 * size_of::<Value>() * values.len())?;
+        Ok(Sym::pick(position, values.cloned().map(Some).collect()))
+    }
+
+    /// `None` if the key is better listed, or has no digits.
+    fn entry_of(&mut self, table: &Value, key: &Sym) -> Lowered<Option<Sym>> {
+        let (Value::Table(entries), (is_some, Some(key))) = (table, self.optional(key)?) else { return Ok(None) };
+        if self.has_few_values(&key) && weight(table) <= self.most_tabulated {
+            return Ok(None);
+        }
+        let Some((is_key, position)) = self.position_among(&key, table)? else { return Ok(None) };
+        let is_found = self.code.and(is_some, is_key);
+        let value = self.tabled(table, position, entries.iter().map(|(_, value)| value))?;
+        let value = self.under(is_found, |this| this.optional(&value))?;
+        let Some((has_value, Some(value))) = value else { return Ok(Some(Sym::NONE)) };
+        let is_some = self.code.and(is_found, has_value);
+        self.maybe(is_some, value).map(Some)
     }
 
     pub fn with_item(&mut self, collection: &Sym, key: &Sym, item: Sym) -> Lowered {
@@ -236,6 +265,10 @@ impl Values<'_> {
             array.writes.retain(|(earlier, _)| *earlier != position);
             array.writes.push((position, item));
             return Ok(Sym::Array(Rc::new(array)));
+        }
+        if let Some(patched) = Patched::of(&collection).filter(|patched| patched.takes_patch_at(key)) {
+            let length = self.code.int(patched.items.len() as i64);
+            return self.checked_position(form, length, key).and_then(|position| self.patch(patched, position, item));
         }
         let (length, mut items) = self.dense(&collection)?;
         if let (Sym::Items(..), Some(at)) = (&collection, known_position(&items, key)) {

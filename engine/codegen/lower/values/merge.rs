@@ -1,11 +1,20 @@
 //! Choosing between two values, comparing them, and telling them from `none`.
 
 use super::picks::{Index, MAX_PRODUCT, common_index, entry, palette};
-use super::symbolic::{Array, Kind, Sym};
+use super::symbolic::{Array, Kind, Slice, Sym};
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
 use crate::lang::{Op, Value};
 use std::rc::Rc;
+
+/// Where a list begins in the column of a slice, and its length, if it lies there.
+fn stretch_of(list: &Sym, like: &Slice) -> Option<[V; 2]> {
+    match list {
+        Sym::Slice(slice) if Rc::ptr_eq(&slice.column, &like.column) => Some([slice.first, slice.length]),
+        Sym::Known(Value::List(items)) if items.is_empty() => Some([like.first, V::ZERO]),
+        _ => None,
+    }
+}
 
 impl Values<'_> {
     /// Whether the value is not `none`, and what it is then, if it ever is.
@@ -92,6 +101,17 @@ impl Values<'_> {
                 let (a, b) = (self.under(test, |this| this.flushed(x))?, self.under(opposite, |this| this.flushed(y))?);
                 let fields = pairs(self, a.as_ref().unwrap_or(&x.fields), b.as_ref().unwrap_or(&y.fields));
                 Sym::Array(Rc::new(Array { fields, writes: Vec::new(), ..(**x).clone() }))
+            }
+            (_, Sym::Slice(slice), _) | (_, _, Sym::Slice(slice))
+                if let (Some(a), Some(b)) = (stretch_of(a, slice), stretch_of(b, slice)) =>
+            {
+                let stretch = pairs(self, &a, &b);
+                Sym::Slice(Slice { first: stretch[0], length: stretch[1], ..slice.clone() })
+            }
+            (_, Sym::Patched(_), _) | (_, _, Sym::Patched(_))
+                if let Some(merged) = self.merge_patched(test, a, b)? =>
+            {
+                merged
             }
             (Kind::Sequence(form), ..) => {
                 let ((length_a, a), (length_b, b)) = (self.dense(a)?, self.dense(b)?);

@@ -4,14 +4,17 @@ mod arrays;
 mod carry;
 mod codec;
 mod collections;
+mod columns;
 mod erosion;
 mod groups;
+mod keys;
 mod lists;
 mod matching;
 mod merge;
 mod numbers;
 mod operation;
 mod order;
+mod patches;
 mod picks;
 mod points;
 mod reduce;
@@ -22,6 +25,7 @@ mod symbolic;
 pub use carry::Carry;
 pub use codec::Code;
 pub use lists::guarded_list;
+pub use patches::Patched;
 pub use picks::{common_index, entry, palette};
 pub use symbolic::{Array, Frame, Kind, Sym};
 
@@ -38,6 +42,8 @@ pub struct Values<'a> {
     /// Works out whatever is known.
     pub machine: Machine<'a>,
     pub board: Option<&'a Board>,
+    /// A list of constants with more items is stored by column, and not worked on item by item.
+    pub most_tabulated: usize,
     memo: Memo,
 }
 
@@ -47,6 +53,9 @@ struct Memo {
     domains: Vec<Rc<Choices>>,
     cells: Option<Arc<Vec<Value>>>,
     entries: usize,
+    /// By the constant that each was made from.
+    columns: Vec<(Value, Rc<columns::Column>)>,
+    keys: Vec<(Value, Option<Rc<keys::Keys>>)>,
     /// A list of shapes, and the cells that they cover.
     covered: Option<(Rc<[Sym]>, Vec<V>)>,
     /// Tests that, where they hold, show a piece to be on the board.
@@ -56,8 +65,8 @@ struct Memo {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(code: Emitter<'a>, machine: Machine<'a>) -> Values<'a> {
-        Values { code, board: machine.context.board, machine, memo: Memo::default() }
+    pub fn new(code: Emitter<'a>, machine: Machine<'a>, most_tabulated: usize) -> Values<'a> {
+        Values { code, most_tabulated, board: machine.context.board, machine, memo: Memo::default() }
     }
 }
 

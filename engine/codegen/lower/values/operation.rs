@@ -134,6 +134,9 @@ impl Values<'_> {
         match (&collection, item, self.board) {
             (Sym::Bits(frame, words), ..) => return self.has_member(frame, words, item),
             (Sym::Known(Value::Text(_)), ..) => {}
+            (Sym::Entries(list), ..) => {
+                return self.given_entry(list, item).and_then(|entry| Ok(self.optional(&entry)?.0));
+            }
             (Sym::Known(set @ Value::Region(region)), Sym::Cell(_), Some(board))
                 if !few(self, set) || self.code.is_shared() =>
             {
@@ -147,17 +150,18 @@ impl Values<'_> {
                 let frame = self.frame_for(&[&collection])?;
                 return self.bits(&collection, &frame).and_then(|words| self.has_member(&frame, &words, item));
             }
-            (Sym::Known(Value::Table(pairs)), Sym::Int(_) | Sym::Cell(_), _) => {
-                let key = self.listed_against(item, pairs.iter().map(|(key, _)| key))?;
-                return self.contains(&collection, &key);
+            (Sym::Known(value @ (Value::List(_) | Value::Set(_) | Value::Table(_))), ..)
+                if (!few(self, value) || matches!(value, Value::Table(_)))
+                    && !self.has_few_values(item)
+                    && let (is_some, Some(item)) = self.optional(item)?
+                    && let Some((is_found, _)) = self.position_among(&item, value)? =>
+            {
+                return Ok(self.code.and(is_some, is_found));
+            }
+            (Sym::Slice(slice), ..) if self.code.bounds(slice.length).1 > MAX_COMPARED as i64 => {
+                return self.slice_has(slice, item);
             }
             _ if collection.kind() == Kind::Opaque => {}
-            (Sym::Known(value @ (Value::List(members) | Value::Set(members))), Sym::Int(_) | Sym::Cell(_), _)
-                if !few(self, value)
-                    && let Ok(item) = self.listed_against(item, members.iter()) =>
-            {
-                return self.contains(&collection, &item);
-            }
             (Sym::Known(value), ..) if !few(self, value) && self.listed(item).is_ok() => {}
             _ => {
                 let tests = self.guarded_items(&collection).and_then(|items| self.matches(items, item))?;

@@ -3,7 +3,7 @@
 use super::symbolic::{Choices, Frame, Kind, Sym};
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::{Evaluated, Machine, Op, Point, Size, Value, ones};
+use crate::lang::{Evaluated, Machine, Op, Point, Value, ones};
 use crate::limits::Halt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -231,6 +231,7 @@ impl<'a> Values<'a> {
         match value {
             Sym::Known(_) | Sym::Pick(..) => Ok(value.clone()),
             Sym::Distances(_) => unsupported("distances that depend on the state can only be looked up"),
+            Sym::Entries(_) => unsupported("a table of the input can only be looked up"),
             Sym::Bool(test) => Ok(Sym::pick(*test, vec![Some(Value::Bool(false)), Some(Value::Bool(true))])),
             Sym::Int(number) => match self.code.bounds(*number) {
                 (low, high) if low >= high => Ok(Sym::Known(Value::Int(low))),
@@ -257,7 +258,7 @@ impl<'a> Values<'a> {
                 let subset = |mask: u64| Some(Value::set(ones(&[mask]).map(|at| members[at].clone()).collect(), board));
                 Ok(Sym::pick(words.first().copied().unwrap_or(V::ZERO), (0..1 << members.len()).map(subset).collect()))
             }
-            Sym::Items(..) | Sym::Array(_) | Sym::Sparse(..) => {
+            Sym::Items(..) | Sym::Array(_) | Sym::Sparse(..) | Sym::Slice(_) | Sym::Patched(_) => {
                 let (Kind::Sequence(form), (length, mut items)) = (value.kind(), self.dense(value)?) else {
                     return unsupported("this is not a list");
                 };
@@ -278,48 +279,28 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// As `listed`, for a use that treats alike all values but these. A number of any range is found by bisection.
-    pub fn listed_against<'v>(&mut self, value: &Sym, others: impl Iterator<Item = &'v Value>) -> Lowered {
-        let number = match value {
-            Sym::Int(number) => *number,
-            Sym::Cell(_) => return self.cell_against(value, others.filter_map(Value::as_cell).collect()),
-            _ => return self.listed(value),
-        };
-        let (low, high) = self.code.bounds(number);
-        let mut known: Vec<i64> = others.filter_map(Value::as_int).filter(|each| (low..=high).contains(each)).collect();
-        known.sort_unstable();
-        known.dedup();
-        let stranger = (low..=high).find(|each| known.binary_search(each).is_err());
-        let Some(stranger) = stranger.filter(|_| high.abs_diff(low) > 16 * known.len() as u64 + 256) else {
-            return self.listed(value);
-        };
-        let (entries, last) = (known.iter().copied().map(Some).collect::<Vec<_>>(), known.len() as i64 - 1);
-        let mut rank = V::ZERO;
-        for bit in (0..known.len().next_power_of_two().ilog2()).rev() {
-            let further = self.code.add(rank, 1 << bit);
-            let further = self.code.min(further, last);
-            let there = self.code.lookup(further, &entries);
-            let is_past = self.code.le(there, number);
-            rank = self.code.select(is_past, further, rank);
+    /// Whether listing the value would give a short table.
+    pub fn has_few_values(&self, value: &Sym) -> bool {
+        match value {
+            Sym::Int(number) => self.code.bounds(*number).1.abs_diff(self.code.bounds(*number).0) < MAX_PRODUCT as u64,
+            _ => value.is_listed(),
         }
-        let nearest = self.code.lookup(rank, &entries);
-        let is_found = if known.is_empty() { V::ZERO } else { self.code.eq(nearest, number) };
-        let values = known.into_iter().chain([stranger]).map(|each| Some(Value::Int(each))).collect();
-        Ok(Sym::pick(self.code.select(is_found, rank, last + 1), values))
     }
 
-    /// The cell's rank among the others comes from a table as large as the board.
-    fn cell_against(&mut self, cell: &Sym, others: Vec<Point>) -> Lowered {
-        let holds_them = |size: &Size| others.iter().all(|&other| size.index(other).is_some());
-        let size = self.board.map(|board| board.size).filter(|size| size.cells() <= MAX_ENTRIES).filter(holds_them);
-        let Some(size) = size.filter(|_| !others.is_empty()) else { return self.listed(cell) };
-        self.machine.context.room_for(size.cells()).or_else(|halt| self.code.halted(halt))?;
-        let (stranger, (inside, number)) = (others.len() as i64, self.cell_number(cell, size)?);
-        let mut ranks = vec![Some(stranger); size.cells()];
-        others.iter().filter_map(|&other| size.index(other)).zip(0..).for_each(|(at, rank)| ranks[at] = Some(rank));
-        let rank = self.code.lookup(number, &ranks);
-        let cells = others.into_iter().chain([Point::flat(-1, -1)]).map(|cell| Some(Value::Cell(cell)));
-        Ok(Sym::pick(self.code.select(inside, rank, stranger), cells.collect()))
+    /// As `listed`, for a use that treats alike all values but these.
+    pub fn listed_against(&mut self, value: &Sym, others: &Arc<Vec<Value>>) -> Lowered {
+        let stranger = |number: i32| match value {
+            Sym::Cell(_) => Value::Cell(Point::flat(-1, number)),
+            _ => Value::Int(number.into()),
+        };
+        let is_searched = matches!(value, Sym::Int(_) | Sym::Cell(_)) && !self.has_few_values(value);
+        let keys = if others.first() == Some(&Value::None) { Arc::new(others[1..].to_vec()) } else { others.clone() };
+        let found = if is_searched { self.position_among(value, &Value::Set(keys.clone()))? } else { None };
+        let Some((is_found, rank)) = found else { return self.listed(value) };
+        let stranger = (0..).map(stranger).find(|stranger| keys.binary_search(stranger).is_err());
+        let index = self.code.select(is_found, rank, keys.len() as i64);
+        let index = self.code.bounded(index, (0, keys.len() as i64));
+        Ok(Sym::pick(index, keys.iter().cloned().map(Some).chain([stranger]).collect()))
     }
 
     /// What each bit of a set stands for.

@@ -51,7 +51,7 @@ impl Frame {
 }
 
 impl Values<'_> {
-    fn frame_words(&self, frame: &Frame) -> Lowered<usize> {
+    pub fn frame_words(&self, frame: &Frame) -> Lowered<usize> {
         let words = match frame {
             Frame::Board => self.board.map_or(usize::MAX, |board| board.size.cells().div_ceil(64)),
             Frame::Ranked(members) => members.len().div_ceil(64),
@@ -208,10 +208,12 @@ impl Values<'_> {
                 Ok((self.code.and(inside, has), self.code.lookup(number, &positions)))
             }
             _ => {
-                let members = if let Frame::Ranked(members) = frame { &members[..] } else { &[] };
-                let (member, at) = (self.listed_against(member, members.iter())?, |each: &Value| {
-                    frame.position(each, board).map(|at| at as i64)
-                });
+                let member = if let Frame::Ranked(members) = frame {
+                    self.listed_against(member, members)?
+                } else {
+                    self.listed(member)?
+                };
+                let at = |each: &Value| frame.position(each, board).map(|at| at as i64);
                 Ok((self.looked_up(&member, |each| Some(at(each).is_some().into()))?, self.looked_up(&member, at)?))
             }
         }

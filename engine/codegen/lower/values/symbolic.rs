@@ -1,5 +1,7 @@
 //! A value as far as it is known while compiling.
 
+use super::columns::Column;
+use super::patches::Patched;
 use crate::codegen::ir::V;
 use crate::lang::Value;
 use crate::model::domain::{Domain, Form};
@@ -25,6 +27,10 @@ pub enum Sym {
     /// A list of those items whose test holds. If it has a length, they are the first so many.
     Sparse(Option<V>, Rc<[(V, Sym)]>),
     Array(Rc<Array>),
+    Slice(Slice),
+    Patched(Rc<Patched>),
+    /// A table with small numbers for keys, as a list that has `none` for each number that is no key.
+    Entries(Rc<Sym>),
     /// A grid of distances: the cells that have one, and then for each bit of a distance the cells where it is set.
     Distances(Rc<[Sym]>),
 }
@@ -40,6 +46,21 @@ pub struct Choices {
 impl PartialEq for Choices {
     fn eq(&self, other: &Choices) -> bool {
         std::ptr::eq(self, other) || self.values == other.values
+    }
+}
+
+/// A list or a grid of constants that lie side by side in a column.
+#[derive(Clone, Debug)]
+pub struct Slice {
+    pub form: Form,
+    pub column: Rc<Column>,
+    pub first: V,
+    pub length: V,
+}
+
+impl PartialEq for Slice {
+    fn eq(&self, other: &Slice) -> bool {
+        Rc::ptr_eq(&self.column, &other.column) && (self.first, self.length) == (other.first, other.length)
     }
 }
 
@@ -110,8 +131,10 @@ impl Sym {
             Sym::Bits(..) => Kind::Set,
             Sym::Items(form, _) => Kind::Sequence(*form),
             Sym::Sparse(..) => Kind::Sequence(Form::List),
+            Sym::Slice(slice) => Kind::Sequence(slice.form),
+            Sym::Patched(patched) => Kind::Sequence(patched.form),
             Sym::Array(array) => Kind::Sequence(array.form),
-            Sym::Distances(_) => Kind::Opaque,
+            Sym::Distances(_) | Sym::Entries(_) => Kind::Opaque,
             Sym::Known(_) | Sym::Pick(..) => match self.candidates().find(|value| value.is_some()) {
                 None | Some(Value::None) => Kind::Nothing,
                 Some(Value::Int(_)) => Kind::Int,

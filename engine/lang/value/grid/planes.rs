@@ -3,7 +3,7 @@
 //! With few codes that is smaller than a byte a cell, and it is the form in which rules ask for them. The regions are
 //! filled as rows are read, while those are still in the cache.
 
-use crate::lang::{Region, Size};
+use crate::lang::{Region, Size, ones};
 use std::sync::Arc;
 
 const MAX_PLANES: usize = 6;
@@ -12,7 +12,7 @@ const MIN_CELLS: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub struct Planes {
     size: Size,
-    regions: Vec<(u8, Arc<Region>)>,
+    pub regions: Vec<(u8, Arc<Region>)>,
     /// The cells taken so far: a multiple of 64, or all of them.
     filled: usize,
 }
@@ -20,10 +20,19 @@ pub struct Planes {
 impl Planes {
     /// `None` where bytes would do as well.
     pub fn new(size: Size, codes: &[u8]) -> Option<Planes> {
-        (size.cells() >= MIN_CELLS && codes.len() <= MAX_PLANES).then(|| {
-            let regions = codes.iter().map(|&code| (code, Arc::new(Region::empty(size)))).collect();
-            Planes { size, regions, filled: 0 }
-        })
+        (size.cells() >= MIN_CELLS && codes.len() <= MAX_PLANES).then(|| Planes::of(size, codes))
+    }
+
+    pub fn of(size: Size, codes: &[u8]) -> Planes {
+        Planes { size, regions: codes.iter().map(|&code| (code, Arc::new(Region::empty(size)))).collect(), filled: 0 }
+    }
+
+    pub fn codes(&self) -> Vec<u8> {
+        let mut codes = vec![0; self.size.cells()];
+        for (code, region) in &self.regions {
+            ones(&region.words).for_each(|at| codes[at] = *code);
+        }
+        codes
     }
 
     pub fn take(&mut self, codes: &mut Vec<u8>) {

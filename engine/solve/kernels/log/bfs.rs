@@ -4,9 +4,9 @@ use super::poses::{ACROSS, LEFT_EDGE, Pose, Poses, RIGHT_EDGE, UPRIGHT, add, com
 use super::tiles::{ENTRY, TURNS, Tile, Tiling};
 use crate::lang::{Point, Region};
 use crate::limits::{Budget, Limit};
+use crate::search::at_full_speed;
 use crate::search::store::Pages;
 use crate::solve::kernels::meter::Meter;
-use crate::solve::kernels::processor::at_full_speed;
 
 pub struct Route {
     pub cost: u64,

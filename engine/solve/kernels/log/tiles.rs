@@ -3,6 +3,7 @@
 use super::poses::{ACROSS, UPRIGHT};
 use crate::lang::{Point, Region};
 use crate::limits::{Budget, Limit};
+use crate::search::plane::transposed;
 use crate::search::store::Pages;
 
 /// A tile's words are the poses that fit and have not been met, by lie, then `TURNS` and `ENTRY`.
@@ -71,17 +72,4 @@ fn cells_from(clear: &Region, row: i64, column: i64) -> u64 {
     let [_, rows, columns] = clear.size.axes();
     let on_board = !0 >> (64 - (columns - column).min(64)) & !u64::from(column < 0);
     if (0..rows).contains(&row) { clear.window(row * columns + column) & on_board } else { 0 }
-}
-
-/// Byte `j` of word `i` becomes byte `i` of word `j`.
-#[inline(always)]
-fn transposed(mut words: [u64; 8]) -> [u64; 8] {
-    for (apart, low) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
-        for at in (0..4).map(|pair| pair / apart * 2 * apart + pair % apart) {
-            let differ = (words[at] >> (8 * apart) ^ words[at + apart]) & low;
-            words[at] ^= differ << (8 * apart);
-            words[at + apart] ^= differ;
-        }
-    }
-    words
 }

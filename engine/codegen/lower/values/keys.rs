@@ -1,0 +1,151 @@
+//! Finds a computed value among fixed keys: numbers, cells, directions and records of them.
+//!
+//! A key is read as one number, with a digit for each of its parts. Where those numbers lie close together, a table
+//! gives each one's rank. Otherwise they are bisected.
+
+use super::columns::are_identical;
+use super::symbolic::{Kind, Sym};
+use super::{Lowered, Values};
+use crate::codegen::ir::{Numbers, Range, V};
+use crate::lang::Value;
+use crate::model::domain::Form;
+use std::rc::Rc;
+
+/// A table of ranks may have so many entries for each key, and so many more.
+const ENTRIES_A_KEY: i64 = 16;
+const SPARE_ENTRIES: i64 = 1 << 18;
+
+pub struct Keys {
+    /// Of each digit.
+    ranges: Vec<Range>,
+    count: i64,
+    search: Search,
+}
+
+enum Search {
+    /// Every number is a key.
+    Identity,
+    /// One more than each number's rank, or zero.
+    Ranks(Numbers),
+    /// The numbers in ascending order, and the rank of each.
+    Sorted(Numbers, Numbers),
+}
+
+fn append_digits(key: &Value, digits: &mut Vec<i64>) -> Option<()> {
+    match key {
+        Value::Int(number) => digits.push(*number),
+        Value::Bool(truth) => digits.push((*truth).into()),
+        Value::Cell(point) | Value::Dir(point) => digits.extend(point.axes()),
+        Value::Record(fields) => fields.iter().try_for_each(|field| append_digits(field, digits))?,
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Each key as a number, the range of each digit, and how many numbers there could be.
+fn numbered<'v>(keys: impl Iterator<Item = &'v Value>) -> Option<(Vec<i64>, Vec<Range>, i64)> {
+    let (mut digits, mut count) = (Vec::new(), 0);
+    for key in keys {
+        append_digits(key, &mut digits)?;
+        count += 1;
+    }
+    let width = digits.len().checked_div(count).filter(|&width| width > 0)?;
+    let place = |at: usize| digits[at..].iter().step_by(width).copied();
+    let ranges: Vec<Range> = (0..width).map(|at| place(at).min().zip(place(at).max())).collect::<Option<_>>()?;
+    let span =
+        ranges.iter().try_fold(1i64, |span, (low, high)| span.checked_mul(high.checked_sub(*low)?.checked_add(1)?))?;
+    let number = |key: &[i64]| {
+        key.iter().zip(&ranges).fold(0, |number, (digit, (low, high))| number * (high - low + 1) + (digit - low))
+    };
+    Some((digits.chunks(width).map(number).collect(), ranges, span))
+}
+
+impl Values<'_> {
+    /// Whether the value is among a table's keys or a collection's items, and its position there if so. `None` if they
+    /// are not of a kind that has digits.
+    pub fn position_among(&mut self, value: &Sym, collection: &Value) -> Lowered<Option<(V, V)>> {
+        let mut digits = Vec::new();
+        if self.append_digits(value, &mut digits)?.is_none() {
+            return Ok(None);
+        }
+        let Some(keys) = self.keys_of(collection)?.filter(|keys| keys.ranges.len() == digits.len()) else {
+            return Ok(None);
+        };
+        let (mut is_within, mut number) = (V::ONE, V::ZERO);
+        for (digit, &(low, high)) in digits.into_iter().zip(&keys.ranges) {
+            let (fits, scaled) = (self.code.between(digit, low, high), self.code.mul(number, high - low + 1));
+            let digit = self.code.sub(digit, low);
+            (is_within, number) = (self.code.and(is_within, fits), self.code.add(scaled, digit));
+        }
+        let (is_key, rank) = match keys.search {
+            Search::Identity => (V::ONE, number),
+            Search::Ranks(ranks) => {
+                let entry = self.code.fetch(ranks, number);
+                (self.code.ne(entry, 0), self.code.sub(entry, 1))
+            }
+            Search::Sorted(numbers, ranks) => {
+                let place = self.bisected(numbers, keys.count, number);
+                let nearest = self.code.fetch(numbers, place);
+                (self.code.eq(nearest, number), self.code.fetch(ranks, place))
+            }
+        };
+        Ok(Some((self.code.and(is_within, is_key), rank)))
+    }
+
+    fn append_digits(&mut self, value: &Sym, digits: &mut Vec<V>) -> Lowered<Option<()>> {
+        match value.kind() {
+            _ if value.may_be_none() => return Ok(None),
+            Kind::Int | Kind::Bool => digits.push(self.scalar(value)?),
+            Kind::Cell | Kind::Dir => digits.extend(self.axes(value)?),
+            Kind::Sequence(Form::Record) => {
+                for field in self.dense(value)?.1 {
+                    let Some(()) = self.append_digits(&field, digits)? else { return Ok(None) };
+                }
+            }
+            _ => return Ok(None),
+        }
+        Ok(Some(()))
+    }
+
+    /// The last place whose number is not above this one, or the first.
+    fn bisected(&mut self, numbers: Numbers, count: i64, number: V) -> V {
+        (0..(count as u64).next_power_of_two().ilog2()).rev().fold(V::ZERO, |place, bit| {
+            let further = self.code.add(place, 1 << bit);
+            let further = self.code.min(further, count - 1);
+            let there = self.code.fetch(numbers, further);
+            let is_past = self.code.le(there, number);
+            self.code.select(is_past, further, place)
+        })
+    }
+
+    fn keys_of(&mut self, collection: &Value) -> Lowered<Option<Rc<Keys>>> {
+        if let Some((_, keys)) = self.memo.keys.iter().find(|(known, _)| are_identical(known, collection)) {
+            return Ok(keys.clone());
+        }
+        let numbered = match collection {
+            Value::Table(entries) => numbered(entries.iter().map(|(key, _)| key)),
+            other => numbered(other.as_slice().unwrap_or_default().iter()),
+        };
+        self.room_for(numbered.as_ref().map_or(0, |(numbers, ..)| numbers.len()) * 8 * ENTRIES_A_KEY as usize)?;
+        let keys = numbered.map(|(numbers, ranges, span)| {
+            Rc::new(Keys { ranges, count: numbers.len() as i64, search: self.search_of(numbers, span) })
+        });
+        self.memo.keys.push((collection.clone(), keys.clone()));
+        Ok(keys)
+    }
+
+    /// Of equal keys, it finds the first.
+    fn search_of(&mut self, numbers: Vec<i64>, span: i64) -> Search {
+        if numbers.iter().copied().eq(0..span) {
+            return Search::Identity;
+        } else if span <= ENTRIES_A_KEY * numbers.len() as i64 + SPARE_ENTRIES {
+            let mut ranks = vec![0u32; span as usize];
+            numbers.iter().enumerate().rev().for_each(|(rank, &number)| ranks[number as usize] = rank as u32 + 1);
+            return Search::Ranks(self.code.store(ranks.iter().map(|&rank| rank.into())));
+        }
+        let mut ranked: Vec<(i64, i64)> = numbers.into_iter().zip(0..).collect();
+        ranked.sort_unstable_by_key(|&(number, rank)| (number, -rank));
+        let numbers = self.code.store(ranked.iter().map(|&(number, _)| number));
+        Search::Sorted(numbers, self.code.store(ranked.iter().map(|&(_, rank)| rank)))
+    }
+}
