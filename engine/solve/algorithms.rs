@@ -171,15 +171,19 @@ fn best_first(job: &Job) -> Result<Option<Solution>, Stop> {
 
 /// It begins with a hash table, so that a small search pays for no large table. Its costs are as narrow as will do.
 fn best_first_in_table(query: &Query, tries_beams: bool) -> Result<Option<Solution>, Stop> {
-    /// The table takes over once there is a state for every so many of its entries.
-    const ENTRIES_A_STATE: usize = 256;
+    /// The table takes over once there is a state for every so many of its entries: sooner, if it is a small one.
+    const ENTRIES_A_STATE: usize = 32;
+    const ENTRIES_A_STATE_IF_SMALL: usize = 256;
+    const SMALL_BITS: usize = 23;
+    /// A table of so few bits is as quick to clear as a hash table is to set up.
+    const TINY_BITS: usize = 16;
     let begun_again =
         |result: &Result<_, Stop>| matches!(result, Err(Stop::Outgrown)).then(|| query.budget.recount()).is_some();
-    let most_states = (1 << query.space.shape().bits) / ENTRIES_A_STATE;
+    let bits = query.space.shape().bits;
     let mut result = Err(Stop::Outgrown);
-    if most_states > ENTRIES_A_STATE {
+    if bits > TINY_BITS {
         let mut nodes = HashedNodes::new(query, None);
-        nodes.most_states = most_states;
+        nodes.most_states = (1 << bits) / if bits <= SMALL_BITS { ENTRIES_A_STATE_IF_SMALL } else { ENTRIES_A_STATE };
         result = astar::search(query, &mut nodes, tries_beams);
     }
     if begun_again(&result) {

@@ -111,3 +111,61 @@ fn json_can_leave_out_the_path() {
     assert_eq!(with["moves"].as_array().map(Vec::len), Some(3));
     assert!(without["moves"].is_null() && without["cost"] == 3);
 }
+
+#[test]
+fn text_tables_rays_and_closures_are_lowered() {
+    let spec = r#"
+        puzzle mixed
+        board[70, 90] wraps
+        enum Room { hall, attic, cellar, yard }
+        let doors = {hall: [attic], attic: [cellar], cellar: [], yard: [hall]}
+        let links = [[(7 * i + 3) % 300] for i in 0..300]
+        let open = {c for c in board.cells where (c.row * 5 + c.column) % 23 != 7}
+        state n: 0..1000000 = 12
+        piece at = cell(0, 0)
+        move append(digit in [1, 7]) {
+          require n < 10000 and '77' not in "{n}"
+          n = int(reversed("{n}{digit}"))
+        }
+        move slide(d in [right, down]) {
+          require n < 100 and at.row + at.column < 60
+          at = last(ray(at, d, open)) else at
+        }
+        move tally {
+          let seen = {0: 0}
+          for digit in digits(n) { seen[digit] = (seen[digit] else 0) + 1 }
+          n = count(seen) * 10 + (seen[1] else 0) + count(join(digits(n), '-'))
+        }
+        move roam {
+          let rooms = closure(room in [if n % 2 == 0 then hall else yard]: doors[room])
+          n = count(rooms) + count(closure(i in [n % 300]: links[i]))
+        }
+        goal n == 7121
+    "#;
+    assert!(agreed(spec, "")[0]["states"].as_u64() > Some(1000));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_is_told_why_a_run_is_slow() {
+    use std::io::Read;
+    let spec =
+        "puzzle p\nstate x: 0..=1000000000 = 0\nmove add {\n x += count(subsets(digits(x), x % 2)) }\ngoal x < 0";
+    let file = tempfile::Builder::new().suffix(".puz").tempfile().unwrap();
+    std::fs::write(&file, spec).unwrap();
+    let pair = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let mut command = portable_pty::CommandBuilder::new(crate::harness::ENGINE);
+    command.args(["run", file.path().to_str().unwrap(), "--timeout", "4s"]);
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    drop(pair.slave);
+    let mut shown = Vec::new();
+    // A terminal whose program has ended may give an error in place of the end of the text.
+    let _ = pair.master.try_clone_reader().unwrap().read_to_end(&mut shown);
+    child.wait().unwrap();
+    let shown = String::from_utf8_lossy(&shown);
+    assert_eq!(
+        shown.matches("note: this is slow because the interpreter is running the moves: on line 4").count(),
+        1,
+        "{shown}"
+    );
+}

@@ -96,11 +96,7 @@ impl Lowerer<'_> {
                 let inside = self.values.code.all(&tests);
                 Ok(self.values.bool_sym(inside))
             }
-            ExprKind::Apply(op @ (Op::Eq | Op::In), sides)
-                if let Some(test) = self.on_words(*op, &sides[0], &sides[1])? =>
-            {
-                Ok(self.values.bool_sym(test))
-            }
+
             ExprKind::Apply(op @ (Op::Count | Op::IsEmpty), operands) if is_keyed(&operands[0]) => {
                 self.columns(&operands[0]).and_then(|[_, keys]| self.values.apply(*op, &[keys]))
             }

@@ -13,7 +13,6 @@ pub mod inputs;
 mod loops;
 mod statement;
 mod values;
-mod words;
 
 use super::ir::{Routine, Specialization, Stmt, V};
 use crate::lang::{Expr, Slot, Span};

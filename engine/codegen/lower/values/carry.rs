@@ -90,6 +90,10 @@ impl Values<'_> {
 
     /// A way to carry a value that entered a round as `before` and left it as `after`.
     pub fn widened(&mut self, carry: &Carry, before: &Sym, after: &Sym, declared: Option<&Domain>) -> Lowered<Carry> {
+        if let (Sym::Word(_), true) = (after, before != after) {
+            let listed = self.listed(after)?;
+            return self.widened(carry, before, &listed, declared);
+        }
         let after = &match before == after {
             true if *carry == Carry::Unchanged => return Ok(Carry::Unchanged),
             true => after.clone(),

@@ -6,7 +6,7 @@ use super::symbolic::{Choices, Frame, Slice, Sym};
 use super::{Emits, Lowered, Values};
 use crate::codegen::ir::{ANY, Numbers, Range, V};
 use crate::codegen::lower::inputs::InputForm;
-use crate::lang::{Grid, Value};
+use crate::lang::{Grid, Op, Value};
 use crate::model::domain::Form;
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
@@ -29,6 +29,11 @@ pub enum Column {
     },
     /// Values that the code is given when it runs. A position is that of a value's first word.
     Inputs(Arc<InputForm>),
+    /// The cells that steps lead to, which are worked out and not stored.
+    Ray {
+        from: Sym,
+        step: Sym,
+    },
 }
 
 /// Whether they are one object in memory, which takes no time to tell.
@@ -141,6 +146,11 @@ impl Values<'_> {
                 Sym::Slice(Slice { form: Form::List, column: items.clone(), first, length })
             }
             Column::Inputs(form) => self.input(form, position)?,
+            Column::Ray { from, step } => {
+                let steps = self.code.add(position, 1);
+                let offset = self.apply(Op::Mul, &[step.clone(), self.int_sym(steps)])?;
+                self.apply(Op::Add, &[from.clone(), offset])?
+            }
         })
     }
 

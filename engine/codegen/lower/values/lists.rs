@@ -49,6 +49,8 @@ impl Values<'_> {
         match &collection {
             Sym::Items(_, items) => Ok(items.iter().map(|item| (V::ONE, item.clone())).collect()),
             Sym::Sparse(_, items) => Ok(items.to_vec()),
+            Sym::Word(letters) => self.guarded_items(letters),
+            Sym::Table(entries) => self.guarded_items(&Self::table_keys(entries)),
             Sym::Patched(patched) => Ok(self.with_patches(patched)?.into_iter().map(|item| (V::ONE, item)).collect()),
             Sym::Array(array) if array.length > MAX_ITEMS => too_many(),
             Sym::Array(array) => (0..array.length as i64).map(|at| Ok((V::ONE, self.read_at(array, at)?))).collect(),
@@ -56,8 +58,9 @@ impl Values<'_> {
             Sym::Slice(slice) => {
                 let longest = self.code.bounds(slice.length).1;
                 let item = |at: i64| {
-                    let index = self.code.int(at);
-                    Ok((self.code.lt(index, slice.length), self.item_of(slice, index)?))
+                    let (index, is_there) = (self.code.int(at), self.code.lt(at, slice.length));
+                    self.code.check_size()?;
+                    Ok((is_there, self.item_of(slice, index)?))
                 };
                 (0..longest).map(item).collect()
             }
@@ -188,6 +191,8 @@ impl Values<'_> {
             return match collection {
                 Sym::Distances(planes) => self.distance_at(planes, key),
                 Sym::Entries(list) => self.given_entry(list, key),
+                Sym::Table(entries) => self.table_entry(entries, key),
+                Sym::Word(letters) => self.index(letters, key),
                 Sym::Known(table @ Value::Table(_)) if let Some(entry) = self.entry_of(table, key)? => Ok(entry),
                 _ => self.apply_jointly(Op::Index, &[collection.clone(), key.clone()]),
             };
@@ -257,7 +262,7 @@ impl Values<'_> {
     pub fn with_item(&mut self, collection: &Sym, key: &Sym, item: Sym) -> Lowered {
         let collection = self.present(collection)?;
         let Kind::Sequence(form) = collection.kind() else {
-            return unsupported("a table that changes cannot be compiled");
+            return self.with_entry(&collection, key, &item);
         };
         if let Sym::Array(array) = &collection {
             let (length, mut array) = (self.code.int(array.length as i64), (**array).clone());

@@ -2,6 +2,7 @@
 
 use super::picks::{Index, MAX_PRODUCT, common_index, entry, palette};
 use super::symbolic::{Array, Kind, Slice, Sym};
+use super::tables::entries_of;
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
 use crate::lang::{Op, Value};
@@ -113,6 +114,13 @@ impl Values<'_> {
             {
                 merged
             }
+            (_, Sym::Word(_), _) | (_, _, Sym::Word(_)) => {
+                let (a, b) = (self.letters(a)?, self.letters(b)?);
+                Sym::Word(Rc::new(self.merge(test, &a, &b)?))
+            }
+            (Kind::Opaque, ..) if let (Some(a), Some(b)) = (entries_of(a), entries_of(b)) => {
+                self.merge_tables(test, &a, &b)?
+            }
             (Kind::Sequence(form), ..) => {
                 let ((length_a, a), (length_b, b)) = (self.dense(a)?, self.dense(b)?);
                 let item = |at: usize| match (a.get(at), b.get(at)) {
@@ -182,6 +190,10 @@ impl Values<'_> {
             (Kind::Set, ..) => {
                 let frame = self.frame_for(&[a, b])?;
                 (self.bits(a, &frame)?, self.bits(b, &frame)?)
+            }
+            (_, Sym::Word(_), _) | (_, _, Sym::Word(_)) => {
+                let (a, b) = (self.letters(a)?, self.letters(b)?);
+                return self.equal(&a, &b);
             }
             (_, Sym::Known(_), Sym::Array(_)) => return self.equal(b, a),
             (_, Sym::Array(array), Sym::Known(value)) if array.writes.is_empty() => {

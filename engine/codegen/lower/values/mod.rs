@@ -21,12 +21,14 @@ mod reduce;
 mod regions;
 mod sets;
 mod symbolic;
+mod tables;
+mod words;
 
 pub use carry::Carry;
 pub use codec::Code;
-pub use lists::guarded_list;
+
 pub use patches::Patched;
-pub use picks::{common_index, entry, palette};
+pub use picks::{common_index, entry};
 pub use symbolic::{Array, Frame, Kind, Sym};
 
 use super::emitter::{Emits, Emitter};

@@ -25,7 +25,14 @@ impl Values<'_> {
                 let (is_some, Some(shapes)) = self.optional(shapes)? else { return self.apply(op, &[Sym::NONE]) };
                 return self.either(is_some, |this| this.apply(op, &[shapes]), |this| this.apply(op, &[Sym::NONE]));
             }
-            (Op::Format | Op::Compact, _) => return self.apply_jointly(op, operands),
+            (Op::Format, _) => {
+                let parts = operands.iter().map(|part| (V::ONE, part.clone())).collect();
+                return match self.jointly(operands) {
+                    Ok(joint) => self.apply_jointly(op, &joint),
+                    Err(_) => self.written(parts, ""),
+                };
+            }
+            (Op::Compact, _) => return self.apply_jointly(op, operands),
             _ => {
                 // These alone may take `none`, as their last operand.
                 let lenient = usize::from(matches!(op, Op::Insert | Op::Remove | Op::Find));
@@ -47,6 +54,12 @@ impl Values<'_> {
         let kind = operands[0].kind();
         let test = match (op, kind, operands) {
             (Op::Index, _, [collection, key]) => return self.index(collection, key).map(Some),
+            (Op::Join, Kind::Sequence(Form::List), [list]) => return self.joined(list, "").map(Some),
+            (Op::Join, Kind::Sequence(Form::List), [list, Sym::Known(Value::Text(between))]) => {
+                return self.joined(list, between).map(Some);
+            }
+            (_, Kind::Opaque, [Sym::Word(_), ..] | [_, Sym::Word(_)]) => return self.on_words(op, operands),
+            (_, _, [Sym::Table(_), ..]) => return self.on_tables(op, operands),
             (Op::Cell | Op::Dir, ..) => return self.point_from(op, operands).map(Some),
             (Op::Ray, _, [from, step, through]) if !operands.iter().all(Sym::is_listed) => {
                 return self.ray(from, step, through).map(Some);
@@ -133,7 +146,13 @@ impl Values<'_> {
         };
         match (&collection, item, self.board) {
             (Sym::Bits(frame, words), ..) => return self.has_member(frame, words, item),
+            (Sym::Word(_), ..) | (Sym::Known(Value::Text(_)), Sym::Word(_), _)
+                if let Ok(has) = self.has_part(&collection, item) =>
+            {
+                return Ok(has);
+            }
             (Sym::Known(Value::Text(_)), ..) => {}
+            (Sym::Table(entries), ..) => return self.contains(&Self::table_keys(entries), item),
             (Sym::Entries(list), ..) => {
                 return self.given_entry(list, item).and_then(|entry| Ok(self.optional(&entry)?.0));
             }

@@ -231,7 +231,8 @@ impl<'a> Values<'a> {
         match value {
             Sym::Known(_) | Sym::Pick(..) => Ok(value.clone()),
             Sym::Distances(_) => unsupported("distances that depend on the state can only be looked up"),
-            Sym::Entries(_) => unsupported("a table of the input can only be looked up"),
+            Sym::Entries(_) | Sym::Table(_) => unsupported("this table can only be looked up"),
+            Sym::Word(letters) => self.apply_jointly(Op::Join, std::slice::from_ref(letters)),
             Sym::Bool(test) => Ok(Sym::pick(*test, vec![Some(Value::Bool(false)), Some(Value::Bool(true))])),
             Sym::Int(number) => match self.code.bounds(*number) {
                 (low, high) if low >= high => Ok(Sym::Known(Value::Int(low))),

@@ -1,12 +1,14 @@
 //! Operations on regions that depend on the state.
 
-use super::symbolic::{Frame, Sym};
-use super::{Lowered, Values, unsupported};
+use super::columns::Column;
+use super::symbolic::{Frame, Slice, Sym};
+use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Binary, Part, V};
 use crate::lang::{Board, Op, Point, Value};
 use crate::model::domain::Form;
+use std::rc::Rc;
 
-/// The longest ray that is compiled.
+/// The longest ray that is unrolled.
 const MAX_RAY: i64 = 64;
 
 fn region(words: Vec<V>) -> Sym {
@@ -27,7 +29,7 @@ impl Values<'_> {
     pub fn ray(&mut self, from: &Sym, step: &Sym, through: &Sym) -> Lowered {
         let longest =
             self.board.filter(|board| !board.wraps_at_all()).and_then(|board| board.size.axes().into_iter().max());
-        let Some(longest @ ..=MAX_RAY) = longest else { return unsupported("a ray on this board cannot be compiled") };
+        let Some(longest @ ..=MAX_RAY) = longest else { return self.long_ray(from, step, through) };
         let stays = self.equal(step, &Sym::Known(Value::Dir(Point::default())))?;
         let (mut goes_on, mut cell, mut cells, mut tests) =
             (self.code.not(stays), from.clone(), Vec::new(), Vec::new());
@@ -39,6 +41,31 @@ impl Values<'_> {
         }
         let length = self.code.joined(Binary::Add, &tests, V::ZERO);
         Ok(self.sequence(Form::List, length, cells))
+    }
+
+    /// Its length comes from a loop, and each of its cells from that cell's number.
+    fn long_ray(&mut self, from: &Sym, step: &Sym, through: &Sym) -> Lowered {
+        let Some(board) = self.board else { return unsupported("there is no board") };
+        let longest = if board.wraps_at_all() {
+            board.size.cells() as i64
+        } else {
+            board.size.axes().into_iter().max().unwrap_or(0)
+        };
+        let column = Rc::new(Column::Ray { from: Sym::Cell(self.axes(from)?), step: Sym::Dir(self.axes(step)?) });
+        let first = self.fetched(&column, V::ZERO)?;
+        let length = self.repeat(&[(V::ZERO, (0, longest))], |this, count| {
+            // On a board that wraps, a ray ends before it meets itself.
+            let (next, is_later) = (this.fetched(&column, count[0])?, this.code.lt(0, count[0]));
+            let (is_home, is_first) = (this.equal(&next, from)?, this.equal(&next, &first)?);
+            let is_again = this.code.and(is_later, is_first);
+            let ends = this.code.or(is_home, is_again);
+            let goes_on = this.code.not(ends);
+            this.code.while_true(goes_on)?;
+            this.contains(through, &next).and_then(|inside| this.code.while_true(inside))?;
+            let longer = this.code.add(count[0], 1);
+            this.code.ensure_between(longer, 0, longest).map(|()| vec![longer])
+        })?;
+        Ok(Sym::Slice(Slice { form: Form::List, column, first: V::ZERO, length: length[0] }))
     }
 
     /// `None` if there is no rule for this operation on a region.

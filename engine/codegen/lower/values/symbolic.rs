@@ -31,6 +31,9 @@ pub enum Sym {
     Patched(Rc<Patched>),
     /// A table with small numbers for keys, as a list that has `none` for each number that is no key.
     Entries(Rc<Sym>),
+    Table(Rc<super::tables::Entries>),
+    /// Text, as a list of its letters.
+    Word(Rc<Sym>),
     /// A grid of distances: the cells that have one, and then for each bit of a distance the cells where it is set.
     Distances(Rc<[Sym]>),
 }
@@ -93,7 +96,7 @@ pub enum Kind {
     Piece,
     Set,
     Sequence(Form),
-    /// Text, variants and tables, which exist only as known or picked values.
+    /// Text, variants and tables.
     Opaque,
 }
 
@@ -134,7 +137,7 @@ impl Sym {
             Sym::Slice(slice) => Kind::Sequence(slice.form),
             Sym::Patched(patched) => Kind::Sequence(patched.form),
             Sym::Array(array) => Kind::Sequence(array.form),
-            Sym::Distances(_) | Sym::Entries(_) => Kind::Opaque,
+            Sym::Distances(_) | Sym::Entries(_) | Sym::Table(_) | Sym::Word(_) => Kind::Opaque,
             Sym::Known(_) | Sym::Pick(..) => match self.candidates().find(|value| value.is_some()) {
                 None | Some(Value::None) => Kind::Nothing,
                 Some(Value::Int(_)) => Kind::Int,
