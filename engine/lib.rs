@@ -37,6 +37,7 @@
 //! The default feature, `cli`, builds the `engine` binary. A library user can turn it off.
 #![deny(unsafe_code, clippy::undocumented_unsafe_blocks)]
 #![warn(missing_docs)]
+#![allow(clippy::mutable_key_type, reason = "a grid caches its values, which changes neither its order nor its hash")]
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 /// A `Diagnostic` of an error, with a message as `format!` makes one.

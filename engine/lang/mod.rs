@@ -21,4 +21,4 @@ pub use source::{
     Diagnostic, FileId, Kind, Severity, Source, Sources, Span, counted, decode_all, listed, nearest, printable,
     shortened,
 };
-pub use value::{Board, Grid, MAX_ITEMS, Piece, Point, Region, Shape, Size, Value, ones};
+pub use value::{Board, Grid, MAX_ITEMS, Piece, Point, Region, Shape, Size, Value, are_same, mark_code, ones};

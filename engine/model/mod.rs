@@ -14,5 +14,5 @@ pub use domain::{Domain, per_field};
 pub use facts::{Facts, PartialState, RuleFacts};
 pub use layout::Layout;
 pub use problem::Problem;
-pub use signature::{Signature, StateForm, are_same};
+pub use signature::{Signature, StateForm};
 pub use task::Task;

@@ -2,9 +2,8 @@
 
 use super::layout::Stored;
 use super::{Domain, Problem, Task};
-use crate::lang::{Board, Value};
+use crate::lang::{Board, Value, are_same};
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 /// The board, and how a state is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,21 +59,4 @@ impl PartialEq for Signature {
     fn eq(&self, other: &Signature) -> bool {
         self.form == other.form && self.constants.iter().zip(&other.constants).all(|(a, b)| are_same(a, b))
     }
-}
-
-/// Stricter than `==`, for which grids that differ only in their thin walls are equal.
-pub fn are_same(a: &Value, b: &Value) -> bool {
-    fn have_same_walls(a: &Value, b: &Value) -> bool {
-        match (a, b) {
-            (Value::Grid(a), Value::Grid(b)) => a.exits == b.exits,
-            (Value::Table(a), Value::Table(b)) => {
-                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|((_, a), (_, b))| have_same_walls(a, b))
-            }
-            (Value::List(a) | Value::Record(a) | Value::Set(a), Value::List(b) | Value::Record(b) | Value::Set(b)) => {
-                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|(a, b)| have_same_walls(a, b))
-            }
-            _ => true,
-        }
-    }
-    a == b && have_same_walls(a, b)
 }

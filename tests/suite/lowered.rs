@@ -169,3 +169,15 @@ fn a_terminal_is_told_why_a_run_is_slow() {
         "{shown}"
     );
 }
+
+#[test]
+fn long_lists_of_words_are_worked_on_by_their_letters() {
+    let random = &mut Rng::with_seed(4);
+    let mut word = |letters: usize, last: char| (0..letters).map(|_| random.char('a'..=last)).collect::<String>();
+    let words: String = (0..900).map(|at| word(5 + at / 800, 'd') + "\n").collect();
+    let ladder = agreed(&spec("wordladder"), &format!("aaaaa ddddd\n902\naaaaa\nddddd\n{words}"));
+    assert!(ladder[0]["states"].as_u64() > Some(300));
+    let flights: String =
+        (0..6000).map(|at| format!("{} {} {} {}\n", word(3, 'h'), word(3, 'h'), 1 + at % 8, 1 + at % 97)).collect();
+    assert_eq!(agreed(&spec("airports"), &format!("6000 5\naaa hhh\n{flights}"))[1]["status"], "solved");
+}

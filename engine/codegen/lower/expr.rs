@@ -1,10 +1,10 @@
 //! Expressions.
 
 use super::inputs::{Input, InputForm, width_of};
-use super::values::{Sym, common_index, entry};
+use super::values::{Index, Sym, common_index, entry, is_long_wordlist, weight};
 use super::{Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::{Expr, ExprKind, Machine, Op};
+use crate::lang::{Expr, ExprKind, Machine, Op, Value};
 use crate::model::domain::Form;
 use std::sync::Arc;
 
@@ -64,6 +64,11 @@ impl Lowerer<'_> {
     /// The whole expression by the evaluator, if all that it reads is known or picked by one index.
     fn evaluated(&mut self, expr: &Expr) -> Option<Lowered> {
         let index = common_index(expr.reads.iter().map(|&slot| &self.slots[slot]))?;
+        if expr.reads.iter().any(|&slot| is_long_wordlist(&self.slots[slot]))
+            || matches!(index, Index::Shared(..)) && self.reads_long_table(expr)
+        {
+            return None;
+        }
         let read: Vec<Sym> = expr.reads.iter().map(|&slot| self.slots[slot].clone()).collect();
         let work = |machine: &mut Machine, at: usize| {
             for (&slot, value) in expr.reads.iter().zip(&read) {
@@ -72,6 +77,14 @@ impl Lowerer<'_> {
             Some(machine.step().and_then(|()| machine.eval(expr)))
         };
         Some(self.values.worked_out(index, work))
+    }
+
+    /// Whether the expression looks into a table that is better stored by column.
+    fn reads_long_table(&self, expr: &Expr) -> bool {
+        let mut read = Vec::new();
+        expr.constants_read(&mut read);
+        let is_long = |value: &Value| matches!(value, Value::Table(_)) && weight(value) > self.values.most_tabulated;
+        read.into_iter().any(|constant| is_long(&self.problem.case.constants.values[constant]))
     }
 
     /// A table's values and its keys, as two lists.

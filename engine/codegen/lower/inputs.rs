@@ -3,7 +3,7 @@
 //! Then a routine serves every case whose values have the same forms, and a case costs only the writing of its words.
 
 use crate::codegen::ir::Range;
-use crate::lang::{Board, Expr, Grid, Machine, Size, Type, Value};
+use crate::lang::{Board, Expr, Grid, Machine, Size, Type, Value, are_same};
 use std::sync::Arc;
 
 /// The most words that one list, grid or table may take.
@@ -196,7 +196,7 @@ pub fn words_of(inputs: &[Input], machine: &mut Machine) -> Option<Vec<u64>> {
     for Input { expr, form } in inputs {
         match (form, machine.eval(expr).ok()?) {
             (Ok(form), value) => at += form.write(&value, at, &mut words).map(|()| form.width())?,
-            (Err(built_in), value) => crate::model::are_same(built_in, &value).then_some(())?,
+            (Err(built_in), value) => are_same(built_in, &value).then_some(())?,
         }
     }
     Some(words)

@@ -3,7 +3,7 @@
 use super::bits::Bits;
 use super::sets::Sets;
 use crate::codegen::ir::{TablePlace, entry_of};
-use crate::lang::value::mark_code;
+use crate::lang::mark_code;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 

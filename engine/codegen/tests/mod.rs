@@ -217,7 +217,11 @@ fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Resul
 
 fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), String> {
     let mut random = Rng::with_seed(seed);
-    FIRST_STRATEGY.set((seed % 3 == 0).then_some(Strategy { most_copies: 1, most_tabulated: 0, most_nodes: 60_000 }));
+    FIRST_STRATEGY.set(seed.is_multiple_of(3).then_some(Strategy {
+        most_copies: 1,
+        most_tabulated: 0,
+        most_nodes: 60_000,
+    }));
     let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));
     let compared = match check::load(&Source::new("random.puz", &spec)) {
         Ok(spec) => {

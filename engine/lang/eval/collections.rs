@@ -4,6 +4,8 @@ use super::items::count;
 use super::{Context, Evaluated, fault, unfit};
 use crate::lang::value::Value::{self, Bool, Int, List, Region, Set, Text};
 use crate::lang::{MAX_ITEMS, Op, counted, shortened};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -141,7 +143,7 @@ impl Context<'_> {
             }
             (Op::List, [items @ List(_)]) | (Op::Set, [items @ (Set(_) | Region(_))]) => (*items).clone(),
             (Op::List, [items]) => List(Arc::new(self.listed(items)?)),
-            (Op::Set, [items]) => Value::set(self.sorted(items)?, self.board),
+            (Op::Set, [items]) => Value::set(self.different(items)?, self.board),
             (Op::Sorted, [items]) => List(Arc::new(self.sorted(items)?)),
             (Op::Reversed, [Text(text)]) => Value::text(&text.chars().rev().collect::<String>()),
             (Op::Reversed, [items]) => reordered(items, &|items| items.reverse())?,
@@ -219,13 +221,35 @@ impl Context<'_> {
         self.budget.room_for(values.len() * 3 * size_of::<usize>())?;
         // A small number and its index make one word, and words sort several times as fast.
         let word = |(value, at): (&Value, u64)| Some(u64::from(u32::try_from(value.as_int()?).ok()?) << 32 | at);
-        if let Some(mut words) = values.iter().zip(0..).map(word).collect::<Option<Vec<u64>>>() {
-            self.sort(&mut words, u64::cmp)?;
-            return Ok(words.into_iter().map(|word| word as u32 as usize).collect());
+        let mut words = match values.iter().zip(0..).map(word).collect::<Option<Vec<u64>>>() {
+            Some(words) => words,
+            None => self.ranks(values)?.into_iter().zip(0..).map(|(rank, at)| u64::from(rank) << 32 | at).collect(),
+        };
+        self.sort(&mut words, u64::cmp)?;
+        Ok(words.into_iter().map(|word| word as u32 as usize).collect())
+    }
+
+    /// The place of each value among the different ones. Hashing finds those, so that only they are compared.
+    fn ranks(&self, values: &[Value]) -> Evaluated<Vec<u32>> {
+        self.budget.room_for(values.len() * 4 * size_of::<usize>())?;
+        let (mut different, mut numbers) = (IndexSet::with_hasher(FxBuildHasher), Vec::with_capacity(values.len()));
+        for value in values {
+            self.room_to_grow(numbers.len(), 1).and_then(|()| self.pace(value))?;
+            numbers.push(different.insert_full(value).0 as u32);
         }
-        let mut order: Vec<usize> = (0..values.len()).collect();
-        self.sort(&mut order, |&a, &b| values[a].cmp(&values[b]).then(a.cmp(&b)))?;
-        Ok(order)
+        let (mut sorted, mut ranks): (Vec<(&Value, usize)>, _) =
+            (different.iter().copied().zip(0..).collect(), vec![0; different.len()]);
+        self.sort(&mut sorted, |a, b| a.0.cmp(b.0))?;
+        sorted.iter().zip(0..).for_each(|(&(_, number), rank)| ranks[number] = rank);
+        Ok(numbers.into_iter().map(|number| ranks[number as usize]).collect())
+    }
+
+    /// The different items, in ascending order.
+    fn different(&self, items: &Value) -> Evaluated<Vec<Value>> {
+        let Some(texts @ [Text(_), ..]) = items.as_slice() else { return self.sorted(items) };
+        let mut different = vec![None; texts.len()];
+        self.ranks(texts)?.into_iter().zip(texts).for_each(|(rank, text)| different[rank as usize] = Some(text));
+        Ok(different.into_iter().flatten().cloned().collect())
     }
 
     fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {
@@ -258,12 +282,12 @@ impl Context<'_> {
             let [in_a, in_b] = [a, b].map(|set| self.contains(set, member).unwrap_or(false));
             match op {
                 Op::And => in_a && in_b,
-                Op::Or => true,
+
                 Op::Xor => in_a != in_b,
                 _ => !in_b,
             }
         };
-        let members = self.items(a)?.chain(self.items(b)?).filter(kept).map(Ok);
+        let members = self.items(a)?.chain(self.items(b)?).filter(|member| op == Op::Or || kept(member)).map(Ok);
         let mut members = self.gathered((count(a)? + count(b)?).min(MAX_ITEMS), members)?;
         self.sort(&mut members, Value::cmp)?;
         Ok(Value::set(members, self.board))

@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Evaluated, Machine, items, unfit};
-use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Value};
+use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Slot, Value};
 use crate::limits::Halt;
 use rustc_hash::FxHashSet;
 
@@ -10,7 +10,8 @@ pub type Round<E> = Result<bool, E>;
 
 impl Machine<'_> {
     /// The value, if it is there to be read without any work.
-    fn ready<'s>(&'s self, expr: &'s Expr) -> Option<&'s Value> {
+    #[inline(always)]
+    pub(super) fn ready<'s>(&'s self, expr: &'s Expr) -> Option<&'s Value> {
         match &expr.kind {
             ExprKind::Slot(slot) => Some(&self.slots[*slot]),
             ExprKind::Literal(value) => Some(value),
@@ -30,6 +31,9 @@ impl Machine<'_> {
     }
 
     pub fn test(&mut self, expr: &Expr) -> Evaluated<bool> {
+        if let Some(holds) = self.plain_test(expr) {
+            return Ok(holds);
+        }
         match self.eval(expr)? {
             Value::Bool(truth) => Ok(truth),
             other => misfit(&other, expr),
@@ -45,6 +49,7 @@ impl Machine<'_> {
 
     fn work_out(&mut self, expr: &Expr) -> Evaluated {
         match &expr.kind {
+            ExprKind::Apply(..) if let Some(number) = self.plain_int(expr) => Ok(Value::Int(number)),
             ExprKind::Apply(op, operands) => self.apply(*op, operands),
             ExprKind::If(parts) => self.test(&parts[0]).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }])),
             ExprKind::Else(parts) => {
@@ -139,6 +144,11 @@ impl Machine<'_> {
     }
 
     fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Evaluated {
+        if let (Fold::All | Fold::Any, [Binder { slot, source, filter: None }]) = (fold, binders)
+            && let Some((first, last)) = source.as_range()
+        {
+            return self.quantified(fold == Fold::Any, *slot, first, last, body).map(Value::Bool);
+        }
         let (mut result, mut all) = (if fold == Fold::Sum { Value::Int(0) } else { Value::None }, Vec::new());
         let finished = self.each::<Halt>(binders, &mut |machine| {
             match fold {
@@ -168,6 +178,21 @@ impl Machine<'_> {
             Fold::Closure => self.closure(all, &binders[0], body)?,
             _ => result,
         })
+    }
+
+    /// `any` or `all` over one range, which is the inner loop of most heavy arithmetic.
+    fn quantified(&mut self, is_any: bool, slot: Slot, first: &Expr, last: &Expr, body: &Expr) -> Evaluated<bool> {
+        for number in self.int(first)?..=self.int(last)? {
+            self.step()?;
+            match &mut self.slots[slot] {
+                Value::Int(own) => *own = number,
+                other => *other = Value::Int(number),
+            }
+            if self.test(body)? == is_any {
+                return Ok(is_any);
+            }
+        }
+        Ok(!is_any)
     }
 
     fn closure(&mut self, mut pending: Vec<Value>, binder: &Binder, next: &Expr) -> Evaluated {

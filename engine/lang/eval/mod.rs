@@ -11,6 +11,7 @@ mod items;
 mod matching;
 mod moves;
 mod operation;
+mod plain;
 mod regions;
 mod statement;
 

@@ -3,8 +3,8 @@
 use super::Reader;
 use super::cursor::Read;
 use super::forms::{Letters, forms, is_blank, is_separator, plain, resembles};
-use super::numbers::plain_number;
 use super::origin::Origin;
+use super::plain::{plain_number, plain_word};
 use super::rows::both_cases;
 use crate::lang::{Expr, Format, Value, listed};
 use crate::limits::Halt;
@@ -47,6 +47,7 @@ impl Reader<'_> {
                 let allowed = self.allowed(values.as_ref())?;
                 self.among(&allowed, name)?
             }
+            Format::Word(symbols) if let Some(word) = self.plain_text(symbols.as_deref()) => word,
             Format::Word(symbols) => Value::text(&self.word(symbols.as_deref(), false, name)?),
             Format::Letters(symbols) => {
                 Value::list(self.word(symbols.as_deref(), true, name)?.chars().map(Value::symbol))
@@ -182,6 +183,20 @@ impl Reader<'_> {
             return Err(error.hint("write one number without the comma, or two with a space between them").into());
         }
         Ok(())
+    }
+
+    fn plain_text(&mut self, symbols: Option<&[char]>) -> Option<Value> {
+        const MAX_BYTES: usize = 1 << 10;
+        let range = plain_word(self.cursor.plain_line()?, self.cursor.at).filter(|range| range.len() <= MAX_BYTES)?;
+        let word = &self.cursor.line[range.clone()];
+        if !word.chars().all(|c| symbols.is_none_or(|symbols| symbols.contains(&c))) {
+            return None;
+        } else if !self.words.contains(word) {
+            self.words.insert(word.into());
+        }
+        let text = Value::Text(self.words.get(word)?.clone());
+        (self.cursor.at, self.cursor.may_have_blank) = (range.end, false);
+        Some(text)
     }
 
     /// `is_list` is whether each character is an item of its own.

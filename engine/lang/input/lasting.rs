@@ -1,32 +1,33 @@
-//! The `let`s that read no input, such as a list of primes, which need not be worked out again for each case.
+//! The value of each `let` in the latest case. One that reads the same constants again, such as a list of primes, need
+//! not be worked out again.
 
-use crate::lang::{Board, Setup, Spec, Value};
+use crate::lang::{Board, Constants, Expr, Value, are_same};
 
-pub struct Lasting {
-    /// By constant: whether it depends on nothing but parameters and the board.
-    is_lasting: Vec<bool>,
-    /// By constant: its latest value, and the board that it was worked out on.
-    latest: Vec<Option<(Option<Board>, Value)>>,
+struct Latest {
+    board: Option<Board>,
+    /// The constants that it read, with their values.
+    read: Vec<(usize, Value)>,
+    value: Value,
 }
 
+/// By constant.
+#[derive(Default)]
+pub struct Lasting(Vec<Option<Latest>>);
+
 impl Lasting {
-    pub fn of(spec: &Spec) -> Lasting {
-        let mut is_lasting = vec![false; spec.constants.len()];
-        spec.params.values().for_each(|param| is_lasting[param.constant] = true);
-        for step in &spec.setup {
-            let Setup::Let { constant, value } = step else { continue };
-            let mut read = Vec::new();
-            value.constants_read(&mut read);
-            is_lasting[*constant] = read.iter().all(|&other| is_lasting[other]);
-        }
-        Lasting { is_lasting, latest: vec![None; spec.constants.len()] }
+    /// The value, if it would be the same now. Either way it is no longer kept.
+    pub fn take(&mut self, constant: usize, now: &Constants) -> Option<Value> {
+        let latest = self.0.get_mut(constant)?.take()?;
+        let is_alike =
+            latest.board == now.board && latest.read.iter().all(|(at, value)| are_same(value, &now.values[*at]));
+        is_alike.then_some(latest.value)
     }
 
-    pub fn get(&self, constant: usize, board: Option<Board>) -> Option<Value> {
-        self.latest[constant].as_ref().filter(|(own, _)| *own == board).map(|(_, value)| value.clone())
-    }
-
-    pub fn keep(&mut self, constant: usize, board: Option<Board>, value: &Value) {
-        self.latest[constant] = self.is_lasting[constant].then(|| (board, value.clone()));
+    pub fn keep(&mut self, constant: usize, expr: &Expr, now: &Constants) {
+        let mut read = Vec::new();
+        expr.constants_read(&mut read);
+        let read = read.into_iter().map(|at| (at, now.values[at].clone())).collect();
+        self.0.resize_with(now.values.len(), || None);
+        self.0[constant] = Some(Latest { board: now.board, read, value: now.values[constant].clone() });
     }
 }

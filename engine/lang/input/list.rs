@@ -4,8 +4,8 @@ use super::Reader;
 use super::cursor::Read;
 use super::field::Allowed;
 use super::forms::words;
-use super::numbers::plain_number;
 use super::origin::{Place, Spacing};
+use super::plain::plain_number;
 use crate::lang::{Format, Length, MAX_ITEMS, Value};
 use std::ops::RangeInclusive;
 

@@ -10,10 +10,10 @@ mod lasting;
 mod lines;
 mod list;
 mod marked;
-mod numbers;
 mod origin;
 mod outline;
 mod picture;
+mod plain;
 mod rows;
 mod run_length;
 mod setting;
@@ -27,6 +27,7 @@ use forms::{Letters, resembles, words};
 use lasting::Lasting;
 use origin::Origin;
 use outline::{Outline, is_read};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -63,6 +64,8 @@ pub struct Reader<'r> {
     spellings: Vec<(Value, field::Allowed)>,
     /// What the words of this case may be, by the address of the expression that says so.
     allowances: Vec<(usize, field::Allowed)>,
+    /// The words of this case. One that comes again shares its memory, as the name of a town does.
+    words: FxHashSet<Arc<str>>,
     /// The letters met in this field.
     letters: Letters,
     /// Whether the rest of the line is one word, with its letters set apart.
@@ -125,7 +128,7 @@ impl<'r> Reader<'r> {
             cursor,
             settings: settings.clone(),
             outline,
-            lasting: Lasting::of(spec),
+            lasting: Lasting::default(),
             case: blank_case(spec, 1),
             fields: Vec::new(),
             origins: Vec::new(),
@@ -133,6 +136,7 @@ impl<'r> Reader<'r> {
             finished: false,
             spellings: Vec::new(),
             allowances: Vec::new(),
+            words: FxHashSet::default(),
             letters: Letters::default(),
             joins_letters: false,
             has_noted_case: false,
@@ -151,6 +155,7 @@ impl<'r> Reader<'r> {
         self.finished = spec.cases == Cases::One || last_read.is_none();
         self.origins.clear();
         self.allowances.clear();
+        self.words.clear();
         if last_read.is_some() && !self.find_case(spec)? {
             return Ok(false);
         }
@@ -250,11 +255,10 @@ impl<'r> Reader<'r> {
                 self.cursor.drop_line();
             }
             Setup::Let { constant, value } => {
-                let board = self.case.constants.board;
-                let kept = self.lasting.get(*constant, board);
-                let value = kept.map_or_else(|| self.evaluate(|machine| machine.eval(value)), Ok)?;
-                self.lasting.keep(*constant, board, &value);
-                self.case.constants.values[*constant] = value;
+                let kept = self.lasting.take(*constant, &self.case.constants);
+                self.case.constants.values[*constant] =
+                    kept.map_or_else(|| self.evaluate(|machine| machine.eval(value)), Ok)?;
+                self.lasting.keep(*constant, value, &self.case.constants);
             }
             Setup::Board(sizes) => {
                 let size = self.size(sizes)?;

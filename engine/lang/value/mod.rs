@@ -116,3 +116,20 @@ impl Value {
         if let Value::List(items) | Value::Record(items) | Value::Set(items) = self { Some(items) } else { None }
     }
 }
+
+/// Stricter than `==`, for which grids that differ only in their thin walls are equal.
+pub fn are_same(a: &Value, b: &Value) -> bool {
+    fn have_same_walls(a: &Value, b: &Value) -> bool {
+        match (a, b) {
+            (Value::Grid(a), Value::Grid(b)) => a.exits == b.exits,
+            (Value::Table(a), Value::Table(b)) => {
+                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|((_, a), (_, b))| have_same_walls(a, b))
+            }
+            (Value::List(a) | Value::Record(a) | Value::Set(a), Value::List(b) | Value::Record(b) | Value::Set(b)) => {
+                Arc::ptr_eq(a, b) || a.iter().zip(b.iter()).all(|(a, b)| have_same_walls(a, b))
+            }
+            _ => true,
+        }
+    }
+    a == b && have_same_walls(a, b)
+}

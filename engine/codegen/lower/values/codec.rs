@@ -31,7 +31,12 @@ impl Values<'_> {
             }
             Domain::OneOf(values) => {
                 let code = self.code.valid_code(codes[0], values.len().saturating_sub(1) as u64);
-                self.member(code, values)
+                match values.last() {
+                    Some(Value::Int(_) | Value::Record(_) | Value::List(_)) if values.len() > self.most_tabulated => {
+                        self.column_of(&Value::Set(values.clone())).and_then(|column| self.fetched(&column, code))?
+                    }
+                    _ => self.member(code, values),
+                }
             }
             Domain::Cells { size, .. } => Sym::Cell(self.coordinates(codes[0], *size)),
             Domain::Placed { shapes, size, .. } => Sym::Piece(
@@ -115,6 +120,13 @@ impl Values<'_> {
                 let all = self.universe(&Frame::Board)?;
                 let picked = self.member(number, &all);
                 return self.encode_scalar(&Domain::OneOf(cells.clone()), &picked);
+            }
+            (Domain::OneOf(members), _)
+                if !self.has_few_values(value)
+                    && let Some((is_member, rank)) = self.position_among(value, &Value::Set(members.clone()))? =>
+            {
+                self.code.ensure(is_member)?;
+                self.code.bounded(rank, (0, members.len() as i64 - 1))
             }
             _ => {
                 let listed = if let Domain::OneOf(members) = domain {

@@ -2,9 +2,10 @@
 //! those or words.
 //!
 //! A key is read as one number, with a digit for each of its parts. Where those numbers lie close together, a table
-//! gives each one's rank. Otherwise they are bisected.
+//! gives each one's rank. Otherwise a perfect hash function does.
 
 use super::columns::are_identical;
+use super::hashing::Hashing;
 use super::symbolic::{Kind, Sym};
 use super::{Emits, Lowered, Values};
 use crate::codegen::ir::{Numbers, Range, V};
@@ -19,17 +20,17 @@ const SPARE_ENTRIES: i64 = 1 << 18;
 pub struct Keys {
     /// Of each digit.
     ranges: Vec<Range>,
-    count: i64,
+
     search: Search,
 }
 
 enum Search {
     /// Every number is a key.
     Identity,
-    /// One more than each number's rank, or zero.
-    Ranks(Numbers),
-    /// The numbers in ascending order, and the rank of each.
-    Sorted(Numbers, Numbers),
+    /// A bit for each number that is a key, and the rank of each that is.
+    Direct { is_key: u32, ranks: Numbers },
+    /// The seed of each bucket, and the number and the rank in each slot.
+    Hashed { hash: Hashing, seeds: Numbers, numbers: Numbers, ranks: Numbers },
 }
 
 fn letter_digit(value: &Value) -> Option<i64> {
@@ -102,14 +103,11 @@ impl Values<'_> {
         }
         let (is_key, rank) = match keys.search {
             Search::Identity => (V::ONE, number),
-            Search::Ranks(ranks) => {
-                let entry = self.code.fetch(ranks, number);
-                (self.code.ne(entry, 0), self.code.sub(entry, 1))
-            }
-            Search::Sorted(numbers, ranks) => {
-                let place = self.bisected(numbers, keys.count, number);
-                let nearest = self.code.fetch(numbers, place);
-                (self.code.eq(nearest, number), self.code.fetch(ranks, place))
+            Search::Direct { is_key, ranks } => (self.code.bit_at(is_key, number), self.code.fetch(ranks, number)),
+            Search::Hashed { hash, seeds, numbers, ranks } => {
+                let slot = hash.emit_slot(&mut self.code, number, seeds);
+                let there = self.code.fetch(numbers, slot);
+                (self.code.eq(there, number), self.code.fetch(ranks, slot))
             }
         };
         Ok(Some((self.code.and(is_within, is_key), rank)))
@@ -158,17 +156,6 @@ impl Values<'_> {
         Ok(Some(()))
     }
 
-    /// The last place whose number is not above this one, or the first.
-    fn bisected(&mut self, numbers: Numbers, count: i64, number: V) -> V {
-        (0..(count as u64).next_power_of_two().ilog2()).rev().fold(V::ZERO, |place, bit| {
-            let further = self.code.add(place, 1 << bit);
-            let further = self.code.min(further, count - 1);
-            let there = self.code.fetch(numbers, further);
-            let is_past = self.code.le(there, number);
-            self.code.select(is_past, further, place)
-        })
-    }
-
     fn keys_of(&mut self, collection: &Value) -> Lowered<Option<Rc<Keys>>> {
         if let Some((_, keys)) = self.memo.keys.iter().find(|(known, _)| are_identical(known, collection)) {
             return Ok(keys.clone());
@@ -178,9 +165,8 @@ impl Values<'_> {
             other => numbered(other.as_slice().unwrap_or_default().iter()),
         };
         self.room_for(numbered.as_ref().map_or(0, |(numbers, ..)| numbers.len()) * 8 * ENTRIES_A_KEY as usize)?;
-        let keys = numbered.map(|(numbers, ranges, span)| {
-            Rc::new(Keys { ranges, count: numbers.len() as i64, search: self.search_of(numbers, span) })
-        });
+        let keys =
+            numbered.map(|(numbers, ranges, span)| Rc::new(Keys { ranges, search: self.search_of(numbers, span) }));
         self.memo.keys.push((collection.clone(), keys.clone()));
         Ok(keys)
     }
@@ -190,13 +176,22 @@ impl Values<'_> {
         if numbers.iter().copied().eq(0..span) {
             return Search::Identity;
         } else if span <= ENTRIES_A_KEY * numbers.len() as i64 + SPARE_ENTRIES {
-            let mut ranks = vec![0u32; span as usize];
-            numbers.iter().enumerate().rev().for_each(|(rank, &number)| ranks[number as usize] = rank as u32 + 1);
-            return Search::Ranks(self.code.store(ranks.iter().map(|&rank| rank.into())));
+            let (mut ranks, mut bits) = (vec![0u32; span as usize], vec![0; (span as usize).div_ceil(64)]);
+            for (rank, &number) in numbers.iter().enumerate().rev() {
+                ranks[number as usize] = rank as u32;
+                bits[number as usize / 64] |= 1 << (number % 64);
+            }
+            return Search::Direct {
+                is_key: self.code.bit_table(&bits),
+                ranks: self.code.store(ranks.iter().map(|&rank| rank.into())),
+            };
         }
-        let mut ranked: Vec<(i64, i64)> = numbers.into_iter().zip(0..).collect();
-        ranked.sort_unstable_by_key(|&(number, rank)| (number, -rank));
-        let numbers = self.code.store(ranked.iter().map(|&(number, _)| number));
-        Search::Sorted(numbers, self.code.store(ranked.iter().map(|&(_, rank)| rank)))
+        let (hash, seeds, ranks) = Hashing::perfect(&numbers);
+        Search::Hashed {
+            hash,
+            seeds: self.code.store(seeds.iter().copied()),
+            numbers: self.code.store(ranks.iter().map(|&rank| numbers[rank])),
+            ranks: self.code.store(ranks.iter().map(|&rank| rank as i64)),
+        }
     }
 }

@@ -23,7 +23,7 @@ pub fn guarded_list(items: Vec<(V, Sym)>) -> Sym {
 }
 
 /// How many values a collection holds, with the items of the lists in it.
-fn weight(collection: &Value) -> usize {
+pub fn weight(collection: &Value) -> usize {
     let own = |value: &Value| if let Value::List(items) = value { items.len().max(1) } else { 1 };
     match collection {
         Value::Grid(grid) => grid.size.cells(),
@@ -245,12 +245,20 @@ impl Values<'_> {
     }
 
     /// `None` if the key is better listed, or has no digits.
-    fn entry_of(&mut self, table: &Value, key: &Sym) -> Lowered<Option<Sym>> {
+    pub fn entry_of(&mut self, table: &Value, key: &Sym) -> Lowered<Option<Sym>> {
         let (Value::Table(entries), (is_some, Some(key))) = (table, self.optional(key)?) else { return Ok(None) };
         if self.has_few_values(&key) && weight(table) <= self.most_tabulated {
             return Ok(None);
         }
-        let Some((is_key, position)) = self.position_among(&key, table)? else { return Ok(None) };
+        let (is_key, position) = if key.is_listed() {
+            let position =
+                |key: &Value| entries.binary_search_by(|(own, _)| own.cmp(key)).map_or(0, |at| at as i64 + 1);
+            let found = self.looked_up(&key, |key| Some(position(key)))?;
+            (self.code.ne(found, 0), self.code.sub(found, 1))
+        } else {
+            let Some(found) = self.position_among(&key, table)? else { return Ok(None) };
+            found
+        };
         let is_found = self.code.and(is_some, is_key);
         let value = self.tabled(table, position, entries.iter().map(|(_, value)| value))?;
         let value = self.under(is_found, |this| this.optional(&value))?;

@@ -7,6 +7,7 @@ mod collections;
 mod columns;
 mod erosion;
 mod groups;
+mod hashing;
 mod keys;
 mod lists;
 mod matching;
@@ -27,9 +28,11 @@ mod words;
 pub use carry::Carry;
 pub use codec::Code;
 
+pub use lists::weight;
 pub use patches::Patched;
-pub use picks::{common_index, entry};
+pub use picks::{Index, common_index, entry};
 pub use symbolic::{Array, Frame, Kind, Sym};
+pub use words::is_long_wordlist;
 
 use super::emitter::{Emits, Emitter};
 use super::{Lowered, Stop, unsupported};
@@ -57,6 +60,7 @@ struct Memo {
     entries: usize,
     /// By the constant that each was made from.
     columns: Vec<(Value, Rc<columns::Column>)>,
+    spellings: Vec<(Rc<Choices>, Rc<words::Spelling>)>,
     keys: Vec<(Value, Option<Rc<keys::Keys>>)>,
     /// A list of shapes, and the cells that they cover.
     covered: Option<(Rc<[Sym]>, Vec<V>)>,

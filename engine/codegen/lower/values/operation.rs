@@ -12,7 +12,13 @@ const MAX_COMPARED: usize = 4;
 impl Values<'_> {
     pub fn apply(&mut self, op: Op, operands: &[Sym]) -> Lowered {
         self.code.check_size()?;
-        if let Some(result) = self.apply_listed(op, operands) {
+        if let Some(operands) = self.with_words(op, operands) {
+            return self.apply(op, &operands);
+        } else if let (Op::Index, [Sym::Known(table @ Value::Table(_)), key @ Sym::Pick(..)]) = (op, operands)
+            && let Some(entry) = self.entry_of(table, key)?
+        {
+            return Ok(entry);
+        } else if let Some(result) = self.apply_listed(op, operands) {
             return result;
         }
         let test = match (op, operands) {

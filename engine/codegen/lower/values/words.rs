@@ -1,12 +1,30 @@
 //! Text with too many possible values to list, as the list of its letters. The text itself is never built.
 
 use super::lists::guarded_list;
-use super::symbolic::{Kind, Sym};
+use super::symbolic::{Choices, Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
-use crate::codegen::ir::V;
+use crate::codegen::ir::{Numbers, V};
 use crate::lang::{Op, Value};
 use crate::model::domain::Form;
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
+
+/// Past so many possible words, working an operation out for each takes longer than doing it on the letters.
+const MAX_TABULATED_WORDS: usize = 256;
+const MAX_LETTERS: usize = 32;
+
+/// The words that a value may be, by column: their lengths, and for each place the codes of their letters there.
+pub struct Spelling {
+    lengths: Numbers,
+    places: Vec<Numbers>,
+    alphabet: Arc<Vec<Value>>,
+}
+
+pub fn is_long_wordlist(value: &Sym) -> bool {
+    matches!(value, Sym::Pick(_, choices) if choices.values.len() > MAX_TABULATED_WORDS)
+        && value.candidates().take(2).all(|word| matches!(word, Value::Text(_)))
+}
 
 fn word(letters: Sym) -> Sym {
     Sym::Word(Rc::new(letters))
@@ -18,11 +36,55 @@ impl Values<'_> {
         match value {
             Sym::Word(letters) => Ok((**letters).clone()),
             Sym::Int(number) => self.numeral(*number),
+            _ if let Some(letters) = self.spelled_out(value) => Ok(letters),
             _ => {
                 let text = self.apply_jointly(Op::Format, std::slice::from_ref(value))?;
                 self.apply_jointly(Op::List, &[text])
             }
         }
+    }
+
+    /// The operands, with each that is one of very many words as its letters, if the operation is one on letters.
+    pub fn with_words(&mut self, op: Op, operands: &[Sym]) -> Option<Vec<Sym>> {
+        let is_on_letters = matches!(
+            op,
+            Op::Count | Op::Index | Op::Slice | Op::Add | Op::Reversed | Op::Rotated | Op::List | Op::First | Op::Last
+        );
+        let letters = self.spelled_out(operands.first().filter(|_| is_on_letters)?)?;
+        Some([&[word(letters)], &operands[1..]].concat())
+    }
+
+    fn spelled_out(&mut self, value: &Sym) -> Option<Sym> {
+        let (Sym::Pick(index, choices), true) = (value, is_long_wordlist(value)) else { return None };
+        let known =
+            self.memo.spellings.iter().find(|(own, _)| Rc::ptr_eq(own, choices)).map(|(_, spelling)| spelling.clone());
+        let spelling = known.or_else(|| self.spelling(choices))?;
+        let mut letter = |&place: &Numbers| {
+            let code = self.code.fetch(place, *index);
+            self.member(code, &spelling.alphabet)
+        };
+        let (letters, length) =
+            (spelling.places.iter().map(&mut letter).collect(), self.code.fetch(spelling.lengths, *index));
+        Some(self.sequence(Form::List, length, letters))
+    }
+
+    /// `None` if some choice is not a short word.
+    fn spelling(&mut self, choices: &Rc<Choices>) -> Option<Rc<Spelling>> {
+        let any = choices.values.iter().flatten().next()?;
+        let letters =
+            |value: &Option<Value>| Some(value.as_ref().unwrap_or(any).word()?.chars().collect::<Vec<char>>());
+        let words: Vec<Vec<char>> = choices.values.iter().map(letters).collect::<Option<_>>()?;
+        let longest = words.iter().map(Vec::len).max().filter(|&longest| longest <= MAX_LETTERS)?;
+        let alphabet: Vec<char> = words.iter().flatten().copied().collect::<BTreeSet<char>>().into_iter().collect();
+        let code =
+            |letter: Option<&char>| letter.map_or(0, |letter| alphabet.partition_point(|other| other < letter) as i64);
+        let spelling = Rc::new(Spelling {
+            lengths: self.code.store(words.iter().map(|word| word.len() as i64)),
+            places: (0..longest).map(|at| self.code.store(words.iter().map(|word| code(word.get(at))))).collect(),
+            alphabet: Arc::new(alphabet.iter().copied().map(Value::symbol).collect()),
+        });
+        self.memo.spellings.push((choices.clone(), spelling.clone()));
+        Some(spelling)
     }
 
     fn numeral(&mut self, number: V) -> Lowered {

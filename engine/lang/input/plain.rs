@@ -1,4 +1,4 @@
-//! Numbers as a judge writes them, which are most of a large input and need none of the reader's care.
+//! Numbers and words as a judge writes them, which are most of a large input and need none of the reader's care.
 
 /// The number at `at`, and where it ends. It must open the line or follow one space, have no sign or zero in front of
 /// it, and be followed by a space or the end of the line.
@@ -15,6 +15,13 @@ pub fn plain_number(line: &[u8], at: usize) -> Option<(i64, usize)> {
         (number, end) = (number * 10 + i64::from(byte - b'0'), end + 1);
     }
     Some((number, end))
+}
+
+/// Where the word at `at` lies, if it is of ASCII letters and digits and stands as a plain number does.
+pub fn plain_word(line: &[u8], at: usize) -> Option<std::ops::Range<usize>> {
+    let start = if at == 0 { 0 } else { (*line.get(at)? == b' ').then_some(at + 1)? };
+    let end = start + line[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    (end > start && line.get(end).is_none_or(|&byte| byte == b' ')).then_some(start..end)
 }
 
 #[cfg(test)]
