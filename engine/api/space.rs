@@ -123,8 +123,9 @@ impl<S: Space> Numbered<'_, S> {
             aim: Aim::Goal,
             wants_path: true,
             threads: &|| 1,
+            review: &|_| true,
         };
-        Job { plan, query, facts, options, runner: None, block_heuristic: None }.solve(&mut Vec::new())
+        Job { plan, query, facts, options, runner: None, aids: Default::default() }.solve(&mut Vec::new())
     }
 
     fn known(&self) -> MutexGuard<'_, Known<S::State>> {

@@ -58,7 +58,9 @@ pub fn decode_spec(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
 }
 
 pub fn spec(spec: &Path) -> Result<Arc<Spec>, Failure> {
-    check::load(&source(spec)?).map(Arc::new).map_err(Failure)
+    let spec = check::load(&source(spec)?).map_err(Failure)?;
+    spec.cautions.iter().for_each(terminal::diagnose);
+    Ok(Arc::new(spec))
 }
 
 /// A name for messages, and the bytes: of standard input if there is no path or it is `-`.

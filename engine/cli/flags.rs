@@ -37,6 +37,9 @@ pub struct Flags {
     /// Ignore the spec's hints
     #[arg(long, help_heading = "Search")]
     pub no_hints: bool,
+    /// Use nothing that the engine proves by itself
+    #[arg(long, help_heading = "Search")]
+    pub no_derive: bool,
     /// Search without these stores and shortcuts
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Shortcut::NAMED), help_heading = "Search")]
     pub disable: Vec<Shortcut>,
@@ -69,6 +72,7 @@ impl Flags {
             backend: self.backend,
             threads: self.threads.map(usize::from),
             ignores_hints: self.no_hints,
+            derives_nothing: self.no_derive,
             disabled: self.disable.clone(),
             limits: Limits {
                 timeout: self.timeout,

@@ -5,6 +5,7 @@ mod batch;
 mod cases;
 mod check;
 mod completions;
+mod explain;
 mod explore;
 mod files;
 mod flags;
@@ -43,6 +44,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Explain(explain::Explain),
     Explore(explore::Explore),
     Analyze(analyze::Analyze),
     Graph(graph::Graph),
@@ -64,6 +66,7 @@ impl Command {
     fn execute(self) -> Ended {
         match self {
             Command::Run(command) => command.execute(),
+            Command::Explain(command) => command.execute(),
             Command::Explore(command) => command.execute(),
             Command::Analyze(command) => command.execute(),
             Command::Graph(command) => command.execute(),

@@ -1,6 +1,7 @@
 //! Statistics, and what a stopped case says.
 
 use super::Status;
+use crate::lang::listed;
 use crate::limits::Limit;
 use crate::solve::{Options, Stats};
 use serde_json::{Map, Value as Json, json};
@@ -36,7 +37,17 @@ pub fn stats_lines(case: usize, stats: &Stats) -> Vec<String> {
         grouped(stats.states)
     );
     let time = format!("  {:.3} s: {}", stats.time().as_secs_f64(), phases.join(", "));
-    [head, time].into_iter().chain(stats.remarks.iter().map(|remark| format!("  {remark}"))).collect()
+    let generated = stats.generated.map_or(String::new(), |count| format!(", {} generated", grouped(count)));
+    let work = stats.bits.map(|_| format!("{} expanded{generated}", grouped(stats.expanded)));
+    let remarks = work.into_iter().chain(stats.remarks.iter().cloned()).chain(assumptions(&stats.assumes));
+    [head, time].into_iter().chain(remarks.map(|remark| format!("  {remark}"))).collect()
+}
+
+/// What an answer or a bound rests on, if that is not proved.
+pub fn assumptions(lines: &[usize]) -> Option<String> {
+    let numbers: Vec<String> = lines.iter().map(usize::to_string).collect();
+    let hints = if lines.len() == 1 { "hint on line" } else { "hints on lines" };
+    (!lines.is_empty()).then(|| format!("this assumes the {hints} {}", listed(&numbers, "and")))
 }
 
 pub fn stats_json(stats: &Stats) -> Json {
@@ -46,6 +57,8 @@ pub fn stats_json(stats: &Stats) -> Json {
         "backend": stats.backend,
         "algorithm": stats.algorithm,
         "states": stats.states,
+        "expanded": stats.bits.map(|_| stats.expanded),
+        "generated": stats.bits.and(stats.generated),
         "seconds": stats.time().as_secs_f64(),
         "bits": stats.bits,
         "phases": phases,

@@ -6,9 +6,10 @@ use super::batch::{self, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, report, terminal};
 use crate::lang::{Case, Diagnostic, Evaluated, printable};
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, Limit};
+use crate::model::HintKind;
 use crate::solve::replay::{Path, Walker};
-use crate::solve::{Answer, Outcome, Solver};
+use crate::solve::{Algorithm, Answer, Outcome, Solver, Stats};
 use serde_json::json;
 
 /// Solve each case, and print the spec's output
@@ -59,6 +60,9 @@ impl Run {
             answer = Answer::stopped(limit, answer.stats);
         }
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
+        printed.notes.extend(
+            answer.stats.warnings.iter().map(|warning| terminal::rendered(&solver.explained(warning.clone(), case))),
+        );
         printed.results = if self.json {
             format!("{}\n", as_json(case, &answer))
         } else {
@@ -82,23 +86,7 @@ impl Run {
             }
         }
         if let Some(limit) = stop {
-            let (stats, hints) = (&answer.stats, &solver.spec.hints);
-            let progress = match solver.spec.objective {
-                Some(_) => "the best value is not known until every state has been visited".to_owned(),
-                None => format!("lower bound: any solution costs at least {}", stats.bound),
-            };
-            let mut note = report::stopped(
-                case.number,
-                limit,
-                &solver.options,
-                stats.states,
-                stats.time().as_secs_f64(),
-                &progress,
-            );
-            if hints.bounds.is_empty() && hints.dead.is_empty() && solver.spec.objective.is_none() {
-                note += ", or give the spec a `hint bound` or a `hint dead`";
-            }
-            printed.notes.push(note);
+            printed.notes.push(stopped_note(solver, case, limit, &answer.stats));
             printed.status = report::status_of(limit);
         }
         if self.stats {
@@ -106,6 +94,28 @@ impl Run {
         }
         Ok(printed)
     }
+}
+
+/// What the search had shown when it was stopped, and what could help.
+fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> String {
+    let (spec, options) = (&solver.spec, &solver.options);
+    let progress = match (&spec.objective, report::assumptions(&stats.assumes)) {
+        (Some(_), _) => "the best value is not known until the search has ended".to_owned(),
+        (None, None) => format!("lower bound: any solution costs at least {}", stats.bound),
+        (None, Some(assumed)) => format!("lower bound: any solution costs at least {}; {assumed}", stats.bound),
+    };
+    let advice = match spec.objective {
+        _ if stats.bits.is_none() || limit == Limit::Interrupted => "",
+        _ if options.derives_nothing => ", or leave out --no-derive",
+        _ if options.ignores_hints && !HintKind::of(spec).is_empty() => ", or leave out --no-hints",
+        _ if options.algorithm != Algorithm::Auto => ", or leave the algorithm to `auto`",
+        Some(_) if spec.hints.best.is_none() && spec.move_limit.is_none() => ", or give the spec a `hint best`",
+        None if spec.hints.bounds.is_empty() && spec.hints.dead.is_empty() => {
+            ", or give the spec a `hint bound` or a `hint dead`"
+        }
+        _ => "",
+    };
+    report::stopped(case.number, limit, options, stats.states, stats.time().as_secs_f64(), &progress) + advice
 }
 
 fn as_json(case: &Case, answer: &Answer) -> serde_json::Value {
@@ -123,6 +133,8 @@ fn as_json(case: &Case, answer: &Answer) -> serde_json::Value {
         "output": answer.output,
         "limit": limit.map(report::limit_name),
         "lower_bound": limit.map(|_| answer.stats.bound),
+        "optimal": verdict.is_some() && answer.stats.assumes.is_empty(),
+        "assumes": answer.stats.assumes,
         "stats": report::stats_json(&answer.stats),
     })
 }

@@ -30,8 +30,13 @@ pub fn tell(line: &str) {
     let _ = writeln!(io::stderr().lock(), "{line}");
 }
 
+/// For standard error.
+pub fn rendered(diagnostic: &Diagnostic) -> String {
+    diagnostic.render(wants_color(&io::stderr()))
+}
+
 pub fn diagnose(diagnostic: &Diagnostic) {
-    tell(&diagnostic.render(wants_color(&io::stderr())));
+    tell(&rendered(diagnostic));
 }
 
 pub fn exit(status: Status) -> ! {

@@ -47,6 +47,7 @@ pub fn number_of(spec: &Spec, task: Task, machine: &mut Machine) -> Evaluated<i6
             .bounds
             .iter()
             .try_fold(0, |most: i64, bound| Ok(most.max(machine.eval(bound)?.as_int().unwrap_or(DEAD)))),
+        Task::Best => hints.best.as_ref().map_or(Ok(0), |best| machine.int(best)),
         _ => spec.objective.as_ref().map_or(Ok(0), |objective| machine.int(&objective.value)),
     }
 }

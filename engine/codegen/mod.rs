@@ -12,6 +12,7 @@ mod shifts;
 #[cfg(test)]
 mod tests;
 
+use indexmap::IndexSet;
 pub use interpreter::{Interpreter, number_of};
 
 use crate::limits::Halt;
@@ -67,7 +68,23 @@ impl<'p> Rules<'p> {
         Rules { runner: Box::new(runner), shape }
     }
 
-    /// `Task::Bound` or `Task::Dead`.
+    /// Replaces `out` with the states that the hints' symmetries make of each of these.
+    pub fn images(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.runner.successors(Task::Images, states, out)
+    }
+
+    /// The state, and all that its images lead to.
+    pub fn orbit(&self, state: &[u64]) -> Result<IndexSet<Vec<u64>>, Halt> {
+        let (mut orbit, mut images, mut next) = (IndexSet::from([state.to_vec()]), Successors::default(), 0);
+        while let Some(member) = orbit.get_index(next) {
+            self.images(member, &mut images)?;
+            orbit.extend(images.states.chunks(state.len()).map(<[u64]>::to_vec));
+            next += 1;
+        }
+        Ok(orbit)
+    }
+
+    /// `Task::Bound`, `Task::Dead` or `Task::Best`.
     pub fn heuristic(&self, task: Task) -> impl Heuristic {
         Stated(&*self.runner, task)
     }
@@ -100,8 +117,17 @@ impl Space for Rules<'_> {
     }
 }
 
+/// Any image will do to stand for the state. The least is the same for all of them if the hints' symmetries form a group.
 impl Symmetry for Rules<'_> {
-    fn images(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
-        self.runner.successors(Task::Images, states, out)
+    fn canonicalize(&self, states: &mut [u64]) -> Result<(), Halt> {
+        let (words, mut images) = (self.words(), Successors::default());
+        self.images(states, &mut images)?;
+        for (at, state) in states.chunks_exact_mut(words).enumerate().filter(|_| !images.states.is_empty()) {
+            if let Some(least) = images.of(at).map(|at| images.state(at, words)).min().filter(|&least| *least < *state)
+            {
+                state.copy_from_slice(least);
+            }
+        }
+        Ok(())
     }
 }

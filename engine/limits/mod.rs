@@ -1,11 +1,13 @@
 //! Caps on time, states and memory, and the counters that every long-running part shares.
 
+mod effort;
 mod host;
 mod memory;
 #[cfg(hosted)]
 mod system;
 mod threads;
 
+pub use effort::Effort;
 pub use host::Host;
 pub use memory::Claim;
 pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, pause};
@@ -96,6 +98,10 @@ pub struct Budget {
     /// Microseconds after `began` at which to look at memory again.
     next_memory_check: AtomicU64,
     states: AtomicU64,
+    expanded: AtomicU64,
+    generated: AtomicU64,
+    /// Whether a store has made successors in bulk, without counting them.
+    is_uncounted: AtomicBool,
     bound: AtomicU64,
     slowness: OnceLock<String>,
 }
@@ -113,6 +119,9 @@ impl Budget {
             spent_before: spent,
             next_memory_check: AtomicU64::new(memory::check_microseconds(limits)),
             states: AtomicU64::new(0),
+            expanded: AtomicU64::new(0),
+            generated: AtomicU64::new(0),
+            is_uncounted: AtomicBool::new(false),
             bound: AtomicU64::new(0),
             slowness: OnceLock::new(),
         }
@@ -167,6 +176,38 @@ impl Budget {
 
     pub fn states(&self) -> u64 {
         self.states.load(Relaxed)
+    }
+
+    /// Counts the states whose moves a search has made, and the successors that it got.
+    pub fn tally(&self, expanded: u64, generated: u64) {
+        self.expanded.fetch_add(expanded, Relaxed);
+        self.generated.fetch_add(generated, Relaxed);
+    }
+
+    pub fn note_uncounted_successors(&self) {
+        self.is_uncounted.store(true, Relaxed);
+    }
+
+    /// The states expanded, and the successors generated if all were counted.
+    pub fn tallies(&self) -> (u64, Option<u64>) {
+        (self.expanded.load(Relaxed), Some(self.generated.load(Relaxed)).filter(|_| !self.is_uncounted.load(Relaxed)))
+    }
+
+    /// A measure of the searching so far.
+    pub fn work(&self) -> u64 {
+        self.expanded.load(Relaxed) + self.generated.load(Relaxed)
+    }
+
+    /// Forgets all that a search has counted and proved, because it only served to check another.
+    pub fn forget(&self) {
+        [&self.states, &self.expanded, &self.generated, &self.bound]
+            .into_iter()
+            .for_each(|count| count.store(0, Relaxed));
+    }
+
+    /// Forgets the bound, because it may rest on a claim that is no longer made.
+    pub fn withdraw_bound(&self) {
+        self.bound.store(0, Relaxed);
     }
 
     /// Forgets the states counted, for a search that begins again by other means.

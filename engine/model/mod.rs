@@ -1,7 +1,9 @@
 //! A spec and a case to a problem: the layout of a state, the starts, and what is known of the rules.
 
+pub mod derived;
 pub mod domain;
 mod facts;
+pub mod ground;
 pub mod group;
 pub mod layout;
 mod problem;
@@ -11,7 +13,7 @@ mod task;
 
 pub use crate::search::Field;
 pub use domain::{Domain, per_field};
-pub use facts::{Facts, PartialState, RuleFacts};
+pub use facts::{Basis, Facts, HintKind, PartialState, RuleFacts};
 pub use layout::Layout;
 pub use problem::Problem;
 pub use signature::{Signature, StateForm};

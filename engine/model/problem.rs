@@ -6,6 +6,7 @@ use super::facts::{RuleFacts, keep_to_tracks};
 use super::group::{groups, renamed};
 use super::layout::Layout;
 use super::resolve::{MAX_STATE_BITS, Resolver, follows_initial, too_wide};
+use crate::lang::check::order::kept_apart;
 use crate::lang::check::spec;
 use crate::lang::{Case, Cases, Diagnostic, Evaluated, Expr, Machine, Move, Spec, Step, Value, Variable, counted};
 use crate::limits::{Budget, Halt};
@@ -20,6 +21,8 @@ pub struct Problem<'c> {
     pub choices: Vec<Vec<Value>>,
     /// For each variable, which of its members are interchangeable. Empty if none can be.
     pub alike: Vec<Vec<bool>>,
+    /// A warning for each that is kept apart all the same, because a rule picks it out.
+    pub cautions: Vec<Diagnostic>,
     /// The value of each variable in the first start, names and all.
     pub initial: Vec<Value>,
 }
@@ -32,8 +35,16 @@ impl<'c> Problem<'c> {
         let spec = &*case.spec;
         let mut machine = Machine::new(spec, &case.constants, budget);
         let layout = Layout::new(Vec::new(), false);
-        let mut problem =
-            Problem { case, spec, rule_facts, layout, choices: Vec::new(), alike: Vec::new(), initial: Vec::new() };
+        let mut problem = Problem {
+            case,
+            spec,
+            rule_facts,
+            layout,
+            choices: Vec::new(),
+            alike: Vec::new(),
+            cautions: Vec::new(),
+            initial: Vec::new(),
+        };
         machine.each::<Halt>(&spec.start.binders, &mut |machine| {
             machine.context.room_for(problem.choices.len())?;
             problem.choices.push(spec.start.binders.iter().map(|binder| machine.slots[binder.slot].clone()).collect());
@@ -46,7 +57,8 @@ impl<'c> Problem<'c> {
     }
 
     fn lay_out(&mut self, machine: &mut Machine) -> Evaluated<()> {
-        let variables = || self.spec.variables.values();
+        let spec = self.spec;
+        let variables = || spec.variables.values();
         self.initialise(0, machine)?;
         self.initial = variables().map(|variable| machine.slots[variable.slot].clone()).collect();
         self.alike = variables().map(|variable| alike(variable, machine)).collect::<Evaluated<_>>()?;
@@ -76,7 +88,7 @@ impl<'c> Problem<'c> {
             if fields > MAX_STATE_BITS {
                 return Err(too_wide().at(variable.span).into());
             }
-            let groups = groups(&domain, &self.alike[at]);
+            let groups = groups(&domain, &self.sortable(at, machine));
             stored.push((variable.slot, domain, groups));
         }
         self.layout = Layout::new(stored, self.spec.cases != Cases::One);
@@ -85,6 +97,21 @@ impl<'c> Problem<'c> {
             Some((_, variable)) if self.layout.bits > MAX_STATE_BITS => Err(too_wide().at(variable.span).into()),
             _ => Ok(()),
         }
+    }
+
+    /// Which members of a variable are interchangeable, and told apart by no rule.
+    fn sortable(&mut self, variable: usize, machine: &mut Machine) -> Vec<bool> {
+        let Some((name, Variable { interchangeable: Some(declared), .. })) = self.spec.variables.get_index(variable)
+        else {
+            return Vec::new();
+        };
+        let mut sortable: Vec<bool> =
+            self.alike[variable].iter().map(|&is_alike| is_alike && declared.order_seen.is_none()).collect();
+        for index in &declared.singled_out {
+            let member = machine.int(index).ok().and_then(|at| sortable.get_mut(at as usize));
+            self.cautions.extend(member.is_some_and(std::mem::take).then(|| kept_apart(name, index.span)));
+        }
+        sortable
     }
 
     pub fn machine<'a>(&'a self, budget: &'a Budget) -> Machine<'a> {

@@ -10,6 +10,8 @@ use std::hash::{Hash, Hasher};
 pub struct StateForm {
     board: Option<Board>,
     variables: Vec<(Domain, Vec<bool>)>,
+    /// The members that are kept in order.
+    sorted: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +29,14 @@ impl StateForm {
         let domains = problem.layout.variables.iter().enumerate().map(domain);
         StateForm {
             board: problem.case.constants.board,
+            sorted: problem
+                .layout
+                .variables
+                .iter()
+                .flat_map(|stored| &stored.groups)
+                .flat_map(|group| &group.members)
+                .copied()
+                .collect(),
             variables: domains.zip(problem.alike.iter().cloned()).collect(),
         }
     }

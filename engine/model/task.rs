@@ -15,10 +15,13 @@ pub enum Task {
     Bound,
     /// The value to maximize or minimize.
     Objective,
+    /// The best that a hint says the objective can become.
+    Best,
 }
 
 impl Task {
-    pub const ALL: [Task; 6] = [Task::Moves, Task::Images, Task::Goal, Task::Dead, Task::Bound, Task::Objective];
+    pub const ALL: [Task; 7] =
+        [Task::Moves, Task::Images, Task::Goal, Task::Dead, Task::Bound, Task::Objective, Task::Best];
 
     /// Whether it gives states, and not a number.
     pub fn gives_states(self) -> bool {
@@ -35,6 +38,7 @@ impl Task {
             }
             Task::Images => spec.hints.symmetries.iter().flat_map(statements).collect(),
             Task::Goal => tests(&mut spec.goal.iter()),
+            Task::Best => tests(&mut spec.hints.best.iter()),
             Task::Dead => tests(&mut spec.hints.dead.iter()),
             Task::Bound => tests(&mut spec.hints.bounds.iter()),
             Task::Objective => tests(&mut spec.objective.iter().map(|objective| &objective.value)),

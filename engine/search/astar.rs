@@ -4,14 +4,10 @@
 //! whether it can be opened again, is up to the store of nodes.
 
 use super::nodes::{Nodes, Stop};
-use super::{Aim, Measure, Query, Solution, Successors, beam};
+use super::{Aim, Measure, Query, Solution, Successors, Tally, beam};
 
 /// How many states a search meets at its first estimate before it tries a beam. Each later one is four times as large.
 const FIRST_BEAM: u64 = 1 << 14;
-
-/// Where costs are all different, a batch is one state, and reading the clock for each would take as long as expanding it.
-const WORK_BETWEEN_POLLS: usize = 1024;
-const BATCH_WORK: usize = 32;
 
 /// With `tries_beams`, a search that stays at its first estimate also looks for a solution of just that cost.
 pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Result<Option<Solution>, Stop> {
@@ -22,7 +18,7 @@ pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Resul
     let mut met = nodes.open_starts()?;
     budget.count(met)?;
     let first_estimate = nodes.least_estimate().filter(|_| tries_beams);
-    let (mut next_beam, mut work) = (FIRST_BEAM, 0);
+    let (mut next_beam, mut tally) = (FIRST_BEAM, Tally::new(query));
 
     while let Some(estimate) = nodes.least_estimate() {
         if Some(estimate) == first_estimate && met >= next_beam {
@@ -42,13 +38,12 @@ pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Resul
             Aim::Census => {}
         }
         space.expand(&batch, &mut successors)?;
+        let is_due = tally.add(&successors);
         let fresh = nodes.open(&batch, &mut successors)?;
         met += fresh;
         budget.count(fresh)?;
-        work += successors.states.len() + BATCH_WORK;
-        if work >= WORK_BETWEEN_POLLS {
-            work = 0;
-            budget.poll()?;
+        if is_due {
+            tally.report(if query.aim == Aim::Goal { estimate } else { 0 })?;
         }
     }
     nodes.check_exhausted()?;

@@ -24,8 +24,13 @@ struct Best {
 pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Stop> {
     let step_cost = query.space.shape().step_cost;
     let (mut by_depth, mut best) = (Vec::new(), None::<Best>);
+    let (mut work_before, mut last_states) = (query.budget.work(), 1);
     for depth in 0..=max_depth.unwrap_or(u64::MAX) {
         let layer = layers.advance()?;
+        if depth > 0 && !layers.counts_work() {
+            query.budget.tally(last_states, 0);
+            query.budget.note_uncounted_successors();
+        }
         if let Some((score, Reverse(state))) = layer.findings.best
             && best.as_ref().is_none_or(|best| score > best.score)
         {
@@ -38,14 +43,19 @@ pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) ->
         if let Some((_, fault)) = layer.findings.fault {
             return Err(fault.into());
         }
-        match query.aim {
-            Aim::Goal => query.budget.prove((depth + 1).saturating_mul(step_cost.unwrap_or(0))),
-            Aim::Census => query.budget.prove(depth),
-            Aim::Best { .. } => {}
-        }
+        let bound = match query.aim {
+            Aim::Goal => (depth + 1).saturating_mul(step_cost.unwrap_or(0)),
+            Aim::Census => depth,
+            Aim::Best { .. } => 0,
+        };
         if layer.states == 0 {
+            query.budget.prove(bound);
             break;
         }
+        let work = query.budget.work();
+        let work_each = (work - std::mem::replace(&mut work_before, work))
+            / std::mem::replace(&mut last_states, layer.states as u64);
+        query.report(bound, work_each * last_states)?;
         by_depth.extend((query.aim == Aim::Census).then_some(layer.states as u64));
     }
     layers.finish();

@@ -1,10 +1,10 @@
-//! Dijkstra's algorithm from both ends, for a space in which every move can be undone at the same cost.
+//! Dijkstra's algorithm from both ends. Where every move can be undone at the same cost, both ends use one space.
 //!
 //! The first meeting need not be the best. The search ends only when the two least keys, and one move between them,
 //! add up to no less than the best meeting so far.
 
 use super::nodes::{HashedNodes, Nodes, Stop};
-use super::{MAX_COST, Query, Solution, Successors, cost_overflow, reversed};
+use super::{MAX_COST, Query, Solution, Space, Successors, Tally, cost_overflow, reversed};
 
 /// A state that both sides have reached: its node on each, and the cost of the path through it.
 #[derive(Clone, Copy)]
@@ -13,7 +13,8 @@ struct Meeting {
     nodes: [u32; 2],
 }
 
-pub fn search(query: &Query, goals: &[u64]) -> Result<Option<Solution>, Stop> {
+/// `backward` leads from each state to those before it.
+pub fn search(query: &Query, backward: &dyn Space, goals: &[u64]) -> Result<Option<Solution>, Stop> {
     let (space, budget) = (query.space, query.budget);
     let mut sides =
         [query.starts, goals].map(|starts| HashedNodes::new(&Query { starts, heuristic: None, ..*query }, None));
@@ -22,7 +23,7 @@ pub fn search(query: &Query, goals: &[u64]) -> Result<Option<Solution>, Stop> {
     }
     let (mut batch, mut successors) = (Vec::new(), Successors::default());
     let (mut side, mut side_key) = (0, None);
-    let mut best = None;
+    let (mut best, mut tally, spaces) = (None, Tally::new(query), [space, backward]);
     loop {
         meet(&sides, side, &mut best);
         let [Some(forward), Some(backward)] = sides.each_mut().map(|side| side.queue.least()) else { break };
@@ -37,8 +38,12 @@ pub fn search(query: &Query, goals: &[u64]) -> Result<Option<Solution>, Stop> {
             side_key = Some([forward, backward][side].0);
         }
         sides[side].close_batch(&mut batch);
-        space.expand(&batch, &mut successors)?;
-        budget.count(sides[side].open(&batch, &mut successors)?).and_then(|()| budget.poll())?;
+        spaces[side].expand(&batch, &mut successors)?;
+        let is_due = tally.add(&successors);
+        budget.count(sides[side].open(&batch, &mut successors)?)?;
+        if is_due {
+            tally.report(bound)?;
+        }
     }
     let Some(Meeting { cost, nodes }) = best else {
         sides.iter().try_for_each(HashedNodes::check_exhausted)?;

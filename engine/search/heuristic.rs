@@ -11,6 +11,27 @@ pub const DEAD: i64 = i64::MAX;
 pub trait Heuristic: Sync {
     /// Replaces `out` with a bound for each state.
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt>;
+
+    /// As `bounds`, but where limits are given, it may stop at any bound that is above a state's limit.
+    fn bounds_up_to(&self, states: &[u64], _limits: Option<&[i64]>, out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.bounds(states, out)
+    }
+}
+
+pub struct Greatest<'g>(pub &'g dyn Heuristic, pub &'g dyn Heuristic);
+
+impl Heuristic for Greatest<'_> {
+    fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.bounds_up_to(states, None, out)
+    }
+
+    fn bounds_up_to(&self, states: &[u64], limits: Option<&[i64]>, out: &mut Vec<i64>) -> Result<(), Halt> {
+        let mut others = Vec::new();
+        self.0.bounds_up_to(states, limits, out)?;
+        self.1.bounds_up_to(states, limits, &mut others)?;
+        out.iter_mut().zip(others).for_each(|(bound, other)| *bound = other.max(*bound));
+        Ok(())
+    }
 }
 
 /// A heuristic that gives the bounds for every value of one small field at once.

@@ -6,7 +6,7 @@
 //! over only if it lies on its own path. Either way every pass ends, and so does a search with no solution.
 
 use super::store::{Interner, PagedList, append, same};
-use super::{MAX_COST, Query, Searched, Solution, cost_overflow, reversed};
+use super::{MAX_COST, Query, Searched, Solution, Tally, cost_overflow, reversed};
 use crate::limits::{Halt, Limit};
 use crate::search::{DEAD, Measure, Successors};
 
@@ -59,7 +59,7 @@ pub fn search(query: &Query, memo_capacity: usize) -> Searched {
         numbers: Vec::new(),
     };
     while let Some(threshold) = search.next_threshold.take() {
-        query.budget.prove(threshold);
+        query.report(threshold, 0)?;
         (search.threshold, search.pass) = (threshold, search.pass + 1);
         if let Some(solution) = search.run_pass()? {
             return Ok(Some(solution));
@@ -70,7 +70,7 @@ pub fn search(query: &Query, memo_capacity: usize) -> Searched {
 
 impl Deepening<'_> {
     fn run_pass(&mut self) -> Searched {
-        let (space, mut successors) = (self.query.space, Successors::default());
+        let (space, mut successors, mut tally) = (self.query.space, Successors::default(), Tally::new(self.query));
         let (words, step_cost) = (space.words(), space.shape().step_cost);
         self.offered = self.query.starts.to_vec();
         self.offers = vec![(0, NO_PARENT); self.offered.len() / words];
@@ -94,8 +94,11 @@ impl Deepening<'_> {
                     best: None,
                 }));
             }
-            self.query.budget.count(batch.len() as u64).and_then(|()| self.query.budget.poll())?;
+            self.query.budget.count(batch.len() as u64)?;
             space.expand(states, &mut successors)?;
+            if tally.add(&successors) {
+                tally.report(self.threshold)?;
+            }
             self.offered.clear();
             self.offers.clear();
             for (at, parent) in batch.enumerate() {

@@ -4,10 +4,12 @@ pub mod astar;
 mod beam;
 pub mod bfs;
 pub mod bidirectional;
+pub mod branch_and_bound;
 pub mod capped;
 mod field;
 pub mod graph;
 mod heuristic;
+pub mod idastar;
 pub mod iddfs;
 pub mod layers;
 pub mod nodes;
@@ -16,16 +18,19 @@ mod processor;
 mod reduced;
 mod space;
 pub mod store;
+mod tally;
 #[cfg(test)]
 mod tests;
+pub mod walk;
 
 pub use field::{Field, low_mask};
-pub use heuristic::{BlockHeuristic, DEAD, Heuristic};
+pub use heuristic::{BlockHeuristic, DEAD, Greatest, Heuristic};
 pub use processor::at_full_speed;
 pub use reduced::{Reduced, Symmetry};
 pub use space::{Measure, Shape, Space, Successors};
 
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, Limit};
+use tally::Tally;
 
 #[derive(Clone, Copy)]
 pub struct Query<'q> {
@@ -37,6 +42,16 @@ pub struct Query<'q> {
     pub wants_path: bool,
     /// How many threads are free to use just now.
     pub threads: &'q (dyn Fn() -> usize + Sync),
+    /// Hears how far the search is, at points that do not depend on threads, and says whether it is to go on.
+    pub review: &'q (dyn Fn(Progress) -> bool + Sync),
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress {
+    /// No solution costs less.
+    pub bound: u64,
+    /// About how much work there will be before the next report, if that is much.
+    pub upcoming: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +85,12 @@ fn cost_overflow() -> Halt {
 }
 
 impl Query<'_> {
+    /// A search that is not to go on ends as if it were interrupted.
+    fn report(&self, bound: u64, upcoming: u64) -> Result<(), Limit> {
+        self.budget.prove(bound);
+        if (self.review)(Progress { bound, upcoming }) { Ok(()) } else { Err(Limit::Interrupted) }
+    }
+
     /// Replaces `out` with the heuristic's bound for each state, which is 0 if there is none.
     #[inline]
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {

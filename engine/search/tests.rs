@@ -32,7 +32,16 @@ impl Graph {
     fn searched<T>(&self, aim: Aim, threads: usize, search: impl FnOnce(&Query) -> T) -> T {
         let (starts, budget) = (&vec![0; self.words], &Budget::new(&Limits::default()));
         let heuristic = (!self.bounds.is_empty()).then_some(self as &dyn Heuristic);
-        search(&Query { space: self, heuristic, starts, budget, aim, wants_path: true, threads: &|| threads })
+        search(&Query {
+            space: self,
+            heuristic,
+            starts,
+            budget,
+            aim,
+            wants_path: true,
+            threads: &|| threads,
+            review: &|_| true,
+        })
     }
 
     /// The cost of a path, which must lead from the start to the goal.

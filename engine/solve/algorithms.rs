@@ -3,15 +3,18 @@
 use super::Options;
 use super::plan::{Plan, Question, Store};
 use crate::codegen::Runner;
-use crate::limits::Halt;
-use crate::model::Facts;
+use crate::limits::{Halt, Limit};
+use crate::model::derived::Derived;
+use crate::model::{Basis, Facts};
 use crate::search::bfs::{self, Layered};
+use crate::search::branch_and_bound::{self, Optimism};
 use crate::search::capped::{uncounted, within_cap};
+use crate::search::idastar::{self, Redundant};
 #[cfg(hosted)]
 use crate::search::layers::DiskLayers;
 use crate::search::layers::{MemoryLayers, TiledLayers};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
-use crate::search::{Aim, BlockHeuristic, Query, Solution, astar, bidirectional, iddfs};
+use crate::search::{Aim, BlockHeuristic, Query, Solution, Space, astar, bidirectional, iddfs};
 
 /// How to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,11 +29,11 @@ pub enum Algorithm {
     Iddfs,
     /// Dijkstra's algorithm.
     Dijkstra,
-    /// A*, guided by the spec's hints.
+    /// A*, guided by derived bounds and the spec's hints.
     Astar,
-    /// Iterative-deepening A*, guided by the spec's hints.
+    /// Iterative-deepening A*, guided in the same way.
     Idastar,
-    /// From both ends at once, for reversible moves and a goal that is one state.
+    /// From both ends at once, for moves that can be read backwards and goals that can be listed.
     Bidirectional,
 }
 
@@ -51,7 +54,7 @@ const fn entry(
     Entry { algorithm, name, takes_heuristic, objection, run }
 }
 
-pub const ALGORITHMS: [Entry; 6] = [
+pub static ALGORITHMS: [Entry; 6] = [
     entry((Algorithm::Bfs, "bfs", false), needs_equal_costs, |job| Ok(job.breadth_first()?.solution)),
     entry((Algorithm::Iddfs, "iddfs", false), needs_goal, deepening),
     entry((Algorithm::Dijkstra, "dijkstra", false), |_, _| None, best_first),
@@ -59,6 +62,11 @@ pub const ALGORITHMS: [Entry; 6] = [
     entry((Algorithm::Idastar, "idastar", true), needs_goal, deepening),
     entry((Algorithm::Bidirectional, "bidirectional", false), needs_both_ends, from_both_ends),
 ];
+
+/// These have no name of their own on the command line: the planner takes them where facts allow.
+pub static LEAN_IDASTAR: Entry = entry((Algorithm::Idastar, "idastar", true), needs_goal, lean_deepening);
+pub static BRANCH_AND_BOUND: Entry = entry((Algorithm::Auto, "branch-and-bound", false), |_, _| None, with_dominance);
+pub static ELIMINATION: Entry = entry((Algorithm::Auto, "elimination", false), needs_goal, by_elimination);
 
 impl Algorithm {
     /// `None` for `Auto`.
@@ -71,7 +79,7 @@ impl Algorithm {
     }
 
     pub(crate) fn named() -> Vec<(&'static str, Algorithm)> {
-        let all = [Algorithm::Auto].into_iter().chain(ALGORITHMS.map(|entry| entry.algorithm));
+        let all = [Algorithm::Auto].into_iter().chain(ALGORITHMS.iter().map(|entry| entry.algorithm));
         all.map(|algorithm| (algorithm.name(), algorithm)).collect()
     }
 }
@@ -86,11 +94,9 @@ fn needs_goal(_: &Facts, question: &Question) -> Option<&'static str> {
 
 fn needs_both_ends(facts: &Facts, question: &Question) -> Option<&'static str> {
     needs_goal(facts, question)
-        .or((!facts.is_reversible).then_some("it needs `hint reversible`"))
-        .or(facts
-            .goal_states
-            .is_none()
-            .then_some("it needs a goal that says `variable == value` of every state variable"))
+        .or((facts.reversible == Basis::Unknown && !facts.has_predecessors)
+            .then_some("the moves cannot be read backwards, and there is no `hint reversible`"))
+        .or(facts.goal_states.is_none().then_some("the goal states are too many to list"))
         .or(question.cap.map(|_| "this spec has a limit on moves"))
 }
 
@@ -103,7 +109,20 @@ pub struct Job<'j> {
     pub options: &'j Options,
     /// `None` for a space that is not a spec's.
     pub runner: Option<&'j dyn Runner>,
-    pub block_heuristic: Option<&'j dyn BlockHeuristic>,
+    pub aids: Aids<'j>,
+}
+
+/// What only some algorithms need.
+#[derive(Clone, Copy, Default)]
+pub struct Aids<'a> {
+    pub block_heuristic: Option<&'a dyn BlockHeuristic>,
+    /// The goals, and the space that leads back from them.
+    pub far_end: Option<(&'a [u64], &'a dyn Space)>,
+    pub redundant: Redundant<'a>,
+    pub optimism: Optimism<'a>,
+    pub derived: Option<&'a Derived>,
+    /// No solution costs less.
+    pub least: u64,
 }
 
 impl Job<'_> {
@@ -160,7 +179,7 @@ impl Job<'_> {
 
 fn best_first(job: &Job) -> Result<Option<Solution>, Stop> {
     let (query, tries_beams) = (job.query, job.plan.tries_beams);
-    match (job.plan.store.value, job.block_heuristic.zip(job.facts.block_field)) {
+    match (job.plan.store.value, job.aids.block_heuristic.zip(job.facts.block_field)) {
         (Store::Table, _) => best_first_in_table(query, tries_beams),
         (Store::Blocks, Some((heuristic, field))) => {
             astar::search(query, &mut BlockNodes::new(query, heuristic, field), tries_beams)
@@ -200,5 +219,31 @@ fn deepening(job: &Job) -> Result<Option<Solution>, Stop> {
 }
 
 fn from_both_ends(job: &Job) -> Result<Option<Solution>, Stop> {
-    bidirectional::search(job.query, job.facts.goal_states.as_deref().unwrap_or_default())
+    let (goals, backward) = job.aids.far_end.ok_or_else(|| error!("the search has no goals to begin from"))?;
+    bidirectional::search(job.query, backward, goals)
+}
+
+fn lean_deepening(job: &Job) -> Result<Option<Solution>, Stop> {
+    idastar::search(job.query, job.aids.redundant, job.aids.least)
+}
+
+fn with_dominance(job: &Job) -> Result<Option<Solution>, Stop> {
+    branch_and_bound::search(job.query, &job.facts.dominance, job.aids.optimism)
+}
+
+/// The cheapest of the solutions from each start. Where the equations have too many, it stops as if memory were full.
+fn by_elimination(job: &Job) -> Result<Option<Solution>, Stop> {
+    let (query, words, mut best) = (job.query, job.query.space.words(), None::<Solution>);
+    let Some(Derived { ground, counters: Some(counters), .. }) = job.aids.derived else { return Ok(None) };
+    for start in query.starts.chunks(words) {
+        let (mut codes, mut found) = (ground.codes(start), Solution { cost: 0, states: start.to_vec(), best: None });
+        let Some(uses) = counters.solve(&codes, query.budget)?.ok_or(Limit::Memory)? else { continue };
+        for rule in ground.rules.iter().zip(uses).flat_map(|(rule, times)| std::iter::repeat_n(rule, times.into())) {
+            codes = rule.applied(&codes);
+            found.states.extend(ground.packed(&codes, words));
+            found.cost = found.cost.saturating_add(rule.cost);
+        }
+        best = best.filter(|best| best.cost <= found.cost).or(Some(found));
+    }
+    Ok(best)
 }

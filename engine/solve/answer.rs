@@ -1,5 +1,6 @@
 //! What solving a case gives.
 
+use crate::lang::Diagnostic;
 use crate::limits::Limit;
 use crate::solve::replay::{Path, Verdict};
 use std::time::Duration;
@@ -41,6 +42,13 @@ pub struct Stats {
     /// Why these ran, and anything else worth knowing, as short phrases.
     pub remarks: Vec<String>,
     pub states: u64,
+    /// By the searches, apart from the work on tables. Some stores make successors without counting them.
+    pub expanded: u64,
+    pub generated: Option<u64>,
+    /// The lines of the unproved hints that the answer or the bound rests on.
+    pub assumes: Vec<usize>,
+    /// Claims that have turned out false, and were done without.
+    pub warnings: Vec<Diagnostic>,
     /// No solution costs less than this. For a census, the depth reached.
     pub bound: u64,
     /// Absent where a kernel ran.

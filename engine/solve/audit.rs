@@ -1,13 +1,14 @@
 //! Holds a spec's hints against exhaustive search.
 
 use super::Solver;
+use super::claims::symmetry_giving;
 use crate::codegen::Rules;
 use crate::heuristic::{PatternDatabases, Setting};
 use crate::lang::{Case, Diagnostic, Evaluated, Span};
 use crate::limits::Budget;
-use crate::model::{Facts, Problem, Task};
+use crate::model::{Facts, HintKind, Problem, Task};
 use crate::search::graph::CostTable;
-use crate::search::{DEAD, Heuristic, Space, Successors, Symmetry};
+use crate::search::{DEAD, Heuristic, Space, Successors};
 use crate::solve::replay::Walker;
 
 /// A case with more states than this is not audited.
@@ -83,7 +84,7 @@ impl Audit<'_> {
             return Ok(Some(found));
         }
         let (problem, space, budget, cache) = (self.problem, self.space, self.budget, &solver.tables);
-        let facts = &Facts::proved(problem, budget).with_hints(problem, budget)?;
+        let facts = &Facts::proved(problem, budget).with_hints(&HintKind::of(problem.spec), problem, budget)?;
         let bound = space.heuristic(Task::Bound);
         let setting = Setting { problem, facts, space, starts, budget, cache, may_borrow_effort: false };
         let patterns = PatternDatabases::new(setting, Some(&bound))?;
@@ -157,17 +158,7 @@ impl Audit<'_> {
             let message =
                 format!("this hint is false: from a state {}, but from its image {}", distance(cost), distance(own));
             let mut error = Diagnostic::error(message);
-            let mut before = images.of(parent).start;
-            walker.load(state);
-            for rule in &self.problem.spec.hints.symmetries {
-                if before <= at {
-                    error = error.at(rule.span);
-                }
-                walker.machine.transform(rule, &mut |_, attempt| {
-                    before += usize::from(matches!(attempt, crate::lang::eval::Attempt::Made));
-                    Ok(())
-                })?;
-            }
+            error.span = symmetry_giving(walker, state, at - images.of(parent).start)?;
             let states = vec![("the state", state.to_vec()), ("its image", images.state(at, words).to_vec())];
             return Ok(Some(Finding { error, states }));
         }

@@ -3,14 +3,19 @@
 mod algorithms;
 mod answer;
 mod audit;
+mod claims;
+mod explain;
 pub mod kernels;
+mod knowledge;
 mod options;
 mod plan;
+mod race;
 pub mod replay;
 mod search;
 
 pub use algorithms::{Algorithm, Job};
 pub use answer::{Answer, Census, Outcome, Stats};
+pub use explain::Explanation;
 pub use options::{Backend, Options, Shortcut};
 pub use plan::{Plan, Question, Room, Wants};
 
@@ -36,6 +41,7 @@ pub struct Solver {
     #[cfg(hosted)]
     code: CodeCache,
     tables: TableCache,
+    library: knowledge::Library,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
     busy: AtomicUsize,
@@ -56,6 +62,7 @@ impl Solver {
             #[cfg(hosted)]
             code: CodeCache::default(),
             tables,
+            library: Default::default(),
             threads,
             busy,
             begun,
@@ -140,6 +147,7 @@ impl Solver {
         let attempt = |room: Room, stats: &mut Stats| {
             budget.recount();
             stats.remarks.clear();
+            stats.warnings.clear();
             let (others, ticket) = (self.busy.fetch_add(1, Relaxed), self.begun.fetch_add(1, Relaxed));
             let result = work(room, stats);
             self.busy.fetch_sub(1, Relaxed);
@@ -150,7 +158,7 @@ impl Solver {
         drop(shared);
         if is_short(&result) {
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if self.tables.clear() && case.number > 1 || had_company {
+            if self.tables.clear() | self.library.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {
@@ -160,6 +168,7 @@ impl Solver {
                 result = attempt(Room::Disk, &mut stats).0;
             }
         }
+        (stats.expanded, stats.generated) = budget.tallies();
         (stats.states, stats.bound) = (budget.states(), budget.bound());
         stats.end_phase(if result.is_ok() { "replay" } else { "search" }, budget.elapsed());
         (result, stats)

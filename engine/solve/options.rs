@@ -59,6 +59,8 @@ pub struct Options {
     /// `None` for every core.
     pub threads: Option<usize>,
     pub ignores_hints: bool,
+    /// Whether to use nothing that is proved from the ground rules.
+    pub derives_nothing: bool,
     pub disabled: Vec<Shortcut>,
     pub limits: Limits,
     /// Where a breadth-first search goes on once memory is full. `None` for the system's temporary folder.

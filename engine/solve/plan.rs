@@ -1,9 +1,9 @@
 //! The planner. Facts, a question and the options go in, and a plan comes out as data. Every search begins here.
 
-use super::algorithms::Entry;
+use super::algorithms::{BRANCH_AND_BOUND, ELIMINATION, Entry, LEAN_IDASTAR};
 use super::{Algorithm, Backend, Options, Shortcut};
 use crate::lang::Diagnostic;
-use crate::model::Facts;
+use crate::model::{Basis, Facts};
 use crate::search::nodes::{BlockNodes, suits_table};
 use crate::search::store::Visited;
 use crate::search::{Aim, Shape};
@@ -62,9 +62,11 @@ pub struct Choice<T> {
 }
 
 /// Which sources of bounds are asked, of those that the facts offer.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Bounds {
     pub is_stated: bool,
+    /// The number of the derived bound, or 0 for none.
+    pub derived: usize,
     pub has_patterns: bool,
 }
 
@@ -77,7 +79,8 @@ pub struct Plan {
     /// What guides the search, and what drops dead states before it meets them.
     pub heuristic: Bounds,
     pub pruning: Bounds,
-    pub merges_symmetric: bool,
+    /// Which symmetries merge states.
+    pub symmetry: Basis,
     pub tries_beams: bool,
     /// A cap on moves is one of these: a depth for breadth-first search, and otherwise a count in the state.
     pub max_depth: Option<u64>,
@@ -89,11 +92,87 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(facts: &Facts, question: &Question, options: &Options) -> Result<Plan, Diagnostic> {
-        let algorithm = algorithm(facts, question, options.algorithm)?;
+        Ok(Plan::by(algorithm(facts, question, options.algorithm)?, facts, question, options))
+    }
+
+    /// The plans that may be the best, once facts are derived. If there are several, a race decides.
+    pub fn candidates(facts: &Facts, question: &Question, options: &Options) -> Vec<Plan> {
+        let by = |value: &'static Entry, why| Plan::by(Choice { value, why }, facts, question, options);
+        let named = |algorithm: Algorithm, why| {
+            algorithm.entry().filter(|entry| (entry.objection)(facts, question).is_none()).map(|entry| by(entry, why))
+        };
+        let (has_dominance, is_informed) = (facts.dominance != Default::default(), facts.derived_bounds > 0);
+        // With like things, or moves of many prices, a search that remembers nothing repeats too much.
+        let may_forget = is_informed && !facts.has_like_things && question.shape.step_cost.is_some();
+        let lean = may_forget
+            .then(|| by(&LEAN_IDASTAR, "it measured best: the bound is good, and few ways lead to each state"));
+        let plans = match (options.algorithm, question.aim) {
+            _ if question.room != Room::Memory => vec![Plan::new(facts, question, options).ok()],
+            (Algorithm::Auto, Aim::Best { .. })
+                if question.cap.is_none() && (has_dominance || facts.has_best_bound) =>
+            {
+                vec![Some(by(&BRANCH_AND_BOUND, "states that cannot give the best value can be dropped"))]
+            }
+            (Algorithm::Auto, Aim::Goal) if facts.is_linear && question.cap.is_none() => {
+                vec![Some(by(&ELIMINATION, "the moves commute, so how often to make each is a system of equations"))]
+            }
+            (Algorithm::Auto, Aim::Goal) if !facts.has_member_patterns => vec![
+                named(Algorithm::Astar, "it measured best with the derived bound").filter(|_| is_informed),
+                lean,
+                named(Algorithm::Bidirectional, "it measured best, and the moves can be read backwards from the goal"),
+                (has_dominance && question.cap.is_none())
+                    .then(|| by(&BRANCH_AND_BOUND, "it measured best, and dominated states can be dropped")),
+                Plan::new(
+                    &Facts { derived_bounds: 0, reversible: Basis::Unknown, has_predecessors: false, ..facts.clone() },
+                    question,
+                    options,
+                )
+                .ok(),
+            ],
+            (Algorithm::Idastar, _) => vec![lean, Plan::new(facts, question, options).ok()],
+            _ => vec![Plan::new(facts, question, options).ok()],
+        };
+        plans.into_iter().flatten().collect()
+    }
+
+    /// The plan for a search whose states have filled memory, if there is a bound to go on with.
+    pub fn without_memory(facts: &Facts, question: &Question, options: &Options) -> Option<Plan> {
+        let entry =
+            Algorithm::Idastar.entry().filter(|_| options.algorithm == Algorithm::Auto && question.aim == Aim::Goal)?;
+        let plan = Plan::by(Choice { value: entry, why: "A* filled memory" }, facts, question, options);
+        plan.heuristic.are_any().then_some(plan)
+    }
+
+    /// Whether it remembers no states, and so loses nothing by beginning again at the bound that it has reached.
+    pub fn is_lean(&self) -> bool {
+        std::ptr::eq(self.algorithm.value, &LEAN_IDASTAR)
+    }
+
+    pub fn has_algorithm_of(&self, other: &Plan) -> bool {
+        std::ptr::eq(self.algorithm.value, other.algorithm.value)
+    }
+
+    /// Whether the two would search in the same way.
+    pub fn is_like(&self, other: &Plan) -> bool {
+        self.has_algorithm_of(other)
+            && (self.heuristic, self.pruning, self.symmetry) == (other.heuristic, other.pruning, other.symmetry)
+    }
+
+    fn by(algorithm: Choice<&'static Entry>, facts: &Facts, question: &Question, options: &Options) -> Plan {
+        let is_lean = std::ptr::eq(algorithm.value, &LEAN_IDASTAR);
         let (kind, is_guided) = (algorithm.value.algorithm, algorithm.value.takes_heuristic);
         let has_equal_costs = question.shape.step_cost.is_some();
-        let heuristic =
-            Bounds { is_stated: is_guided && facts.has_bound, has_patterns: is_guided && facts.has_patterns };
+        let takes_gains = std::ptr::eq(algorithm.value, &BRANCH_AND_BOUND) && question.aim != Aim::Goal;
+        let heuristic = Bounds {
+            is_stated: is_guided && facts.has_bound,
+            derived: if is_guided || takes_gains { facts.derived_bounds } else { 0 },
+            has_patterns: is_guided && facts.has_patterns(),
+        };
+        // Derived bounds hold only of states that the rules lead to, which a claimed image need not be.
+        let may_merge = match facts.symmetry {
+            Basis::Claimed => kind != Algorithm::Bidirectional && heuristic.derived == 0,
+            _ => !is_lean && kind != Algorithm::Auto && question.aim == Aim::Goal,
+        };
         // With equal costs, every path of the least cost has as many moves, and so is within the cap.
         let cap = question.cap.filter(|_| question.wants != Wants::EveryPath || !has_equal_costs);
         let mut plan = Plan {
@@ -105,10 +184,16 @@ impl Plan {
                 Store::Hash
             },
             heuristic,
-            pruning: Bounds { is_stated: facts.has_dead_test, has_patterns: !is_guided && facts.has_member_patterns },
-            merges_symmetric: facts.is_symmetric
-                && kind != Algorithm::Bidirectional
-                && matches!(question.wants, Wants::Cost | Wants::Path),
+            pruning: Bounds {
+                is_stated: facts.has_dead_test,
+                derived: 0,
+                has_patterns: !is_guided && facts.has_member_patterns,
+            },
+            symmetry: if may_merge && matches!(question.wants, Wants::Cost | Wants::Path) {
+                facts.symmetry
+            } else {
+                Basis::Unknown
+            },
             tries_beams: false,
             max_depth: cap.filter(|_| kind == Algorithm::Bfs),
             max_moves: cap.filter(|_| kind != Algorithm::Bfs),
@@ -122,7 +207,7 @@ impl Plan {
             kind == Algorithm::Astar && heuristic.are_any() && has_equal_costs && question.wants != Wants::EveryPath;
         plan.tries_beams =
             may_beam && matches!(plan.store.value, Store::Hash | Store::Table) && options.allows(Shortcut::Beam);
-        Ok(plan)
+        plan
     }
 
     /// `None` for the hash table, which suits every search.
@@ -131,7 +216,7 @@ impl Plan {
             && options.backend != Backend::Interpreter
             && cfg!(hosted);
         let takes_every_move =
-            !self.pruning.are_any() && !self.merges_symmetric && !matches!(question.aim, Aim::Best { .. });
+            !self.pruning.are_any() && self.symmetry == Basis::Unknown && !matches!(question.aim, Aim::Best { .. });
         let has_small_field = facts.block_field.is_some_and(|field| field.bits <= BlockNodes::MAX_FIELD_BITS);
         let (value, why) = match self.algorithm.value.algorithm {
             Algorithm::Bfs if question.room == Room::Disk => {
@@ -169,6 +254,10 @@ impl Plan {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = vec![format!("{}, because {}", self.algorithm.value.name, self.algorithm.why)];
         remarks.extend((self.store.value != Store::Hash).then(|| self.store.why.to_owned()));
+        remarks.extend(
+            (self.symmetry == Basis::Proved)
+                .then(|| "states that a proved symmetry maps onto each other are merged".to_owned()),
+        );
         remarks
             .extend(self.tries_beams.then(|| "beams are tried while the estimate stays at its first value".to_owned()));
         remarks
@@ -177,7 +266,7 @@ impl Plan {
 
 impl Bounds {
     pub fn are_any(self) -> bool {
-        self.is_stated || self.has_patterns
+        self.is_stated || self.derived > 0 || self.has_patterns
     }
 }
 
@@ -187,7 +276,8 @@ fn suits_bitmap(question: &Question, options: &Options) -> bool {
 
 fn algorithm(facts: &Facts, question: &Question, asked: Algorithm) -> Result<Choice<&'static Entry>, Diagnostic> {
     let objection = |algorithm: Algorithm| (algorithm.entry()?.objection)(facts, question);
-    let (is_informed, has_equal_costs) = (facts.has_bound || facts.has_patterns, question.shape.step_cost.is_some());
+    let (is_informed, has_equal_costs) =
+        (facts.has_bound || facts.has_patterns() || facts.derived_bounds > 0, question.shape.step_cost.is_some());
     let (algorithm, why) = match asked {
         _ if question.aim == Aim::Census && !matches!(asked, Algorithm::Auto | Algorithm::Bfs) => {
             let error = error!("states are counted by depth, which takes `bfs`");
@@ -202,9 +292,15 @@ fn algorithm(facts: &Facts, question: &Question, asked: Algorithm) -> Result<Cho
             return Err(error.hint("leave the choice to `auto`"));
         }
         Algorithm::Auto
-            if is_informed && facts.is_reversible && question.shape.bits > MAX_ASTAR_BITS && has_equal_costs =>
+            if is_informed
+                && facts.reversible != Basis::Unknown
+                && question.shape.bits > MAX_ASTAR_BITS
+                && has_equal_costs =>
         {
             (Algorithm::Idastar, "there is a lower bound, and the space is reversible and too large to remember")
+        }
+        Algorithm::Auto if facts.has_best_bound && question.cap.is_none() => {
+            return Ok(Choice { value: &BRANCH_AND_BOUND, why: "there is a bound on the best value" });
         }
         Algorithm::Auto if is_informed => (Algorithm::Astar, "there is a lower bound"),
         Algorithm::Auto if objection(Algorithm::Bidirectional).is_none() => {

@@ -1,6 +1,7 @@
 //! Sets up what a plan calls for on one problem: its starts, its heuristic and its reductions.
 
-use super::algorithms::Job;
+use super::algorithms::{Aids, Job};
+use super::knowledge::{Aid, Relaxed};
 use super::plan::{Plan, Question, Room, Wants};
 use super::replay::{Path, Verdict, Walker};
 use super::{Algorithm, Solver, Stats};
@@ -8,25 +9,43 @@ use crate::codegen::Rules;
 use crate::heuristic::{PatternDatabases, Setting};
 use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt};
-use crate::model::{Facts, Problem, Task};
+use crate::model::{Basis, Facts, HintKind, Problem, Task};
+use crate::search::branch_and_bound::Optimism;
 use crate::search::capped::within_cap;
 use crate::search::nodes::{HashedNodes, Stop};
-use crate::search::{Aim, Heuristic, Query, Reduced, Solution, Space, Successors, Symmetry, astar};
+use crate::search::{Aim, Greatest, Heuristic, Progress, Query, Reduced, Solution, Space, Successors, Symmetry, astar};
+use std::time::Duration;
 
-/// One search of one problem, planned and not yet begun.
-struct Search<'s> {
-    solver: &'s Solver,
-    problem: &'s Problem<'s>,
-    budget: &'s Budget,
-    rules: Rules<'s>,
-    facts: Facts,
-    question: Question,
-    plan: Plan,
+/// One question about one problem.
+pub struct Search<'s> {
+    pub solver: &'s Solver,
+    pub problem: &'s Problem<'s>,
+    pub budget: &'s Budget,
+    pub rules: Rules<'s>,
+    pub question: Question,
+    pub starts: Vec<u64>,
+}
+
+/// A plan, with the facts that it was made from and what was derived for it.
+#[derive(Clone)]
+pub struct Attempt {
+    pub plan: Plan,
+    pub facts: Facts,
+    pub aid: Aid,
+}
+
+/// What attempts have to say.
+#[derive(Default)]
+pub struct Log {
+    pub remarks: Vec<String>,
+    /// The time spent on reasoning and on tables.
+    pub deriving: Duration,
+    pub building: Duration,
 }
 
 /// What a caller asks of a search.
 #[derive(Clone, Copy)]
-struct Request {
+pub struct Request {
     aim: Aim,
     wants: Wants,
     room: Room,
@@ -34,7 +53,7 @@ struct Request {
 }
 
 impl Solver {
-    fn request(&self, wants: Wants) -> Request {
+    pub(super) fn request(&self, wants: Wants) -> Request {
         let at_goal = self.spec.goal.is_some();
         let aim = self.spec.objective.as_ref().map_or(Aim::Goal, |best| Aim::Best { maximize: best.maximize, at_goal });
         Request { aim, wants, room: Room::Memory, moves_made: 0 }
@@ -49,14 +68,9 @@ impl Solver {
         stats: &mut Stats,
     ) -> Evaluated<(Option<Verdict>, Option<Path>)> {
         let request = Request { room, ..self.request(if wants_path { Wants::Path } else { Wants::Cost }) };
-        let search = Search::new(self, walker.problem, budget, request)?;
-        let starts = walker.start_states()?;
-        let Some(found) = search.carry_out(starts, stats, |job, remarks| job.solve(remarks))? else {
-            return Ok((None, None));
-        };
-        let stands_for = |real: &[u64], found: &[u64]| {
-            Ok(real == found || search.plan.merges_symmetric && search.rules.orbit(real)?.contains(found))
-        };
+        let search = Search::new(self, walker.problem, budget, request, walker.start_states()?)?;
+        let (Some(found), attempt) = search.solve(stats)? else { return Ok((None, None)) };
+        let stands_for = |real: &[u64], found: &[u64]| search.stands_for(&attempt, real, found);
         let path = wants_path.then(|| walker.follow_states(&found.states, stands_for)).transpose()?;
         Ok((Some(Verdict { cost: found.cost, best: found.best }), path))
     }
@@ -69,10 +83,13 @@ impl Solver {
         room: Room,
         stats: &mut Stats,
     ) -> Evaluated<Vec<u64>> {
-        let search =
-            Search::new(self, problem, budget, Request { aim: Aim::Census, room, ..self.request(Wants::Cost) })?;
-        let starts = Walker::new(problem, budget).start_states()?;
-        search.carry_out(starts, stats, |job, remarks| job.census(remarks))
+        let request = Request { aim: Aim::Census, room, ..self.request(Wants::Cost) };
+        let search = Search::new(self, problem, budget, request, Walker::new(problem, budget).start_states()?)?;
+        let (attempt, mut log) = (search.first_attempt(&[])?, Log::default());
+        search.begin(stats);
+        let counted = search.carry_out(&attempt, &|_| true, &mut log, |job, remarks| job.census(remarks));
+        search.record(&attempt, log, stats);
+        counted
     }
 
     /// A best way on from a state that so many moves have led to.
@@ -83,8 +100,8 @@ impl Solver {
         moves_made: u64,
         budget: &Budget,
     ) -> Evaluated<Option<Solution>> {
-        let search = Search::new(self, problem, budget, Request { moves_made, ..self.request(Wants::ExactPath) })?;
-        search.carry_out(state.to_vec(), &mut Stats::default(), |job, remarks| job.solve(remarks))
+        let request = Request { moves_made, ..self.request(Wants::ExactPath) };
+        Ok(Search::new(self, problem, budget, request, state.to_vec())?.solve(&mut Stats::default())?.0)
     }
 
     /// Finds the least cost of every state that may lie on a solution of this cost. `work` gets them, and their space.
@@ -103,8 +120,10 @@ impl Solver {
             }
             work(query, &nodes)
         };
-        let search = Search::new(self, walker.problem, budget, self.request(Wants::EveryPath))?;
-        search.carry_out(walker.start_states()?, &mut Stats::default(), |job, _| match job.plan.max_moves {
+        let search = Search::new(self, walker.problem, budget, self.request(Wants::EveryPath), walker.start_states()?)?;
+        let trusted = search.trusted_for_listing()?;
+        let attempt = search.with_known_bounds(search.first_attempt(&trusted)?)?;
+        search.carry_out(&attempt, &|_| true, &mut Log::default(), |job, _| match job.plan.max_moves {
             Some(most) => within_cap(job.query, most, exhaust),
             None => exhaust(job.query),
         })
@@ -112,81 +131,130 @@ impl Solver {
 }
 
 impl<'s> Search<'s> {
-    fn new(
+    pub fn new(
         solver: &'s Solver,
         problem: &'s Problem<'s>,
         budget: &'s Budget,
         request: Request,
+        starts: Vec<u64>,
     ) -> Evaluated<Search<'s>> {
         let Request { aim, wants, room, moves_made } = request;
         let rules = solver.rules(problem, budget)?;
-        let mut facts = Facts::proved(problem, budget);
-        // Hints speak of reaching a goal. Any other aim takes every state.
-        if aim == Aim::Goal && !solver.options.ignores_hints {
-            facts = facts.with_hints(problem, budget)?;
-        }
         let cap = if aim == Aim::Census { None } else { problem.move_cap(budget)? };
         let question =
             Question { shape: rules.shape(), aim, wants, cap: cap.map(|cap| cap.saturating_sub(moves_made)), room };
-        let plan = Plan::new(&facts, &question, &solver.options)?;
-        Ok(Search { solver, problem, budget, rules, facts, question, plan })
+        Ok(Search { solver, problem, budget, rules, question, starts })
+    }
+
+    pub fn facts(&self, trusted: &[HintKind]) -> Evaluated<Facts> {
+        Facts::proved(self.problem, self.budget).with_hints(trusted, self.problem, self.budget)
+    }
+
+    /// What runs before anything is derived.
+    pub fn first_attempt(&self, trusted: &[HintKind]) -> Evaluated<Attempt> {
+        let facts = self.facts(trusted)?;
+        Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, aid: Aid::default() })
     }
 
     /// `work` gets the job, and the remarks to add to.
-    fn carry_out<T>(
+    pub fn carry_out<T>(
         &self,
-        starts: Vec<u64>,
-        stats: &mut Stats,
+        Attempt { plan, facts, aid }: &Attempt,
+        review: &(dyn Fn(Progress) -> bool + Sync),
+        log: &mut Log,
         work: impl FnOnce(&Job, &mut Vec<String>) -> Evaluated<T>,
     ) -> Evaluated<T> {
-        let (plan, rules, budget, options) = (&self.plan, &self.rules, self.budget, &self.solver.options);
-        let suits_layers = self.question.shape.step_cost.is_some() || self.question.aim == Aim::Census;
-        stats.can_spill = suits_layers && matches!(options.algorithm, Algorithm::Auto | Algorithm::Bfs);
-        stats.algorithm = plan.algorithm.value.name;
-        stats.remarks.extend(plan.remarks());
-
-        let starts = self.hopeful(starts)?;
-        let (bound, dead) = (rules.heuristic(Task::Bound), rules.heuristic(Task::Dead));
+        let (rules, budget, starts) = (&self.rules, self.budget, self.hopeful(facts)?);
+        let (bound, dead, best) =
+            (rules.heuristic(Task::Bound), rules.heuristic(Task::Dead), rules.heuristic(Task::Best));
         let mut heuristic = plan.heuristic.is_stated.then_some(&bound as &dyn Heuristic);
         let mut dead_test = plan.pruning.is_stated.then_some(&dead as &dyn Heuristic);
         let has_patterns = (plan.heuristic.has_patterns || plan.pruning.has_patterns) && !starts.is_empty();
-        let pattern_starts = if has_patterns { self.with_images(&starts)? } else { Vec::new() };
+        let pattern_starts = if has_patterns { self.with_images(plan, aid, &starts)? } else { Vec::new() };
+        let relaxed = Relaxed::new(rules, facts, aid);
+        let (cache, may_borrow_effort) = (&self.solver.tables, plan.may_borrow_effort);
+        let setting = Setting {
+            problem: self.problem,
+            facts,
+            space: &relaxed,
+            starts: &pattern_starts,
+            budget,
+            cache,
+            may_borrow_effort,
+        };
         // The tables raise the heuristic if there is one, and otherwise they only find dead states.
         let raised = if plan.heuristic.has_patterns { &mut heuristic } else { &mut dead_test };
-        let patterns =
-            has_patterns.then(|| PatternDatabases::new(self.setting(&pattern_starts), *raised)).transpose()?;
+        let patterns = has_patterns.then(|| PatternDatabases::new(setting, *raised)).transpose()?;
         *raised = patterns.as_ref().map(|patterns| patterns as _).or(*raised);
+        let derived = aid.bound.as_deref().filter(|_| plan.heuristic.derived > 0).map(|bound| bound as &dyn Heuristic);
+        let both = heuristic.zip(derived).map(|(stated, derived)| Greatest(stated, derived));
 
-        let reduced = Reduced { inner: rules, dead_test, symmetry: plan.merges_symmetric.then_some(rules) };
+        let symmetry = self.symmetry(plan, aid);
+        let forward = Reduced { inner: rules, dead_test, symmetry };
+        let is_reduced = dead_test.is_some() || symmetry.is_some();
+        let predecessors = aid.predecessors().filter(|_| facts.reversible != Basis::Proved);
+        let backward = predecessors.map_or(Reduced { ..forward }, |inner| Reduced { inner, dead_test: None, symmetry });
         let mut starts = Successors::of_nothing(&starts, rules.words());
-        reduced.reduce(&mut starts)?;
-        stats.end_phase("setup", budget.elapsed().saturating_sub(rules.runner.report().compile_time));
+        forward.reduce(&mut starts)?;
+        let mut goals = facts
+            .goal_states
+            .as_deref()
+            .filter(|_| plan.algorithm.value.algorithm == Algorithm::Bidirectional)
+            .map(<[u64]>::to_vec);
+        goals.iter_mut().zip(symmetry).try_for_each(|(goals, symmetry)| symmetry.canonicalize(goals))?;
 
         let query = &Query {
-            space: if dead_test.is_some() || plan.merges_symmetric { &reduced } else { rules },
-            heuristic,
+            space: if is_reduced { &forward } else { rules },
+            heuristic: both.as_ref().map(|both| both as _).or(heuristic).or(derived),
             starts: &starts.states,
             budget,
             aim: self.question.aim,
             wants_path: self.question.wants != Wants::Cost,
             threads: &|| self.solver.free_threads(),
+            review,
         };
-        let block_heuristic = patterns.as_ref().map(|patterns| patterns as _);
-        let result = work(
-            &Job { plan, query, facts: &self.facts, options, runner: Some(&*rules.runner), block_heuristic },
-            &mut stats.remarks,
-        );
-        self.record(patterns.as_ref(), stats);
+        let aids = Aids {
+            block_heuristic: patterns.as_ref().map(|patterns| patterns as _),
+            far_end: goals.as_deref().map(|goals| (goals, &backward as _)),
+            redundant: aid.redundant().filter(|_| !is_reduced && plan.max_moves.is_none()),
+            optimism: Optimism {
+                gains: aid.gains.as_deref().map(|gains| gains as _),
+                stated: facts.has_best_bound.then_some(&best as _),
+            },
+            derived: aid.derived(),
+            least: budget.bound(),
+        };
+        let job = Job { plan, query, facts, options: &self.solver.options, runner: Some(&*rules.runner), aids };
+        let result = work(&job, &mut log.remarks);
+        if let Some((remarks, building)) = patterns.as_ref().map(PatternDatabases::finish) {
+            log.remarks.extend(remarks);
+            log.building += building;
+        }
         result
     }
 
+    fn symmetry<'a>(&'a self, plan: &Plan, aid: &'a Aid) -> Option<&'a dyn Symmetry> {
+        match plan.symmetry {
+            Basis::Unknown => None,
+            Basis::Claimed => Some(&self.rules),
+            Basis::Proved => aid.orbits().map(|orbits| orbits as _),
+        }
+    }
+
+    /// Whether a real state is as good as one that an attempt has found.
+    fn stands_for(&self, Attempt { plan, aid, .. }: &Attempt, real: &[u64], found: &[u64]) -> Evaluated<bool> {
+        let mut image = real.to_vec();
+        self.symmetry(plan, aid).map_or(Ok(()), |symmetry| symmetry.canonicalize(&mut image))?;
+        Ok(image == found || plan.symmetry == Basis::Claimed && self.rules.orbit(real)?.contains(found))
+    }
+
     /// The starts that no hint rules out.
-    fn hopeful(&self, starts: Vec<u64>) -> Evaluated<Vec<u64>> {
-        if !self.facts.has_start_test {
-            return Ok(starts);
+    pub fn hopeful(&self, facts: &Facts) -> Evaluated<Vec<u64>> {
+        if !facts.has_start_test {
+            return Ok(self.starts.clone());
         }
         let (mut walker, mut hopeful) = (Walker::new(self.problem, self.budget), Vec::new());
-        for start in starts.chunks(self.rules.words()) {
+        for start in self.starts.chunks(self.rules.words()) {
             walker.load(start);
             let mut tests = self.problem.spec.hints.unsolvable.iter();
             let is_hopeless = tests.try_fold(false, |any, test| Ok::<_, Halt>(walker.machine.test(test)? || any));
@@ -198,28 +266,38 @@ impl<'s> Search<'s> {
     }
 
     /// Where states are merged, the search may go on from any image of a start, so the tables must cover them all.
-    fn with_images(&self, starts: &[u64]) -> Evaluated<Vec<u64>> {
-        if !self.plan.merges_symmetric {
-            return Ok(starts.to_vec());
+    fn with_images(&self, plan: &Plan, aid: &Aid, starts: &[u64]) -> Evaluated<Vec<u64>> {
+        let mut all = Vec::new();
+        for start in starts.chunks(self.rules.words()) {
+            match (plan.symmetry, aid.derived()) {
+                (Basis::Claimed, _) => all.extend(self.rules.orbit(start)?.into_iter().flatten()),
+                (Basis::Proved, Some(derived)) => all.extend(derived.images(start)),
+                _ => all.extend(start),
+            }
         }
-        let orbits = starts.chunks(self.rules.words()).map(|start| self.rules.orbit(start));
-        Ok(orbits.collect::<Evaluated<Vec<_>>>()?.into_iter().flatten().flatten().collect())
+        Ok(all)
     }
 
-    fn setting<'t>(&'t self, starts: &'t [u64]) -> Setting<'t> {
-        let Search { problem, facts, budget, .. } = self;
-        let (cache, may_borrow_effort) = (&self.solver.tables, self.plan.may_borrow_effort);
-        Setting { problem, facts, space: &self.rules, starts, budget, cache, may_borrow_effort }
+    pub fn begin(&self, stats: &mut Stats) {
+        let suits_layers = self.question.shape.step_cost.is_some() || self.question.aim == Aim::Census;
+        stats.can_spill = suits_layers && matches!(self.solver.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
+        stats.warnings.extend(self.problem.cautions.iter().cloned());
+        stats.end_phase("setup", self.budget.elapsed());
     }
 
-    fn record(&self, patterns: Option<&PatternDatabases>, stats: &mut Stats) {
-        if let Some((remarks, building)) = patterns.map(PatternDatabases::finish) {
-            stats.remarks.extend(remarks);
-            stats.add_phase("tables", building);
-        }
+    /// Says what the last attempt was, and where the time went.
+    pub fn record(&self, Attempt { plan, aid, .. }: &Attempt, log: Log, stats: &mut Stats) {
         let report = self.rules.runner.report();
-        (stats.backend, stats.bits) = (report.backend, Some(self.question.shape.bits));
-        stats.remarks.extend(report.remarks);
+        (stats.algorithm, stats.backend, stats.bits) =
+            (plan.algorithm.value.name, report.backend, Some(self.question.shape.bits));
+        stats.remarks.extend(plan.remarks());
+        stats.remarks.extend(aid.bound_remarks().into_iter().filter(|_| plan.heuristic.derived > 0));
+        stats.remarks.extend(log.remarks.into_iter().chain(report.remarks));
+        for (name, time) in [("derive", log.deriving), ("tables", log.building)] {
+            if !time.is_zero() {
+                stats.add_phase(name, time);
+            }
+        }
         stats.add_phase("compile", report.compile_time);
         stats.end_phase("search", self.budget.elapsed());
     }

@@ -169,6 +169,7 @@ impl Lowerer<'_> {
             Task::Objective => {
                 spec.objective.as_ref().map_or(Ok(V::ZERO), |objective| self.number(&objective.value))?
             }
+            Task::Best => spec.hints.best.as_ref().map_or(Ok(V::ZERO), |best| self.number(best))?,
             Task::Dead => {
                 let is_dead = spec.hints.dead.iter().try_fold(V::ZERO, |dead, test| {
                     let alive = self.values.code.not(dead);

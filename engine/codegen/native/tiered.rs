@@ -25,8 +25,15 @@ const SMALL_PRICE: Duration = Duration::from_micros(500);
 const MAX_TIME: Duration = Duration::from_secs(3);
 
 /// By task.
-const NAMES: [&str; Task::ALL.len()] =
-    ["the moves", "the symmetries", "the goal", "the test for dead states", "the bound", "the objective"];
+const NAMES: [&str; Task::ALL.len()] = [
+    "the moves",
+    "the symmetries",
+    "the goal",
+    "the test for dead states",
+    "the bound",
+    "the objective",
+    "the best value",
+];
 
 pub struct Tiered<'p> {
     interpreter: Interpreter<'p>,

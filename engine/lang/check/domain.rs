@@ -171,7 +171,8 @@ impl<'a> Declarations<'a> {
             None => self.code.scope.interchangeable.insert(slot, list.text.clone()),
             Some(_) => self.code.scope.interchangeable.remove(&slot),
         };
-        self.spec.variables[index].interchangeable = Some(Interchangeable { test });
+        self.spec.variables[index].interchangeable =
+            Some(Interchangeable { test, singled_out: Vec::new(), order_seen: None });
         Ok(())
     }
 }

@@ -20,6 +20,7 @@ pub mod member;
 mod mistakes;
 mod names;
 mod operator;
+pub mod order;
 #[cfg(test)]
 mod reference;
 mod rule;
@@ -58,6 +59,11 @@ pub fn check(source: &Source) -> Report {
         (Some(tree), mistakes) => Declarations::new(&sources, &tree).check(mistakes),
         (None, diagnostics) => Report { spec: None, diagnostics, symbols: Vec::new() },
     };
+    if let Some(spec) = &mut report.spec {
+        let cautions = order::trace_order(spec);
+        spec.cautions = cautions.iter().map(|caution| sources.quoted(caution.clone())).collect();
+        report.diagnostics.extend(cautions);
+    }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics = report.diagnostics.into_iter().map(|diagnostic| sources.quoted(diagnostic)).collect();
     report

@@ -136,6 +136,10 @@ impl<'a> Declarations<'a> {
             Hint::Bound(bound) => {
                 self.code.expect(bound, &Type::Int).map(|bound| self.spec.hints.bounds.push(bound))?
             }
+            Hint::Best(_) if self.spec.hints.best.is_some() => {
+                return fail(error!("there are two `hint best`").at(span).hint("join them with `min` or `max`"));
+            }
+            Hint::Best(best) => self.spec.hints.best = Some(self.code.expect(best, &Type::Int)?),
             Hint::Dead(test) => self.code.expect(test, &Type::Bool).map(|test| self.spec.hints.dead.push(test))?,
             Hint::Unsolvable(test) => {
                 self.code.expect(test, &Type::Bool).map(|test| self.spec.hints.unsolvable.push(test))?

@@ -2,7 +2,7 @@
 
 use super::code::{Binder, Expr, Slot, Stmt};
 use super::types::{Legend, Type};
-use crate::lang::{Sources, Span, Value};
+use crate::lang::{Diagnostic, Sources, Span, Value};
 use indexmap::IndexMap;
 use std::sync::Arc;
 
@@ -39,6 +39,8 @@ pub struct Spec {
     pub draw: Option<Vec<Stmt>>,
     pub hints: Hints,
     pub examples: Vec<Example>,
+    /// The warnings that every command shows, because they bear on the search.
+    pub cautions: Vec<Diagnostic>,
 
     pub slots: usize,
     pub cached: usize,
@@ -159,6 +161,10 @@ pub struct Variable {
 #[derive(Debug)]
 pub struct Interchangeable {
     pub test: Option<(Slot, Expr)>,
+    /// Indices, fixed by the case, of members that a rule picks out. Those stand for no other.
+    pub singled_out: Vec<Expr>,
+    /// A rule that may see the members' order. If there is one, all are kept apart.
+    pub order_seen: Option<Span>,
 }
 
 /// The values that a state variable may take, before the input is known.
@@ -228,6 +234,8 @@ pub struct Hints {
     pub bounds: Vec<Expr>,
     pub dead: Vec<Expr>,
     pub unsolvable: Vec<Expr>,
+    /// No state that this one leads to has a better objective.
+    pub best: Option<Expr>,
     pub symmetries: Vec<Move>,
     pub patterns: Vec<Patterns>,
 }

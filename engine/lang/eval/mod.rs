@@ -54,7 +54,8 @@ pub struct Machine<'a> {
     pub marks: Vec<Mark>,
     /// Slots that a move has set aside, to put back before its next choice.
     saved: Vec<Value>,
-    steps: u32,
+    /// The rounds of loops so far, wrapping round.
+    pub steps: u32,
 }
 
 impl<'a> Machine<'a> {

@@ -91,6 +91,7 @@ pub enum Hint {
     Bound(Expr),
     Dead(Expr),
     Unsolvable(Expr),
+    Best(Expr),
     Symmetry { parameters: Vec<Binder>, body: Block },
     Patterns { additive: bool, variable: Name, any: bool, kept: Expr },
 }

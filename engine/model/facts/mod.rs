@@ -5,19 +5,42 @@
 mod compared;
 mod goal;
 mod rules;
+mod total;
 mod track;
 
+use crate::search::branch_and_bound::Dominance;
 pub use goal::PartialState;
 pub use rules::RuleFacts;
 pub use track::keep_to_tracks;
 
 use super::{Field, Problem};
-use crate::lang::{Evaluated, Keeps, Machine, Step};
+use crate::lang::{Evaluated, Expr, Hints, Keeps, Machine, Span, Spec, Step};
 use crate::limits::{Budget, Halt};
 use crate::search::plane::Plane;
 use std::sync::Arc;
 
-#[derive(Debug, Default)]
+/// The kinds of hint. Those of one kind are trusted or dropped together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HintKind {
+    Reversible,
+    Bound,
+    Dead,
+    Unsolvable,
+    Best,
+    Symmetry,
+    Pattern,
+}
+
+/// On what a fact rests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    #[default]
+    Unknown,
+    Claimed,
+    Proved,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Facts {
     pub rules: Arc<RuleFacts>,
     /// What every goal has in common.
@@ -25,24 +48,66 @@ pub struct Facts {
     /// Where a state has the cell of a piece on a large board.
     pub plane: Option<Plane>,
     /// Every move can be undone at the same cost.
-    pub is_reversible: bool,
+    pub reversible: Basis,
+    /// The states before each are known.
+    pub has_predecessors: bool,
     /// All the goals, where a search could begin from them.
-    pub goal_states: Option<Vec<u64>>,
-    /// The images of a state are as far from a goal as it is.
-    pub is_symmetric: bool,
-    /// There is a lower bound, a test for dead states, and a test for hopeless starts.
+    pub goal_states: Option<Arc<[u64]>>,
+    /// The images of a state are as far from a goal as it is. Some of them may only exchange like things.
+    pub symmetry: Basis,
+    pub has_like_things: bool,
+    /// The order of moves does not matter, and how often to make each is a system of equations.
+    pub is_linear: bool,
+    pub dominance: Dominance,
+    /// The hints give a lower bound, a test for dead states, a test for hopeless starts, and a bound on the objective.
     pub has_bound: bool,
     pub has_dead_test: bool,
     pub has_start_test: bool,
-    /// There are abstractions whose costs are lower bounds, and some of them keep members of a set.
-    pub has_patterns: bool,
+    pub has_best_bound: bool,
+    /// How many derived bounds there have been, each better than the last.
+    pub derived_bounds: usize,
+    /// The hints whose patterns are taken on trust.
+    pub patterns: Vec<usize>,
+    /// A set of the state that is proved never to be made harder by taking members away.
+    pub member_set: Option<usize>,
+    /// Some abstraction keeps members of a set.
     pub has_member_patterns: bool,
     /// All of the state but a set, if that is one field and the set's patterns are the only bound.
     pub block_field: Option<Field>,
 }
 
+impl HintKind {
+    pub const ALL: [HintKind; 7] = {
+        use HintKind::*;
+        [Reversible, Bound, Dead, Unsolvable, Best, Symmetry, Pattern]
+    };
+
+    /// Those that bear on a spec. Most speak of reaching a goal at the least cost, which `maximize` does not ask for.
+    pub fn of(spec: &Spec) -> Vec<HintKind> {
+        let applies = |kind: &HintKind| match kind {
+            HintKind::Best => spec.objective.is_some(),
+            HintKind::Dead => spec.goal.is_some(),
+            _ => spec.objective.is_none(),
+        };
+        HintKind::ALL.into_iter().filter(|kind| applies(kind) && !kind.spans(&spec.hints).is_empty()).collect()
+    }
+
+    pub fn spans(self, hints: &Hints) -> Vec<Span> {
+        let of = |exprs: &[Expr]| exprs.iter().map(|expr| expr.span).collect();
+        match self {
+            HintKind::Reversible => Vec::from_iter(hints.reversible),
+            HintKind::Bound => of(&hints.bounds),
+            HintKind::Dead => of(&hints.dead),
+            HintKind::Unsolvable => of(&hints.unsolvable),
+            HintKind::Best => of(hints.best.as_slice()),
+            HintKind::Symmetry => hints.symmetries.iter().map(|rule| rule.span).collect(),
+            HintKind::Pattern => hints.patterns.iter().map(|hint| hint.span).collect(),
+        }
+    }
+}
+
 impl Facts {
-    /// Those that need no hint.
+    /// Those that need no hint, and take no time.
     pub fn proved(problem: &Problem, budget: &Budget) -> Facts {
         Facts {
             rules: problem.rule_facts.clone(),
@@ -52,27 +117,48 @@ impl Facts {
         }
     }
 
-    /// Adds what the hints claim.
-    pub fn with_hints(mut self, problem: &Problem, budget: &Budget) -> Evaluated<Facts> {
-        let (hints, mut machine) = (&problem.spec.hints, problem.machine(budget));
-        self.is_reversible = hints.reversible.is_some();
-        if self.is_reversible {
-            self.goal_states = self.goal.states(problem, &mut machine)?;
+    /// Adds what the hints of these kinds claim.
+    pub fn with_hints(mut self, trusted: &[HintKind], problem: &Problem, budget: &Budget) -> Evaluated<Facts> {
+        let mut machine = problem.machine(budget);
+        for kind in trusted {
+            match kind {
+                HintKind::Reversible => {
+                    self.reversible = Basis::Claimed;
+                    self.goal_states = self.goal.states(problem, &mut machine)?.map(Arc::from);
+                }
+                HintKind::Bound => self.has_bound = true,
+                HintKind::Dead => self.has_dead_test = true,
+                HintKind::Unsolvable => self.has_start_test = true,
+                HintKind::Best => self.has_best_bound = true,
+                HintKind::Symmetry if has_symmetry(problem, &mut machine)? => self.symmetry = Basis::Claimed,
+                HintKind::Symmetry => {}
+                HintKind::Pattern => self.patterns = (0..problem.spec.hints.patterns.len()).collect(),
+            }
         }
-        self.is_symmetric = has_symmetry(problem, &mut machine)?;
-        self.has_bound = !hints.bounds.is_empty();
-        self.has_dead_test = !hints.dead.is_empty();
-        self.has_start_test = !hints.unsolvable.is_empty();
-        self.has_patterns = !hints.patterns.is_empty();
-        self.has_member_patterns = hints.patterns.iter().any(|hint| matches!(hint.keeps, Keeps::Any(_)));
-        if let [only] = &hints.patterns[..]
-            && self.has_member_patterns
-            && !self.has_bound
-            && let [field] = problem.layout.fields_but(only.variable)[..]
-        {
-            self.block_field = Some(field);
-        }
-        Ok(self)
+        Ok(self.with_blocks(problem))
+    }
+
+    /// Works out what follows from the patterns.
+    pub fn with_blocks(mut self, problem: &Problem) -> Facts {
+        let hints = self.patterns.iter().map(|&at| &problem.spec.hints.patterns[at]);
+        let sets: Vec<usize> = hints
+            .filter(|hint| matches!(hint.keeps, Keeps::Any(_)))
+            .map(|hint| hint.variable)
+            .chain(self.member_set)
+            .collect();
+        let is_only_bound =
+            !self.has_bound && self.derived_bounds == 0 && self.patterns.len() + self.member_set.iter().len() == 1;
+        self.has_member_patterns = !sets.is_empty();
+        self.block_field =
+            sets.first().filter(|_| is_only_bound).and_then(|&set| match problem.layout.fields_but(set)[..] {
+                [field] => Some(field),
+                _ => None,
+            });
+        self
+    }
+
+    pub fn has_patterns(&self) -> bool {
+        !self.patterns.is_empty() || self.member_set.is_some()
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the rules show by themselves, whatever the input. It is worked out once for all cases.
 
 use super::compared::compared_values;
+use super::total::running_total;
 use crate::lang::Domain;
 use crate::lang::{Expr, ExprKind, Move, Op, Slot, Spec, Step, Stmt, Type, Value};
 use crate::model::Task;
@@ -16,6 +17,10 @@ pub struct RuleFacts {
     pub shifts_regions: bool,
     /// The slots that some move assigns.
     pub assigned: Vec<Slot>,
+    /// The variable that is a running total: moves only add to it, and it is the value to make best.
+    pub total: Option<usize>,
+    /// Whether every state offers the same choices of move, in the same order.
+    pub has_fixed_choices: bool,
     /// By task, with those that say where a variable's range ends.
     pub constants_read: [Vec<usize>; Task::ALL.len()],
     /// By variable: the only values that the moves tell from the others, if it is an array that they just rearrange.
@@ -40,6 +45,8 @@ impl RuleFacts {
         }
         let moves = &code[Task::Moves as usize];
         facts.assigned = spec.moves.values().flat_map(|rule| &rule.writes).copied().collect();
+        facts.has_fixed_choices = has_fixed_choices(spec);
+        facts.total = running_total(spec, &code);
         facts.compared_values = spec.variables.values().map(|variable| compared_values(moves, variable.slot)).collect();
         facts
     }
@@ -76,4 +83,11 @@ fn step_cost(spec: &Spec) -> Option<u64> {
     };
     let first = fixed(spec.moves.first()?.1)?;
     (!surcharge && first > 0 && spec.moves.values().all(|rule| fixed(rule) == Some(first))).then_some(first as u64)
+}
+
+fn has_fixed_choices(spec: &Spec) -> bool {
+    let is_constant = |expr: &Expr| spec.variables.values().all(|variable| !expr.reads.contains(&variable.slot));
+    let is_fixed = |step: &&Step| matches!(step, Step::Choose(binder) if is_constant(&binder.source));
+    let chooses_first = |rule: &Move| rule.steps.iter().skip_while(is_fixed).all(|step| matches!(step, Step::Run(_)));
+    spec.before.is_empty() && spec.always.is_empty() && spec.moves.values().all(chooses_first)
 }

@@ -26,6 +26,8 @@ struct Worker {
     /// Work since the limits were last looked at, and the new states in it.
     work: usize,
     uncounted: usize,
+    /// The words of the states expanded in this layer, and of their successors.
+    tallies: [usize; 2],
 }
 
 impl Worker {
@@ -38,12 +40,17 @@ impl Worker {
                 rest = &batch[query.space.expand_unseen(batch, bitmap, &mut self.expander.successors)?..];
                 self.fresh.extend_from_slice(&self.expander.successors.states);
                 self.work += 2 * batch.len();
+                // These successors are tested inside native code, so only the new ones are seen.
+                self.tallies[1] += 2 * self.expander.successors.states.len();
+                query.budget.note_uncounted_successors();
             }
             if !rest.is_empty() {
                 self.expander.expand(query, rest)?;
                 inserter.insert(&self.expander.successors.states, &mut self.fresh, query.budget)?;
                 self.work += self.expander.successors.states.len() + 16;
+                self.tallies[1] += self.expander.successors.states.len();
             }
+            self.tallies[0] += batch.len();
             if !self.take_in(query, before)? {
                 return Ok(false);
             }
@@ -152,11 +159,18 @@ impl Layers for MemoryLayers<'_> {
         let (mut findings, mut words) = (Findings::default(), 0);
         for (worker, part) in self.workers.iter_mut().zip(&mut self.last) {
             findings.merge(std::mem::take(&mut worker.expander.findings));
+            let [expanded, generated] =
+                std::mem::take(&mut worker.tallies).map(|words| (words / self.query.space.words()) as u64);
+            self.query.budget.tally(expanded, generated);
             std::mem::swap(part, &mut worker.fresh);
             worker.fresh.clear();
             words += part.len();
         }
         Ok(Layer { states: words / self.query.space.words(), findings })
+    }
+
+    fn counts_work(&self) -> bool {
+        true
     }
 
     fn finish(&mut self) {

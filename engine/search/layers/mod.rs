@@ -29,6 +29,11 @@ pub trait Layers {
     /// Makes the next layer: first the starts, and then the successors of the last layer that are in no layer yet.
     fn advance(&mut self) -> Result<Layer, Stop>;
 
+    /// Whether `advance` tells the budget how many states it has expanded and generated.
+    fn counts_work(&self) -> bool {
+        false
+    }
+
     /// Frees what only `advance` needs.
     fn finish(&mut self) {}
 

@@ -40,7 +40,7 @@ impl Likeness {
         let Spec {
             wraps, variables, start: Start { binders, after: opening, label: _ }, before, moves, after, always, goal,
             objective, move_limit,
-            sources: _, name: _, params: _, cases: _, setup: _, constants: _, output: _, draw: _, hints: _, examples: _,
+            sources: _, name: _, params: _, cases: _, setup: _, constants: _, output: _, draw: _, hints: _, examples: _, cautions: _,
              slots: _, cached: _,
         } = spec;
         let has_more = !(before.is_empty() && after.is_empty() && always.is_empty())

@@ -104,6 +104,7 @@ impl Printer<'_> {
         match hint {
             Hint::Reversible => "reversible".into(),
             Hint::Bound(bound) => docs!["bound ", self.expr(bound)],
+            Hint::Best(best) => docs!["best ", self.expr(best)],
             Hint::Dead(test) => docs!["dead ", self.expr(test)],
             Hint::Unsolvable(test) => docs!["unsolvable ", self.expr(test)],
             Hint::Symmetry { parameters, body } => {

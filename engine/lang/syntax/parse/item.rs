@@ -81,6 +81,7 @@ fn kind(rule: Rule, parts: &mut Parts) -> Parsed<ItemKind> {
 fn hint(rule: Rule, parts: &mut Parts) -> Parsed<Hint> {
     Ok(match rule {
         Rule::bound => Hint::Bound(parts.expr()?),
+        Rule::best => Hint::Best(parts.expr()?),
         Rule::dead => Hint::Dead(parts.expr()?),
         Rule::unsolvable => Hint::Unsolvable(parts.expr()?),
         Rule::symmetry => Hint::Symmetry { parameters: parameters(parts)?, body: block(parts.next())? },

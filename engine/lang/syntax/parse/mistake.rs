@@ -48,7 +48,7 @@ pub fn token(rule: Rule) -> Option<&'static str> {
         };
     }
     keywords!(
-        kw_after kw_always kw_as kw_at kw_before kw_board kw_bound kw_break kw_case kw_cases kw_check
+        kw_after kw_always kw_as kw_at kw_before kw_best kw_board kw_bound kw_break kw_case kw_cases kw_check
         kw_choose kw_continue kw_cost kw_counted kw_dead kw_def kw_digits kw_draw kw_each kw_else kw_enum kw_example
         kw_for kw_goal kw_grid kw_hint kw_if kw_in kw_input kw_interchangeable kw_keeps kw_let kw_letters
         kw_limit kw_line kw_list kw_max kw_move kw_moves kw_of kw_optional kw_output kw_paint kw_param

@@ -38,7 +38,6 @@ impl Pending {
         }
     }
 
-    /// A table for one member, one for two, and so on.
     fn of_members(hint: usize, count: &Expr, setting: &Setting) -> Evaluated<Vec<Pending>> {
         let (problem, layout) = (setting.problem, &setting.problem.layout);
         let (stated, most) = (&problem.spec.hints.patterns[hint], problem.machine(setting.budget).int(count)?);
@@ -48,12 +47,18 @@ impl Pending {
         } else if !matches!(layout.variables[stated.variable].domain, Domain::Subset(_) | Domain::Area(_)) {
             return Err(error!("this set must never be `none`, to have patterns").at(stated.span).into());
         }
-        let split = Split::new(layout, stated.variable);
+        Ok(Pending::of_set(hint, stated.variable, most as usize, setting))
+    }
+
+    /// A table for one member, one for two, and so on.
+    pub fn of_set(hint: usize, variable: usize, most: usize, setting: &Setting) -> Vec<Pending> {
+        let layout = &setting.problem.layout;
+        let split = Split::new(layout, variable);
         let pending = |together| {
             let price = split.entries(together)? as u64;
             Some(Pending { price, hint, pattern: Pattern::Subsets(split.clone(), together) })
         };
-        Ok((1..=split.members(setting.starts, layout.words).min(most as usize)).filter_map(pending).collect())
+        (1..=split.members(setting.starts, layout.words).min(most)).filter_map(pending).collect()
     }
 
     pub fn is_shared_by_cases(&self) -> bool {

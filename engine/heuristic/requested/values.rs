@@ -4,14 +4,12 @@ use super::Setting;
 use super::abstraction::{self, AbstractCosts};
 use super::cache::{Key, Table};
 use super::items::{Items, Kept};
-use super::ranked::{self, Distances, LANES, Ranked};
-use crate::lang::{Diagnostic, Evaluated, Expr, Patterns};
-use crate::model::{PartialState, Signature, Task};
+use crate::heuristic::Request;
+use crate::lang::{Diagnostic, Evaluated, Expr, Keeps, Patterns};
+use crate::limits::Budget;
+use crate::model::{PartialState, Problem, Signature, Task};
 use crate::search::DEAD;
 use std::sync::Arc;
-
-/// How many entries of a ranked table are made in the time that a search takes to evaluate one state.
-const RANKED_SPEEDUP: f64 = 4.0;
 
 /// What is to be built.
 pub struct ValuePatterns {
@@ -19,14 +17,12 @@ pub struct ValuePatterns {
     patterns: Vec<Kept>,
     goal: PartialState,
     variable: usize,
-    /// Whether the moves are proved to treat alike all values but those that every pattern keeps.
-    is_value_blind: bool,
+
     moves: Arc<Signature>,
 }
 
 pub struct Values {
-    ranked: Vec<Ranked>,
-    general: Vec<Arc<AbstractCosts>>,
+    tables: Vec<Table>,
     is_additive: bool,
 }
 
@@ -71,70 +67,36 @@ impl ValuePatterns {
         // A goal that is out of range fixes nothing, but then it is never met and no pattern is needed.
         let patterns = lists.into_iter().filter(|_| goal.variables[hint.variable]).map(kept).collect();
         let moves = Arc::new(Signature::new(problem, Task::Moves));
-        Ok(ValuePatterns { items, patterns, goal, variable: hint.variable, is_value_blind: named.is_some(), moves })
+        Ok(ValuePatterns { items, patterns, goal, variable: hint.variable, moves })
     }
 
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }
 
-    fn is_ranked(&self, kept: &Kept, setting: &Setting) -> bool {
-        let Some(goal) = self.goal.whole() else { return false };
-        let states: Vec<&[u64]> = setting.starts.chunks(goal.len()).chain([goal]).collect();
-        setting.facts.is_reversible
-            && setting.space.shape().step_cost.is_some()
-            && ranked::suits(&self.items, kept, &states)
-    }
-
-    fn key(&self, kept: &Kept, is_ranked: bool) -> Key {
-        let mut pattern =
-            vec![self.variable as u64, is_ranked.into(), kept.is_additive.into(), kept.common.len() as u64];
-        pattern.extend(&kept.common);
-        if is_ranked && self.is_value_blind {
-            let place = |code| self.items.codes(&self.goal.state).position(|own| own == code).unwrap_or(0) as u64;
-            pattern
-                .extend(self.items.rest.iter().map(|field| field.read(&self.goal.state)).chain(kept.all().map(place)));
-        } else {
-            pattern.extend(self.goal.state.iter().chain(&self.goal.mask).chain(&kept.own));
-        }
+    fn key(&self, kept: &Kept) -> Key {
+        let mut pattern = vec![self.variable as u64, kept.is_additive.into(), kept.common.len() as u64];
+        pattern.extend(kept.common.iter().chain(&self.goal.state).chain(&self.goal.mask).chain(&kept.own));
         Key { moves: self.moves.clone(), pattern }
     }
 
     fn cached(&self, kept: &Kept, setting: &Setting) -> Option<Table> {
-        let covers = |table: &Table| match table {
-            Table::Ranked(_) => true,
-            Table::General(table) => table.covers(setting.starts, setting.space.words()),
-        };
-        let ranked = self.is_ranked(kept, setting).then(|| setting.cache.find(&self.key(kept, true), covers));
-        ranked.flatten().or_else(|| setting.cache.find(&self.key(kept, false), covers))
+        setting.cache.find(&self.key(kept), |table| table.covers(setting.starts, setting.space.words()))
     }
 
     /// The work of building it, as a number of states that a search would evaluate in that time.
     pub fn price(&self, setting: &Setting) -> u64 {
-        let price = |kept: &Kept| {
-            let states = self.items.arrangements(kept, &self.goal.state);
-            match self.is_ranked(kept, setting) {
-                _ if setting.may_borrow_effort && self.cached(kept, setting).is_some() => 0.0,
-                true => states / RANKED_SPEEDUP,
-                false => states.min(abstraction::MAX_STATES as f64),
-            }
+        let price = |kept: &Kept| match setting.may_borrow_effort && self.cached(kept, setting).is_some() {
+            true => 0.0,
+            false => self.items.arrangements(kept, &self.goal.state).min(abstraction::MAX_STATES as f64),
         };
         self.patterns.iter().map(price).sum::<f64>() as u64
     }
 
     /// `None` if a table would be too large.
     pub fn build(&self, setting: &Setting) -> Evaluated<Option<Values>> {
-        let (mut ranked, mut general) = (Vec::new(), Vec::new());
-        for kept in &self.patterns {
-            match self.cached(kept, setting).map_or_else(|| self.table(kept, setting), |table| Ok(Some(table)))? {
-                Some(Table::Ranked(table)) => ranked.push((kept, table)),
-                Some(Table::General(table)) => general.push(table),
-                None => return Ok(None),
-            }
-        }
-        let step_cost = setting.space.shape().step_cost.unwrap_or(0);
-        let ranked = ranked.chunks(LANES).map(|patterns| Ranked::new(&self.items, patterns, step_cost)).collect();
-        Ok(Some(Values { ranked, general, is_additive: self.patterns.iter().all(|kept| kept.is_additive) }))
+        let tables = self.patterns.iter().map(|kept| self.table(kept, setting)).collect::<Evaluated<Option<_>>>()?;
+        Ok(tables.map(|tables| Values { tables, is_additive: self.patterns.iter().all(|kept| kept.is_additive) }))
     }
 
     fn table(&self, kept: &Kept, setting: &Setting) -> Evaluated<Option<Table>> {
@@ -143,15 +105,8 @@ impl ValuePatterns {
         if let Some(table) = self.cached(kept, setting) {
             return Ok(Some(table));
         }
-        let ranked =
-            self.is_ranked(kept, setting).then(|| Distances::new(&self.items, kept, space, &self.goal.state, budget));
-        let table = match ranked.transpose()?.flatten() {
-            Some(table) => Some(Table::Ranked(Arc::new(table))),
-            None => AbstractCosts::new(&self.items, kept, space, starts, &self.goal, budget)?
-                .map(Arc::new)
-                .map(Table::General),
-        };
-        Ok(table.inspect(|table| cache.put(self.key(kept, matches!(table, Table::Ranked(_))), table.clone(), budget)))
+        let table = AbstractCosts::new(&self.items, kept, space, starts, &self.goal, budget)?.map(Arc::new);
+        Ok(table.inspect(|table| cache.put(self.key(kept), table.clone(), budget)))
     }
 }
 
@@ -170,7 +125,25 @@ impl Values {
     }
 
     fn join(&self, states: &[u64], words: usize, bounds: &mut [i64], join: impl Fn(i64, i64) -> i64) {
-        self.ranked.iter().for_each(|tables| tables.join(states, words, bounds, &join));
-        self.general.iter().for_each(|table| table.join(states, words, bounds, &join));
+        self.tables.iter().for_each(|table| table.join(states, words, bounds, &join));
     }
+}
+
+/// The hints that keep values, as requests for derived tables.
+pub fn requests(problem: &Problem, budget: &Budget) -> Vec<Request> {
+    let mut machine = problem.machine(budget);
+    let request = |hint: &Patterns| {
+        let (Keeps::Values(groups), items) = (&hint.keeps, Items::new(&problem.layout, hint.variable)?) else {
+            return None;
+        };
+        let codes =
+            |group: &crate::lang::Value| group.as_slice()?.iter().map(|value| items.domain.code(value)).collect();
+        let groups = machine.eval(groups).ok()?.as_slice()?.iter().map(codes).collect::<Option<_>>()?;
+        Some(Request {
+            owner: problem.spec.variables.get_index(hint.variable)?.0.clone(),
+            groups,
+            is_additive: hint.additive,
+        })
+    };
+    problem.spec.hints.patterns.iter().filter_map(request).collect()
 }

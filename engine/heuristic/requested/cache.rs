@@ -1,7 +1,6 @@
 //! The tables that one case has built, kept for the others of the run.
 
 use super::abstraction::AbstractCosts;
-use super::ranked::Distances;
 use crate::limits::{Budget, Limit, locked, pause};
 use crate::model::Signature;
 use std::sync::atomic::AtomicU64;
@@ -17,11 +16,7 @@ pub struct Key {
     pub pattern: Vec<u64>,
 }
 
-#[derive(Clone)]
-pub enum Table {
-    Ranked(Arc<Distances>),
-    General(Arc<AbstractCosts>),
-}
+pub type Table = Arc<AbstractCosts>;
 
 #[derive(Default)]
 pub struct TableCache {
@@ -42,10 +37,7 @@ impl TableCache {
     }
 
     pub(super) fn put(&self, key: Key, table: Table, budget: &Budget) {
-        let bytes = |(_, table): &(Key, Table)| match table {
-            Table::Ranked(table) => table.bytes().len() as u64,
-            Table::General(table) => table.bytes() as u64,
-        };
+        let bytes = |(_, table): &(Key, Table)| table.bytes() as u64;
         let (mut tables, room) = (self.tables(), MAX_BYTES.min(budget.limits.memory_cap() / 2));
         tables.push((key, table));
         while tables.len() > MAX_TABLES || tables.iter().map(bytes).sum::<u64>() > room {

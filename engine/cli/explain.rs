@@ -1,0 +1,94 @@
+//! `engine explain`.
+
+use super::batch::{self, Printed};
+use super::flags::{Flags, Level};
+use super::{Ended, Status, report, terminal};
+use crate::lang::printable;
+use crate::limits::Halt;
+use crate::solve::Explanation;
+use serde_json::json;
+
+/// Say what is proved of each case, what is only claimed, and what will run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echo 12 4 | engine explain hanoi")]
+pub struct Explain {
+    #[command(flatten)]
+    level: Level,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Explain {
+    pub(super) fn execute(self) -> Ended {
+        batch::each_case(&self.level, &self.flags, false, &|solver, case, budget| match solver.explain(case, budget) {
+            Ok(explanation) => Ok(Printed {
+                notes: explanation
+                    .warnings
+                    .iter()
+                    .map(|own| terminal::rendered(&solver.explained(own.clone(), case)))
+                    .collect(),
+                results: if self.json {
+                    as_json(case.number, &explanation)
+                } else {
+                    as_text(case.number, &explanation)
+                },
+                status: Status::Answered,
+            }),
+            Err(Halt::Fault(fault)) => Err(solver.explained(fault, case)),
+            Err(Halt::Limit(limit)) => {
+                let note = report::stopped(
+                    case.number,
+                    limit,
+                    &solver.options,
+                    budget.states(),
+                    budget.elapsed().as_secs_f64(),
+                    "nothing is explained",
+                );
+                let results = if self.json {
+                    json!({ "case": case.number, "limit": report::limit_name(limit) }).to_string()
+                } else {
+                    "stopped".to_owned()
+                };
+                Ok(Printed { results: results + "\n", notes: vec![note], status: report::status_of(limit) })
+            }
+        })
+    }
+}
+
+fn as_text(case: usize, explanation: &Explanation) -> String {
+    let facts = |is_proved: bool| {
+        explanation
+            .facts
+            .iter()
+            .filter(move |fact| fact.is_proved == is_proved)
+            .map(|fact| format!("{}: {}", fact.kind, fact.text))
+    };
+    let plan = explanation.remarks.iter().cloned().chain(report::assumptions(&explanation.assumes));
+    let mut text = format!("case {case}\n");
+    for (heading, lines) in
+        [("proved", facts(true).collect::<Vec<_>>()), ("claimed", facts(false).collect()), ("plan", plan.collect())]
+    {
+        match (heading, &lines[..]) {
+            ("claimed", []) => {}
+            (_, []) => text += &format!("{heading}: nothing\n"),
+            _ => {
+                text += &lines.iter().fold(format!("{heading}:\n"), |all, line| format!("{all}  {}\n", printable(line)))
+            }
+        }
+    }
+    text
+}
+
+fn as_json(case: usize, explanation: &Explanation) -> String {
+    let facts: Vec<_> = explanation
+        .facts
+        .iter()
+        .map(|fact| json!({ "kind": fact.kind, "proved": fact.is_proved, "text": fact.text }))
+        .collect();
+    let plan =
+        json!({ "algorithm": explanation.algorithm, "remarks": explanation.remarks, "assumes": explanation.assumes });
+    format!("{}\n", json!({ "case": case, "facts": facts, "plan": plan }))
+}

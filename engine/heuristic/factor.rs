@@ -1,0 +1,281 @@
+//! The ground rules as a factored transition system: parts of the state that can each be followed without the others.
+//!
+//! A factor is a variable, the place of one thing that moves carry about, or a few variables that pass values among
+//! themselves. Each rule is a partial function on each factor, so any set of factors is an abstraction.
+
+use crate::lang::listed;
+use crate::limits::Effort;
+use crate::model::derived::{Derived, routing};
+use crate::model::ground::{Code, Codes, NO_CODE, Rule, Var, codes_of};
+use indexmap::IndexMap;
+use petgraph::unionfind::UnionFind;
+use std::sync::Arc;
+
+const MAX_BLOCK_VALUES: usize = 1 << 13;
+
+/// A partial function on the values of a factor.
+pub type Map = Arc<[Code]>;
+
+pub enum Factor {
+    /// Its values are the positions of a variable's code among those listed.
+    Variable(Var, Vec<Code>),
+    /// Its values are these places, of which just one holds.
+    Token(Vec<(Var, Code)>),
+    /// Its values have the variables' codes as digits, the first one lowest.
+    Block(Vec<(Var, usize)>),
+}
+
+pub struct Label {
+    pub cost: u64,
+    pub gain: i64,
+    /// For the factors that it tests or changes.
+    pub maps: Vec<(usize, Map)>,
+    /// It changes at most one factor of each list, and no other.
+    pub changes: Vec<Vec<usize>>,
+}
+
+pub struct Factored {
+    pub factors: Vec<Factor>,
+    pub labels: Vec<Label>,
+    /// For each goal, the values that it allows each factor.
+    pub goals: Vec<Vec<Codes>>,
+}
+
+impl Factor {
+    pub fn size(&self) -> usize {
+        match self {
+            Factor::Variable(_, codes) => codes.len(),
+            Factor::Token(places) => places.len(),
+            Factor::Block(digits) => digits.iter().map(|(_, size)| size).product(),
+        }
+    }
+
+    /// Its value is the sum of the terms of the atoms that hold.
+    pub fn terms(&self) -> Vec<((Var, Code), usize)> {
+        match self {
+            Factor::Variable(var, codes) => codes.iter().map(|&code| (*var, code)).zip(0..).collect(),
+            Factor::Token(places) => places.iter().copied().zip(0..).collect(),
+            Factor::Block(digits) => {
+                let strides =
+                    digits.iter().scan(1, |stride, &(_, size)| Some(std::mem::replace(stride, *stride * size)));
+                let each = |(&(var, size), stride): (&(Var, usize), usize)| {
+                    (0..size).map(move |code| ((var, code as Code), code * stride))
+                };
+                digits.iter().zip(strides).flat_map(each).collect()
+            }
+        }
+    }
+
+    pub fn value(&self, codes: &[Code]) -> usize {
+        match self {
+            Factor::Variable(var, own) => own.partition_point(|&code| code < codes[*var]),
+            Factor::Token(places) => places.iter().position(|&(var, code)| codes[var] == code).unwrap_or(0),
+            Factor::Block(digits) => {
+                digits.iter().rev().fold(0, |value, &(var, size)| value * size + usize::from(codes[var]))
+            }
+        }
+    }
+
+    pub fn name(&self, derived: &Derived) -> String {
+        let variables = &derived.ground.variables;
+        match self {
+            Factor::Variable(var, _) => format!("`{}`", variables[*var].name),
+            Factor::Token(places) => {
+                let (variable, code) = (&variables[places[0].0], usize::from(places[0].1));
+                format!("{} in `{}`", variable.table.values[code].brief(), variable.owner)
+            }
+            Factor::Block(digits) => listed(&derived.ground.owners(digits.iter().map(|digit| digit.0)), "and"),
+        }
+    }
+
+    /// What a rule does to it. `sources` is the rule's routing.
+    fn map(&self, rule: &Rule, sources: &[Var], derived: &Derived) -> Vec<Code> {
+        let allows = |var: Var, code: Code| derived.reachable.allowed(rule, var).contains(code.into());
+        match self {
+            Factor::Variable(var, codes) => {
+                let next = |code: Code| rule.effect(*var).map_or(code, |write| write.of(code.into()));
+                let value = |&code: &Code| codes.binary_search(&if allows(*var, code) { next(code) } else { NO_CODE });
+                codes.iter().map(|code| value(code).map_or(NO_CODE, |at| at as Code)).collect()
+            }
+            Factor::Token(places) => {
+                let holds_it = |(var, codes): &&(Var, Codes)| {
+                    codes.ones().all(|code| places.binary_search(&(*var, code as Code)).is_ok())
+                };
+                let holder = rule.conditions.iter().find(holds_it).map(|(var, _)| *var);
+                let next = |&(var, code): &(Var, Code)| {
+                    let carried = sources.iter().position(|&source| source == var).map(|at| &rule.effects[at]);
+                    let place = || carried.map_or((var, code), |(target, write)| (*target, write.of(code.into())));
+                    (allows(var, code) && holder.is_none_or(|holder| holder == var))
+                        .then(|| places.binary_search(&place()).ok())?
+                };
+                places.iter().map(|place| next(place).map_or(NO_CODE, |at| at as Code)).collect()
+            }
+            Factor::Block(digits) => {
+                let mut codes = derived.reachable.witness(rule);
+                let next = |mut value: usize| {
+                    for &(var, size) in digits {
+                        (codes[var], value) = ((value % size) as Code, value / size);
+                    }
+                    let is_legal = digits.iter().all(|&(var, _)| allows(var, codes[var]));
+                    if is_legal { self.value(&rule.applied(&codes)) as Code } else { NO_CODE }
+                };
+                (0..self.size()).map(next).collect()
+            }
+        }
+    }
+
+    fn variables(&self) -> Vec<Var> {
+        let mut variables: Vec<Var> = self.terms().into_iter().map(|((var, _), _)| var).collect();
+        variables.dedup();
+        variables
+    }
+}
+
+/// The ways to see the state. Where values can be followed, and so can the variables that hold them, there are two.
+pub fn views(derived: &Derived, effort: &Effort) -> Option<Vec<Factored>> {
+    let (tokens, mut views) = (derived.conserved.kinds.iter().filter(|kind| kind.count == 1), Vec::new());
+    let tokens: Vec<Factor> = tokens.map(|kind| Factor::Token(kind.places.clone())).collect();
+    let holds_tokens: Codes = codes_of(derived.ground.variables.len(), tokens.iter().flat_map(Factor::variables));
+    let (held, mut others): (Vec<Factor>, Vec<Factor>) = by_variable(derived)
+        .into_iter()
+        .partition(|factor| factor.variables().iter().all(|&var| holds_tokens.contains(var)));
+    if held.iter().any(|factor| matches!(factor, Factor::Variable(..))) {
+        views.push(Factored::new(by_variable(derived), derived, effort)?);
+    }
+    others.retain(|other| !tokens.iter().any(|token| says_where(other, token, derived)));
+    others.extend(tokens);
+    others.sort_by_cached_key(|factor| factor.variables()[0]);
+    views.push(Factored::new(others, derived, effort)?);
+    Some(views)
+}
+
+/// A factor for each variable, or for each few that pass values among themselves.
+fn by_variable(derived: &Derived) -> Vec<Factor> {
+    let (Derived { ground, reachable, .. }, mut linked) =
+        (derived, UnionFind::<Var>::new(derived.ground.variables.len()));
+    for (target, write) in ground.rules.iter().flat_map(|rule| &rule.effects) {
+        linked.union(*target, write.source().unwrap_or(*target));
+    }
+    let mut classes: IndexMap<Var, Vec<(Var, usize)>> = IndexMap::new();
+    reachable
+        .varying()
+        .for_each(|var| classes.entry(linked.find_mut(var)).or_default().push((var, ground.variables[var].size())));
+    let factor = |class: Vec<(Var, usize)>| match class[..] {
+        [(var, _)] => Some(Factor::Variable(var, reachable.values[var].ones().map(|code| code as Code).collect())),
+        _ => {
+            let size = class.iter().try_fold(1, |values: usize, digit| values.checked_mul(digit.1))?;
+            (size <= MAX_BLOCK_VALUES).then_some(Factor::Block(class))
+        }
+    };
+    classes.into_values().filter_map(factor).collect()
+}
+
+/// Whether a variable does no more than record the place of a token.
+fn says_where(factor: &Factor, token: &Factor, Derived { reachable, .. }: &Derived) -> bool {
+    let (Factor::Variable(var, codes), Factor::Token(places)) = (factor, token) else { return false };
+    let fits = |atom: usize| {
+        places.iter().filter(|&&(var, code)| reachable.pairs[atom].contains(reachable.atom(var, code.into()))).count()
+    };
+    !reachable.pairs.is_empty() && codes.len() == places.len() && reachable.atoms_of(*var).all(|atom| fits(atom) == 1)
+}
+
+pub fn is_identity(map: &[Code]) -> bool {
+    map.iter().enumerate().all(|(value, &next)| usize::from(next) == value)
+}
+
+/// The values that a map changes, with what each becomes.
+pub fn changed(map: &[Code]) -> impl Iterator<Item = (usize, usize)> {
+    map.iter()
+        .map(|&next| usize::from(next))
+        .enumerate()
+        .filter(|&(value, next)| next != value && next != usize::from(NO_CODE))
+}
+
+impl Factored {
+    fn new(factors: Vec<Factor>, derived: &Derived, effort: &Effort) -> Option<Factored> {
+        let mut on_variable = vec![Vec::new(); derived.ground.variables.len()];
+        for (at, factor) in factors.iter().enumerate() {
+            factor.variables().into_iter().for_each(|var| on_variable[var].push(at));
+        }
+        let mut view = Factored { factors, labels: Vec::new(), goals: Vec::new() };
+        for rule in &derived.ground.rules {
+            view.labels.push(view.label(rule, &on_variable, derived, effort)?);
+        }
+        for goal in &derived.ground.goals {
+            effort.spend(view.factors.iter().map(Factor::size).sum())?;
+            let goal = Rule { conditions: goal.clone(), ..Rule::default() };
+            let defined = |map: Vec<Code>| codes_of(map.len(), (0..map.len()).filter(|&value| map[value] != NO_CODE));
+            view.goals.push(view.factors.iter().map(|factor| defined(factor.map(&goal, &[], derived))).collect());
+        }
+        Some(view)
+    }
+
+    fn label(&self, rule: &Rule, on_variable: &[Vec<usize>], derived: &Derived, effort: &Effort) -> Option<Label> {
+        let sources = routing(rule, &derived.ground, &derived.reachable);
+        let involved = rule.conditions.iter().map(|own| own.0).chain(rule.effects.iter().map(|own| own.0));
+        let touched = codes_of(self.factors.len(), involved.flat_map(|var| on_variable[var].iter().copied()));
+        let mut label = Label { cost: rule.cost, gain: rule.gain, maps: Vec::new(), changes: Vec::new() };
+        // Tokens that leave one variable exclude each other.
+        let mut leaving: IndexMap<Var, Vec<usize>> = IndexMap::new();
+        for (at, factor) in touched.ones().map(|at| (at, &self.factors[at])) {
+            effort.spend(4 + factor.size())?;
+            let map = factor.map(rule, &sources, derived);
+            match factor {
+                Factor::Token(places) => {
+                    changed(&map).for_each(|(place, _)| leaving.entry(places[place].0).or_default().push(at))
+                }
+                _ => label.changes.extend(changed(&map).next().map(|_| vec![at])),
+            }
+            label.maps.extend((!is_identity(&map)).then(|| (at, map.into())));
+        }
+        label.changes.extend(leaving.into_values());
+        Some(label)
+    }
+
+    /// About how many states some factors have together. Tokens do not share a variable.
+    pub fn states(&self, pattern: &[usize]) -> f64 {
+        let shares_places =
+            |a: &Factor, b: &Factor| matches!((a, b), (Factor::Token(a), Factor::Token(b)) if a[0].0 == b[0].0);
+        let free = |(rank, &at): (usize, &usize)| {
+            let taken =
+                pattern[..rank].iter().filter(|&&other| shares_places(&self.factors[at], &self.factors[other])).count();
+            self.factors[at].size().saturating_sub(taken).max(1) as f64
+        };
+        pattern.iter().enumerate().map(free).product()
+    }
+
+    /// The factors to keep in every pattern, so that no move changes two of the others and their costs can be added.
+    pub fn shared_for_adding(&self, most: usize) -> Option<Vec<usize>> {
+        let mut shared = Vec::new();
+        while shared.len() <= most {
+            let mut votes = vec![0; self.factors.len()];
+            let mut has_conflict = false;
+            for label in &self.labels {
+                let open = || label.changes.iter().filter(|own| own.iter().any(|at| !shared.contains(at)));
+                if open().count() > 1 {
+                    has_conflict = true;
+                    open().filter(|own| own.len() == 1).for_each(|own| votes[own[0]] += 1);
+                }
+            }
+            if !has_conflict {
+                return Some(shared);
+            }
+            shared.push((0..votes.len()).max_by_key(|&at| votes[at]).filter(|&at| votes[at] > 0)?);
+        }
+        None
+    }
+
+    /// The one factor that must have a particular value for most others to change, as a walker or a hand must.
+    pub fn hub(&self) -> Option<usize> {
+        let mut needing = vec![codes_of(self.factors.len(), []); self.factors.len()];
+        for label in &self.labels {
+            for (at, map) in &label.maps {
+                if 2 * map.iter().filter(|&&next| next != NO_CODE).count() <= map.len() {
+                    needing[*at].extend(label.changes.iter().flatten().copied().filter(|other| other != at));
+                }
+            }
+        }
+        let mut hubs = (0..needing.len()).filter(|&at| 2 * needing[at].count_ones(..) >= needing.len());
+        hubs.next().filter(|_| hubs.next().is_none())
+    }
+}

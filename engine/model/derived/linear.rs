@@ -1,0 +1,177 @@
+//! Sums that no move changes, modulo a prime: a weight for each value of each variable, and for each permutation's parity.
+//!
+//! What a rule does to such a sum is a linear form in the weights. The invariants are the weights on which all these
+//! forms vanish, and are found by starting from all weights and eliminating one form at a time.
+
+use super::{Conserved, Derived, Reachable, routing};
+use crate::limits::Effort;
+use crate::model::ground::{Code, Conditions, Ground, Rule, Var, only};
+use indexmap::IndexSet;
+
+const MAX_ATOMS: usize = 4096;
+/// Modulo so large a prime, a sum is in effect kept exactly.
+const LARGE_PRIME: u32 = (1 << 31) - 1;
+
+/// By atom, and then by permutation. Parities have weights only modulo 2.
+type Weights = Vec<u32>;
+/// Positions among the weights, each to be added or subtracted.
+type Form = Vec<(usize, bool)>;
+
+/// The sums that are kept modulo one prime.
+#[derive(Clone, Debug)]
+pub struct Invariant {
+    pub modulus: u32,
+    pub basis: Vec<Weights>,
+}
+
+pub fn inverse_modulo(number: u32, prime: u32) -> u32 {
+    let (mut result, mut square, prime) = (1, u64::from(number), u64::from(prime));
+    for bit in 0..32 {
+        result = if (prime - 2) >> bit & 1 == 1 { result * square % prime } else { result };
+        square = square * square % prime;
+    }
+    result as u32
+}
+
+/// Whether it takes an odd number of swaps to sort these different numbers.
+pub fn is_odd(order: &[usize]) -> bool {
+    (0..order.len()).map(|at| order[..at].iter().filter(|&&earlier| earlier > order[at]).count()).sum::<usize>() % 2
+        == 1
+}
+
+impl Invariant {
+    fn value(&self, weights: &Weights, form: &Form) -> u32 {
+        let term =
+            |&(at, is_added): &(usize, bool)| if is_added { i64::from(weights[at]) } else { -i64::from(weights[at]) };
+        match form.iter().map(term).sum::<i64>() {
+            0 => 0,
+            sum => sum.rem_euclid(self.modulus.into()) as u32,
+        }
+    }
+
+    /// Keeps the weights on which the form vanishes, and gives the steps that this took.
+    fn eliminate(&mut self, form: &Form) -> usize {
+        let (values, modulus): (Vec<u32>, _) =
+            (self.basis.iter().map(|own| self.value(own, form)).collect(), self.modulus);
+        let mut steps = values.len() * form.len() / 16;
+        let Some(pivot) = values.iter().rposition(|&value| value != 0) else { return steps };
+        let (dropped, scale) = (self.basis.remove(pivot), u64::from(inverse_modulo(values[pivot], modulus)));
+        let terms: Vec<(usize, u32)> = dropped.into_iter().enumerate().filter(|(_, weight)| *weight != 0).collect();
+        for (weights, &value) in self.basis.iter_mut().zip(&values[..pivot]).filter(|(_, value)| **value != 0) {
+            let times = u64::from(modulus - value) * scale % u64::from(modulus);
+            for &(at, weight) in &terms {
+                weights[at] = ((u64::from(weights[at]) + times * u64::from(weight)) % u64::from(modulus)) as u32;
+            }
+            steps += terms.len() / 8;
+        }
+        steps
+    }
+
+    /// The sum of a state, under each weights of the basis.
+    pub fn sums(&self, derived: &Derived, codes: &[Code]) -> Vec<u32> {
+        let form = of_state(&derived.reachable, &derived.conserved, codes);
+        self.basis.iter().map(|weights| self.value(weights, &form)).collect()
+    }
+
+    /// The sum, in words. `None` if it is the same for every state, whatever the moves.
+    pub fn describe(&self, weights: &Weights, derived: &Derived) -> Option<String> {
+        let (Derived { ground, reachable, conserved, .. }, mut parts) = (derived, Vec::new());
+        let parities =
+            conserved.permutations.iter().zip(&weights[reachable.atoms()..]).filter(|(_, weight)| **weight != 0);
+        parts.extend(parities.map(|(class, _)| {
+            format!("the parity of the order of {}", ground.owners(class.iter().copied()).join(", "))
+        }));
+        let counts = |&var: &Var| reachable.atoms_of(var).map(|atom| weights[atom]).collect::<IndexSet<_>>().len() > 1;
+        let summed = ground.owners(reachable.varying().filter(counts));
+        parts.extend((!summed.is_empty()).then(|| format!("a weighted sum over {}", summed.join(", "))));
+        let modulo = if self.modulus == LARGE_PRIME { String::new() } else { format!(" modulo {}", self.modulus) };
+        (!parts.is_empty()).then(|| format!("no move changes {}{modulo}", parts.join(" plus ")))
+    }
+}
+
+fn of_state(reachable: &Reachable, conserved: &Conserved, codes: &[Code]) -> Form {
+    let atom = |var: Var| reachable.atom(var, codes[var].into());
+    let order = |class: &Vec<Var>| class.iter().filter_map(|&var| conserved.kind_of[atom(var)]).collect::<Vec<_>>();
+    let odd = conserved.permutations.iter().enumerate().filter(|(_, class)| is_odd(&order(class)));
+    (0..codes.len()).map(atom).chain(odd.map(|(at, _)| reachable.atoms() + at)).map(|at| (at, true)).collect()
+}
+
+fn minus(form: &Form, other: &Form) -> Form {
+    form.iter().copied().chain(other.iter().map(|&(at, is_added)| (at, !is_added))).collect()
+}
+
+/// What the rule adds in one state, and what more it adds for each other value of each variable.
+fn of_rule(rule: &Rule, ground: &Ground, reachable: &Reachable, conserved: &Conserved) -> Vec<Form> {
+    let change = |var: Var, code: usize| -> Form {
+        let readers = rule.effects.iter().filter(|(target, write)| write.source().unwrap_or(*target) == var);
+        let made = readers.map(|(target, write)| (reachable.atom(*target, write.of(code).into()), true));
+        made.chain(rule.effect(var).map(|_| (reachable.atom(var, code), false))).collect()
+    };
+    let involved: IndexSet<Var> =
+        rule.effects.iter().flat_map(|(target, write)| [*target, write.source().unwrap_or(*target)]).collect();
+    let (mut forms, mut base) = (Vec::new(), Form::new());
+    for var in involved {
+        let mut changes = reachable.allowed(rule, var).ones().map(|code| change(var, code));
+        let first = changes.next().unwrap_or_default();
+        forms.extend(changes.map(|other| minus(&other, &first)));
+        base.extend(first);
+    }
+    let sources = routing(rule, ground, reachable);
+    for (at, class) in conserved.permutations.iter().enumerate() {
+        let order: Vec<Var> = sources.iter().copied().filter(|source| class.contains(source)).collect();
+        base.extend(is_odd(&order).then_some((reachable.atoms() + at, true)));
+    }
+    forms.push(base);
+    forms
+}
+
+pub fn invariants(ground: &Ground, reachable: &Reachable, conserved: &Conserved, effort: &Effort) -> Vec<Invariant> {
+    let mut forms: IndexSet<Form, rustc_hash::FxBuildHasher> = IndexSet::default();
+    for rule in ground.rules.iter().chain(&ground.swaps) {
+        let own = of_rule(rule, ground, reachable, conserved);
+        if reachable.atoms() > MAX_ATOMS || effort.spend(4 * own.len()).is_none() {
+            return Vec::new();
+        }
+        forms.extend(own);
+    }
+    let has_size = |prime: &u32| reachable.values.iter().any(|values| values.count_ones(..) == *prime as usize);
+    let moduli = [2, 3].into_iter().chain([5, 7, 11, 13].into_iter().filter(has_size)).chain([LARGE_PRIME]);
+    let kept_modulo = |modulus: u32| {
+        let length = reachable.atoms() + conserved.permutations.len();
+        // The first value of a variable needs no weight, since adding one number to all its weights tells nothing.
+        let atoms = reachable.varying().flat_map(|var| reachable.atoms_of(var).skip(1));
+        let unit = |at: usize| (0..length).map(|own| u32::from(own == at)).collect();
+        effort.spend(length * length / 64)?;
+        let basis = atoms.chain((reachable.atoms()..length).filter(|_| modulus == 2)).map(unit).collect();
+        let mut invariant = Invariant { modulus, basis };
+        forms.iter().try_for_each(|form| effort.spend(1 + invariant.eliminate(form)))?;
+        Some(invariant).filter(|invariant| !invariant.basis.is_empty())
+    };
+    moduli.filter_map(kept_modulo).collect()
+}
+
+/// For each goal, an invariant that tells it from the state, in words. `None` if some goal has none.
+pub fn obstacles(derived: &Derived, codes: &[Code]) -> Option<Vec<String>> {
+    let apart = |goal| derived.invariants.iter().find_map(|invariant| obstacle(derived, invariant, goal, codes));
+    let reasons: IndexSet<String> = derived.ground.goals.iter().map(apart).collect::<Option<_>>()?;
+    Some(reasons.into_iter().collect())
+}
+
+fn obstacle(derived: &Derived, invariant: &Invariant, goal: &Conditions, codes: &[Code]) -> Option<String> {
+    let (Derived { reachable, conserved, .. }, goal) = (derived, Rule { conditions: goal.clone(), ..Rule::default() });
+    // Only a sum that is the same throughout the goal can tell.
+    let mut fixed = invariant.clone();
+    for var in reachable.varying() {
+        let mut atoms = reachable.allowed(&goal, var).ones().map(|code| reachable.atom(var, code));
+        let first = atoms.next()?;
+        atoms.for_each(|atom| _ = fixed.eliminate(&vec![(atom, true), (first, false)]));
+    }
+    for (at, class) in conserved.permutations.iter().enumerate() {
+        if class.iter().any(|&var| only(reachable.allowed(&goal, var)).is_none()) {
+            fixed.eliminate(&vec![(reachable.atoms() + at, true)]);
+        }
+    }
+    let difference =
+        minus(&of_state(reachable, conserved, &reachable.witness(&goal)), &of_state(reachable, conserved, codes));
+    fixed.describe(fixed.basis.iter().find(|weights| fixed.value(weights, &difference) != 0)?, derived)
+}

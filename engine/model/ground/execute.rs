@@ -1,0 +1,271 @@
+//! Expressions and statements on terms. It follows `lang/eval`, and hands it whatever reads only known values.
+
+use super::branch::{Branch, Choice, Exit, Ran, checked};
+use super::term::Term;
+use crate::lang::{Binder, COST, Expr, ExprKind, Fold, Jump, Op, Stmt, Value};
+
+type Path<'p> = &'p [(Op, Vec<Term>)];
+/// The body of a loop. It is told whether the round happens at all, which may be unknown, and says whether to go on.
+type Round<'r, 'a> = &'r mut dyn FnMut(&mut Branch<'a>, &Term) -> Ran<bool>;
+
+impl<'a> Branch<'a> {
+    fn is_concrete(&self, expr: &Expr) -> bool {
+        expr.reads.iter().all(|&slot| self.slots[slot].known().is_some())
+    }
+
+    fn concrete(&mut self, expr: &Expr) -> Ran<Value> {
+        for &slot in &expr.reads {
+            self.machine.slots[slot] = self.slots[slot].known().cloned().unwrap_or_default();
+        }
+        let before = self.machine.steps;
+        let value = checked(self.machine.eval(expr));
+        self.spend(2 + 4 * self.machine.steps.wrapping_sub(before) as usize).and(value)
+    }
+
+    pub fn eval(&mut self, expr: &Expr) -> Ran {
+        match &expr.kind {
+            ExprKind::Slot(slot) => Ok(self.slots[*slot].clone()),
+            _ if self.is_concrete(expr) => self.concrete(expr).map(Term::Known),
+            ExprKind::Apply(Op::In, sides) if let Some((first, last)) = sides[1].as_range() => {
+                let [item, first, last] = [self.eval(&sides[0])?, self.eval(first)?, self.eval(last)?];
+                if self.is_none(&item)? {
+                    return Ok(Term::truth(false));
+                }
+                let tests = [self.apply(Op::Le, &[first, item.clone()])?, self.apply(Op::Le, &[item, last])?];
+                self.joined(&tests, true)
+            }
+            ExprKind::Apply(op, operands) => {
+                let operands = operands.iter().map(|operand| self.eval(operand)).collect::<Ran<Vec<_>>>()?;
+                self.apply(*op, &operands)
+            }
+            ExprKind::If(parts) => self.test(&parts[0]).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }])),
+            ExprKind::Else(parts) => {
+                let first = self.eval(&parts[0])?;
+                if self.is_none(&first)? { self.eval(&parts[1]) } else { Ok(first) }
+            }
+            ExprKind::Fold(fold @ (Fold::All | Fold::Any), binders, body) => {
+                self.quantified(*fold == Fold::All, binders, body)
+            }
+            ExprKind::Fold(Fold::Sum, binders, body) => self.sum(binders, body),
+            ExprKind::Fold(fold, binders, body) if *fold != Fold::Closure => self.fold(*fold, binders, body),
+            ExprKind::Block(body, value) => match self.run(body) {
+                Ok(()) | Err(Exit::Jump(_)) => self.eval(value),
+                Err(exit) => Err(exit),
+            },
+            _ => {
+                for &slot in &expr.reads {
+                    self.slots[slot] = Term::Known(self.force(&self.slots[slot].clone())?);
+                }
+                self.concrete(expr).map(Term::Known)
+            }
+        }
+    }
+
+    pub fn test(&mut self, expr: &Expr) -> Ran<bool> {
+        self.eval(expr).and_then(|test| self.decide(&test))
+    }
+
+    fn is_none(&mut self, term: &Term) -> Ran<bool> {
+        match term {
+            Term::Known(_) | Term::Of(..) => {
+                self.apply(Op::Eq, &[term.clone(), Term::Known(Value::None)]).and_then(|test| self.decide(&test))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Goes on only where the condition has this truth, without a split for the ways in which it may fail.
+    pub fn require(&mut self, condition: &Expr, truth: bool) -> Ran<()> {
+        let is_literal = |expr: &Expr, truth| matches!(expr.kind, ExprKind::Literal(Value::Bool(own)) if own == truth);
+        match &condition.kind {
+            ExprKind::Apply(Op::Not, inner) => self.require(&inner[0], !truth),
+            ExprKind::If(parts)
+                if let Some(arm) = [1, 2].into_iter().find(|&arm| is_literal(&parts[3 - arm], !truth)) =>
+            {
+                self.require(&parts[0], arm == 1).and_then(|()| self.require(&parts[arm], truth))
+            }
+            ExprKind::Fold(fold, binders, body) if *fold == if truth { Fold::All } else { Fold::Any } => {
+                let round = |branch: &mut Self, happens: &Term| match branch.outcome(body) {
+                    Some(value) if value == Value::Bool(truth) => Ok(()),
+                    Some(_) => branch.assume(happens, false),
+                    None if branch.decide(happens)? => branch.require(body, truth),
+                    None => Ok(()),
+                };
+                self.each(binders, &mut |branch, happens| round(branch, happens).map(|()| true)).map(drop)
+            }
+            _ => self.eval(condition).and_then(|test| self.assume(&test, truth)),
+        }
+    }
+
+    /// The value of an expression that needs nothing unknown and has no error, so that it may be had out of turn.
+    fn outcome(&mut self, expr: &Expr) -> Option<Value> {
+        self.is_concrete(expr).then(|| self.concrete(expr).ok())?
+    }
+
+    pub fn source(&mut self, binder: &Binder) -> Ran<Vec<Choice>> {
+        let source = match binder.source.as_range() {
+            Some((first, last)) => {
+                let [first, last] = [first, last].map(|end| self.eval(end).and_then(|end| self.int(&end)));
+                let (first, last) = (first?, last?);
+                self.spend(last.saturating_sub(first).max(0) as usize / 8)?;
+                return Ok((first..=last).map(|number| (Term::int(number), Term::truth(true))).collect());
+            }
+            None => self.eval(&binder.source)?,
+        };
+        self.items(&source)
+    }
+
+    /// Runs `body` for each binding, and says whether it ran to the end.
+    fn each(&mut self, binders: &[Binder], body: Round<'_, 'a>) -> Ran<bool> {
+        let Some((binder, inner)) = binders.split_first() else { return body(self, &Term::truth(true)) };
+        for (item, mut happens) in self.source(binder)? {
+            self.slots[binder.slot] = item;
+            if let Some(filter) = &binder.filter {
+                happens = match self.outcome(filter) {
+                    Some(Value::Bool(true)) => happens,
+                    Some(Value::Bool(false)) => continue,
+                    _ if self.decide(&happens)? => self.eval(filter)?,
+                    _ => continue,
+                };
+            }
+            let goes_on = match inner {
+                [] => body(self, &happens)?,
+                _ => !self.decide(&happens)? || self.each(inner, body)?,
+            };
+            if !goes_on {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// `all` if `truth`, and otherwise `any`.
+    fn quantified(&mut self, truth: bool, binders: &[Binder], body: &Expr) -> Ran {
+        let mut tests = Vec::new();
+        let ran_through = self.each(binders, &mut |branch, happens| match branch.outcome(body) {
+            Some(value) if value == Value::Bool(truth) => Ok(true),
+            Some(_) if happens.known().is_none() => {
+                tests.push(if truth { branch.not(happens)? } else { happens.clone() });
+                Ok(true)
+            }
+            _ => Ok(!branch.decide(happens)? || branch.test(body)? == truth),
+        })?;
+        if ran_through { self.joined(&tests, truth) } else { Ok(Term::truth(!truth)) }
+    }
+
+    fn sum(&mut self, binders: &[Binder], body: &Expr) -> Ran {
+        let mut terms = Vec::new();
+        self.each(binders, &mut |branch, happens| {
+            match branch.outcome(body).filter(|_| matches!(happens, Term::Of(..))) {
+                Some(amount) => {
+                    let times = branch.apply(Op::Int, std::slice::from_ref(happens))?;
+                    terms.push(branch.apply(Op::Mul, &[times, Term::Known(amount)])?);
+                }
+                None if branch.decide(happens)? => terms.push(branch.eval(body)?),
+                None => {}
+            }
+            Ok(true)
+        })?;
+        Ok(Term::Sum(0, terms.into()))
+    }
+
+    fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Ran {
+        let mut items = Vec::new();
+        self.each(binders, &mut |branch, happens| {
+            if branch.decide(happens)? {
+                items.push(branch.eval(body)?);
+            }
+            Ok(fold != Fold::First || items.is_empty())
+        })?;
+        match fold {
+            Fold::List => Ok(Term::list(items)),
+            Fold::First | Fold::Last => Ok(items.pop().unwrap_or(Term::Known(Value::None))),
+            _ => {
+                let mut values = items.iter().map(|item| self.force(item)).collect::<Ran<Vec<_>>>()?;
+                values.retain(Value::is_some);
+                let best = if fold == Fold::Min { values.into_iter().min() } else { values.into_iter().max() };
+                Ok(Term::Known(best.unwrap_or_default()))
+            }
+        }
+    }
+
+    pub fn run(&mut self, body: &[Stmt]) -> Ran<()> {
+        body.iter().try_for_each(|stmt| self.statement(stmt))
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> Ran<()> {
+        self.spend(1)?;
+        match stmt {
+            Stmt::Let(slot, value) => self.slots[*slot] = self.eval(value)?,
+            Stmt::Assign(place, value) => {
+                let (value, mut path) = (self.eval(value)?, Vec::new());
+                for (op, keys) in &place.path {
+                    path.push((*op, keys.iter().map(|key| self.eval(key)).collect::<Ran<_>>()?));
+                }
+                self.slots[place.slot] = self.assigned(&self.slots[place.slot].clone(), &path, value)?;
+            }
+            Stmt::Require(condition) => self.require(condition, true)?,
+            Stmt::If(condition, then, otherwise) => {
+                self.test(condition).and_then(|holds| self.run(if holds { then } else { otherwise }))?
+            }
+            Stmt::While(condition, inner) => while self.test(condition)? && self.round(inner)? {},
+            Stmt::For(binders, inner) => {
+                self.each(binders, &mut |branch, happens| Ok(!branch.decide(happens)? || branch.round(inner)?))?;
+            }
+            Stmt::Body(inner) => match self.run(inner) {
+                Err(Exit::Jump(Jump::Return)) => {}
+                other => other?,
+            },
+            Stmt::Jump(jump) => return Err(Exit::Jump(*jump)),
+            Stmt::Cost(amount) => {
+                let amount = self.eval(amount).and_then(|amount| self.int(&amount))?;
+                let so_far = self.int(&self.slots[COST].clone())?;
+                self.slots[COST] = Term::int(so_far.checked_add(amount).filter(|_| amount >= 0).ok_or(Exit::Refused)?);
+            }
+            Stmt::Paint { .. } | Stmt::Print(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Runs the body of a loop once, and says whether the loop goes on.
+    fn round(&mut self, body: &[Stmt]) -> Ran<bool> {
+        match self.run(body) {
+            Ok(()) | Err(Exit::Jump(Jump::Continue)) => Ok(true),
+            Err(Exit::Jump(Jump::Break)) => Ok(false),
+            Err(exit) => Err(exit),
+        }
+    }
+
+    /// The whole, with the part at the end of the path replaced.
+    fn assigned(&mut self, whole: &Term, path: Path, value: Term) -> Ran {
+        let Some(((op, keys), deeper)) = path.split_first() else { return Ok(value) };
+        if let Term::Known(Value::Table(_)) = whole {
+            // A table that a rule builds has no term.
+            return Err(Exit::Spent);
+        }
+        let (form, items) = self.taken_apart(whole)?;
+        let (positions, mut items) = (self.on_positions(*op, form, items.len(), keys)?, items.to_vec());
+        let position = |value: &Value| value.as_int().map(|at| at as usize).ok_or(Exit::Refused);
+        match (op, positions.as_slice()) {
+            (Op::Slice, Some(replaced)) => {
+                let first = self.int(&keys[0])? as usize;
+                items.splice(first..first + replaced.len(), self.taken_apart(&value)?.1.iter().cloned());
+            }
+            (Op::Gather, Some(places)) => {
+                let mut values = Vec::new();
+                for (item, is_in) in self.items(&value)? {
+                    values.extend(self.decide(&is_in)?.then_some(item));
+                }
+                if values.len() != places.len() {
+                    return Err(Exit::Refused);
+                }
+                places.iter().zip(values).try_for_each(|(place, value)| position(place).map(|at| items[at] = value))?;
+            }
+            _ => {
+                let at = position(&positions)?;
+                items[at] = self.assigned(&items[at], deeper, value)?;
+            }
+        }
+        Ok(Term::Items(form, items.into()))
+    }
+}

@@ -1,0 +1,231 @@
+//! Runs each move again and again, on ever narrower branches, until every branch has ended in a rule or a refusal.
+
+use super::branch::{Branch, Choice, Exit, Ran};
+use super::term::{Table, Term};
+use super::variable::Structure;
+use super::{Code, Codes, Conditions, NO_CODE, Rule, Var, Variable, Write, codes_of};
+use crate::lang::{COST, Move, Step, Value};
+use crate::limits::Effort;
+use crate::model::Problem;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Splits nest by recursion, and a rule that needs more is of no use to a proof.
+const MAX_DEPTH: usize = 2000;
+const MAX_RULES: usize = 1 << 17;
+
+struct Explorer<'a> {
+    problem: &'a Problem<'a>,
+    structures: &'a [Structure],
+    branch: Branch<'a>,
+    /// By the spec's variable.
+    initial: Vec<Term>,
+    /// By ground variable: the codes that stand for a value.
+    valid: Vec<Codes>,
+    /// By the address of a variable's table: the code of each value.
+    codes: FxHashMap<*const Table, FxHashMap<&'a Value, Code>>,
+    /// The choices that this branch makes, and how many of them the current run has used.
+    choices: Vec<Choice>,
+    chosen: usize,
+}
+
+/// The rules and the goals. `None` if the effort does not suffice.
+pub fn all(
+    problem: &Problem,
+    variables: &[Variable],
+    structures: &[Structure],
+    effort: &Effort,
+) -> Option<(Vec<Rule>, Vec<Conditions>)> {
+    let mut explorer = Explorer {
+        problem,
+        structures,
+        branch: Branch::new(variables, problem.machine(effort.budget), effort),
+        initial: structures.iter().map(|structure| Term::of_state(structure, variables)).collect(),
+        valid: variables.iter().map(|variable| variable.valid().clone()).collect(),
+        codes: FxHashMap::default(),
+        choices: Vec::new(),
+        chosen: 0,
+    };
+    for Variable { table, .. } in variables {
+        let codes = || table.defined.ones().map(|code| (&table.values[code], code as Code)).collect();
+        explorer.codes.entry(Arc::as_ptr(table)).or_insert_with(codes);
+    }
+    let goals = explorer.explore(None, 0)?.into_iter().map(|goal| goal.conditions).collect();
+    let mut rules = Vec::new();
+    for rule in problem.spec.moves.values() {
+        rules.extend(explorer.explore(Some(rule), 0)?);
+    }
+    Some((rules, goals))
+}
+
+impl Explorer<'_> {
+    /// The rules of a move on this branch. With no move, they are the goals, as rules that do nothing.
+    fn explore(&mut self, rule: Option<&Move>, depth: usize) -> Option<Vec<Rule>> {
+        let (mark, mut rules) = (self.branch.mark(), Vec::new());
+        let ran = self.run(rule);
+        // What was assumed on the way holds for every branch that goes on from here.
+        let assumed = self.branch.mark();
+        match ran {
+            Ok(rule) => rules.push(rule),
+            Err(Exit::Refused | Exit::Jump(_)) => {}
+            Err(Exit::Choose(options)) if depth < MAX_DEPTH => {
+                for choice in options {
+                    self.choices.push(choice);
+                    rules.extend(self.explore(rule, depth + 1)?);
+                    self.choices.pop();
+                }
+            }
+            Err(Exit::Split(var, classes)) if depth < MAX_DEPTH => {
+                let mut fruitful = 0;
+                for class in classes {
+                    self.branch.restrict(var, &class).ok()?;
+                    let own = self.explore(rule, depth + 1)?;
+                    self.branch.go_back(assumed);
+                    fruitful += usize::from(!own.is_empty());
+                    rules.extend(own);
+                }
+                if fruitful > 1 {
+                    self.branch.effort.spend(rules.iter().map(|rule| 8 + rule.conditions.len()).sum())?;
+                    rules = Rule::merged(rules, var, &self.valid);
+                }
+            }
+            Err(_) => return None,
+        }
+        self.branch.go_back(mark);
+        (rules.len() <= MAX_RULES).then_some(rules)
+    }
+
+    fn run(&mut self, rule: Option<&Move>) -> Ran<Rule> {
+        let (spec, branch) = (self.problem.spec, &mut self.branch);
+        branch.spend(8)?;
+        self.chosen = 0;
+        for (variable, initial) in spec.variables.values().zip(&self.initial) {
+            branch.slots[variable.slot] = initial.clone();
+        }
+        // Every state that is reached meets these, so a rule may ask for them too. Its inverse will.
+        spec.always.iter().try_for_each(|condition| branch.require(condition, true))?;
+        let Some(rule) = rule else {
+            spec.goal.iter().try_for_each(|goal| branch.require(goal, true))?;
+            return Ok(Rule { conditions: branch.conditions(), ..Rule::default() }.normalized(&self.valid));
+        };
+        branch.slots[COST] = Term::int(rule.base_cost);
+        branch.run(&spec.before)?;
+        rule.steps.iter().try_for_each(|step| self.step(step))?;
+        self.branch.run(&spec.after)?;
+        spec.always.iter().try_for_each(|condition| self.branch.require(condition, true))?;
+        self.commit()
+    }
+
+    /// A narrower branch may list fewer options, so a choice is remembered as the option itself.
+    fn choose(&mut self, options: impl FnOnce(&mut Branch) -> Ran<Vec<Choice>>) -> Ran<Choice> {
+        self.chosen += 1;
+        match self.choices.get(self.chosen - 1) {
+            Some(choice) => Ok(choice.clone()),
+            None => Err(Exit::Choose(options(&mut self.branch)?)),
+        }
+    }
+
+    fn step(&mut self, step: &Step) -> Ran<()> {
+        match step {
+            Step::Run(stmt) => self.branch.run(std::slice::from_ref(stmt)),
+            Step::Choose(binder) => {
+                let (item, is_in) = self.choose(|branch| branch.source(binder))?;
+                self.branch.assume(&is_in, true)?;
+                self.branch.slots[binder.slot] = item;
+                binder.filter.iter().try_for_each(|filter| self.branch.require(filter, true))
+            }
+            Step::Repeat { slot, least, most, body } => {
+                let [least, most] =
+                    [least, most].map(|end| self.branch.eval(end).and_then(|end| self.branch.int(&end)));
+                let (least, most) = (least?, most?);
+                for round in 0..=most {
+                    self.branch.slots[*slot] = Term::int(round);
+                    self.branch.run(if round == 0 { &[] } else { body })?;
+                    let either =
+                        |_: &mut Branch| Ok([true, false].map(|ends| (Term::truth(ends), Term::truth(true))).to_vec());
+                    if round >= least && self.choose(either).and_then(|(ends, _)| self.branch.decide(&ends))? {
+                        return Ok(());
+                    }
+                }
+                Err(Exit::Refused)
+            }
+        }
+    }
+
+    /// The rule that leads to the values in the slots.
+    fn commit(&mut self) -> Ran<Rule> {
+        let mut rule = Rule { cost: self.branch.int(&self.branch.slots[COST].clone())? as u64, ..Rule::default() };
+        for (at, variable) in self.problem.spec.variables.values().enumerate() {
+            let (before, after) = (self.initial[at].clone(), self.branch.slots[variable.slot].clone());
+            self.store(&self.structures[at], &before, &after, &mut rule)?;
+        }
+        rule.conditions = self.branch.conditions();
+        rule.effects.sort_by_key(|(target, _)| *target);
+        self.branch.spend(8 + 2 * rule.conditions.len() + 8 * rule.effects.len())?;
+        let rule = rule.normalized(&self.valid);
+        // A value that is moved stays unknown. One that is only read is decided, so that each variable can be followed alone.
+        let mut sources = rule.effects.iter().filter_map(|(_, write)| write.source());
+        match sources.find(|&source| rule.effect(source).is_none()) {
+            Some(var) => {
+                let allowed = &self.branch.allowed[var];
+                Err(Exit::Split(var, allowed.ones().map(|code| codes_of(allowed.len(), [code])).collect()))
+            }
+            None => Ok(rule),
+        }
+    }
+
+    /// Adds the effects that turn `before` into `after`.
+    fn store(&mut self, structure: &Structure, before: &Term, after: &Term, rule: &mut Rule) -> Ran<()> {
+        if before.is(after) {
+            return Ok(());
+        }
+        match (structure, before) {
+            (Structure::One(var), _) => rule.effects.push((*var, self.write(*var, after)?)),
+            (Structure::Parts(form, parts), Term::Items(_, before)) => {
+                let (own, after) = self.branch.taken_apart(after)?;
+                if own != *form || after.len() != parts.len() {
+                    return Err(Exit::Refused);
+                }
+                (0..parts.len()).try_for_each(|at| self.store(&parts[at], &before[at], &after[at], rule))?;
+            }
+            (Structure::Prefix(length, items), Term::Prefix(_, earlier)) => {
+                let (old, new) = (self.branch.taken_apart(before)?.1, self.branch.taken_apart(after)?.1);
+                rule.effects.push((*length, self.write(*length, &Term::int(new.len() as i64))?));
+                (0..new.len()).try_for_each(|at| self.store(&items[at], &earlier[at], &new[at], rule))?;
+                let emptied = items.iter().take(old.len()).skip(new.len()).flat_map(Structure::variables);
+                rule.effects.extend(emptied.map(|var| (var, Write::Constant(0))));
+            }
+            (Structure::Members(members), Term::Set(before)) => {
+                let mut present = vec![Term::truth(false); members.len()];
+                for (member, is_in) in self.branch.items(after)? {
+                    let member = self.branch.force(&member)?;
+                    match members.binary_search_by(|(own, _)| own.cmp(&member)) {
+                        Ok(at) => present[at] = is_in,
+                        Err(_) => self.branch.assume(&is_in, false)?,
+                    }
+                }
+                for (at, (_, var)) in members.iter().enumerate() {
+                    self.store(&Structure::One(*var), &before[at].1, &present[at], rule)?;
+                }
+            }
+            _ => rule.gain = self.branch.int(after)?,
+        }
+        Ok(())
+    }
+
+    /// A value outside the variable's domain is an error.
+    fn write(&mut self, target: Var, value: &Term) -> Ran<Write> {
+        let value = self.branch.on_one_variable(value)?;
+        let codes = &self.codes[&Arc::as_ptr(&self.branch.variables[target].table)];
+        let Term::Of(source, table) = &value else {
+            return codes.get(&self.branch.force(&value)?).map(|code| Write::Constant(*code)).ok_or(Exit::Refused);
+        };
+        let mut map = vec![NO_CODE; table.values.len()];
+        for code in self.branch.allowed[*source].ones() {
+            map[code] = codes.get(&table.values[code]).copied().unwrap_or(NO_CODE);
+        }
+        self.branch.spend(map.len())?;
+        self.branch.restrict(*source, &codes_of(map.len(), (0..map.len()).filter(|&code| map[code] != NO_CODE)))?;
+        Ok(Write::Mapped(*source, map.into()))
+    }
+}

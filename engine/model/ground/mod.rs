@@ -1,0 +1,93 @@
+//! Ground rules: a case as variables with small domains, and rules that test and set them. All proofs reason on this form.
+//!
+//! They are had by running each move on unknown values, so they do not depend on how the spec is worded. A way through
+//! a move that ends in an error is no rule: if a search meets it, the interpreter reports it.
+
+mod additive;
+mod branch;
+mod execute;
+mod explore;
+mod index;
+mod operation;
+mod rule;
+mod term;
+mod variable;
+
+pub use additive::{Additive, LANES, Lanes};
+pub use index::RuleIndex;
+pub use rule::{Conditions, NO_CODE, Rule, Write, allowed_by};
+pub use variable::{Bits, Variable};
+
+use super::Problem;
+use crate::limits::Effort;
+use fixedbitset::FixedBitSet;
+
+/// An index into `Ground::variables`.
+pub type Var = usize;
+/// One value of a variable, as it is stored.
+pub type Code = u16;
+pub type Codes = FixedBitSet;
+
+#[derive(Debug)]
+pub struct Ground {
+    pub variables: Vec<Variable>,
+    pub rules: Vec<Rule>,
+    /// A state is a goal if it meets any of these. They do not overlap.
+    pub goals: Vec<Conditions>,
+    /// The swaps of interchangeable members, which the real moves make by themselves to keep them in order.
+    pub swaps: Vec<Rule>,
+}
+
+/// Why a case has no ground rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ungrounded {
+    /// A variable has too many values, or the state too many variables.
+    TooWide,
+    /// More effort may do.
+    TooLong,
+}
+
+impl Ground {
+    pub fn new(problem: &Problem, effort: &Effort) -> Result<Ground, Ungrounded> {
+        let (variables, structures) = variable::of_problem(problem).ok_or(Ungrounded::TooWide)?;
+        let (rules, goals) = explore::all(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
+        let swaps = variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();
+        Ok(Ground { swaps, variables, rules, goals })
+    }
+
+    pub fn codes(&self, state: &[u64]) -> Vec<Code> {
+        self.variables.iter().map(|variable| variable.bits.read(state)).collect()
+    }
+
+    /// Whether a state meets some goal, with the conditions that `is_waived` passes left out.
+    pub fn is_goal(&self, state: &[u64], is_waived: impl Fn(Var, &Codes) -> bool) -> bool {
+        let meets = |(var, codes): &(Var, Codes)| {
+            codes.contains(self.variables[*var].bits.read(state).into()) || is_waived(*var, codes)
+        };
+        self.goals.iter().any(|goal| goal.iter().all(meets))
+    }
+
+    pub fn packed(&self, codes: &[Code], words: usize) -> Vec<u64> {
+        let mut state = vec![0; words];
+        self.variables.iter().zip(codes).for_each(|(variable, &code)| variable.bits.write(&mut state, code));
+        state
+    }
+
+    /// The names of the spec's variables that these belong to, each once.
+    pub fn owners(&self, variables: impl IntoIterator<Item = Var>) -> Vec<String> {
+        let owners: indexmap::IndexSet<_> = variables.into_iter().map(|var| &self.variables[var].owner).collect();
+        owners.into_iter().map(|owner| format!("`{owner}`")).collect()
+    }
+}
+
+/// The set of some of `size` codes.
+pub fn codes_of(size: usize, codes: impl IntoIterator<Item = usize>) -> Codes {
+    let mut set = Codes::with_capacity(size);
+    set.extend(codes);
+    set
+}
+
+/// The one code of a set that has no other.
+pub fn only(codes: &Codes) -> Option<Code> {
+    codes.minimum().filter(|&least| Some(least) == codes.maximum()).map(|code| code as Code)
+}

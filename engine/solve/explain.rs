@@ -1,0 +1,146 @@
+//! What is proved of a case, what is only claimed, and what will run.
+
+use super::plan::Wants;
+use super::race::Race;
+use super::replay::Walker;
+use super::search::Search;
+use super::{Algorithm, Backend, Solver};
+use crate::lang::{Case, Evaluated, counted};
+use crate::limits::Budget;
+use crate::model::HintKind;
+use crate::model::derived::Statement;
+use crate::search::{DEAD, Heuristic};
+
+/// The steps allowed for the ground rules, and for searching to see which plan leads.
+const GROUNDING_STEPS: u64 = 1 << 26;
+const SEARCH_STEPS: f64 = 2e7;
+/// The tables that are shown for a case that is solved without any.
+const TABLE_STEPS: f64 = 1e6;
+
+pub struct Explanation {
+    pub facts: Vec<Statement>,
+    pub algorithm: &'static str,
+    pub remarks: Vec<String>,
+    /// The lines of the unproved hints that the plan leans on.
+    pub assumes: Vec<usize>,
+    pub warnings: Vec<crate::lang::Diagnostic>,
+}
+
+impl Solver {
+    pub fn explain(&self, case: &Case, budget: &Budget) -> Evaluated<Explanation> {
+        let problem = self.problem(case, budget)?;
+        let search = Search::new(
+            self,
+            &problem,
+            budget,
+            self.request(Wants::Cost),
+            Walker::new(&problem, budget).start_states()?,
+        )?;
+        let (claims, quick) = search.examine_hints()?;
+        let facts = search.facts(&claims.trusted)?;
+        let drops_starts = search.hopeful(&facts)?.len() < search.starts.len();
+        let (ended, mut race) = Race::new(&search, facts, if quick.is_some() { 0.0 } else { SEARCH_STEPS }).run();
+        let quick = quick.map(|(_, attempt)| attempt).filter(|_| self.options.algorithm == Algorithm::Auto);
+        let is_cut_short = ended?.is_none() && quick.is_none();
+        let attempt = quick.or(race.leader.clone()).expect("a race that has run has a leader");
+        race.learn(if race.aid.version == 0 { TABLE_STEPS } else { 0.0 }, GROUNDING_STEPS);
+
+        let mut remarks = attempt.plan.remarks();
+        remarks.extend(is_cut_short.then(|| {
+            "as the search goes on, tables grow, and the lead passes to any plan that measures better".to_owned()
+        }));
+        remarks.extend(self.kernel_remark());
+        let mut facts = search.derived_statements(&race)?;
+        facts.extend(search.claimed_statements(&race, &claims.trusted));
+        let (algorithm, assumes) = (attempt.plan.algorithm.value.name, search.assumed(&attempt, &claims, drops_starts));
+        Ok(Explanation {
+            facts,
+            algorithm,
+            remarks,
+            assumes,
+            warnings: [problem.cautions.clone(), claims.warnings].concat(),
+        })
+    }
+
+    fn kernel_remark(&self) -> Option<String> {
+        let may_ask = self.options.backend == Backend::Auto && self.options.algorithm == Algorithm::Auto;
+        let kernel = self.kernel.get_or_init(|| super::Kernel::matching(&self.spec)).as_ref().filter(|_| may_ask)?;
+        Some(format!(
+            "the rules are those of the {} kernel, which `run` takes in place of this plan if the case fits it",
+            kernel.name()
+        ))
+    }
+}
+
+impl Search<'_> {
+    fn derived_statements(&self, race: &Race) -> Evaluated<Vec<Statement>> {
+        let total = self
+            .problem
+            .rule_facts
+            .total
+            .and_then(|at| self.problem.spec.variables.get_index(at))
+            .filter(|_| !self.solver.options.derives_nothing);
+        let mut facts = Vec::from_iter(total.map(|(name, _)| {
+            Statement::proved(
+                "dominance",
+                format!("`{name}` is a running total: of states that differ only in it, the best is enough"),
+            )
+        }));
+        let Some(derived) = race.aid.derived() else { return Ok(facts) };
+        facts.extend(derived.statements());
+        facts.extend(
+            race.reason().map(|reason| Statement::proved("invariant", format!("there is no solution: {reason}"))),
+        );
+        if let Some(set) = super::knowledge::member_set(derived) {
+            let name = derived.ground.owners(set.parts.iter().copied()).concat();
+            facts.push(Statement::proved(
+                "bound",
+                format!("a few members of {name} by themselves give a lower bound, and show dead states"),
+            ));
+        }
+        let mut bounds = Vec::new();
+        if let Some(bound) = &race.aid.bound {
+            bound.bounds(&self.starts, &mut bounds)?;
+        }
+        let at_start = bounds.into_iter().min().map(|least| match least {
+            DEAD => "the tables show that no goal can be reached".to_owned(),
+            least => format!("any solution costs at least {least}"),
+        });
+        let parts = race.aid.bound_remarks().into_iter().map(|part| part.trim_start_matches("bound: ").to_owned());
+        facts.extend(at_start.into_iter().chain(parts).map(|text| Statement::proved("bound", text)));
+        Ok(facts)
+    }
+
+    /// The hints that are neither refuted nor proved.
+    fn claimed_statements(&self, race: &Race, trusted: &[HintKind]) -> Vec<Statement> {
+        let (spec, facts) = (self.problem.spec, race.informed());
+        let mut statements = Vec::new();
+        for &kind in trusted {
+            let (name, claim, is_proved) = match kind {
+                HintKind::Reversible => (
+                    "reversible",
+                    "every move can be undone",
+                    race.aid.derived().is_some_and(|derived| derived.is_reversible),
+                ),
+                HintKind::Bound => ("bound", "no solution costs less than this", false),
+                HintKind::Dead => ("dead", "no goal can be reached from such a state", false),
+                HintKind::Unsolvable => ("invariant", "no goal can be reached from such a start", false),
+                HintKind::Best => ("bound", "the objective gets no better than this", false),
+                HintKind::Symmetry => ("symmetry", "a state is as good as its images", false),
+                HintKind::Pattern => ("bound", "these patterns give a lower bound", facts.patterns.is_empty()),
+            };
+            let text = |span| format!("the hint on line {} says that {claim}", spec.sources.line_of(span));
+            statements.extend(kind.spans(&spec.hints).into_iter().map(|span| Statement {
+                kind: name,
+                is_proved,
+                text: text(span),
+            }));
+        }
+        for (name, stored) in spec.variables.keys().zip(&self.problem.layout.variables) {
+            let members = stored.groups.iter().map(|group| group.members.len()).sum::<usize>();
+            let text = format!("no rule can tell {} of `{name}` apart", counted(members, "interchangeable member"));
+            statements.extend((members > 0).then(|| Statement::proved("symmetry", text)));
+        }
+        statements
+    }
+}

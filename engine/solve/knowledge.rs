@@ -1,0 +1,283 @@
+//! What has been derived for a case, and the keeping of it for other cases that have the same rules.
+
+use super::plan::Plan;
+use super::search::{Attempt, Search};
+use crate::codegen::Rules;
+use crate::heuristic::{DerivedBound, Gains, Learner, requests};
+use crate::lang::{Evaluated, Keeps, counted};
+use crate::limits::{Effort, Halt, locked};
+use crate::model::derived::{Derived, GroundSpace, Orbits, Resource, redundant_pairs};
+use crate::model::ground::Ungrounded;
+use crate::model::{Basis, Facts, Signature, Task};
+use crate::search::walk::random_walks;
+use crate::search::{Aim, Measure, Shape, Space, Successors};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+
+/// The most goals that a search begins from, and the steps allowed for listing them.
+const MAX_GOAL_STATES: usize = 1 << 12;
+const GOAL_EFFORT: u64 = 1 << 20;
+const SAMPLE_WALKS: usize = 48;
+/// The steps of each walk that are taken as samples.
+const SAMPLED_STEPS: [usize; 7] = [1, 3, 6, 12, 24, 48, 96];
+const MAX_KEPT: usize = 4;
+
+/// The facts, with what it takes to use them.
+pub struct Knowledge {
+    pub derived: Arc<Derived>,
+    /// The effort that was allowed for the ground rules.
+    pub price: u64,
+    orbits: Option<Orbits>,
+    goal_states: Option<Arc<[u64]>>,
+    predecessors: Option<GroundSpace>,
+    redundant: Option<Vec<u128>>,
+    /// The bounds that cases have in common.
+    pub shared: Arc<Learning>,
+}
+
+#[derive(Default)]
+pub struct Learning {
+    pub learner: Mutex<Option<Learner>>,
+    /// The steps that finished cases have searched for with these bounds, and the plan that won last.
+    pub earned: AtomicU64,
+    pub winner: Mutex<Option<Plan>>,
+}
+
+/// What one attempt has of all that.
+#[derive(Clone, Default)]
+pub struct Aid {
+    pub knowledge: Option<Arc<Knowledge>>,
+    pub bound: Option<Arc<DerivedBound>>,
+    pub gains: Option<Arc<Gains>>,
+    /// How many bounds there have been, and whether they keep all that the hints ask for.
+    pub version: usize,
+    pub meets_requests: bool,
+}
+
+/// By the signatures of the moves and of the goal, the latest last.
+#[derive(Default)]
+pub struct Library(Mutex<Vec<([Signature; 2], Arc<Knowledge>)>>);
+
+impl Library {
+    /// Gives back the memory, for a case that needs it, and says whether there was any.
+    pub fn clear(&self) -> bool {
+        !std::mem::take(&mut *locked(&self.0)).is_empty()
+    }
+}
+
+impl Aid {
+    pub fn derived(&self) -> Option<&Derived> {
+        self.knowledge.as_ref().map(|knowledge| &*knowledge.derived)
+    }
+
+    pub fn orbits(&self) -> Option<&Orbits> {
+        self.knowledge.as_ref()?.orbits.as_ref()
+    }
+
+    pub fn predecessors(&self) -> Option<&dyn Space> {
+        Some(self.knowledge.as_ref()?.predecessors.as_ref()?)
+    }
+
+    pub fn redundant(&self) -> Option<&[u128]> {
+        self.knowledge.as_ref()?.redundant.as_deref()
+    }
+
+    pub fn take_bound(&mut self, learner: &Learner) {
+        (self.bound, self.version, self.meets_requests) =
+            (learner.bound.clone(), learner.versions, learner.meets_requests);
+    }
+
+    /// What the bound is made of, in words.
+    pub fn bound_remarks(&self) -> Vec<String> {
+        let gains = self.gains.as_ref().map(|gains| {
+            format!("the most that can still be gained, from tables of {}", counted(gains.entries(), "state"))
+        });
+        self.bound
+            .iter()
+            .flat_map(|bound| bound.parts.clone())
+            .chain(gains)
+            .map(|part| format!("bound: {part}"))
+            .collect()
+    }
+}
+
+/// A set of a size that is kept, from which members can be taken without forbidding any way.
+pub fn member_set(derived: &Derived) -> Option<&Resource> {
+    let is_carried = |set: &Resource| derived.conserved.kinds.iter().any(|kind| set.parts.contains(&kind.places[0].0));
+    derived.resources.iter().find(|own| own.is_set && !own.is_more_better && is_carried(own))
+}
+
+impl Search<'_> {
+    fn signatures(&self) -> [Signature; 2] {
+        [Task::Moves, Task::Goal].map(|task| Signature::new(self.problem, task))
+    }
+
+    /// What an earlier case has derived, if it holds of this one.
+    pub fn recalled(&self) -> Option<Arc<Knowledge>> {
+        let kept = Some(locked(&self.solver.library.0))
+            .filter(|kept| !kept.is_empty() && !self.solver.options.derives_nothing)?;
+        let (signatures, starts) = (self.signatures(), || self.starts.chunks(self.rules.words()));
+        let fits = |(own, knowledge): &&(_, Arc<Knowledge>)| {
+            *own == signatures && starts().all(|start| knowledge.derived.admits(start))
+        };
+        kept.iter().find(fits).map(|(_, knowledge)| knowledge.clone())
+    }
+
+    pub fn derive(&self, allowed: u64) -> Result<Arc<Knowledge>, Ungrounded> {
+        // What took more than is allowed must wait, so that a case goes the same way whichever came before it.
+        if let Some(knowledge) = self.recalled() {
+            return if knowledge.price <= allowed { Ok(knowledge) } else { Err(Ungrounded::TooLong) };
+        }
+        let (derived, shape) =
+            (Arc::new(Derived::new(self.problem, &self.starts, allowed, self.budget)?), self.question.shape);
+        let is_sorted = !derived.ground.swaps.is_empty();
+        let backward = derived.predecessors.as_ref().filter(|_| !derived.is_reversible && !is_sorted);
+        let has_far_end = self.problem.spec.goal.is_some() && (derived.is_reversible || backward.is_some());
+        let knowledge = Arc::new(Knowledge {
+            price: allowed,
+            orbits: derived.symmetries.are_any().then(|| Orbits::new(&derived, shape.words)),
+            goal_states: has_far_end.then(|| self.goal_states(&derived)).flatten(),
+            predecessors: backward.map(|rules| GroundSpace::new(&derived, rules, shape)),
+            redundant: self
+                .has_ground_order(&derived)
+                .then(|| redundant_pairs(&derived.ground, &derived.reachable))
+                .flatten(),
+            shared: Arc::default(),
+            derived,
+        });
+        let mut kept = locked(&self.solver.library.0);
+        kept.push((self.signatures(), knowledge.clone()));
+        if kept.len() > MAX_KEPT {
+            kept.remove(0);
+        }
+        Ok(knowledge)
+    }
+
+    /// With interchangeable members in the order in which states keep them.
+    fn goal_states(&self, derived: &Derived) -> Option<Arc<[u64]>> {
+        let mut states =
+            derived.goal_states(self.rules.words(), MAX_GOAL_STATES, &Effort::new(GOAL_EFFORT, self.budget))?;
+        for stored in self.problem.layout.variables.iter().filter(|stored| !stored.groups.is_empty()) {
+            for state in states.chunks_mut(self.rules.words()) {
+                let mut codes: Vec<u64> = stored.fields.iter().map(|field| field.read(state)).collect();
+                stored.groups.iter().for_each(|group| group.sort(&mut codes, None));
+                stored.fields.iter().zip(codes).for_each(|(field, code)| field.write(state, code));
+            }
+        }
+        Some(states.into())
+    }
+
+    /// Whether the successors of a state are those of the ground rules, one for one.
+    fn has_ground_order(&self, Derived { ground, .. }: &Derived) -> bool {
+        let (words, mut successors) = (self.rules.words(), Successors::default());
+        let Some(start) = self.starts.get(..words).filter(|_| self.problem.rule_facts.has_fixed_choices) else {
+            return false;
+        };
+        let codes = ground.codes(start);
+        let expected = ground
+            .rules
+            .iter()
+            .filter(|rule| rule.conditions.is_empty())
+            .flat_map(|rule| ground.packed(&rule.applied(&codes), words));
+        self.rules.expand(start, &mut successors).is_ok() && expected.eq(successors.states)
+    }
+
+    pub fn new_learner(&self, derived: &Arc<Derived>, allowed: u64) -> Option<Learner> {
+        let walks =
+            random_walks(&self.rules, &self.starts, SAMPLE_WALKS, SAMPLED_STEPS[SAMPLED_STEPS.len() - 1], self.budget)
+                .ok()?;
+        let sampled = |walk: &Vec<(Vec<u64>, u64)>| SAMPLED_STEPS.map(|step| walk[step.min(walk.len() - 1)].0.clone());
+        let requests = if self.solver.options.ignores_hints { Vec::new() } else { requests(self.problem, self.budget) };
+        Learner::new(
+            derived,
+            walks.iter().flat_map(sampled).flatten().collect(),
+            self.rules.words(),
+            &requests,
+            &Effort::new(allowed, self.budget),
+        )
+    }
+
+    /// Adds what is proved to what was known or claimed.
+    pub fn informed(&self, mut facts: Facts, aid: &Aid) -> Facts {
+        let (layout, spec) = (&self.problem.layout, self.problem.spec);
+        let total = self
+            .problem
+            .rule_facts
+            .total
+            .map(|total| &layout.variables[total])
+            .filter(|stored| stored.domain.scalar_bits().is_some());
+        facts.dominance.total =
+            total.map(|stored| (stored.fields[0], matches!(self.question.aim, Aim::Best { maximize: true, .. })));
+        let Some(Knowledge { derived, orbits, goal_states, predecessors, .. }) = aid.knowledge.as_deref() else {
+            return facts;
+        };
+        let numbers = derived
+            .resources
+            .iter()
+            .filter(|own| !own.is_set && own.holds_at_goal && layout.variables[own.variable].fields.len() == 1);
+        facts.dominance.resources =
+            numbers.map(|own| (layout.variables[own.variable].fields[0], own.is_more_better)).collect();
+        facts.derived_bounds = aid.version;
+        if self.question.aim != Aim::Goal {
+            return facts;
+        }
+        if goal_states.is_some() {
+            facts.reversible = if derived.is_reversible { Basis::Proved } else { Basis::Unknown };
+            (facts.goal_states, facts.has_predecessors) = (goal_states.clone(), predecessors.is_some());
+        }
+        facts.symmetry = if orbits.is_some() { Basis::Proved } else { facts.symmetry };
+        facts.has_like_things = !derived.symmetries.alike.is_empty();
+        facts.is_linear =
+            derived.counters.as_ref().is_some_and(|_| layout.variables.iter().all(|stored| stored.groups.is_empty()));
+        facts.member_set = member_set(derived).map(|set| set.variable);
+        facts.patterns.retain(|&at| match spec.hints.patterns[at].keeps {
+            Keeps::Any(_) => facts.member_set != Some(spec.hints.patterns[at].variable),
+            Keeps::Values(_) => !aid.meets_requests,
+        });
+        facts.with_blocks(self.problem)
+    }
+
+    /// The attempt with the bounds that solving the case has left behind.
+    pub fn with_known_bounds(&self, attempt: Attempt) -> Evaluated<Attempt> {
+        let mut aid = Aid { knowledge: self.recalled().filter(|_| self.question.aim == Aim::Goal), ..Aid::default() };
+        if let Some(knowledge) = aid.knowledge.clone() {
+            locked(&knowledge.shared.learner).iter().for_each(|learner| aid.take_bound(learner));
+        }
+        let facts = self.informed(attempt.facts, &aid);
+        Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, aid })
+    }
+}
+
+/// The rules, with a goal that asks for no member of the set whose members are taken away.
+pub struct Relaxed<'r> {
+    rules: &'r Rules<'r>,
+    set: Option<(&'r Derived, &'r Resource)>,
+}
+
+impl<'r> Relaxed<'r> {
+    pub fn new(rules: &'r Rules<'r>, facts: &Facts, aid: &'r Aid) -> Relaxed<'r> {
+        let set = aid
+            .derived()
+            .filter(|_| facts.member_set.is_some())
+            .and_then(|derived| Some((derived, member_set(derived)?)));
+        Relaxed { rules, set: set.filter(|(_, set)| !set.holds_at_goal) }
+    }
+}
+
+impl Space for Relaxed<'_> {
+    fn shape(&self) -> Shape {
+        self.rules.shape()
+    }
+
+    fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.rules.expand(states, out)
+    }
+
+    fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        let Some((derived, set)) = self.set else { return self.rules.measure(what, states, out) };
+        let is_goal =
+            |state: &[u64]| derived.ground.is_goal(state, |var, codes| !codes.contains(0) && set.parts.contains(&var));
+        *out = states.chunks(self.words()).map(|state| is_goal(state).into()).collect();
+        Ok(())
+    }
+}
