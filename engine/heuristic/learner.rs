@@ -5,12 +5,12 @@ use super::factor::{Factor, Factored, views};
 use super::lookup::{Lookup, Probe, Sum, index_terms};
 use super::partition::{Order, Scheme, Synergy, schemes};
 use super::projection::Projection;
-use super::table::Table;
+use super::table::{NO_WAY, Table};
 use super::tour::Tour;
 use crate::lang::{counted, listed};
 use crate::limits::{Budget, Effort, Halt, in_parallel, locked};
 use crate::model::derived::{Atom, Derived};
-use crate::search::{DEAD, Heuristic};
+use crate::search::Heuristic;
 use std::sync::{Arc, Mutex};
 
 /// The most tables that are looked up for one state.
@@ -19,11 +19,13 @@ const MAX_PROBES: usize = 16;
 const LEAST_GAIN: f64 = 0.002;
 /// The shares of the effort that go to comparing schemes, and to measuring synergy.
 const TRIAL_SHARE: u64 = 4;
-/// Schemes are compared with tables of up to this many states. The best is then kept for larger ones.
-const MAX_TRIAL_STATES: f64 = 150_000.0;
+/// Schemes are compared with tables of up to this many states in all. The best is then kept for larger ones.
+const MAX_TRIAL_STATES: f64 = 2e6;
+const TELLING_STATES: f64 = 10_000.0;
+const JUDGING_SPACING: usize = 5;
 const MAX_PAIR_STATES: f64 = 40_000.0;
 /// The steps that a state of a table takes, until that has been measured.
-const FIRST_PRICE: f64 = 4.0;
+const FIRST_PRICE: f64 = 8.0;
 
 /// The groups of values that a hint asks to have kept, by the name of their variable and their codes.
 pub struct Request {
@@ -59,10 +61,10 @@ pub struct Learner {
     /// The best first, once they have been compared with tables of `compared_at` states.
     schemes: Vec<Scheme>,
     compared_at: f64,
-    /// By scheme, without its order.
-    synergies: Vec<(Scheme, Synergy)>,
-    samples: Vec<u64>,
-    /// The atoms of each sample.
+    /// By view, and by whether patterns are added.
+    synergies: Vec<((usize, bool), Synergy)>,
+    /// The atoms of each sample, and of the few that whole bounds are judged by.
+    samples: Vec<Vec<Atom>>,
     atoms: Vec<Vec<Atom>>,
     /// The bounds that need no table, and what they give each sample.
     direct: DerivedBound,
@@ -103,7 +105,8 @@ impl Learner {
             direct.tour.as_ref().map(|_| "a spanning tree of the places that are still to be visited".to_owned()),
         );
         let mut floor = Vec::new();
-        direct.bounds(&samples, &mut floor).ok().filter(|()| !effort.is_spent())?;
+        let few: Vec<u64> = samples.chunks(words).step_by(JUDGING_SPACING).flatten().copied().collect();
+direct.bounds(&few, &mut floor).ok().filter(|()| !effort.is_spent())?;
         let atoms = |state: &[u64]| {
             derived
                 .ground
@@ -123,8 +126,8 @@ impl Learner {
             schemes: all,
             compared_at: 0.0,
             synergies: Vec::new(),
-            atoms: samples.chunks(words).map(atoms).collect(),
-            samples,
+            samples: samples.chunks(words).map(atoms).collect(),
+atoms: few.chunks(words).map(atoms).collect(),
             score: mean(floor.iter().copied()),
             direct,
             floor,
@@ -143,13 +146,12 @@ impl Learner {
     /// Builds the largest tables that so many steps pay for, and says whether the bound is better for them.
     pub fn improve(&mut self, allowed: u64, threads: usize, budget: &Budget) -> bool {
         self.compare_schemes(allowed / TRIAL_SHARE, budget);
+        if std::env::var_os("PUZ_RACE").is_some() {
+            eprintln!("{:.2} compared", budget.elapsed().as_secs_f64());
+        }
         let affordable = (allowed as f64 / self.price).min(budget.limits.free_memory() as f64 / 32.0);
         let Some(scheme) = self.schemes.first() else { return false };
-        let sizes = std::iter::successors(Some(affordable), |most| Some(most / 1.5)).take_while(|&most| most >= 2.0);
-        let mut dealings = sizes.map(|most| self.patterns(scheme, most));
-        let Some(patterns) = dealings.find(|patterns| self.states(scheme, patterns) <= affordable) else {
-            return false;
-        };
+        let Some(patterns) = self.affordable(scheme, affordable) else { return false };
         if self.states(scheme, &patterns) < 2.0 * self.built_states {
             return false;
         }
@@ -157,6 +159,20 @@ impl Learner {
         let Some(built) = self.build(scheme, patterns, allowed.saturating_mul(4), threads, budget) else {
             return false;
         };
+        if std::env::var_os("PUZ_RACE").is_some() {
+            eprintln!(
+                "{:.2} built allowed {allowed} states {} price {} score {:.2} was {:.2} {:?} add {} shared {:?} {:?}",
+                budget.elapsed().as_secs_f64(),
+                built.states,
+                built.price,
+                built.score,
+                self.score,
+                scheme.order,
+                scheme.is_additive,
+                scheme.shared,
+                built.patterns
+            );
+        }
         self.price = built.price as f64 / built.states.max(1.0);
         self.are_tables_useful = built.score > self.score * (1.0 + LEAST_GAIN);
         if self.are_tables_useful {
@@ -171,37 +187,58 @@ impl Learner {
         self.are_tables_useful
     }
 
+    /// The largest patterns that have no more than so many states in all.
+    fn affordable(&self, scheme: &Scheme, states: f64) -> Option<Vec<Vec<usize>>> {
+        let sizes = std::iter::successors(Some(states), |most| Some(most / 1.5)).take_while(|&most| most >= 2.0);
+        sizes.map(|most| self.patterns(scheme, most)).find(|patterns| self.states(scheme, patterns) <= states)
+    }
+
     fn compare_schemes(&mut self, allowed: u64, budget: &Budget) {
         let each = allowed / self.schemes.len().max(1) as u64;
-        let most = (each as f64 / self.price / 4.0).min(MAX_TRIAL_STATES);
-        if most < 3.0 * self.compared_at {
+        let most = (each as f64 / self.price).min(MAX_TRIAL_STATES);
+        if most < 3.0 * self.compared_at || self.schemes.len() < 2 {
             return;
         }
-        self.measure_synergy(&Effort::new(allowed, budget));
+        if self.compared_at > 0.0 {
+            self.measure_synergy(&Effort::new(2 * allowed, budget));
+        }
         let mut scored: Vec<(f64, Scheme)> = Vec::new();
         for scheme in &self.schemes {
-            let built = self.build(scheme, self.patterns(scheme, most), 8 * each, 1, budget);
+            let built =
+                self.affordable(scheme, most).and_then(|patterns| self.build(scheme, patterns, 8 * each, 1, budget));
             scored.push((built.map_or(0.0, |built| built.score), scheme.clone()));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Once the trials are large enough to tell, those that are clearly worse are not tried again.
+        let least = if most >= TELLING_STATES { scored[0].0 * 0.85 } else { 0.0 };
+        scored.retain(|(score, _)| *score >= least);
+        if std::env::var_os("PUZ_RACE").is_some() {
+            eprintln!(
+                "most {most:.0} {:?}",
+                scored
+                    .iter()
+                    .map(|(s, c)| format!("{s:.2} {:?}{}{}", c.order, c.is_additive, c.shared.len()))
+                    .collect::<Vec<_>>()
+            );
+        }
         (self.schemes, self.compared_at) = (scored.into_iter().map(|(_, scheme)| scheme).collect(), most);
     }
 
-    /// For the best scheme that has none yet.
+    /// For the kind of the best scheme. It is measured with all the factors that any of that kind shares, which shows most.
     fn measure_synergy(&mut self, effort: &Effort) -> Option<()> {
-        let is_measured = |scheme: &Scheme| self.synergies.iter().any(|(known, _)| known == scheme);
-        let scheme = self
+        let kind = self
             .schemes
             .first()
-            .map(|best| Scheme { order: Order::BySynergy, ..best.clone() })
-            .filter(|own| !is_measured(own))?;
+            .map(Scheme::kind)
+            .filter(|kind| self.synergies.iter().all(|(known, _)| known != kind))?;
+        let scheme = self.schemes.iter().filter(|own| own.kind() == kind).max_by_key(|own| own.shared.len())?.clone();
         let view = &self.views[scheme.view];
         let worth = |group: &[usize]| {
             let pattern = scheme.pattern(group);
             let table =
                 Table::new(&Projection::new(view, &pattern, scheme.share(1), |label| label.cost, effort)?, effort)?;
             let probe = Probe { table: Arc::new(table), terms: index_terms(view, &pattern, &self.derived) };
-            Some(mean(self.atoms.iter().map(|atoms| probe.cost(atoms))))
+            effort.spend(self.samples.len()).map(|()| mean(self.samples.iter().map(|atoms| probe.cost(atoms))))
         };
         let (mut alone, mut synergy) =
             (vec![0.0; view.factors.len()], vec![vec![0.0; view.factors.len()]; view.factors.len()]);
@@ -212,14 +249,18 @@ impl Learner {
                 synergy[b][a] = synergy[a][b];
             }
         }
-        self.synergies.push((scheme, synergy));
+        self.synergies.push((kind, synergy));
+        // Which order of the factors is best changes with the size of the groups, and only synergy follows that.
+        self.schemes.retain(|own| {
+            own.kind() != kind || !own.is_additive || !matches!(own.order, Order::Declared | Order::Reversed)
+        });
         Some(())
     }
 
     /// Where the greatest is taken, a pattern that is the image of another needs no table of its own.
     fn patterns(&self, scheme: &Scheme, most: f64) -> Vec<Vec<usize>> {
         let (view, reachable) = (&self.views[scheme.view], &self.derived.reachable);
-        let synergy = self.synergies.iter().find(|(known, _)| known == scheme).map(|(_, synergy)| synergy);
+        let synergy = self.synergies.iter().find(|(known, _)| *known == scheme.kind()).map(|(_, synergy)| synergy);
         let atoms = |group: &[usize], map: Option<&Vec<Atom>>| {
             let own = group
                 .iter()
@@ -319,7 +360,7 @@ fn cost(sum: &Sum, atoms: &[Atom]) -> i64 {
 /// A dead state counts as one that is far.
 fn mean(bounds: impl Iterator<Item = i64>) -> f64 {
     let bounds: Vec<i64> = bounds.collect();
-    let far = bounds.iter().copied().filter(|&bound| bound < DEAD >> 8).max().unwrap_or(0).saturating_mul(2).max(1);
+    let far = bounds.iter().copied().filter(|&bound| bound < NO_WAY >> 8).max().unwrap_or(0).saturating_mul(2).max(1);
     bounds.iter().map(|&bound| bound.min(far) as f64).sum::<f64>() / bounds.len().max(1) as f64
 }
 

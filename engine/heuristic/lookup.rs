@@ -1,7 +1,7 @@
 //! Looks a state up in pattern databases: the greatest of several sums of them.
 
 use super::factor::Factored;
-use super::table::Table;
+use super::table::{NO_WAY, Table};
 use crate::model::derived::{Atom, Derived};
 use crate::model::ground::{Additive, LANES, Lanes};
 use crate::search::store::{append, prefetch};
@@ -132,7 +132,7 @@ impl Lookup {
                 let mut kept = 0;
                 for at in 0..open.len() {
                     let place = places[open[at]];
-                    bounds[place] = bounds[place].max(totals[at]);
+                    bounds[place] = bounds[place].max(if totals[at] < NO_WAY { totals[at] } else { DEAD });
                     open[kept] = open[at];
                     kept += usize::from(bounds[place] <= limits[place]);
                 }
@@ -151,9 +151,9 @@ fn add_up(sum: &[(Arc<Table>, usize)], indices: &[Vec<Lanes>], open: &[usize], t
     totals.clear();
     totals.resize(open.len(), 0);
     for (table, lane) in sum {
-        let (bytes, indices) = (table.bytes(), &indices[lane / LANES]);
+        let (bytes, costs, indices) = (table.bytes(), &*table.costs, &indices[lane / LANES][..]);
         for (total, &at) in totals.iter_mut().zip(open) {
-            *total = total.saturating_add(table.costs[usize::from(bytes[indices[at][lane % LANES] as usize])]);
+            *total += costs[usize::from(bytes[indices[at][lane % LANES] as usize])];
         }
     }
 }

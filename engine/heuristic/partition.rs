@@ -60,6 +60,10 @@ pub fn schemes(at: usize, view: &Factored) -> Vec<Scheme> {
 }
 
 impl Scheme {
+    pub fn kind(&self) -> (usize, bool) {
+        (self.view, self.is_additive)
+    }
+
     pub fn pattern(&self, group: &[usize]) -> Vec<usize> {
         [&self.shared[..], group].concat()
     }
@@ -79,13 +83,24 @@ impl Scheme {
 
     /// Groups whose patterns have at most so many states each.
     pub fn groups(&self, view: &Factored, most: f64, synergy: Option<&Synergy>) -> Vec<Vec<usize>> {
-        let mut left: Vec<usize> = self.dealt.iter().copied().filter(|&at| self.fits(&[at], view, most)).collect();
-        match &self.order {
-            Order::Given(groups) if groups.iter().all(|group| self.fits(group, view, most)) => return groups.clone(),
-            Order::Reversed => left.reverse(),
-            _ => {}
+        let left: Vec<usize> = self.dealt.iter().copied().filter(|&at| self.fits(&[at], view, most)).collect();
+let backwards: Vec<usize> = left.iter().rev().copied().collect();
+        match (&self.order, synergy) {
+            (Order::Given(groups), _) if groups.iter().all(|group| self.fits(group, view, most)) => groups.clone(),
+            (Order::BySynergy, Some(synergy)) => {
+                let mut seeds = [(&left, Some(synergy)), (&left, None), (&backwards, None)].map(|(left, synergy)| self.dealt_out(left.clone(), view, most, synergy));
+                seeds.iter_mut().for_each(|groups| improve(groups, view, synergy));
+                let total = |groups: &Vec<Vec<usize>>| groups.iter().flat_map(|group| group.iter().map(|&at| bond(at, group, synergy))).sum::<f64>();
+                seeds.into_iter().max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default()
+            }
+            (Order::Reversed, _) => self.dealt_out(backwards, view, most, None),
+            _ => self.dealt_out(left, view, most, None),
         }
-        let (synergy, mut groups) = (synergy.filter(|_| self.order == Order::BySynergy), Vec::new());
+    }
+
+    /// Fills one group after another.
+    fn dealt_out(&self, mut left: Vec<usize>, view: &Factored, most: f64, synergy: Option<&Synergy>) -> Vec<Vec<usize>> {
+        let mut groups = Vec::new();
         while !left.is_empty() && groups.len() < if self.is_additive { MAX_ADDED } else { MAX_COMPARED } {
             let mut group = Vec::new();
             while let Some(next) = self.next_member(&group, &left, view, most, synergy) {
@@ -93,8 +108,7 @@ impl Scheme {
             }
             groups.push(group);
         }
-        synergy.into_iter().for_each(|synergy| improve(&mut groups, view, synergy));
-        groups
+                groups
     }
 
     /// The position among those left of the factor to add to a group.

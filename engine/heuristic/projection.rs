@@ -9,6 +9,8 @@ use rustc_hash::FxBuildHasher;
 
 /// An abstract state has its index in these bits, and above them the value of each factor.
 pub const INDEX_BITS: u32 = 30;
+/// For so large a table it pays to look up the factors of a byte together.
+const MIN_JOINED_ENTRIES: u64 = 1 << 14;
 const MAX_STEPS: usize = 1 << 14;
 
 /// Which moves a pattern pays for.
@@ -158,8 +160,8 @@ struct Digit {
 /// Steps, laid out to be applied to abstract states.
 pub struct Stepper {
     digits: Vec<Digit>,
-    /// For each 256 steps, each factor and each of its values: the steps that allow it.
-    allowing: Vec<Vec<Vec<StepSet>>>,
+    /// For each 256 steps, each few factors and each of their values: the steps that allow those.
+    allowing: Vec<Vec<(Digit, Vec<StepSet>)>>,
     /// For each step, its price and its part of `changes`.
     steps: Vec<(u64, std::ops::Range<usize>)>,
     /// A factor that a step changes, and where `deltas` has what each of its values adds to the state.
@@ -182,7 +184,10 @@ impl Stepper {
             digits.push(Digit { shift, mask: (1 << bits) - 1, unit: stride + (1 << shift) });
             (shift, stride) = (shift + bits, stride * size as u64);
         }
-        let allowing = steps.chunks(256).map(|steps| Stepper::allowing(sizes, steps)).collect();
+        let allowing = steps
+            .chunks(256)
+            .map(|steps| joined(&digits, Stepper::allowing(sizes, steps), stride >= MIN_JOINED_ENTRIES))
+            .collect();
         let mut stepper = Stepper { digits, allowing, steps: Vec::new(), changes: Vec::new(), deltas: Vec::new() };
         for step in steps {
             let first = stepper.changes.len();
@@ -226,7 +231,7 @@ impl Stepper {
 
     /// About how much work it is to find the steps from one state.
     pub fn overhead(&self) -> usize {
-        self.allowing.len() * self.digits.len()
+        self.allowing.iter().map(Vec::len).sum()
     }
 
     /// Visits the state that each step leads to, and its price.
@@ -234,17 +239,18 @@ impl Stepper {
     pub fn each(&self, state: u64, mut visit: impl FnMut(u64, u64)) {
         for (allowing, steps) in self.allowing.iter().zip(self.steps.chunks(256)) {
             let mut open: StepSet = [u64::MAX; 4];
-            for (digit, sets) in self.digits.iter().zip(allowing) {
+            for (digit, sets) in allowing {
                 let set = &sets[digit.of(state)];
                 (0..4).for_each(|word| open[word] &= set[word]);
             }
             for (word, mut bits) in open.into_iter().enumerate() {
                 while bits != 0 {
                     let (price, changes) = &steps[64 * word + bits.trailing_zeros() as usize];
-                    let add = |next: u64, (digit, first): &(Digit, usize)| {
-                        next.wrapping_add(self.deltas[first + digit.of(state)])
-                    };
-                    visit(self.changes[changes.clone()].iter().fold(state, add), *price);
+                    let mut next = state;
+                    for (digit, first) in &self.changes[changes.clone()] {
+                        next = next.wrapping_add(self.deltas[first + digit.of(state)]);
+                    }
+                    visit(next, *price);
                     bits &= bits - 1;
                 }
             }
@@ -255,4 +261,23 @@ impl Stepper {
 #[inline(always)]
 pub fn index_of(state: u64) -> usize {
     (state & ((1 << INDEX_BITS) - 1)) as usize
+}
+
+/// Pairs each factor with its sets of steps. With `joins`, neighbours that fit in a byte become one.
+fn joined(digits: &[Digit], allowing: Vec<Vec<StepSet>>, joins: bool) -> Vec<(Digit, Vec<StepSet>)> {
+    let mut all: Vec<(Digit, Vec<StepSet>)> = Vec::new();
+    for (digit, mut sets) in digits.iter().zip(allowing) {
+        sets.resize(digit.mask as usize + 1, [0; 4]);
+        match all.last_mut() {
+            Some((last, low)) if joins && low.len() * sets.len() <= 256 => {
+                *low = sets
+                    .iter()
+                    .flat_map(|a| low.iter().map(|b| std::array::from_fn(|word| a[word] & b[word])))
+                    .collect();
+                last.mask = low.len() as u64 - 1;
+            }
+            _ => all.push((*digit, sets)),
+        }
+    }
+    all
 }

@@ -2,13 +2,16 @@
 
 use super::projection::{Projection, Stepper, index_of};
 use crate::limits::Effort;
+use crate::search::at_full_speed;
 use crate::search::store::{Pages, prefetch};
-use crate::search::{DEAD, at_full_speed};
 
 /// The states whose entries are fetched together.
 const BATCH: usize = 128;
 /// A byte counts in units so large that a move of the mean price takes at most so many.
 const UNITS_A_MOVE: u64 = 6;
+
+/// The cost of a dead state. No sum of true costs reaches it, and no sum of it overflows.
+pub const NO_WAY: i64 = 1 << 56;
 
 pub struct Table {
     /// The complement of the cost in units, so that a fresh zero stands for a state that was not reached.
@@ -44,7 +47,7 @@ impl Table {
         // Rounding each price down keeps the bound admissible.
         let unit = prices().fold(0, gcd).max(mean / UNITS_A_MOVE).max(1);
         steps.iter_mut().for_each(|step| step.price = (step.price / unit).min(u8::MAX.into()));
-        effort.spend(projection.entries() / 16)?;
+        effort.spend(projection.entries() / 16 + steps.len() * (8 + projection.sizes.iter().sum::<usize>() / 8))?;
         let mut pages = Pages::zeroed(projection.entries().div_ceil(8), effort.budget).ok()?;
         let mut builder = Builder {
             stepper: Stepper::new(&projection.sizes, &steps),
@@ -64,8 +67,8 @@ impl Table {
             || builder.run(effort),
         )?;
         let cost = |byte: usize| match byte {
-            0 if !builder.has_overflowed => DEAD,
-            _ => (255 - byte as i64).saturating_mul(unit as i64).min(DEAD >> 8),
+            0 if !builder.has_overflowed => NO_WAY,
+            _ => (255 - byte as i64).saturating_mul(unit as i64).min(NO_WAY >> 8),
         };
         Some(Table { costs: Box::new(std::array::from_fn(cost)), entries: pages, price: effort.spent() - before })
     }
@@ -73,6 +76,8 @@ impl Table {
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.entries)
     }
+
+
 
     #[inline(always)]
     pub fn cost(&self, index: usize) -> i64 {
@@ -93,14 +98,16 @@ impl Builder<'_> {
                     bucket.iter().rev().take(BATCH).for_each(|&state| prefetch(entries, index_of(state)));
                     batch.retain(|&state| entries[index_of(state)] == !(cost as u8));
                 }
-                self.offers.clear();
+                let mut offers = std::mem::take(&mut self.offers);
+                offers.clear();
                 for &state in &batch {
                     self.stepper.each(state, |next, price| {
                         prefetch(entries, index_of(next));
-                        self.offers.push((next, price));
+                        offers.push((next, price));
                     });
                 }
-                effort.spend(batch.len() * (8 + self.stepper.overhead()) / 16 + self.offers.len() / 3)?;
+                self.offers = offers;
+                effort.spend(batch.len() * (8 + self.stepper.overhead()) / 8 + self.offers.len() / 2)?;
                 self.take_offers(cost as u64);
             }
             self.buckets[cost] = Vec::new();
@@ -111,15 +118,16 @@ impl Builder<'_> {
     #[inline(always)]
     fn take_offers(&mut self, so_far: u64) {
         // Whether an offer is an improvement cannot be predicted, so each is noted, and then counted or not.
-        let mut kept = 0;
-        for at in 0..self.offers.len() {
-            let (state, price) = self.offers[at];
-            let (known, offered) = (&mut self.entries[index_of(state)], 255u64.saturating_sub(so_far + price) as u8);
-            self.has_overflowed |= offered == 0;
-            self.offers[kept] = (state, price);
+        let (offers, entries, mut kept, mut dearest) = (&mut self.offers[..], &mut *self.entries, 0, 0);
+        for at in 0..offers.len() {
+            let (state, price) = offers[at];
+            let (known, offered) = (&mut entries[index_of(state)], 255u64.saturating_sub(so_far + price) as u8);
+            offers[kept] = (state, price);
             kept += usize::from(offered > std::mem::replace(known, offered.max(*known)));
+            dearest = dearest.max(price);
         }
-        for &(state, price) in &self.offers[..kept] {
+        self.has_overflowed |= so_far + dearest >= u8::MAX.into();
+        for &(state, price) in &offers[..kept] {
             self.buckets[(so_far + price) as usize].push(state);
         }
     }

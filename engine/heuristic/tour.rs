@@ -6,17 +6,16 @@
 use super::factor::{Factored, changed};
 use super::lookup::{additive, index_terms};
 use super::projection::{Projection, Share};
-use super::table::Table;
+use super::table::{NO_WAY, Table};
 use crate::limits::{Effort, locked};
 use crate::model::derived::Derived;
 use crate::model::ground::{Additive, NO_CODE, only};
-use crate::search::DEAD;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 
 const MAX_KNOWN_TREES: usize = 1 << 21;
-/// Stands for no way. A few of them can still be added.
-const FAR: i64 = DEAD >> 8;
+/// Stands for no way. All the links of a tree can still be added.
+const FAR: i64 = NO_WAY >> 1;
 
 pub struct Tour {
     /// Its lanes are the walker's place, and the two halves of a bit for each task that is still to do.

@@ -8,14 +8,17 @@ use super::nodes::Stop;
 use super::store::{Interner, append, same};
 use super::{DEAD, MAX_COST, Measure, Query, Solution, Successors, reversed};
 use crate::limits::{Halt, in_parallel};
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The states of one level that are expanded together, so that their table lookups overlap.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 const LEAST_ROOTS: usize = 2000;
 const MAX_ROOT_DEPTH: usize = 24;
-/// A pass is cut into about so many groups of roots, if the one before took this much work.
+/// The share of the roots that each round of a pass goes up to. The first rounds show how long the pass will be.
+const ROUNDS: [usize; 4] = [1024, 128, 16, 1];
+/// A round is cut into about so many groups of roots, if it will take this much work.
 const GROUPS: usize = 128;
 const PARALLEL_WORK: u64 = 1 << 17;
 const NONE: u32 = u32::MAX;
@@ -57,17 +60,19 @@ struct Walk<'w> {
 /// No solution may cost less than `least`.
 pub fn search(query: &Query, redundant: Redundant, least: u64) -> Result<Option<Solution>, Stop> {
     let (top, first_root) = first_layers(query)?;
-    let (mut threshold, mut last_work, mut upcoming) = (least, 0, 0);
+    let (roots, mut threshold) = (top.nodes.len() - first_root, least);
     while threshold <= MAX_COST {
-        query.report(threshold, upcoming)?;
-        let before = query.budget.work();
-        let groups = if last_work < PARALLEL_WORK { 1 } else { GROUPS };
-        threshold = match pass(query, redundant, threshold, &top, first_root, groups)? {
-            Ok(solution) => return Ok(Some(solution)),
-            Err(next) => next,
-        };
-        let work = query.budget.work() - before;
-        (last_work, upcoming) = (work, work.saturating_mul((work / last_work.max(1)).clamp(2, 16)));
+        let (began, mut next_threshold, mut done) = (query.budget.work(), u64::MAX, 0);
+        for end in ROUNDS.map(|share| roots.div_ceil(share)) {
+            let work_each = (query.budget.work() - began) / done.max(1) as u64;
+            query.report(threshold, work_each * (roots - done) as u64)?;
+            let groups = if work_each * ((end - done) as u64) < PARALLEL_WORK { 1 } else { GROUPS };
+            match round(query, redundant, threshold, &top, first_root + done..first_root + end, groups)? {
+                Ok(solution) => return Ok(Some(solution)),
+                Err(next) => (next_threshold, done) = (next_threshold.min(next), end),
+            }
+        }
+        threshold = next_threshold;
     }
     Ok(None)
 }
@@ -101,16 +106,16 @@ fn first_layers(query: &Query) -> Result<(Stack, usize), Halt> {
 }
 
 /// A solution, or the next threshold.
-fn pass(
+fn round(
     query: &Query,
     redundant: Redundant,
     threshold: u64,
     top: &Stack,
-    first_root: usize,
+    roots: Range<usize>,
     groups: usize,
 ) -> Result<Result<Solution, u64>, Halt> {
-    let size = (top.nodes.len() - first_root).div_ceil(groups).max(1);
-    let (taken, first_ended) = (AtomicUsize::new(first_root), AtomicUsize::new(usize::MAX));
+    let size = roots.len().div_ceil(groups).max(1);
+    let (taken, first_ended) = (AtomicUsize::new(roots.start), AtomicUsize::new(usize::MAX));
     let results = in_parallel(0..(query.threads)().min(groups), |_| {
         let (offered, levels, successors, limits, numbers, work) = Default::default();
         let mut walk = Walk {
@@ -128,10 +133,10 @@ fn pass(
         };
         loop {
             let first = taken.fetch_add(size, Relaxed);
-            if first >= top.nodes.len().min(first_ended.load(Relaxed)) {
+            if first >= roots.end.min(first_ended.load(Relaxed)) {
                 return Err(walk.next_threshold);
             } else if let Some(ended) =
-                walk.below(first..top.nodes.len().min(first + size), || first_ended.load(Relaxed) < first).transpose()
+                walk.below(first..roots.end.min(first + size), || first_ended.load(Relaxed) < first).transpose()
             {
                 first_ended.fetch_min(first, Relaxed);
                 return Ok((first, ended));
@@ -143,11 +148,7 @@ fn pass(
 }
 
 impl Walk<'_> {
-    fn below(
-        &mut self,
-        roots: std::ops::Range<usize>,
-        is_needless: impl Fn() -> bool,
-    ) -> Result<Option<Solution>, Halt> {
+    fn below(&mut self, roots: Range<usize>, is_needless: impl Fn() -> bool) -> Result<Option<Solution>, Halt> {
         let words = self.query.space.words();
         self.offered.states = self.stack.states[roots.start * words..roots.end * words].to_vec();
         self.offered.nodes = self.stack.nodes[roots].to_vec();
@@ -176,7 +177,7 @@ impl Walk<'_> {
         Ok(self.query.budget.count(expanded).and_then(|()| self.query.budget.poll())?)
     }
 
-    fn visit(&mut self, batch: std::ops::Range<usize>) -> Result<Option<Solution>, Halt> {
+    fn visit(&mut self, batch: Range<usize>) -> Result<Option<Solution>, Halt> {
         let (space, Stack { states, nodes }) = (self.query.space, &self.stack);
         let (words, step_cost) = (space.words(), space.shape().step_cost);
         let state = |node: usize| &states[node * words..][..words];

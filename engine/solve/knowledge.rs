@@ -17,9 +17,10 @@ use std::sync::{Arc, Mutex};
 /// The most goals that a search begins from, and the steps allowed for listing them.
 const MAX_GOAL_STATES: usize = 1 << 12;
 const GOAL_EFFORT: u64 = 1 << 20;
-const SAMPLE_WALKS: usize = 48;
-/// The steps of each walk that are taken as samples.
-const SAMPLED_STEPS: [usize; 7] = [1, 3, 6, 12, 24, 48, 96];
+/// From each end there are so many walks of this length, and every few states of each is a sample.
+const SAMPLE_WALKS: usize = 32;
+const WALK_LENGTH: usize = 96;
+const SAMPLE_SPACING: usize = 3;
 const MAX_KEPT: usize = 4;
 
 /// The facts, with what it takes to use them.
@@ -135,7 +136,7 @@ impl Search<'_> {
         let has_far_end = self.problem.spec.goal.is_some() && (derived.is_reversible || backward.is_some());
         let knowledge = Arc::new(Knowledge {
             price: allowed,
-            orbits: derived.symmetries.are_any().then(|| Orbits::new(&derived, shape.words)),
+            orbits: derived.symmetries.are_far_reaching(&derived.reachable).then(|| Orbits::new(&derived, shape.words)),
             goal_states: has_far_end.then(|| self.goal_states(&derived)).flatten(),
             predecessors: backward.map(|rules| GroundSpace::new(&derived, rules, shape)),
             redundant: self
@@ -182,19 +183,16 @@ impl Search<'_> {
         self.rules.expand(start, &mut successors).is_ok() && expected.eq(successors.states)
     }
 
-    pub fn new_learner(&self, derived: &Arc<Derived>, allowed: u64) -> Option<Learner> {
-        let walks =
-            random_walks(&self.rules, &self.starts, SAMPLE_WALKS, SAMPLED_STEPS[SAMPLED_STEPS.len() - 1], self.budget)
-                .ok()?;
-        let sampled = |walk: &Vec<(Vec<u64>, u64)>| SAMPLED_STEPS.map(|step| walk[step.min(walk.len() - 1)].0.clone());
+    pub fn new_learner(&self, knowledge: &Knowledge, allowed: u64) -> Option<Learner> {
+        let walks = |space, from| random_walks(space, from, SAMPLE_WALKS, WALK_LENGTH, self.budget).ok();
+        let backward = knowledge.predecessors.as_ref().map_or(&self.rules as &dyn Space, |space| space);
+        // A search meets states at every distance, and those near a goal are found from there.
+        let from_goals = knowledge.goal_states.as_deref().and_then(|goals| walks(backward, goals)).unwrap_or_default();
+        let walks = [walks(&self.rules, &self.starts)?, from_goals].concat();
+        let samples = walks.iter().flat_map(|walk| walk.iter().step_by(SAMPLE_SPACING)).map(|(state, _)| state);
+        let samples = samples.flatten().copied().collect();
         let requests = if self.solver.options.ignores_hints { Vec::new() } else { requests(self.problem, self.budget) };
-        Learner::new(
-            derived,
-            walks.iter().flat_map(sampled).flatten().collect(),
-            self.rules.words(),
-            &requests,
-            &Effort::new(allowed, self.budget),
-        )
+        Learner::new(&knowledge.derived, samples, self.rules.words(), &requests, &Effort::new(allowed, self.budget))
     }
 
     /// Adds what is proved to what was known or claimed.

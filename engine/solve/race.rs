@@ -12,6 +12,7 @@ use super::search::{Attempt, Log, Search};
 use crate::heuristic::Gains;
 use crate::lang::{Cases, Evaluated};
 use crate::limits::{Effort, Halt, Limit, locked};
+use crate::model::derived::Orbits;
 use crate::model::ground::Ungrounded;
 use crate::model::{Basis, Facts, HintKind};
 use crate::search::{Aim, Progress, Solution, Space};
@@ -29,7 +30,7 @@ const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
 const ADVANCE_STEPS: f64 = 1e6;
 /// The shares for tables, while they lead and while they do not, and for one trial.
 const TABLE_SHARES: [f64; 2] = [0.8, 0.2];
-const TRIAL_SHARE: f64 = 0.04;
+const TRIAL_SHARE: f64 = 0.03;
 const LEAST_TRIAL: f64 = 10_000.0;
 /// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
 /// times more sits out the next milestone.
@@ -75,14 +76,14 @@ pub struct Race<'r> {
 }
 
 /// About how many steps a plan takes for each state that it expands or generates.
-fn weight(plan: &Plan) -> f64 {
-    let merging = if plan.symmetry == Basis::Unknown { 0.0 } else { 0.5 };
+fn weight(plan: &Plan, aid: &Aid) -> f64 {
+    let merging = aid.orbits().filter(|_| plan.symmetry == Basis::Proved).map_or(0.0, Orbits::price);
     merging
         + match plan.algorithm.value.algorithm {
-            _ if plan.is_lean() => 0.6,
-            Algorithm::Bfs => 0.7,
-            _ if plan.heuristic.are_any() => 2.2,
-            _ => 1.8,
+            _ if plan.is_lean() => 1.5,
+            Algorithm::Bfs => 0.8,
+            _ if plan.heuristic.are_any() => 5.5,
+            _ => 5.0,
         }
 }
 
@@ -101,6 +102,23 @@ impl Curve {
     /// The least by which the bound has been seen to rise.
     fn stride(&self) -> Option<u64> {
         self.points.windows(2).map(|two| two[1].0 - two[0].0).next_back()
+    }
+
+    /// How many times as many steps as another it takes, at the highest bound where the two can be compared.
+    fn lag_behind(&self, other: &Curve) -> f64 {
+        let (least, are_level) = (self.bound().min(other.bound()), self.bound() == other.bound());
+        let steps = |curve: &Curve| {
+            let point = curve.points.iter().find(|&&(bound, _)| bound > least || are_level && bound == least);
+            point.map_or(curve.spent + curve.upcoming, |&(_, steps)| steps)
+        };
+        steps(self) / steps(other)
+    }
+
+    /// The first bound that would take several times these steps to prove. Plans are compared by their way to there.
+    fn horizon(&self, steps: f64, stride: u64) -> u64 {
+        let mut bounds =
+            (1..32).map(|power| self.bound().saturating_add(stride.saturating_mul((1.5f64.powi(power) as u64).max(1))));
+        bounds.find(|&bound| self.steps_to(bound, stride) >= MILESTONE_GROWTH * steps).unwrap_or(self.bound() + stride)
     }
 
     /// The steps that proving a higher bound would take in all, if they go on growing as they lately have.
@@ -300,7 +318,7 @@ impl<'r> Race<'r> {
 
     fn count(&mut self, progress: Progress) {
         let (work, weight) =
-            (self.search.budget.work(), self.leader.as_ref().map_or(1.0, |leader| weight(&leader.plan)));
+            (self.search.budget.work(), self.leader.as_ref().map_or(1.0, |leader| weight(&leader.plan, &leader.aid)));
         let steps = (work - std::mem::replace(&mut self.counted_work, work)) as f64 * weight;
         self.curve.note(progress, steps, weight);
         self.spent += steps;
@@ -309,7 +327,8 @@ impl<'r> Race<'r> {
     /// Says whether the leader is to go on.
     fn review(&mut self, progress: Progress) -> bool {
         self.count(progress);
-        let outlook = self.spent + self.curve.upcoming;
+        // What is upcoming is a guess, so it counts for no more than several times what has been done.
+        let outlook = self.spent + self.curve.upcoming.min(16.0 * self.spent);
         if outlook >= self.milestone {
             self.milestone = outlook * MILESTONE_GROWTH;
             self.learn(outlook, 0);
@@ -367,7 +386,7 @@ impl<'r> Race<'r> {
         }
         let (mut learner, steps) = (locked(&self.learning.learner), steps + self.learning.earned.load(Relaxed) as f64);
         if learner.is_none() {
-            *learner = search.new_learner(derived, (steps as u64).max(4 * knowledge.price));
+            *learner = search.new_learner(&knowledge, (steps as u64).max(4 * knowledge.price));
         }
         let learner = learner.as_mut()?;
         let are_behind =
@@ -403,58 +422,85 @@ impl<'r> Race<'r> {
             return Some(verdict);
         }
         let (mut plans, resting) = (self.candidates(), std::mem::take(&mut self.resting));
-        let has_new_dominance = self.informed().dominance != leader.facts.dominance;
         if let [only] = plans[..] {
-            let is_new =
-                !only.is_like(&leader.plan) || has_new_dominance && only.algorithm.value.algorithm == Algorithm::Auto;
-            return (is_new && self.exhausted.is_empty()).then(|| Verdict::Switch(self.attempt(only)));
+            let has_new_dominance = only.algorithm.value.algorithm == Algorithm::Auto
+                && self.informed().dominance != leader.facts.dominance;
+            return ((!only.is_like(&leader.plan) || has_new_dominance) && self.exhausted.is_empty())
+                .then(|| Verdict::Switch(self.attempt(only)));
         }
-        let renewed =
-            plans.iter().find(|plan| plan.is_lean() && leader.plan.is_lean() && !plan.is_like(&leader.plan)).copied();
-        // With borrowed bounds only the leader is sure to find the same path, so the others can only show that there is none.
-        let is_bound_to_leader = self.search.question.wants != Wants::Cost && self.may_borrow();
+        // A lean leader has begun at a high bound, so it takes a trial to compare it with A*.
         plans.retain(|plan| {
-            !(plan.is_like(&leader.plan) || plan.is_lean() && leader.plan.is_lean())
-                && resting.iter().all(|own| !own.has_algorithm_of(plan))
+            plan.is_lean() && leader.plan.is_lean()
+                || !plan.is_like(&leader.plan) && resting.iter().all(|own| !own.is_like(plan))
         });
-        let mut best = (CLEAR_LEAD, renewed);
+        // With borrowed bounds only the leader is sure to find the same path, so the others can only show that there is none.
+        let must_stay = self.search.question.wants != Wants::Cost && self.may_borrow();
+        let mut trials = Vec::new();
         for plan in plans {
-            let (result, curve) = self.trial(plan, (outlook * TRIAL_SHARE).max(LEAST_TRIAL));
-            match result {
-                Ok(found) if found.is_none() || !is_bound_to_leader => {
+            match self.trial(plan, (outlook * TRIAL_SHARE).max(LEAST_TRIAL)) {
+                (Ok(found), _) if found.is_none() || !must_stay || plan.is_lean() => {
                     return Some(Verdict::Ended(found, self.attempt(plan)));
                 }
-                Err(Halt::Limit(Limit::Interrupted)) if !is_bound_to_leader => {}
-                _ => continue,
+                (Err(Halt::Limit(Limit::Interrupted)), curve) if !must_stay || plan.is_lean() => {
+                    trials.push((plan, curve))
+                }
+                _ => {}
             }
-            let stride = [&curve, &self.curve]
-                .into_iter()
-                .filter_map(Curve::stride)
-                .max()
-                .unwrap_or(self.search.question.shape.step_cost.unwrap_or(1));
-            let target = curve.bound().max(self.curve.bound()).saturating_add(stride.saturating_mul(2));
-            let ratio = (curve.steps_to(target, stride)
-                / (self.curve.steps_to(target, stride) - self.curve.spent).max(1.0))
-            .min(f64::MAX);
+        }
+        self.successor(&leader.plan, trials, outlook).map(|plan| Verdict::Switch(self.attempt(plan)))
+    }
+
+    /// The plan that is to take over from the leader, if any.
+    fn successor(&mut self, leader: &Plan, mut trials: Vec<(Plan, Curve)>, outlook: f64) -> Option<Plan> {
+        self.drop_worse_guided(leader, &mut trials);
+        let renewed = trials.iter().map(|(plan, _)| *plan).find(|plan| plan.is_lean() && leader.is_lean());
+        // A lean search loses nothing by taking up new tables, and is dropped only if another guided one measures better.
+        let mut best = match renewed {
+            Some(plan) => (
+                if plan.is_like(leader) { CLEAR_LEAD } else { CLEAR_LEAD / 4.0 },
+                Some(plan).filter(|plan| !plan.is_like(leader)),
+            ),
+            None => (if leader.is_lean() { f64::INFINITY } else { CLEAR_LEAD }, None),
+        };
+        for (plan, curve) in trials.iter().filter(|(plan, _)| !(plan.is_lean() && leader.is_lean())) {
+            let stride = curve.stride().max(self.curve.stride()).or(self.search.question.shape.step_cost).unwrap_or(1);
+            let target = self.curve.horizon(outlook, stride).max(curve.bound().saturating_add(stride));
+            let ratio =
+                curve.steps_to(target, stride) / (self.curve.steps_to(target, stride) - self.curve.spent).max(1.0);
             if std::env::var_os("PUZ_RACE").is_some() {
                 eprintln!(
                     "{:.2} outlook {outlook:.0} leader {} b{} | {} v{} b{} ratio {ratio:.3}",
                     self.search.budget.elapsed().as_secs_f64(),
-                    leader.plan.algorithm.value.name,
+                    leader.algorithm.value.name,
                     self.curve.bound(),
                     plan.algorithm.value.name,
                     plan.heuristic.derived,
                     curve.bound()
                 );
             }
-            self.resting.extend((ratio > FAR_BEHIND).then_some(plan));
-            best = if ratio < best.0 { (ratio, Some(plan)) } else { best };
+            self.resting.extend((ratio > FAR_BEHIND && plan.heuristic.derived == 0).then_some(*plan));
+            best = if ratio < best.0 { (ratio, Some(*plan)) } else { best };
         }
-        best.1.map(|plan| Verdict::Switch(self.attempt(plan)))
+        best.1
+    }
+
+    /// IDA* and a search that remembers states differ only in what they repeat, so they are compared as they measure.
+    fn drop_worse_guided(&self, leader: &Plan, trials: &mut Vec<(Plan, Curve)>) {
+        let Some(lean) = trials.iter().position(|(plan, _)| plan.is_lean()) else { return };
+        let is_rival = |plan: &Plan| !plan.is_lean() && plan.heuristic == trials[lean].0.heuristic;
+        let rival = trials.iter().position(|(plan, _)| is_rival(plan));
+        let Some(theirs) = rival.map(|at| &trials[at].1).or(is_rival(leader).then_some(&self.curve)) else { return };
+        let is_lean_better = trials[lean].1.lag_behind(theirs) < if leader.is_lean() { 2.0 } else { 1.0 };
+        if std::env::var_os("PUZ_RACE").is_some() {
+            eprintln!("lag {:.2}", trials[lean].1.lag_behind(theirs));
+        }
+        if let Some(worse) = if is_lean_better { rival } else { Some(lean) } {
+            trials.remove(worse);
+        }
     }
 
     fn trial(&mut self, plan: Plan, most: f64) -> (Evaluated<Option<Solution>>, Curve) {
-        let (search, weight) = (self.search, weight(&plan));
+        let (search, weight) = (self.search, weight(&plan, &self.aid));
         let (began, curve) = (search.budget.work(), Mutex::new(Curve::default()));
         let review = |progress: Progress| {
             let mut curve = locked(&curve);

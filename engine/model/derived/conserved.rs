@@ -66,7 +66,9 @@ impl Conserved {
         let kind = |places: Vec<(Var, Code)>| {
             let kind = Kind { count: held(&places, starts.first()?), places };
             let is_kept = kind.places.iter().all(|(var, _)| lossy.binary_search(var).is_err());
-            let travels = kind.places.iter().any(|(var, _)| *var != kind.places[0].0);
+            let holders = || kind.places.chunk_by(|a, b| a.0 == b.0);
+            // To count all the values of some variables tells nothing.
+            let travels = holders().count() > kind.count.max(1);
             (is_kept && travels && starts.iter().all(|start| held(&kind.places, start) == kind.count)).then_some(kind)
         };
         Conserved::of_kinds(classes.into_values().filter_map(kind).collect(), reachable)

@@ -10,6 +10,8 @@ use crate::search::{Symmetry, at_full_speed};
 /// Like things are counted by value if those are so few, and otherwise sorted.
 const MAX_COUNTED_VALUES: usize = 16;
 
+const BATCH: usize = 128;
+
 pub struct Orbits {
     words: usize,
     /// The halves of an image's words, and then a byte for each count.
@@ -56,7 +58,7 @@ impl Orbits {
             orbits.counted.push(Counted { first_count: counts, values, suffixes });
             counts += values;
         }
-        orbits.lanes_each = 2 * words + counts.div_ceil(4);
+        orbits.lanes_each = 2 * (words + counts.div_ceil(8));
         let term = |var: Var, code: Code, lane: usize| {
             let (image, lane, atom) =
                 (lane / orbits.lanes_each, lane % orbits.lanes_each, reachable.atom(var, code.into()));
@@ -79,16 +81,23 @@ impl Orbits {
         orbits
     }
 
+    /// About how many steps of effort it takes for a state.
+    pub fn price(&self) -> f64 {
+        let sorted: usize =
+            self.sorted.iter().map(Vec::len).chain(self.counted.iter().map(|class| class.values / 2)).sum();
+        (self.sums.iter().map(Additive::lookups).sum::<usize>() + self.images * (2 * self.words + 4 * sorted)) as f64
+            / 40.0
+    }
+
+    /// Finishes an image, of which `counts` has the like things.
     #[inline(always)]
-    fn assemble(&self, lane: impl Fn(usize) -> u32, image: &mut [u64], codes: &mut Vec<Code>) {
-        for (at, word) in image.iter_mut().enumerate() {
-            *word = u64::from(lane(2 * at)) | u64::from(lane(2 * at + 1)) << 32;
-        }
+    fn assemble(&self, image: &mut [u64], counts: &[u32], codes: &mut Vec<Code>) {
         for class in &self.counted {
             let mut smaller = 0;
             for count in class.first_count..class.first_count + class.values - 1 {
-                smaller += usize::from((lane(2 * self.words + count / 4) >> (8 * (count % 4))) as u8);
-                image.iter_mut().zip(&class.suffixes[smaller * self.words..]).for_each(|(word, ones)| *word += ones);
+                smaller += usize::from((counts[count / 4] >> (8 * (count % 4))) as u8);
+                let ones = &class.suffixes[smaller * image.len()..][..image.len()];
+                (0..image.len()).for_each(|word| image[word] += ones[word]);
             }
         }
         for class in &self.sorted {
@@ -99,12 +108,32 @@ impl Orbits {
         }
     }
 
+    /// The scratch states are arrays where a state has few words, so that they stay in registers.
+    #[inline(always)]
+    fn take_least(&self, states: &mut [u64], sums: &[Vec<Lanes>], [least, image]: [&mut [u64]; 2]) {
+        let (words, mut lanes, mut codes) = (least.len(), vec![[0; LANES]; sums.len()], Vec::new());
+        for (at, state) in states.chunks_exact_mut(words).enumerate() {
+            lanes.iter_mut().zip(sums).for_each(|(own, block)| *own = block[at]);
+            least.fill(u64::MAX);
+            for own in lanes.as_flattened().chunks_exact(self.lanes_each).take(self.images) {
+                let (halves, counts) = own.split_at(2 * words);
+                (0..words)
+                    .for_each(|word| image[word] = u64::from(halves[2 * word]) | u64::from(halves[2 * word + 1]) << 32);
+                self.assemble(image, counts, &mut codes);
+                let is_less = (0..words)
+                    .fold(false, |is_less, word| (image[word] < least[word]) | (image[word] == least[word]) & is_less);
+                (0..words)
+                    .for_each(|word| least[word] = std::hint::select_unpredictable(is_less, image[word], least[word]));
+            }
+            state.copy_from_slice(least);
+        }
+    }
+
     #[inline(always)]
     fn canonicalize_batch(&self, states: &mut [u64], sums: &mut [Vec<Lanes>]) {
         for (additive, out) in self.sums.iter().zip(&mut *sums) {
             additive.sums(states, out);
         }
-        let (mut image, mut codes) = (vec![0; self.words], Vec::new());
         if self.lanes_each == 2 && self.sorted.is_empty() {
             for block in &*sums {
                 // Lanes past the last image hold the state itself.
@@ -114,24 +143,22 @@ impl Orbits {
             }
             return;
         }
-        for (at, state) in states.chunks_exact_mut(self.words).enumerate() {
-            for first in (0..self.images).map(|image| image * self.lanes_each) {
-                self.assemble(|lane| sums[(first + lane) / LANES][at][(first + lane) % LANES], &mut image, &mut codes);
-                if first == 0 || *image < *state {
-                    state.copy_from_slice(&image);
-                }
-            }
+        match self.words {
+            1 => self.take_least(states, sums, [&mut [0; 1], &mut [0; 1]]),
+            2 => self.take_least(states, sums, [&mut [0; 2], &mut [0; 2]]),
+            3 => self.take_least(states, sums, [&mut [0; 3], &mut [0; 3]]),
+            words => self.take_least(states, sums, [&mut vec![0; words], &mut vec![0; words]]),
         }
     }
 }
 
 impl Symmetry for Orbits {
     fn canonicalize(&self, states: &mut [u64]) -> Result<(), crate::limits::Halt> {
-        let mut sums = vec![Vec::new(); self.sums.len()];
+        let mut sums = Vec::from_iter(self.sums.iter().map(|_| Vec::with_capacity(BATCH)));
         at_full_speed(
             #[inline(always)]
             || {
-                for batch in states.chunks_mut(128 * self.words) {
+                for batch in states.chunks_mut(BATCH * self.words) {
                     self.canonicalize_batch(batch, &mut sums);
                 }
             },

@@ -26,8 +26,12 @@ impl Reachable {
     /// `None` if the effort does not suffice even for single values.
     pub fn new<'b>(ground: &Ground, starts: &[Vec<Code>], effort: impl Fn() -> Effort<'b>) -> Option<Reachable> {
         let sizes = || ground.variables.iter().map(|variable| variable.size());
-        let firsts = sizes().chain([0]).scan(0, |next: &mut Atom, size: usize| Some(std::mem::replace(next, *next + size))).collect();
-        let at_start = |(var, size): (Var, usize)| codes_of(size, starts.iter().map(|start: &Vec<Code>| usize::from(start[var])));
+        let firsts = sizes()
+            .chain([0])
+            .scan(0, |next: &mut Atom, size: usize| Some(std::mem::replace(next, *next + size)))
+            .collect();
+        let at_start =
+            |(var, size): (Var, usize)| codes_of(size, starts.iter().map(|start: &Vec<Code>| usize::from(start[var])));
         let mut reachable =
             Reachable { values: sizes().enumerate().map(at_start).collect(), firsts, pairs: Vec::new() };
         let rules: Vec<&Rule> = ground.rules.iter().chain(&ground.swaps).collect();

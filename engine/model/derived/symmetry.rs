@@ -54,8 +54,13 @@ impl Symmetries {
         Some(found)
     }
 
-    pub fn are_any(&self) -> bool {
-        !self.alike.is_empty() || !self.maps.is_empty()
+    /// Whether merging states would repay the time. It would not for a map that only exchanges two of many cells.
+    pub fn are_far_reaching(&self, reachable: &Reachable) -> bool {
+        let moved_share = |var: Var| {
+            let moved = reachable.atoms_of(var).filter(|&atom| self.maps.iter().any(|map| map[atom] != atom));
+            moved.count() as f64 / reachable.values[var].count_ones(..) as f64
+        };
+        !self.alike.is_empty() || reachable.varying().map(moved_share).sum::<f64>() >= 0.5
     }
 
     fn keeps_like_things(&self, map: &Permutation, reachable: &Reachable) -> bool {

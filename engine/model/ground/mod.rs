@@ -51,7 +51,8 @@ impl Ground {
     pub fn new(problem: &Problem, effort: &Effort) -> Result<Ground, Ungrounded> {
         let (variables, structures) = variable::of_problem(problem).ok_or(Ungrounded::TooWide)?;
         let (rules, goals) = explore::all(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
-        let swaps = variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();
+        let swaps =
+            variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();
         Ok(Ground { swaps, variables, rules, goals })
     }
 

@@ -59,10 +59,6 @@ impl Rule {
         Rule { effects, ..Rule::default() }
     }
 
-    pub fn condition(&self, var: Var) -> Option<&Codes> {
-        entry(&self.conditions, var)
-    }
-
     pub fn effect(&self, var: Var) -> Option<&Write> {
         entry(&self.effects, var)
     }

@@ -43,10 +43,6 @@ pub enum Structure {
 }
 
 impl Bits {
-    pub fn of(field: Field) -> Bits {
-        Bits { low: field, high: NO_FIELD }
-    }
-
     #[inline]
     pub fn read(&self, state: &[u64]) -> Code {
         (self.low.read(state) | self.high.read(state) << self.low.bits) as Code
