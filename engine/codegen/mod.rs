@@ -10,7 +10,7 @@ pub mod native;
 #[cfg(hosted)]
 mod shifts;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use indexmap::IndexSet;
 pub use interpreter::{Interpreter, number_of};

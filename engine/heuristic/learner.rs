@@ -106,7 +106,7 @@ impl Learner {
         );
         let mut floor = Vec::new();
         let few: Vec<u64> = samples.chunks(words).step_by(JUDGING_SPACING).flatten().copied().collect();
-direct.bounds(&few, &mut floor).ok().filter(|()| !effort.is_spent())?;
+        direct.bounds(&few, &mut floor).ok().filter(|()| !effort.is_spent())?;
         let atoms = |state: &[u64]| {
             derived
                 .ground
@@ -127,7 +127,7 @@ direct.bounds(&few, &mut floor).ok().filter(|()| !effort.is_spent())?;
             compared_at: 0.0,
             synergies: Vec::new(),
             samples: samples.chunks(words).map(atoms).collect(),
-atoms: few.chunks(words).map(atoms).collect(),
+            atoms: few.chunks(words).map(atoms).collect(),
             score: mean(floor.iter().copied()),
             direct,
             floor,

@@ -84,13 +84,16 @@ impl Scheme {
     /// Groups whose patterns have at most so many states each.
     pub fn groups(&self, view: &Factored, most: f64, synergy: Option<&Synergy>) -> Vec<Vec<usize>> {
         let left: Vec<usize> = self.dealt.iter().copied().filter(|&at| self.fits(&[at], view, most)).collect();
-let backwards: Vec<usize> = left.iter().rev().copied().collect();
+        let backwards: Vec<usize> = left.iter().rev().copied().collect();
         match (&self.order, synergy) {
             (Order::Given(groups), _) if groups.iter().all(|group| self.fits(group, view, most)) => groups.clone(),
             (Order::BySynergy, Some(synergy)) => {
-                let mut seeds = [(&left, Some(synergy)), (&left, None), (&backwards, None)].map(|(left, synergy)| self.dealt_out(left.clone(), view, most, synergy));
+                let mut seeds = [(&left, Some(synergy)), (&left, None), (&backwards, None)]
+                    .map(|(left, synergy)| self.dealt_out(left.clone(), view, most, synergy));
                 seeds.iter_mut().for_each(|groups| improve(groups, view, synergy));
-                let total = |groups: &Vec<Vec<usize>>| groups.iter().flat_map(|group| group.iter().map(|&at| bond(at, group, synergy))).sum::<f64>();
+                let total = |groups: &Vec<Vec<usize>>| {
+                    groups.iter().flat_map(|group| group.iter().map(|&at| bond(at, group, synergy))).sum::<f64>()
+                };
                 seeds.into_iter().max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or_default()
             }
             (Order::Reversed, _) => self.dealt_out(backwards, view, most, None),
@@ -99,7 +102,13 @@ let backwards: Vec<usize> = left.iter().rev().copied().collect();
     }
 
     /// Fills one group after another.
-    fn dealt_out(&self, mut left: Vec<usize>, view: &Factored, most: f64, synergy: Option<&Synergy>) -> Vec<Vec<usize>> {
+    fn dealt_out(
+        &self,
+        mut left: Vec<usize>,
+        view: &Factored,
+        most: f64,
+        synergy: Option<&Synergy>,
+    ) -> Vec<Vec<usize>> {
         let mut groups = Vec::new();
         while !left.is_empty() && groups.len() < if self.is_additive { MAX_ADDED } else { MAX_COMPARED } {
             let mut group = Vec::new();
@@ -108,7 +117,7 @@ let backwards: Vec<usize> = left.iter().rev().copied().collect();
             }
             groups.push(group);
         }
-                groups
+        groups
     }
 
     /// The position among those left of the factor to add to a group.

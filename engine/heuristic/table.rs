@@ -77,8 +77,6 @@ impl Table {
         bytemuck::cast_slice(&self.entries)
     }
 
-
-
     #[inline(always)]
     pub fn cost(&self, index: usize) -> i64 {
         self.costs[usize::from(self.bytes()[index])]

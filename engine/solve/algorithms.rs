@@ -12,7 +12,7 @@ use crate::search::capped::{uncounted, within_cap};
 use crate::search::idastar::{self, Redundant};
 #[cfg(hosted)]
 use crate::search::layers::DiskLayers;
-use crate::search::layers::{MemoryLayers, TiledLayers};
+use crate::search::layers::{MemoryLayers, RankedLayers, Ranking, TiledLayers};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
 use crate::search::{Aim, BlockHeuristic, Query, Solution, Space, astar, bidirectional, iddfs};
 
@@ -120,6 +120,7 @@ pub struct Aids<'a> {
     pub far_end: Option<(&'a [u64], &'a dyn Space)>,
     pub redundant: Redundant<'a>,
     pub optimism: Optimism<'a>,
+    pub ranking: Option<&'a dyn Ranking>,
     pub derived: Option<&'a Derived>,
     /// No solution costs less.
     pub least: u64,
@@ -165,6 +166,9 @@ impl Job<'_> {
                 self.runner.and_then(|runner| runner.shifts(plane)).ok_or(Stop::Outgrown)?,
             );
             return bfs::search(self.query, &mut layers, self.plan.max_depth);
+        }
+        if let (Store::Ranked, Some(ranking)) = (self.plan.store.value, self.aids.ranking) {
+            return bfs::search(self.query, &mut RankedLayers::new(self.query, ranking)?, self.plan.max_depth);
         }
         #[cfg(hosted)]
         if self.plan.store.value == Store::Disk {

@@ -6,7 +6,7 @@ use crate::codegen::Rules;
 use crate::heuristic::{DerivedBound, Gains, Learner, requests};
 use crate::lang::{Evaluated, Keeps, counted};
 use crate::limits::{Effort, Halt, locked};
-use crate::model::derived::{Derived, GroundSpace, Orbits, Resource, redundant_pairs};
+use crate::model::derived::{Derived, GroundSpace, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
 use crate::model::{Basis, Facts, Signature, Task};
 use crate::search::walk::random_walks;
@@ -50,6 +50,7 @@ pub struct Aid {
     pub knowledge: Option<Arc<Knowledge>>,
     pub bound: Option<Arc<DerivedBound>>,
     pub gains: Option<Arc<Gains>>,
+    pub ranks: Option<Arc<Ranks>>,
     /// How many bounds there have been, and whether they keep all that the hints ask for.
     pub version: usize,
     pub meets_requests: bool,

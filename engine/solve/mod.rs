@@ -3,6 +3,7 @@
 mod algorithms;
 mod answer;
 mod audit;
+mod census;
 mod claims;
 mod explain;
 pub mod kernels;
@@ -12,6 +13,8 @@ mod plan;
 mod race;
 pub mod replay;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use algorithms::{Algorithm, Job};
 pub use answer::{Answer, Census, Outcome, Stats};

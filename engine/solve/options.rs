@@ -40,15 +40,17 @@ pub enum Shortcut {
     Table,
     Blocks,
     Beam,
+    Ranks,
 }
 
 impl Shortcut {
-    pub const NAMED: [(&str, Shortcut); 5] = [
+    pub const NAMED: [(&str, Shortcut); 6] = [
         ("bitmap", Shortcut::Bitmap),
         ("tiles", Shortcut::Tiles),
         ("table", Shortcut::Table),
         ("blocks", Shortcut::Blocks),
         ("beam", Shortcut::Beam),
+        ("ranks", Shortcut::Ranks),
     ];
 }
 

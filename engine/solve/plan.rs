@@ -52,6 +52,7 @@ pub enum Store {
     Tiles,
     Table,
     Blocks,
+    Ranked,
     Disk,
 }
 
@@ -222,6 +223,10 @@ impl Plan {
             Algorithm::Bfs if question.room == Room::Disk => {
                 (Store::Disk, "memory was full, so the layers went to disk")
             }
+            Algorithm::Bfs if facts.is_ranked && question.aim == Aim::Census => (
+                Store::Ranked,
+                "each state takes two bits, because the moves only rearrange things, which gives it a number",
+            ),
             Algorithm::Bfs if has_large_plane && takes_every_move && options.allows(Shortcut::Tiles) => {
                 (Store::Tiles, "moves are made from a tile of cells at once, because a piece is on a large board")
             }

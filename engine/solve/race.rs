@@ -19,17 +19,17 @@ use crate::search::{Aim, Progress, Solution, Space};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
-const FIRST_MILESTONE: f64 = 50_000.0;
-const MILESTONE_GROWTH: f64 = 3.0;
+pub const FIRST_MILESTONE: f64 = 50_000.0;
+pub const MILESTONE_GROWTH: f64 = 3.0;
 /// A space of so few bits is searched sooner than it is reasoned about.
 const MAX_PLAIN_BITS: usize = 20;
 /// The steps allowed for the ground rules: a share of those searched, within limits.
-const GROUNDING_SHARE: f64 = 0.125;
+pub const GROUNDING_SHARE: f64 = 0.125;
 const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
 /// For an algorithm that was asked for by name and needs facts, these are spent before it begins.
 const ADVANCE_STEPS: f64 = 1e6;
 /// The shares for tables, while they lead and while they do not, and for one trial.
-const TABLE_SHARES: [f64; 2] = [0.8, 0.2];
+const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
 const TRIAL_SHARE: f64 = 0.03;
 const LEAST_TRIAL: f64 = 10_000.0;
 /// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
@@ -238,11 +238,11 @@ impl<'r> Race<'r> {
         self.search.informed(self.facts.clone(), &self.aid)
     }
 
-    fn attempt(&self, plan: Plan) -> Attempt {
+    pub fn attempt(&self, plan: Plan) -> Attempt {
         Attempt { plan, facts: self.informed(), aid: self.aid.clone() }
     }
 
-    fn candidates(&self) -> Vec<Plan> {
+    pub fn candidates(&self) -> Vec<Plan> {
         let (search, mut facts) = (self.search, self.informed());
         facts.is_linear &= self.exhausted.is_empty();
         let mut plans = Plan::candidates(&facts, &search.question, &search.solver.options);
@@ -328,7 +328,7 @@ impl<'r> Race<'r> {
     fn review(&mut self, progress: Progress) -> bool {
         self.count(progress);
         // What is upcoming is a guess, so it counts for no more than several times what has been done.
-        let outlook = self.spent + self.curve.upcoming.min(16.0 * self.spent);
+        let outlook = self.spent + (self.curve.upcoming / 2.0).min(16.0 * self.spent);
         if outlook >= self.milestone {
             self.milestone = outlook * MILESTONE_GROWTH;
             self.learn(outlook, 0);

@@ -85,11 +85,7 @@ impl Solver {
     ) -> Evaluated<Vec<u64>> {
         let request = Request { aim: Aim::Census, room, ..self.request(Wants::Cost) };
         let search = Search::new(self, problem, budget, request, Walker::new(problem, budget).start_states()?)?;
-        let (attempt, mut log) = (search.first_attempt(&[])?, Log::default());
-        search.begin(stats);
-        let counted = search.carry_out(&attempt, &|_| true, &mut log, |job, remarks| job.census(remarks));
-        search.record(&attempt, log, stats);
-        counted
+        search.count(stats)
     }
 
     /// A best way on from a state that so many moves have led to.
@@ -221,6 +217,7 @@ impl<'s> Search<'s> {
                 gains: aid.gains.as_deref().map(|gains| gains as _),
                 stated: facts.has_best_bound.then_some(&best as _),
             },
+            ranking: aid.ranks.as_deref().map(|ranks| ranks as _),
             derived: aid.derived(),
             least: budget.bound(),
         };
@@ -242,7 +239,7 @@ impl<'s> Search<'s> {
     }
 
     /// Whether a real state is as good as one that an attempt has found.
-    fn stands_for(&self, Attempt { plan, aid, .. }: &Attempt, real: &[u64], found: &[u64]) -> Evaluated<bool> {
+    pub fn stands_for(&self, Attempt { plan, aid, .. }: &Attempt, real: &[u64], found: &[u64]) -> Evaluated<bool> {
         let mut image = real.to_vec();
         self.symmetry(plan, aid).map_or(Ok(()), |symmetry| symmetry.canonicalize(&mut image))?;
         Ok(image == found || plan.symmetry == Basis::Claimed && self.rules.orbit(real)?.contains(found))

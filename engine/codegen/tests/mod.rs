@@ -257,3 +257,8 @@ fn native_code_agrees_with_the_interpreter_on_random_specs() {
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| try_seeds(seeds)).unwrap().join().unwrap();
 }
+
+/// A random spec, and an input for it.
+pub fn unstructured(random: &mut Rng) -> (String, String) {
+    (Phrases::parse(include_str!("phrases.txt")).spec(random), samples::input(random))
+}

@@ -7,18 +7,18 @@ mod dominance;
 mod inverse;
 mod linear;
 mod orbits;
+mod ranks;
 mod reachable;
 mod space;
 mod statements;
 mod symmetry;
-#[cfg(test)]
-pub mod tests;
 
 pub use commuting::{Counters, redundant_pairs};
 pub use conserved::{Conserved, routing};
 pub use dominance::Resource;
 pub use linear::Invariant;
 pub use orbits::Orbits;
+pub use ranks::Ranks;
 pub use reachable::{Atom, Reachable};
 pub use space::GroundSpace;
 pub use statements::Statement;

@@ -59,6 +59,8 @@ pub struct Facts {
     /// The order of moves does not matter, and how often to make each is a system of equations.
     pub is_linear: bool,
     pub dominance: Dominance,
+    /// The states can be numbered with few gaps.
+    pub is_ranked: bool,
     /// The hints give a lower bound, a test for dead states, a test for hopeless starts, and a bound on the objective.
     pub has_bound: bool,
     pub has_dead_test: bool,

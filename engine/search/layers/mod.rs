@@ -6,6 +6,7 @@ mod expander;
 mod masks;
 mod memory;
 mod planes;
+mod ranked;
 mod tile;
 mod tiled;
 
@@ -13,6 +14,7 @@ mod tiled;
 pub use disk::DiskLayers;
 pub use expander::{Expander, Findings, batch_length};
 pub use memory::MemoryLayers;
+pub use ranked::{RankedLayers, Ranking};
 pub use tiled::TiledLayers;
 
 use super::nodes::Stop;
