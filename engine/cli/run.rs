@@ -61,7 +61,12 @@ impl Run {
         }
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
         printed.notes.extend(
-            answer.stats.warnings.iter().map(|warning| terminal::rendered(&solver.explained(warning.clone(), case))),
+            answer
+                .stats
+                .cautions
+                .iter()
+                .chain(&answer.stats.refutations)
+                .map(|warning| terminal::rendered(&solver.explained(warning.clone(), case))),
         );
         printed.results = if self.json {
             format!("{}\n", as_json(case, &answer))
@@ -102,7 +107,7 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
     let progress = match (&spec.objective, report::assumptions(&stats.assumes)) {
         (Some(_), _) => "the best value is not known until the search has ended".to_owned(),
         (None, None) => format!("lower bound: any solution costs at least {}", stats.bound),
-        (None, Some(assumed)) => format!("lower bound: any solution costs at least {}; {assumed}", stats.bound),
+        (None, Some(assumed)) => format!("lower bound: any solution costs at least {}\n  {assumed}", stats.bound),
     };
     let advice = match spec.objective {
         _ if stats.bits.is_none() || limit == Limit::Interrupted => "",

@@ -62,7 +62,7 @@ impl Verify {
         };
         let tried = match line.map(str::trim) {
             Some("-") => Ok(None),
-            Some(line) => testing::verify(solver, case, budget, line.split_whitespace(), best).map(Some),
+            Some(line) => testing::verify(solver, case, budget, line.split_whitespace(), best, false).map(Some),
             None => Err(Complaint::new(error!("the moves have no line for this case")).into()),
         };
         let (number, mut cost, mut reason, mut stopped_by) = (case.number, None, None, None);

@@ -52,11 +52,10 @@ fn places_of(factor: &Factor) -> Vec<usize> {
 
 impl Breakpoints {
     pub fn new(view: &Factored, derived: &Derived, words: usize) -> Option<Breakpoints> {
-        let ([goal], length) = (&view.goals[..], view.factors.len()) else { return None };
+        let ([goal], length @ 3..256) = (&view.goals[..], view.factors.len()) else { return None };
         let mut things = vec![None; length];
         for (at, factor) in view.factors.iter().enumerate() {
-            let places = Some(places_of(factor))
-                .filter(|places| places.last() == Some(&(length - 1)) && (3..256).contains(&length))?;
+            let places = Some(places_of(factor)).filter(|places| places.last() == Some(&(length - 1)))?;
             things[places[usize::from(only(&goal[at])?)]] = Some(factor);
         }
         let things: Vec<&Factor> = things.into_iter().collect::<Option<_>>()?;

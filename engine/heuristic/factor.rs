@@ -76,18 +76,6 @@ impl Factor {
         }
     }
 
-    pub fn name(&self, derived: &Derived) -> String {
-        let variables = &derived.ground.variables;
-        match self {
-            Factor::Variable(var, _) => format!("`{}`", variables[*var].name),
-            Factor::Token(places) => {
-                let (variable, code) = (&variables[places[0].0], usize::from(places[0].1));
-                format!("{} in `{}`", variable.table.values[code].brief(), variable.owner)
-            }
-            Factor::Block(digits) => listed(&derived.ground.owners(digits.iter().map(|digit| digit.0)), "and"),
-        }
-    }
-
     /// What a rule does to it. `sources` is the rule's routing.
     fn map(&self, rule: &Rule, sources: &[Var], derived: &Derived) -> Vec<Code> {
         let allows = |var: Var, code: Code| derived.reachable.allowed(rule, var).contains(code.into());
@@ -230,6 +218,23 @@ impl Factored {
         }
         label.changes.extend(leaving.into_values());
         Some(label)
+    }
+
+    /// Some factors, in the spec's own names.
+    pub fn describe(&self, pattern: &[usize], Derived { ground, .. }: &Derived) -> String {
+        let (mut names, mut tokens) = (Vec::new(), IndexMap::<&str, Vec<String>>::new());
+        for factor in pattern.iter().map(|&at| &self.factors[at]) {
+            match factor {
+                Factor::Variable(var, _) => names.push(format!("`{}`", ground.variables[*var].name)),
+                Factor::Block(digits) => names.extend(ground.owners(digits.iter().map(|digit| digit.0))),
+                Factor::Token(places) => {
+                    let (variable, code) = (&ground.variables[places[0].0], usize::from(places[0].1));
+                    tokens.entry(&variable.owner).or_default().push(variable.table.values[code].brief());
+                }
+            }
+        }
+        names.extend(tokens.iter().map(|(owner, values)| format!("the places of {} in `{owner}`", values.join(", "))));
+        listed(&names, "and")
     }
 
     /// About how many states some factors have together. Tokens do not share a variable.

@@ -7,7 +7,7 @@ use super::partition::{Order, Scheme, Synergy, schemes};
 use super::projection::Projection;
 use super::table::{NO_WAY, Table};
 use super::tour::Tour;
-use crate::lang::{counted, listed};
+use crate::lang::counted;
 use crate::limits::{Budget, Effort, Halt, in_parallel, locked};
 use crate::model::derived::{Atom, Derived};
 use crate::search::Heuristic;
@@ -296,12 +296,13 @@ impl Learner {
         };
         let projections: Vec<Projection> = patterns.iter().enumerate().map(project).collect::<Option<_>>()?;
         let tables = tables(&projections, allowed, threads, budget)?;
+        let states = self.states(scheme, &patterns);
         let price = tables.iter().map(|table| table.price).sum::<u64>();
         let probe = |(table, pattern): (Arc<Table>, &Vec<usize>)| Probe {
             table,
             terms: index_terms(view, pattern, &self.derived),
         };
-        let probes: Vec<Probe> = tables.into_iter().zip(&patterns).map(probe).collect();
+        let probes: Vec<Probe> = tables.iter().cloned().zip(&patterns).map(probe).collect();
         let plain: Vec<Sum> =
             if scheme.is_additive { vec![probes] } else { probes.into_iter().map(|probe| vec![probe]).collect() };
         let images = |map: &Vec<Atom>| {
@@ -309,7 +310,10 @@ impl Learner {
         };
         let (sums, score) =
             self.strongest(plain.iter().cloned().chain(self.derived.symmetries.maps.iter().flat_map(images)).collect());
-        Some(Built { states: self.states(scheme, &patterns), patterns, sums, price, score })
+        let is_used =
+            |(_, table): &(Vec<usize>, Arc<Table>)| sums.iter().flatten().any(|probe| Arc::ptr_eq(&probe.table, table));
+        let patterns = patterns.into_iter().zip(tables).filter(is_used).map(|(pattern, _)| pattern).collect();
+        Some(Built { patterns, sums, states, price, score })
     }
 
     /// Takes sums one by one, each time the one that adds most to the mean bound, and gives that mean.
@@ -339,8 +343,8 @@ impl Learner {
     fn described(&self, scheme: &Scheme, built: &Built) -> Vec<String> {
         let view = &self.views[scheme.view];
         let table = |pattern: &Vec<usize>| {
-            let names: Vec<String> = pattern.iter().map(|&at| view.factors[at].name(&self.derived)).collect();
-            format!("a table of {} that keeps {}", counted(view.states(pattern) as u64, "state"), listed(&names, "and"))
+            let kept = view.describe(pattern, &self.derived);
+            format!("a table of {} that keeps {kept}", counted(view.states(pattern) as u64, "state"))
         };
         let (how, lookups) =
             (if scheme.is_additive { "sum" } else { "greatest" }, built.sums.iter().map(Vec::len).sum::<usize>());

@@ -47,8 +47,9 @@ pub struct Stats {
     pub generated: Option<u64>,
     /// The lines of the unproved hints that the answer or the bound rests on.
     pub assumes: Vec<usize>,
-    /// Claims that have turned out false, and were done without.
-    pub warnings: Vec<Diagnostic>,
+    /// Warnings of members that were kept apart, and of hints that have turned out false and were done without.
+    pub cautions: Vec<Diagnostic>,
+    pub refutations: Vec<Diagnostic>,
     /// No solution costs less than this. For a census, the depth reached.
     pub bound: u64,
     /// Absent where a kernel ran.

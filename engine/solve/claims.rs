@@ -5,6 +5,7 @@ use super::race::Race;
 use super::replay::Walker;
 use super::search::{Attempt, Log, Search};
 use super::{Algorithm, Options, Stats};
+use crate::heuristic::{PatternDatabases, Setting};
 use crate::lang::{Attempt as Tried, Diagnostic, Evaluated, Expr, Span};
 use crate::limits::{Halt, Limit};
 use crate::model::{Basis, HintKind};
@@ -13,7 +14,7 @@ use crate::search::{Aim, DEAD, Measure, Progress, Solution, Space, Successors};
 use indexmap::IndexSet;
 
 /// A case is quick if a plain search ends within so many words of states.
-const QUICK_WORK: u64 = 1 << 18;
+const QUICK_WORK: u64 = 1 << 17;
 const WALKS: usize = 16;
 const WALK_LENGTH: usize = 24;
 /// A longer solution is not held against the hints.
@@ -82,7 +83,7 @@ impl Search<'_> {
                 self.budget.forget();
             },
         };
-        stats.warnings.extend(claims.warnings);
+        stats.refutations = claims.warnings;
         result
     }
 
@@ -125,6 +126,9 @@ impl Search<'_> {
         if claims.trusted.is_empty() {
             return Ok((claims, None));
         }
+        if claims.trusts(HintKind::Pattern) {
+            self.check_patterns()?;
+        }
         let quick = self.quickly()?;
         if let Some((Some(found), _)) = &quick {
             self.test_on_solution(found, &mut claims)?;
@@ -146,6 +150,21 @@ impl Search<'_> {
     pub fn trusted_for_listing(&self) -> Evaluated<Vec<HintKind>> {
         let (claims, quick) = self.examine_hints()?;
         Ok(if quick.is_some() || self.question.aim != Aim::Goal { Vec::new() } else { claims.trusted })
+    }
+
+    /// A pattern that makes no sense is an error, even where no table is needed.
+    fn check_patterns(&self) -> Evaluated<()> {
+        let (facts, Search { problem, budget, starts, .. }) = (&self.facts(&[HintKind::Pattern])?, self);
+        let setting = Setting {
+            problem,
+            facts,
+            space: &self.rules,
+            starts,
+            budget,
+            cache: &self.solver.tables,
+            may_borrow_effort: false,
+        };
+        PatternDatabases::new(setting, None).map(drop)
     }
 
     fn quickly(&self) -> Evaluated<Option<(Option<Solution>, Attempt)>> {

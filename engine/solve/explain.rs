@@ -91,7 +91,7 @@ impl Search<'_> {
         facts.extend(
             race.reason().map(|reason| Statement::proved("invariant", format!("there is no solution: {reason}"))),
         );
-        if let Some(set) = super::knowledge::member_set(derived) {
+        if let Some(set) = derived.member_set() {
             let name = derived.ground.owners(set.parts.iter().copied()).concat();
             facts.push(Statement::proved(
                 "bound",

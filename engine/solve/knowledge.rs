@@ -1,6 +1,6 @@
 //! What has been derived for a case, and the keeping of it for other cases that have the same rules.
 
-use super::plan::Plan;
+use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
 use crate::codegen::Rules;
 use crate::heuristic::{DerivedBound, Gains, Learner, requests};
@@ -12,6 +12,7 @@ use crate::model::{Basis, Facts, Signature, Task};
 use crate::search::walk::random_walks;
 use crate::search::{Aim, Measure, Shape, Space, Successors};
 use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 /// The most goals that a search begins from, and the steps allowed for listing them.
@@ -21,6 +22,7 @@ const GOAL_EFFORT: u64 = 1 << 20;
 const SAMPLE_WALKS: usize = 32;
 const WALK_LENGTH: usize = 96;
 const SAMPLE_SPACING: usize = 3;
+const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
 const MAX_KEPT: usize = 4;
 
 /// The facts, with what it takes to use them.
@@ -56,14 +58,18 @@ pub struct Aid {
     pub meets_requests: bool,
 }
 
-/// By the signatures of the moves and of the goal, the latest last.
 #[derive(Default)]
-pub struct Library(Mutex<Vec<([Signature; 2], Arc<Knowledge>)>>);
+pub struct Library {
+    /// By the signatures of the moves and of the goal, the latest last.
+    kept: Mutex<Vec<([Signature; 2], Arc<Knowledge>)>>,
+    /// The most effort that has been too little for some case.
+    too_little: AtomicU64,
+}
 
 impl Library {
     /// Gives back the memory, for a case that needs it, and says whether there was any.
     pub fn clear(&self) -> bool {
-        !std::mem::take(&mut *locked(&self.0)).is_empty()
+        !std::mem::take(&mut *locked(&self.kept)).is_empty()
     }
 }
 
@@ -103,12 +109,6 @@ impl Aid {
     }
 }
 
-/// A set of a size that is kept, from which members can be taken without forbidding any way.
-pub fn member_set(derived: &Derived) -> Option<&Resource> {
-    let is_carried = |set: &Resource| derived.conserved.kinds.iter().any(|kind| set.parts.contains(&kind.places[0].0));
-    derived.resources.iter().find(|own| own.is_set && !own.is_more_better && is_carried(own))
-}
-
 impl Search<'_> {
     fn signatures(&self) -> [Signature; 2] {
         [Task::Moves, Task::Goal].map(|task| Signature::new(self.problem, task))
@@ -116,7 +116,7 @@ impl Search<'_> {
 
     /// What an earlier case has derived, if it holds of this one.
     pub fn recalled(&self) -> Option<Arc<Knowledge>> {
-        let kept = Some(locked(&self.solver.library.0))
+        let kept = Some(locked(&self.solver.library.kept))
             .filter(|kept| !kept.is_empty() && !self.solver.options.derives_nothing)?;
         let (signatures, starts) = (self.signatures(), || self.starts.chunks(self.rules.words()));
         let fits = |(own, knowledge): &&(_, Arc<Knowledge>)| {
@@ -130,8 +130,15 @@ impl Search<'_> {
         if let Some(knowledge) = self.recalled() {
             return if knowledge.price <= allowed { Ok(knowledge) } else { Err(Ungrounded::TooLong) };
         }
-        let (derived, shape) =
-            (Arc::new(Derived::new(self.problem, &self.starts, allowed, self.budget)?), self.question.shape);
+        // Where no path is wanted, a batch need not find out for each case that its rules take more.
+        let too_little = &self.solver.library.too_little;
+        if self.question.wants == Wants::Cost && allowed < too_little.load(Relaxed).saturating_mul(3) / 2 {
+            return Err(Ungrounded::TooLong);
+        }
+        let derived = Derived::new(self.problem, &self.starts, allowed, self.budget);
+        let is_cut_short = matches!(derived, Err(Ungrounded::TooLong)) && self.budget.poll().is_ok();
+        too_little.fetch_max(if is_cut_short { allowed.min(MAX_SKIPPED_EFFORT) } else { 0 }, Relaxed);
+        let (derived, shape) = (Arc::new(derived?), self.question.shape);
         let is_sorted = !derived.ground.swaps.is_empty();
         let backward = derived.predecessors.as_ref().filter(|_| !derived.is_reversible && !is_sorted);
         let has_far_end = self.problem.spec.goal.is_some() && (derived.is_reversible || backward.is_some());
@@ -147,7 +154,7 @@ impl Search<'_> {
             shared: Arc::default(),
             derived,
         });
-        let mut kept = locked(&self.solver.library.0);
+        let mut kept = locked(&self.solver.library.kept);
         kept.push((self.signatures(), knowledge.clone()));
         if kept.len() > MAX_KEPT {
             kept.remove(0);
@@ -228,7 +235,7 @@ impl Search<'_> {
         facts.has_like_things = !derived.symmetries.alike.is_empty();
         facts.is_linear =
             derived.counters.as_ref().is_some_and(|_| layout.variables.iter().all(|stored| stored.groups.is_empty()));
-        facts.member_set = member_set(derived).map(|set| set.variable);
+        facts.member_set = derived.member_set().map(|set| set.variable);
         facts.patterns.retain(|&at| match spec.hints.patterns[at].keeps {
             Keeps::Any(_) => facts.member_set != Some(spec.hints.patterns[at].variable),
             Keeps::Values(_) => !aid.meets_requests,
@@ -248,22 +255,22 @@ impl Search<'_> {
 }
 
 /// The rules, with a goal that asks for no member of the set whose members are taken away.
-pub struct Relaxed<'r> {
+pub struct RelaxedGoal<'r> {
     rules: &'r Rules<'r>,
     set: Option<(&'r Derived, &'r Resource)>,
 }
 
-impl<'r> Relaxed<'r> {
-    pub fn new(rules: &'r Rules<'r>, facts: &Facts, aid: &'r Aid) -> Relaxed<'r> {
+impl<'r> RelaxedGoal<'r> {
+    pub fn new(rules: &'r Rules<'r>, facts: &Facts, aid: &'r Aid) -> RelaxedGoal<'r> {
         let set = aid
             .derived()
             .filter(|_| facts.member_set.is_some())
-            .and_then(|derived| Some((derived, member_set(derived)?)));
-        Relaxed { rules, set: set.filter(|(_, set)| !set.holds_at_goal) }
+            .and_then(|derived| Some((derived, derived.member_set()?)));
+        RelaxedGoal { rules, set: set.filter(|(_, set)| !set.holds_at_goal) }
     }
 }
 
-impl Space for Relaxed<'_> {
+impl Space for RelaxedGoal<'_> {
     fn shape(&self) -> Shape {
         self.rules.shape()
     }

@@ -150,7 +150,7 @@ impl Solver {
         let attempt = |room: Room, stats: &mut Stats| {
             budget.recount();
             stats.remarks.clear();
-            stats.warnings.clear();
+            stats.refutations.clear();
             let (others, ticket) = (self.busy.fetch_add(1, Relaxed), self.begun.fetch_add(1, Relaxed));
             let result = work(room, stats);
             self.busy.fetch_sub(1, Relaxed);

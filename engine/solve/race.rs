@@ -6,7 +6,7 @@
 //! steps and not in seconds, so that a run repeats.
 
 use super::Algorithm;
-use super::knowledge::{Aid, Learning, member_set};
+use super::knowledge::{Aid, Learning};
 use super::plan::{Plan, Wants};
 use super::search::{Attempt, Log, Search};
 use crate::heuristic::Gains;
@@ -373,7 +373,7 @@ impl<'r> Race<'r> {
         }
         let is_linear = derived.counters.is_some() && self.exhausted.is_empty() && asked == Algorithm::Auto;
         if is_linear
-            || member_set(derived).is_some()
+            || derived.member_set().is_some()
             || !matches!(asked, Algorithm::Auto | Algorithm::Astar | Algorithm::Idastar)
             || self.reason().is_some()
         {

@@ -1,7 +1,7 @@
 //! Sets up what a plan calls for on one problem: its starts, its heuristic and its reductions.
 
 use super::algorithms::{Aids, Job};
-use super::knowledge::{Aid, Relaxed};
+use super::knowledge::{Aid, RelaxedGoal};
 use super::plan::{Plan, Question, Room, Wants};
 use super::replay::{Path, Verdict, Walker};
 use super::{Algorithm, Solver, Stats};
@@ -14,6 +14,7 @@ use crate::search::branch_and_bound::Optimism;
 use crate::search::capped::within_cap;
 use crate::search::nodes::{HashedNodes, Stop};
 use crate::search::{Aim, Greatest, Heuristic, Progress, Query, Reduced, Solution, Space, Successors, Symmetry, astar};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// One question about one problem.
@@ -24,6 +25,7 @@ pub struct Search<'s> {
     pub rules: Rules<'s>,
     pub question: Question,
     pub starts: Vec<u64>,
+    hopeful: OnceLock<Vec<u64>>,
 }
 
 /// A plan, with the facts that it was made from and what was derived for it.
@@ -139,7 +141,7 @@ impl<'s> Search<'s> {
         let cap = if aim == Aim::Census { None } else { problem.move_cap(budget)? };
         let question =
             Question { shape: rules.shape(), aim, wants, cap: cap.map(|cap| cap.saturating_sub(moves_made)), room };
-        Ok(Search { solver, problem, budget, rules, question, starts })
+        Ok(Search { solver, problem, budget, rules, question, starts, hopeful: OnceLock::new() })
     }
 
     pub fn facts(&self, trusted: &[HintKind]) -> Evaluated<Facts> {
@@ -166,8 +168,8 @@ impl<'s> Search<'s> {
         let mut heuristic = plan.heuristic.is_stated.then_some(&bound as &dyn Heuristic);
         let mut dead_test = plan.pruning.is_stated.then_some(&dead as &dyn Heuristic);
         let has_patterns = (plan.heuristic.has_patterns || plan.pruning.has_patterns) && !starts.is_empty();
-        let pattern_starts = if has_patterns { self.with_images(plan, aid, &starts)? } else { Vec::new() };
-        let relaxed = Relaxed::new(rules, facts, aid);
+        let pattern_starts = if has_patterns { self.with_images(plan, aid, starts)? } else { Vec::new() };
+        let relaxed = RelaxedGoal::new(rules, facts, aid);
         let (cache, may_borrow_effort) = (&self.solver.tables, plan.may_borrow_effort);
         let setting = Setting {
             problem: self.problem,
@@ -190,7 +192,7 @@ impl<'s> Search<'s> {
         let is_reduced = dead_test.is_some() || symmetry.is_some();
         let predecessors = aid.predecessors().filter(|_| facts.reversible != Basis::Proved);
         let backward = predecessors.map_or(Reduced { ..forward }, |inner| Reduced { inner, dead_test: None, symmetry });
-        let mut starts = Successors::of_nothing(&starts, rules.words());
+        let mut starts = Successors::of_nothing(starts, rules.words());
         forward.reduce(&mut starts)?;
         let mut goals = facts
             .goal_states
@@ -246,9 +248,9 @@ impl<'s> Search<'s> {
     }
 
     /// The starts that no hint rules out.
-    pub fn hopeful(&self, facts: &Facts) -> Evaluated<Vec<u64>> {
-        if !facts.has_start_test {
-            return Ok(self.starts.clone());
+    pub fn hopeful(&self, facts: &Facts) -> Evaluated<&[u64]> {
+        if let Some(known) = if facts.has_start_test { self.hopeful.get() } else { Some(&self.starts) } {
+            return Ok(known);
         }
         let (mut walker, mut hopeful) = (Walker::new(self.problem, self.budget), Vec::new());
         for start in self.starts.chunks(self.rules.words()) {
@@ -259,7 +261,7 @@ impl<'s> Search<'s> {
                 hopeful.extend(start);
             }
         }
-        Ok(hopeful)
+        Ok(self.hopeful.get_or_init(|| hopeful))
     }
 
     /// Where states are merged, the search may go on from any image of a start, so the tables must cover them all.
@@ -278,7 +280,7 @@ impl<'s> Search<'s> {
     pub fn begin(&self, stats: &mut Stats) {
         let suits_layers = self.question.shape.step_cost.is_some() || self.question.aim == Aim::Census;
         stats.can_spill = suits_layers && matches!(self.solver.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
-        stats.warnings.extend(self.problem.cautions.iter().cloned());
+        stats.cautions.clone_from(&self.problem.cautions);
         stats.end_phase("setup", self.budget.elapsed());
     }
 

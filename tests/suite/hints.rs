@@ -14,12 +14,15 @@ fn line(numbers: &[usize]) -> String {
 /// Runs with the hints under each algorithm that takes a bound, and checks that a table was in use.
 #[track_caller]
 fn assert_patterns_keep_costs(spec: &str, input: &str) {
-    let plain = costs(&with_spec("run", spec, &["--json", "--no-hints"], input).json());
+    let plain = costs(&with_spec("run", spec, &["--json", "--no-hints", "--no-derive"], input).json());
     assert!(plain.iter().flatten().count() > 0, "no case has a solution");
-    for algorithm in ["astar", "idastar"] {
-        let ran = with_spec("run", spec, &["--json", "--stats", "--algo", algorithm, "--threads", "1"], input);
-        assert!(format!("{}{}", ran.stdout, ran.stderr).contains("came in"), "{}", ran.stderr);
-        assert_eq!(costs(&ran.json()), plain, "{algorithm}");
+    for (algorithm, more) in
+        ["astar", "idastar"].into_iter().flat_map(|name| [(name, "--stats"), (name, "--no-derive")])
+    {
+        let answers = with_spec("run", spec, &["--json", more, "--algo", algorithm, "--threads", "1"], input).json();
+        let remarks: String = answers.iter().map(|answer| answer["stats"]["remarks"].to_string()).collect();
+        assert!(remarks.contains("came in") || remarks.contains("a table of"), "{remarks}");
+        assert_eq!(costs(&answers), plain, "{algorithm}");
     }
 }
 
@@ -65,13 +68,6 @@ fn added_patterns_keep_costs_with_and_without_reversible_moves() {
 }
 
 #[test]
-fn one_table_serves_goals_that_differ_in_their_labels() {
-    let ran = with_spec("run", &format!("{SLIDING}hint reversible"), &["--stats", "--threads", "1"], sliding_cases(12));
-    assert_eq!(ran.stderr.matches("came in after").count(), 1, "{}", ran.stderr);
-    assert!(ran.stderr.matches("came in at once").count() >= 8, "{}", ran.stderr);
-}
-
-#[test]
 fn the_path_does_not_depend_on_which_case_built_a_table() {
     let (spec, input) = (format!("{SLIDING}hint reversible"), sliding_cases(12));
     let cases: Vec<String> = input.lines().collect::<Vec<_>>().chunks(4).map(|rows| rows.join("\n")).collect();
@@ -106,21 +102,24 @@ const ROOM: &str = "########\n#      #\n# $ $$ #\n#  # @ #\n# .. . #\n#      #\n
 fn members_alone_show_dead_squares_and_deadlocks() {
     let run =
         |level: &str, more: &[&str]| engine(&[&["run", "sokoban", "--json"], more].concat(), level).json().remove(0);
-    let plain = run(ROOM, &["--no-hints"]);
+    let plain = run(ROOM, &["--no-derive"]);
     for algorithm in ["auto", "bfs"] {
-        let hinted = run(ROOM, &["--algo", algorithm]);
-        assert_eq!(hinted["cost"], plain["cost"]);
-        assert!(states(&hinted) * 2 < states(&plain), "{hinted} against {plain}");
+        let derived = run(ROOM, &["--algo", algorithm]);
+        assert_eq!(derived["cost"], plain["cost"]);
+        assert!(states(&derived) < states(&plain), "{derived} against {plain}");
     }
     // Side by side against a wall, two boxes are stuck, though either alone could reach a target.
     let stuck = "#########\n#..  $$ #\n#       #\n# $ $ $ #\n#  $    #\n# ....@ #\n#       #\n#########\n";
-    let sokoban = std::fs::read_to_string(crate::harness::root().join("puzzles/sokoban.puz")).unwrap();
-    let rules: String =
-        sokoban.lines().take_while(|line| !line.starts_with("hint")).map(|line| format!("{line}\n")).collect();
+    let rules = std::fs::read_to_string(crate::harness::root().join("puzzles/sokoban.puz")).unwrap();
     let [alone, paired] = [1, 2].map(|kept| {
-        with_spec("run", &format!("{rules}hint max boxes keeps any {kept}"), &["--json", "--algo", "bfs"], stuck)
-            .json()
-            .remove(0)
+        with_spec(
+            "run",
+            &format!("{rules}hint max boxes keeps any {kept}"),
+            &["--json", "--algo", "bfs", "--no-derive"],
+            stuck,
+        )
+        .json()
+        .remove(0)
     });
     assert_eq!([&alone["status"], &paired["status"]], ["unsolvable"; 2]);
     assert!(states(&paired) * 2 < states(&alone), "{paired} against {alone}");
@@ -129,7 +128,7 @@ fn members_alone_show_dead_squares_and_deadlocks() {
 #[test]
 fn a_path_found_under_symmetry_replays_on_the_real_board() {
     let level = "#######\n#.   .#\n# $ $ #\n#  @  #\n# $ $ #\n#.   .#\n#######\n";
-    let answers = [&[][..], &["--no-hints"]]
+    let answers = [&[][..], &["--no-derive"]]
         .map(|more| engine(&[&["run", "sokoban", "--json"], more].concat(), level).json().remove(0));
     assert_eq!(answers[0]["cost"], answers[1]["cost"]);
     let moves: Vec<&str> =

@@ -4,6 +4,7 @@ mod analysis;
 mod authoring;
 mod catalogue;
 mod damage;
+mod deriving;
 mod formatter;
 mod generate;
 mod harness;

@@ -3,7 +3,7 @@
 //! The proof is a simulation. Make one variable a step better: then for each rule that applied, some rule still applies
 //! that costs no more, gains no less, and leads to a state that is no worse.
 
-use super::Reachable;
+use super::{Conserved, Reachable};
 use crate::lang::{Type, Value};
 use crate::limits::Effort;
 use crate::model::ground::{Code, Codes, Ground, Rule, RuleIndex, Var, Write, allowed_by, codes_of};
@@ -54,6 +54,13 @@ pub fn resources(problem: &Problem, ground: &Ground, effort: &Effort) -> Vec<Res
         found.extend(proved.min_by_key(|resource| !resource.holds_at_goal));
     }
     found
+}
+
+impl Resource {
+    /// Whether it is a set of a size that is kept, from which members can be taken without forbidding any way.
+    pub fn is_member_set(&self, conserved: &Conserved) -> bool {
+        self.is_set && !self.is_more_better && conserved.kinds.iter().any(|kind| self.parts.contains(&kind.places[0].0))
+    }
 }
 
 impl Simulation<'_> {

@@ -61,7 +61,10 @@ impl Derived {
         let reachable = Reachable::new(&ground, &starts, effort).ok_or(Ungrounded::TooLong)?;
         reachable.narrow_all(&mut ground);
         let conserved = Conserved::new(&ground, &reachable, &starts);
-        let predecessors = inverse::predecessors(&ground.rules, &reachable, &effort());
+        // Such a set has bounds of its own, and its moves can seldom be undone.
+        let has_member_set = resources.iter().any(|own| own.is_member_set(&conserved));
+        let predecessors =
+            (!has_member_set).then(|| inverse::predecessors(&ground.rules, &reachable, &effort())).flatten();
         Ok(Derived {
             invariants: linear::invariants(&ground, &reachable, &conserved, &effort()),
             is_reversible: predecessors
@@ -76,6 +79,10 @@ impl Derived {
             reachable,
             ground,
         })
+    }
+
+    pub fn member_set(&self) -> Option<&Resource> {
+        self.resources.iter().find(|own| own.is_member_set(&self.conserved))
     }
 
     /// Whether the facts hold from this state on.

@@ -18,6 +18,10 @@ pub struct Reachable {
     pub values: Vec<Codes>,
     /// The first atom of each variable, and last the number of atoms.
     firsts: Vec<Atom>,
+    /// The variable of each atom.
+    owners: Vec<Var>,
+    /// Those of `values`, if pairs were followed.
+    reached: FixedBitSet,
     /// For each atom, those that can hold with it. It is empty if pairs were not followed.
     pub pairs: Vec<FixedBitSet>,
 }
@@ -30,10 +34,16 @@ impl Reachable {
             .chain([0])
             .scan(0, |next: &mut Atom, size: usize| Some(std::mem::replace(next, *next + size)))
             .collect();
+        let owners = sizes().enumerate().flat_map(|(var, size)| std::iter::repeat_n(var, size)).collect();
         let at_start =
             |(var, size): (Var, usize)| codes_of(size, starts.iter().map(|start: &Vec<Code>| usize::from(start[var])));
-        let mut reachable =
-            Reachable { values: sizes().enumerate().map(at_start).collect(), firsts, pairs: Vec::new() };
+        let mut reachable = Reachable {
+            values: sizes().enumerate().map(at_start).collect(),
+            firsts,
+            owners,
+            reached: FixedBitSet::new(),
+            pairs: Vec::new(),
+        };
         let rules: Vec<&Rule> = ground.rules.iter().chain(&ground.swaps).collect();
         reachable.grow(&rules, &effort(), Reachable::add_values)?;
         if reachable.atoms() <= MAX_PAIRED_ATOMS && rules.iter().any(|rule| !rule.conditions.is_empty()) {
@@ -51,8 +61,7 @@ impl Reachable {
     }
 
     pub fn parts(&self, atom: Atom) -> (Var, usize) {
-        let var = self.firsts.partition_point(|&first| first <= atom) - 1;
-        (var, atom - self.firsts[var])
+        (self.owners[atom], atom - self.firsts[self.owners[atom]])
     }
 
     pub fn atoms_of(&self, var: Var) -> impl Iterator<Item = Atom> {
@@ -81,14 +90,15 @@ impl Reachable {
 
     /// The rule with every value taken from its conditions that cannot hold with them. `None` if it can never apply.
     pub fn narrowed(&self, rule: &Rule) -> Option<Rule> {
-        let mut conditions: Vec<_> =
-            rule.conditions.iter().map(|(var, codes)| (*var, codes & &self.values[*var])).collect();
-        if !self.pairs.is_empty() {
-            let (all, possible) = (self.as_atoms(), self.possible(rule, self.as_atoms())?);
-            let mut narrower: Vec<Var> = all.difference(&possible).map(|atom| self.parts(atom).0).collect();
-            narrower.dedup();
-            conditions = narrower.into_iter().map(|var| (var, self.codes_in(&possible, var))).collect();
-        }
+        let conditions = match self.pairs.is_empty() {
+            true => rule.conditions.iter().map(|(var, codes)| (*var, codes & &self.values[*var])).collect(),
+            false => {
+                let possible = self.possible(rule, self.reached.clone())?;
+                let mut narrower: Vec<Var> = self.reached.difference(&possible).map(|atom| self.owners[atom]).collect();
+                narrower.dedup();
+                narrower.into_iter().map(|var| (var, self.codes_in(&possible, var))).collect()
+            }
+        };
         let rule = Rule { conditions, effects: rule.effects.clone(), ..*rule };
         rule.conditions.iter().all(|(_, codes)| !codes.is_clear()).then(|| rule.normalized(&self.values))
     }
@@ -112,10 +122,6 @@ impl Reachable {
         ground.goals = std::mem::take(&mut ground.goals).into_iter().filter_map(narrowed).collect();
     }
 
-    fn as_atoms(&self) -> FixedBitSet {
-        codes_of(self.atoms(), (0..self.values.len()).flat_map(|var| self.atoms_of(var)))
-    }
-
     fn range(&self, var: Var) -> std::ops::Range<Atom> {
         self.firsts[var]..self.firsts[var + 1]
     }
@@ -130,17 +136,20 @@ impl Reachable {
         for (var, codes) in &rule.conditions {
             codes.zeroes().for_each(|code| atoms.remove(self.atom(*var, code)));
         }
+        let mut beside = FixedBitSet::with_capacity(self.atoms());
         for (var, _) in &rule.conditions {
-            let count = Some(atoms.count_ones(self.range(*var))).filter(|&count| count > 0)?;
+            let left = self.range(*var).filter(|&atom| atoms.contains(atom)).take(MAX_TELLING_CODES + 1).count();
+            let count = Some(left).filter(|&count| count > 0)?;
             if count <= MAX_TELLING_CODES {
-                let mut beside = FixedBitSet::with_capacity(self.atoms());
+                beside.clear();
                 self.range(*var)
                     .filter(|&atom| atoms.contains(atom))
                     .for_each(|atom| beside.union_with(&self.pairs[atom]));
                 atoms.intersect_with(&beside);
             }
         }
-        (0..self.values.len()).all(|var| atoms.contains_any_in_range(self.range(var))).then_some(atoms)
+        let is_left = |var: Var| self.range(var).any(|atom| atoms.contains(atom));
+        (0..self.values.len()).all(is_left).then_some(atoms)
     }
 
     /// Applies the rules, forwards and backwards in turn, until none adds anything.
@@ -186,6 +195,7 @@ impl Reachable {
         }
         self.grow(rules, effort, |this, rule, effort| this.add_pairs(rule, &mut reached, effort))?;
         self.values = (0..self.values.len()).map(|var| self.codes_in(&reached, var)).collect();
+        self.reached = reached;
         Some(())
     }
 

@@ -84,7 +84,7 @@ impl Ground {
 /// The set of some of `size` codes.
 pub fn codes_of(size: usize, codes: impl IntoIterator<Item = usize>) -> Codes {
     let mut set = Codes::with_capacity(size);
-    set.extend(codes);
+    codes.into_iter().for_each(|code| set.insert(code));
     set
 }
 

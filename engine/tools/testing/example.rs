@@ -58,9 +58,9 @@ fn try_moves(solver: &Solver, example: &Example, mut cases: Reader) -> Tried {
     let mut labels =
         steps.next_if(|(kind, ..)| *kind == Claim::Play).map_or("", |(_, text, _)| text).split_whitespace();
     let mut game = Game::begin(Walker::new(&problem, &budget), &mut labels)?;
-    labels.try_for_each(|label| game.play(label))?;
+    labels.try_for_each(|label| game.play(label).map(drop))?;
     steps.try_for_each(|(kind, text, span)| match kind {
-        Claim::Play => text.split_whitespace().try_for_each(|label| game.play(label)),
+        Claim::Play => text.split_whitespace().try_for_each(|label| game.play(label).map(drop)),
         Claim::Shows => expect_drawing(&mut game, text, span),
         _ => text.split_whitespace().try_for_each(|label| match game.walker.play(&game.position, label)? {
             Played::Made(_) => game.fail(error!("the move `{label}` is legal").at(span)),

@@ -19,7 +19,7 @@ impl<'s> Examiner<'s> {
         let mut options = solver.options.clone();
         let doubts = !std::mem::replace(&mut options.ignores_hints, true) && has_any(&solver.spec.hints);
         // Dijkstra's algorithm suits every spec, and asking for it rules out a kernel, which has pruning of its own.
-        options.algorithm = Algorithm::Dijkstra;
+        (options.algorithm, options.derives_nothing) = (Algorithm::Dijkstra, true);
         options.backend = if options.backend == Backend::Kernel { Backend::Auto } else { options.backend };
         options.limits.max_states = Some(options.limits.max_states.unwrap_or(u64::MAX).min(MAX_PLAIN_STATES));
         Examiner { solver, plain: doubts.then(|| Solver::new(&solver.spec, options)) }
@@ -39,6 +39,9 @@ impl<'s> Examiner<'s> {
         if let Outcome::Stopped(limit) = answer.outcome {
             return Err(limit.into());
         }
+        if let Some(refuted) = answer.stats.refutations.first() {
+            return Err(Complaint::new(solver.explained(refuted.clone(), case)).into());
+        }
         let Some(plain) = &self.plain else { return Ok(answer) };
         match plain.run(case, &plain.budget(case), false)?.outcome {
             Outcome::Stopped(Limit::States | Limit::Memory) => Ok(answer),
@@ -57,7 +60,7 @@ impl<'s> Examiner<'s> {
 fn has_any(hints: &Hints) -> bool {
     let counts =
         [hints.bounds.len(), hints.dead.len(), hints.unsolvable.len(), hints.symmetries.len(), hints.patterns.len()];
-    hints.reversible.is_some() || counts != [0; 5]
+    hints.reversible.is_some() || hints.best.is_some() || counts != [0; 5]
 }
 
 fn described(outcome: Outcome) -> String {

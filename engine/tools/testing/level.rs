@@ -2,6 +2,7 @@
 
 use super::hints::Examiner;
 use super::snapshot::Record;
+use super::solution::Verified;
 use super::{Complaint, Setback, Tried, verify};
 use crate::lang::{Case, Diagnostic, Reader, counted};
 use crate::limits::Halt;
@@ -41,25 +42,27 @@ pub fn try_level(solver: &Solver, cases: Reader, stored: &[Record]) -> Tried<Com
 }
 
 fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -> Tried<Vec<Complaint>> {
-    let (number, mut found) = (case.number, Vec::new());
+    let number = case.number;
     let verdict = if let Outcome::Solved(verdict) = answer.outcome { Some(verdict) } else { None };
-    if answer.output != record.output {
-        let error = error!("the output of case {number} differs");
-        found.push(Complaint::new(error).comparing(&record.output, &answer.output));
-    }
-    let Some(labels) = &record.moves else {
-        let solved = || error!("case {number} had no solution, and now has one");
-        found.extend(verdict.map(|_| Complaint::new(solved())));
-        return Ok(found);
-    };
     let best = || Ok(verdict.and_then(|verdict| verdict.best));
-    let mut complaint = match verify(solver, case, &solver.budget(case), labels.iter().map(String::as_str), best) {
-        Ok(_) => return Ok(found),
-        Err(Setback::Untrue(complaint)) => *complaint,
-        Err(Setback::Halt(Halt::Fault(fault))) => Complaint::new(fault),
-        Err(limit) => return Err(limit),
+    let replayed = record
+        .moves
+        .as_ref()
+        .map(|labels| verify(solver, case, &solver.budget(case), labels.iter().map(String::as_str), best, true));
+    let failed = |mut complaint: Complaint| {
+        complaint.reason.message = format!("the stored solution of case {number} fails: {}", complaint.reason.message);
+        Some(complaint)
     };
-    complaint.reason.message = format!("the stored solution of case {number} fails: {}", complaint.reason.message);
-    found.push(complaint);
-    Ok(found)
+    let (stored, complaint) = match replayed {
+        None => (None, verdict.map(|_| Complaint::new(error!("case {number} had no solution, and now has one")))),
+        Some(Ok(stored)) => (Some(stored), None),
+        Some(Err(Setback::Untrue(complaint))) => (None, failed(*complaint)),
+        Some(Err(Setback::Halt(Halt::Fault(fault)))) => (None, failed(Complaint::new(fault))),
+        Some(Err(limit)) => return Err(limit),
+    };
+    // The engine may now find another best solution, so an output that shows one is made from the stored one.
+    let is_best = |stored: &Verified| verdict.is_some_and(|verdict| verdict.cost == stored.cost);
+    let output = stored.filter(is_best).and_then(|stored| stored.output).unwrap_or_else(|| answer.output.clone());
+    let differs = || Complaint::new(error!("the output of case {number} differs")).comparing(&record.output, &output);
+    Ok((output != record.output).then(differs).into_iter().chain(complaint).collect())
 }

@@ -5,7 +5,7 @@ use crate::lang::{Case, Diagnostic, counted, listed, shortened};
 use crate::limits::Budget;
 use crate::model::Task;
 use crate::solve::Solver;
-use crate::solve::replay::{Played, Position, Refusal, Walker};
+use crate::solve::replay::{Path, Played, Position, Refusal, Turn, Verdict, Walker, needs_path, output};
 
 /// A game under way.
 pub struct Game<'p> {
@@ -17,6 +17,8 @@ pub struct Game<'p> {
 
 /// A solution that holds.
 pub struct Verified {
+    /// What the spec prints for it, if that speaks of the moves or the final state and was asked for.
+    pub output: Option<String>,
     pub moves: usize,
     pub cost: u64,
 }
@@ -27,32 +29,43 @@ pub fn verify<'l>(
     solver: &Solver,
     case: &Case,
     budget: &Budget,
-    mut labels: impl Iterator<Item = &'l str>,
+    labels: impl Iterator<Item = &'l str>,
     best: impl FnOnce() -> Tried<Option<i64>>,
+    wants_output: bool,
 ) -> Tried<Verified> {
     let (problem, spec) = (solver.problem(case, budget)?, &solver.spec);
+    let mut labels = labels.peekable();
+    let start_label = labels.peek().filter(|_| spec.start.label.is_some()).map(|&label| label.to_owned());
     let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
+    let mut path = (wants_output && needs_path(spec)).then(|| Path {
+        start_label,
+        start: game.position.clone(),
+        turns: Vec::new(),
+    });
     let cap = game.walker.move_cap()?.zip(spec.move_limit.as_ref());
     for label in labels {
         if let Some((most, limit)) = cap.filter(|&(most, _)| game.moves as u64 >= most) {
             let message = format!("{} is past the limit of {}", game.next_move(label), counted(most, "move"));
             return game.fail(Diagnostic::error(message).at(limit.span));
         }
-        game.play(label)?;
+        let turn = game.play(label)?;
+        path.iter_mut().for_each(|path| path.turns.push(turn.clone()));
     }
     if let (Some(goal), false) = (&spec.goal, game.walker.is_goal(&game.position.state)?) {
         let error = error!("the moves do not end in a goal");
         let reason = refusal::explain(error, goal, &mut game.walker.machine, &spec.sources)?;
         return game.fail(reason);
     }
+    let reached = game.walker.number(Task::Objective, &game.position.state)?;
     if let Some(objective) = &spec.objective {
-        let reached = game.walker.number(Task::Objective, &game.position.state)?;
         if let Some(best) = best()?.filter(|&best| best != reached) {
             let message = format!("the moves reach {reached}, but the best is {best}");
             return game.fail(Diagnostic::error(message).at(objective.value.span));
         }
     }
-    Ok(Verified { moves: game.moves, cost: game.cost })
+    let verdict = Verdict { cost: game.cost, best: spec.objective.as_ref().map(|_| reached) };
+    let output = path.map(|path| output(case, Some(verdict), Some((&mut game.walker, &path)), budget)).transpose()?;
+    Ok(Verified { moves: game.moves, cost: game.cost, output })
 }
 
 impl<'p> Game<'p> {
@@ -86,18 +99,19 @@ impl<'p> Game<'p> {
         Err(Complaint::new(hint.into_iter().fold(reason, Diagnostic::hint)).into())
     }
 
-    pub fn play(&mut self, label: &str) -> Tried {
+    pub fn play(&mut self, label: &str) -> Tried<Turn> {
         self.walker.machine.step()?;
         match self.walker.play(&self.position, label)? {
             Played::Made(turn) => {
-                (self.position, self.moves, self.cost) = (turn.to, self.moves + 1, self.cost.saturating_add(turn.cost));
-                Ok(())
+                (self.position, self.moves, self.cost) =
+                    (turn.to.clone(), self.moves + 1, self.cost.saturating_add(turn.cost));
+                Ok(turn)
             }
             Played::Refused(refusal) => self.refuse(label, refusal),
         }
     }
 
-    fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried {
+    fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried<Turn> {
         let (error, alternatives) = (error!("{} is not legal", self.next_move(label)), refusal.alternatives());
         let reason = match refusal.failed {
             Some((condition, slots)) => {

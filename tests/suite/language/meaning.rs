@@ -169,10 +169,11 @@ fn threads_and_back_ends_print_the_same_solution() {
 }
 
 #[test]
-fn a_false_hint_changes_the_answer_unless_hints_are_ignored() {
+fn a_false_hint_is_refuted_and_the_case_is_solved_without_it() {
     let spec = "puzzle hinted\nstate n: 0..=2 = 0\nmove go { n = min(n + 1, 2) }\ngoal n == 2\nhint dead n == 1";
-    assert_eq!(with_spec("run", spec, &[], "").ok(), "-1\n");
-    assert_eq!(with_spec("run", spec, &["--no-hints"], "").ok(), "2\n");
+    let ran = with_spec("run", spec, &[], "");
+    assert!(ran.stdout == "2\n" && ran.stderr.contains("this hint is false") && ran.stderr.contains(":5:"), "{ran:?}");
+    assert_eq!(with_spec("run", spec, &["--no-hints"], "").stderr, "");
 }
 
 #[test]

@@ -15,13 +15,14 @@ fn one_of<'t>(random: &mut Rng, choices: &[&'t str]) -> &'t str {
 
 /// How many tables were used.
 fn check_patterns(spec: &str, input: &str) -> usize {
-    let expected = with_spec("run", spec, &["--no-hints"], input).ok();
-    let tables_used = |algorithm: &str| {
-        let ran = with_spec("run", spec, &["--algo", algorithm, "--stats"], input);
+    let expected = with_spec("run", spec, &["--no-hints", "--no-derive"], input).ok();
+    let tables_used = |(algorithm, more): (&str, &[&str])| {
+        let ran = with_spec("run", spec, &[&["--algo", algorithm, "--stats"], more].concat(), input);
         assert_eq!(ran.stdout, expected, "{algorithm}\n{spec}\n{input}\n{}", ran.stderr);
         ran.stderr.matches("came in").count()
     };
-    ["astar", "idastar", "dijkstra"].map(tables_used).iter().sum()
+    let with_hints_alone = ["astar", "idastar", "dijkstra"].map(|algorithm| (algorithm, &["--no-derive"][..]));
+    with_hints_alone.into_iter().chain([("astar", &[][..])]).map(tables_used).sum()
 }
 
 /// The moves turn cycles of places, or slide items into a gap. Only then does a move displace one item, as a sum needs.
