@@ -144,6 +144,9 @@ fn by_variable(derived: &Derived) -> Vec<Factor> {
     for (target, write) in ground.rules.iter().flat_map(|rule| &rule.effects) {
         linked.union(*target, write.source().unwrap_or(*target));
     }
+    for two in coordinates(derived).windows(2) {
+        linked.union(two[0], two[1]);
+    }
     let mut classes: IndexMap<Var, Vec<(Var, usize)>> = IndexMap::new();
     reachable
         .varying()
@@ -156,6 +159,19 @@ fn by_variable(derived: &Derived) -> Vec<Factor> {
         }
     };
     classes.into_values().filter_map(factor).collect()
+}
+
+/// Two or three variables that most rules pin down, among many that it does not: a place, written in parts.
+fn coordinates(Derived { ground, reachable, .. }: &Derived) -> Vec<Var> {
+    let is_pinned = |&var: &Var| {
+        let pins =
+            |rule: &&Rule| 2 * reachable.allowed(rule, var).count_ones(..) <= reachable.values[var].count_ones(..);
+        reachable.values[var].count_ones(..) > 2 && 2 * ground.rules.iter().filter(pins).count() >= ground.rules.len()
+    };
+    let pinned: Vec<Var> = reachable.varying().filter(is_pinned).collect();
+    let places: usize = pinned.iter().take(4).map(|&var| ground.variables[var].size()).product();
+    let is_place = pinned.len() <= 3 && places <= MAX_BLOCK_VALUES && reachable.varying().count() > 2 * pinned.len();
+    if is_place && ground.rules.iter().all(|rule| rule.gain == 0) { pinned } else { Vec::new() }
 }
 
 /// Whether a variable does no more than record the place of a token.

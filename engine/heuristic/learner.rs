@@ -146,9 +146,7 @@ impl Learner {
     /// Builds the largest tables that so many steps pay for, and says whether the bound is better for them.
     pub fn improve(&mut self, allowed: u64, threads: usize, budget: &Budget) -> bool {
         self.compare_schemes(allowed / TRIAL_SHARE, budget);
-        if std::env::var_os("PUZ_RACE").is_some() {
-            eprintln!("{:.2} compared", budget.elapsed().as_secs_f64());
-        }
+
         let affordable = (allowed as f64 / self.price).min(budget.limits.free_memory() as f64 / 32.0);
         let Some(scheme) = self.schemes.first() else { return false };
         let Some(patterns) = self.affordable(scheme, affordable) else { return false };
@@ -159,20 +157,7 @@ impl Learner {
         let Some(built) = self.build(scheme, patterns, allowed.saturating_mul(4), threads, budget) else {
             return false;
         };
-        if std::env::var_os("PUZ_RACE").is_some() {
-            eprintln!(
-                "{:.2} built allowed {allowed} states {} price {} score {:.2} was {:.2} {:?} add {} shared {:?} {:?}",
-                budget.elapsed().as_secs_f64(),
-                built.states,
-                built.price,
-                built.score,
-                self.score,
-                scheme.order,
-                scheme.is_additive,
-                scheme.shared,
-                built.patterns
-            );
-        }
+
         self.price = built.price as f64 / built.states.max(1.0);
         self.are_tables_useful = built.score > self.score * (1.0 + LEAST_GAIN);
         if self.are_tables_useful {
@@ -206,21 +191,17 @@ impl Learner {
         for scheme in &self.schemes {
             let built =
                 self.affordable(scheme, most).and_then(|patterns| self.build(scheme, patterns, 8 * each, 1, budget));
-            scored.push((built.map_or(0.0, |built| built.score), scheme.clone()));
+            // An order that happens to suit groups of this size may not suit larger ones, which synergy follows.
+            let is_measured =
+                scheme.order == Order::BySynergy && self.synergies.iter().any(|(kind, _)| *kind == scheme.kind());
+            let favour = if is_measured && scheme.is_additive { 1.02 } else { 1.0 };
+            scored.push((built.map_or(0.0, |built| built.score * favour), scheme.clone()));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         // Once the trials are large enough to tell, those that are clearly worse are not tried again.
         let least = if most >= TELLING_STATES { scored[0].0 * 0.85 } else { 0.0 };
         scored.retain(|(score, _)| *score >= least);
-        if std::env::var_os("PUZ_RACE").is_some() {
-            eprintln!(
-                "most {most:.0} {:?}",
-                scored
-                    .iter()
-                    .map(|(s, c)| format!("{s:.2} {:?}{}{}", c.order, c.is_additive, c.shared.len()))
-                    .collect::<Vec<_>>()
-            );
-        }
+
         (self.schemes, self.compared_at) = (scored.into_iter().map(|(_, scheme)| scheme).collect(), most);
     }
 
@@ -250,10 +231,6 @@ impl Learner {
             }
         }
         self.synergies.push((kind, synergy));
-        // Which order of the factors is best changes with the size of the groups, and only synergy follows that.
-        self.schemes.retain(|own| {
-            own.kind() != kind || !own.is_additive || !matches!(own.order, Order::Declared | Order::Reversed)
-        });
         Some(())
     }
 

@@ -105,7 +105,7 @@ impl Builder<'_> {
                     });
                 }
                 self.offers = offers;
-                effort.spend(batch.len() * (8 + self.stepper.overhead()) / 8 + self.offers.len() / 2)?;
+                effort.spend(batch.len() * (8 + self.stepper.overhead()) / 8 + self.offers.len() * 2 / 3)?;
                 self.take_offers(cost as u64);
             }
             self.buckets[cost] = Vec::new();

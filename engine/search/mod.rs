@@ -4,6 +4,7 @@ pub mod astar;
 mod beam;
 pub mod bfs;
 pub mod bidirectional;
+pub mod bidirectional_bfs;
 pub mod branch_and_bound;
 pub mod capped;
 mod field;

@@ -14,7 +14,7 @@ use crate::search::idastar::{self, Redundant};
 use crate::search::layers::DiskLayers;
 use crate::search::layers::{MemoryLayers, RankedLayers, Ranking, TiledLayers};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
-use crate::search::{Aim, BlockHeuristic, Query, Solution, Space, astar, bidirectional, iddfs};
+use crate::search::{Aim, BlockHeuristic, Query, Solution, Space, astar, bidirectional, bidirectional_bfs, iddfs};
 
 /// How to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -224,7 +224,10 @@ fn deepening(job: &Job) -> Result<Option<Solution>, Stop> {
 
 fn from_both_ends(job: &Job) -> Result<Option<Solution>, Stop> {
     let (goals, backward) = job.aids.far_end.ok_or_else(|| error!("the search has no goals to begin from"))?;
-    bidirectional::search(job.query, backward, goals)
+    match job.query.space.shape().step_cost {
+        Some(step_cost) => Ok(bidirectional_bfs::search(job.query, backward, goals, step_cost)?),
+        None => bidirectional::search(job.query, backward, goals),
+    }
 }
 
 fn lean_deepening(job: &Job) -> Result<Option<Solution>, Stop> {

@@ -20,17 +20,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub const FIRST_MILESTONE: f64 = 50_000.0;
-pub const MILESTONE_GROWTH: f64 = 3.0;
+pub const MILESTONE_GROWTH: f64 = 2.0;
+/// Plans are compared on the way to a bound that would take the leader this many times its work so far.
+const HORIZON: f64 = 4.0;
 /// A space of so few bits is searched sooner than it is reasoned about.
 const MAX_PLAIN_BITS: usize = 20;
 /// The steps allowed for the ground rules: a share of those searched, within limits.
-pub const GROUNDING_SHARE: f64 = 0.125;
+pub const GROUNDING_SHARE: f64 = 0.1;
 const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
 /// For an algorithm that was asked for by name and needs facts, these are spent before it begins.
 const ADVANCE_STEPS: f64 = 1e6;
 /// The shares for tables, while they lead and while they do not, and for one trial.
 const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
-const TRIAL_SHARE: f64 = 0.03;
+const TRIAL_SHARE: f64 = 0.02;
 const LEAST_TRIAL: f64 = 10_000.0;
 /// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
 /// times more sits out the next milestone.
@@ -82,6 +84,7 @@ fn weight(plan: &Plan, aid: &Aid) -> f64 {
         + match plan.algorithm.value.algorithm {
             _ if plan.is_lean() => 1.5,
             Algorithm::Bfs => 0.8,
+            Algorithm::Bidirectional if aid.predecessors().is_none() => 1.8,
             _ if plan.heuristic.are_any() => 5.5,
             _ => 5.0,
         }
@@ -118,7 +121,7 @@ impl Curve {
     fn horizon(&self, steps: f64, stride: u64) -> u64 {
         let mut bounds =
             (1..32).map(|power| self.bound().saturating_add(stride.saturating_mul((1.5f64.powi(power) as u64).max(1))));
-        bounds.find(|&bound| self.steps_to(bound, stride) >= MILESTONE_GROWTH * steps).unwrap_or(self.bound() + stride)
+        bounds.find(|&bound| self.steps_to(bound, stride) >= HORIZON * steps).unwrap_or(self.bound() + stride)
     }
 
     /// The steps that proving a higher bound would take in all, if they go on growing as they lately have.
@@ -467,17 +470,7 @@ impl<'r> Race<'r> {
             let target = self.curve.horizon(outlook, stride).max(curve.bound().saturating_add(stride));
             let ratio =
                 curve.steps_to(target, stride) / (self.curve.steps_to(target, stride) - self.curve.spent).max(1.0);
-            if std::env::var_os("PUZ_RACE").is_some() {
-                eprintln!(
-                    "{:.2} outlook {outlook:.0} leader {} b{} | {} v{} b{} ratio {ratio:.3}",
-                    self.search.budget.elapsed().as_secs_f64(),
-                    leader.algorithm.value.name,
-                    self.curve.bound(),
-                    plan.algorithm.value.name,
-                    plan.heuristic.derived,
-                    curve.bound()
-                );
-            }
+
             self.resting.extend((ratio > FAR_BEHIND && plan.heuristic.derived == 0).then_some(*plan));
             best = if ratio < best.0 { (ratio, Some(*plan)) } else { best };
         }
@@ -491,9 +484,7 @@ impl<'r> Race<'r> {
         let rival = trials.iter().position(|(plan, _)| is_rival(plan));
         let Some(theirs) = rival.map(|at| &trials[at].1).or(is_rival(leader).then_some(&self.curve)) else { return };
         let is_lean_better = trials[lean].1.lag_behind(theirs) < if leader.is_lean() { 2.0 } else { 1.0 };
-        if std::env::var_os("PUZ_RACE").is_some() {
-            eprintln!("lag {:.2}", trials[lean].1.lag_behind(theirs));
-        }
+
         if let Some(worse) = if is_lean_better { rival } else { Some(lean) } {
             trials.remove(worse);
         }

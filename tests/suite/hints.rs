@@ -204,8 +204,8 @@ example \"the only level\" { output \"7\" }
 }
 
 #[test]
-fn auto_turns_to_breadth_first_search_when_its_choice_runs_out_of_memory() {
+fn auto_solves_a_case_in_memory_that_dijkstra_runs_out_of() {
     let arguments = ["run", "hanoi", "--max-memory", "48M", "--max-disk", "0", "--threads", "1"];
-    assert_eq!(engine(&[&arguments[..], &["--algo", "bidirectional"]].concat(), "13 3").status, 3);
+    assert_eq!(engine(&[&arguments[..], &["--algo", "dijkstra", "--disable", "table"]].concat(), "13 3").status, 3);
     assert_eq!(engine(&arguments, "13 3").ok(), "8191\n");
 }

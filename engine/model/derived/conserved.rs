@@ -89,6 +89,17 @@ impl Conserved {
         Conserved { permutations: classes.into_values().filter(is_permutation).collect(), kinds, kind_of }
     }
 
+    /// The permutations in which a code stands for one thing wherever it is, so that no two variables have the same.
+    pub fn distinct_classes(&self) -> Vec<Vec<Var>> {
+        let is_one_thing = |kind: &Kind| kind.places.iter().all(|(_, code)| *code == kind.places[0].1);
+        let has_own_codes = |class: &&Vec<Var>| {
+            let kinds = || self.kinds.iter().filter(|kind| class.contains(&kind.places[0].0));
+            kinds().all(is_one_thing)
+                && kinds().map(|kind| kind.places[0].1).collect::<indexmap::IndexSet<_>>().len() == kinds().count()
+        };
+        self.permutations.iter().filter(has_own_codes).cloned().collect()
+    }
+
     pub fn admits(&self, codes: &[Code]) -> bool {
         self.kinds.iter().all(|kind| held(&kind.places, codes) == kind.count)
     }

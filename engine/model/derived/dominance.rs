@@ -23,6 +23,7 @@ pub struct Resource {
 
 struct Simulation<'s> {
     ground: &'s Ground,
+    rules: &'s [Rule],
     valid: &'s [Codes],
     index: &'s RuleIndex,
     resource: &'s Resource,
@@ -30,9 +31,9 @@ struct Simulation<'s> {
     sign: i128,
 }
 
-pub fn resources(problem: &Problem, ground: &Ground, effort: &Effort) -> Vec<Resource> {
+pub fn resources(problem: &Problem, ground: &Ground, rules: &[Rule], effort: &Effort) -> Vec<Resource> {
     let valid: Vec<Codes> = ground.variables.iter().map(|variable| variable.valid().clone()).collect();
-    let (index, objective, mut found) = (&RuleIndex::new(&ground.rules, &valid), &problem.spec.objective, Vec::new());
+    let (index, objective, mut found) = (&RuleIndex::new(rules, &valid), &problem.spec.objective, Vec::new());
     let sign = if objective.as_ref().is_some_and(|objective| objective.maximize) { 1 } else { -1 };
     for (variable, ((name, declared), stored)) in
         problem.spec.variables.iter().zip(&problem.layout.variables).enumerate()
@@ -47,7 +48,7 @@ pub fn resources(problem: &Problem, ground: &Ground, effort: &Effort) -> Vec<Res
         }
         let proved = [false, true].into_iter().filter_map(|is_more_better| {
             let resource = Resource { variable, parts: parts.clone(), is_set, is_more_better, holds_at_goal: false };
-            let simulation = Simulation { ground, valid: &valid, index, resource: &resource, sign };
+            let simulation = Simulation { ground, rules, valid: &valid, index, resource: &resource, sign };
             let holds_at_goal = simulation.holds_for_moves(effort).map(|()| simulation.holds_for_goals(effort))?;
             Some(Resource { holds_at_goal, ..resource })
         });
@@ -76,14 +77,14 @@ impl Simulation<'_> {
     }
 
     fn holds_for_moves(&self, effort: &Effort) -> Option<()> {
-        for rule in &self.ground.rules {
+        for rule in self.rules {
             let read =
                 rule.conditions.iter().map(|(var, _)| *var).chain(rule.effects.iter().filter_map(|own| own.1.source()));
             let read: indexmap::IndexSet<Var> =
                 read.filter(|var| self.resource.parts.binary_search(var).is_ok()).collect();
             for (worse, staying) in read.into_iter().flat_map(|var| self.improvements(rule, var)) {
                 let least = |var| allowed_by(&staying.conditions, var, self.valid).minimum().unwrap_or(0) as Code;
-                let others = self.index.candidates(least).map(|at| &self.ground.rules[at]);
+                let others = self.index.candidates(least).map(|at| &self.rules[at]);
                 let mut answers = [rule, &staying]
                     .into_iter()
                     .chain(others)

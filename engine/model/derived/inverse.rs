@@ -60,29 +60,43 @@ fn inverse(rule: &Rule, reachable: &Reachable) -> Rule {
     back
 }
 
-/// Whether all that the wanted rules do is also done by the rules, at no greater cost.
-pub fn are_moves(wanted: &[Rule], rules: &[Rule], reachable: &Reachable, effort: &Effort) -> bool {
-    let (index, mut pending) = (RuleIndex::new(rules, &reachable.values), wanted.to_vec());
-    while let Some(wanted) = pending.pop() {
-        let (witness, mut tried) = (reachable.witness(&wanted), 0);
-        let (next, candidates) = (wanted.applied(&witness), index.candidates(|var| witness[var]).map(|at| &rules[at]));
-        let does_the_same = |rule: &&Rule| {
-            rule.cost <= wanted.cost
-                && rule.written(&witness).all(|(var, code)| next[var] == code)
-                && rule.applies(&witness)
-                && agree(rule, &wanted, reachable)
-        };
-        let found = candidates.inspect(|_| tried += 1).find(does_the_same);
-        let unknown = || wanted.effects.iter().find_map(|(_, write)| write.source());
-        match (found, unknown()) {
-            _ if effort.spend(tried / 4 + 2 * reachable.price(&wanted)).is_none() => return false,
-            _ if wanted.effects.is_empty() => {}
-            (Some(rule), _) => pending.extend(remainder(wanted, rule, reachable)),
-            (None, Some(var)) => pending.extend(reachable.split(&wanted, var)),
-            (None, None) => return false,
-        }
+/// Some rules, ready to be asked what they do between them.
+pub struct Cover<'c> {
+    rules: &'c [Rule],
+    index: RuleIndex,
+    reachable: &'c Reachable,
+}
+
+impl<'c> Cover<'c> {
+    pub fn new(rules: &'c [Rule], reachable: &'c Reachable) -> Cover<'c> {
+        Cover { rules, index: RuleIndex::new(rules, &reachable.values), reachable }
     }
-    true
+
+    /// Whether they do all that the wanted rule does, at no greater cost.
+    pub fn has(&self, wanted: Rule, effort: &Effort) -> bool {
+        let (Cover { rules, index, reachable }, mut pending) = (self, vec![wanted]);
+        while let Some(wanted) = pending.pop() {
+            let (witness, mut tried) = (reachable.witness(&wanted), 0);
+            let (next, candidates) =
+                (wanted.applied(&witness), index.candidates(|var| witness[var]).map(|at| &rules[at]));
+            let does_the_same = |rule: &&Rule| {
+                rule.cost <= wanted.cost
+                    && rule.written(&witness).all(|(var, code)| next[var] == code)
+                    && rule.applies(&witness)
+                    && agree(rule, &wanted, reachable)
+            };
+            let found = candidates.inspect(|_| tried += 1).find(does_the_same);
+            let unknown = || wanted.effects.iter().find_map(|(_, write)| write.source());
+            match (found, unknown()) {
+                _ if effort.spend(tried / 4 + 2 * reachable.price(&wanted)).is_none() => return false,
+                _ if wanted.effects.is_empty() => {}
+                (Some(rule), _) => pending.extend(remainder(wanted, rule, reachable)),
+                (None, Some(var)) => pending.extend(reachable.split(&wanted, var)),
+                (None, None) => return false,
+            }
+        }
+        true
+    }
 }
 
 /// Whether two rules have the same effects wherever both apply.

@@ -56,20 +56,24 @@ impl Derived {
         let mut ground = Ground::new(problem, &Effort::new(allowed, budget))?;
         let effort = || Effort::new(allowed.saturating_mul(PROOF_SHARE).max(LEAST_PROOF_EFFORT), budget);
         let starts: Vec<Vec<Code>> = starts.chunks(problem.layout.words).map(|start| ground.codes(start)).collect();
-        // These speak also of states that are never reached, so they come before the rules are narrowed.
-        let resources = dominance::resources(problem, &ground, &effort());
         let reachable = Reachable::new(&ground, &starts, effort).ok_or(Ungrounded::TooLong)?;
-        reachable.narrow_all(&mut ground);
+        let whole = reachable.narrow_rules(&mut ground);
         let conserved = Conserved::new(&ground, &reachable, &starts);
+        let distinct = conserved.distinct_classes();
+        ground.find_goals(problem, &distinct, &Effort::new(allowed, budget)).ok_or(Ungrounded::TooLong)?;
+        // These speak also of states that are never reached, so they take the rules and goals as they were.
+        let resources = dominance::resources(problem, &ground, &whole, &effort());
+        reachable.narrow_goals(&mut ground);
         // Such a set has bounds of its own, and its moves can seldom be undone.
         let has_member_set = resources.iter().any(|own| own.is_member_set(&conserved));
         let predecessors =
             (!has_member_set).then(|| inverse::predecessors(&ground.rules, &reachable, &effort())).flatten();
+        let (moves, undoing) = (inverse::Cover::new(&ground.rules, &reachable), effort());
+        let is_reversible =
+            predecessors.as_ref().is_some_and(|back| back.iter().all(|rule| moves.has(rule.clone(), &undoing)));
         Ok(Derived {
             invariants: linear::invariants(&ground, &reachable, &conserved, &effort()),
-            is_reversible: predecessors
-                .as_ref()
-                .is_some_and(|back| inverse::are_moves(back, &ground.rules, &reachable, &effort())),
+            is_reversible,
             symmetries: Symmetries::new(&ground, &reachable, &conserved, &effort()).unwrap_or_default(),
             one_way: dominance::one_way(&ground, &reachable),
             counters: Counters::new(&ground, &reachable),

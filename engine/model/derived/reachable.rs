@@ -114,10 +114,15 @@ impl Reachable {
         8 + 3 * rule.conditions.len() + 4 * rule.effects.len() + pairs
     }
 
-    pub(super) fn narrow_all(&self, ground: &mut Ground) {
+    /// Gives the rules as they were.
+    pub(super) fn narrow_rules(&self, ground: &mut Ground) -> Vec<Rule> {
         let rules: indexmap::IndexSet<Rule> = ground.rules.iter().filter_map(|rule| self.narrowed(rule)).collect();
-        ground.rules = rules.into_iter().filter(|rule| !rule.effects.is_empty() || rule.gain != 0).collect();
+        let useful = rules.into_iter().filter(|rule| !rule.effects.is_empty() || rule.gain != 0).collect();
         ground.swaps = ground.swaps.iter().filter_map(|rule| self.narrowed(rule)).collect();
+        std::mem::replace(&mut ground.rules, useful)
+    }
+
+    pub(super) fn narrow_goals(&self, ground: &mut Ground) {
         let narrowed = |conditions| Some(self.narrowed(&Rule { conditions, ..Rule::default() })?.conditions);
         ground.goals = std::mem::take(&mut ground.goals).into_iter().filter_map(narrowed).collect();
     }

@@ -1,6 +1,7 @@
 //! Maps of variables and values that take rules to rules and goals to goals. The start need not be kept.
 
 use super::automorphism::{ColouredGraph, mixed};
+use super::inverse::Cover;
 use super::{Atom, Conserved, Reachable};
 use crate::limits::Effort;
 use crate::model::ground::{Code, Conditions, Ground, NO_CODE, Rule, Var, Write, codes_of};
@@ -27,6 +28,8 @@ struct Prover<'p> {
     reachable: &'p Reachable,
     conserved: &'p Conserved,
     rules: Rules,
+    /// The same moves, for an image that is not one rule as it stands.
+    cover: Cover<'p>,
     /// As rules that do nothing.
     goals: Rules,
     effort: &'p Effort<'p>,
@@ -39,7 +42,14 @@ impl Symmetries {
             return None;
         }
         let goals = ground.goals.iter().map(|goal| Rule { conditions: goal.clone(), ..Rule::default() }).collect();
-        let prover = Prover { reachable, conserved, rules: in_pieces(ground, reachable, effort)?, goals, effort };
+        let prover = Prover {
+            reachable,
+            conserved,
+            rules: in_pieces(ground, reachable, effort)?,
+            cover: Cover::new(&ground.rules, reachable),
+            goals,
+            effort,
+        };
         let graph = prover.graph()?;
         let mut colours = graph.refined(graph.colours.clone(), effort)?;
         let mut found = Symmetries { alike: prover.like_things(ground, &colours), maps: Vec::new() };
@@ -147,16 +157,29 @@ impl Prover<'_> {
     }
 
     fn like_things(&self, ground: &Ground, colours: &[u64]) -> Vec<Vec<Var>> {
-        let (reachable, mut candidates) = (self.reachable, IndexMap::<_, Vec<Var>>::new());
+        let (reachable, mut lists) = (self.reachable, IndexMap::<_, IndexMap<_, Vec<Var>>>::new());
         for var in reachable.varying() {
             let atoms: Vec<(usize, u64)> =
                 reachable.values[var].ones().map(|code| (code, colours[reachable.atom(var, code)])).collect();
-            candidates.entry((Arc::as_ptr(&ground.variables[var].table), atoms)).or_default().push(var);
+            let variable = &ground.variables[var];
+            let key = (Arc::as_ptr(&variable.table), &variable.owner, &reachable.values[var]);
+            lists.entry(key).or_default().entry(atoms).or_default().push(var);
         }
         let mut classes: Vec<Vec<Var>> = Vec::new();
-        for candidate in candidates.into_values().filter(|candidate| candidate.len() > 1) {
-            // One swap and one rotation make every order.
-            if self.can_rotate(&candidate[..2]) && self.can_rotate(&candidate) {
+        // One swap and one rotation make every order.
+        let are_all_alike = |class: &[Var]| class.len() > 1 && self.can_rotate(&class[..2]) && self.can_rotate(class);
+        let mut candidates = Vec::new();
+        for by_colour in lists.into_values() {
+            // Rules that count may be cut unevenly, which gives like things different colours.
+            let mut whole: Vec<Var> = by_colour.values().flatten().copied().collect();
+            whole.sort_unstable();
+            match by_colour.len() > 1 && are_all_alike(&whole) {
+                true => classes.push(whole),
+                false => candidates.extend(by_colour.into_values()),
+            }
+        }
+        for candidate in candidates {
+            if are_all_alike(&candidate) {
                 classes.push(candidate);
                 continue;
             }
@@ -188,14 +211,20 @@ impl Prover<'_> {
     fn is_symmetry(&self, map: &Permutation) -> bool {
         let reachable = self.reachable;
         let Some(targets) = self.variable_images(map) else { return false };
-        let keeps = |rules: &Rules| {
-            rules.iter().all(|rule| {
-                self.effort.spend(reachable.price(rule)).is_some() && rules.contains(&self.image(rule, map, &targets))
-            })
+        let is_goal = |goal: &Rule| {
+            self.effort.spend(reachable.price(goal)).is_some() && self.goals.contains(&self.image(goal, map, &targets))
+        };
+        let is_move = |rule: &Rule| {
+            let image = self.image(rule, map, &targets);
+            self.effort.spend(reachable.price(rule)).is_some()
+                && (self.rules.contains(&image) || rule.gain == 0 && self.cover.has(image, self.effort))
         };
         let keeps_pairs =
             |atom: Atom| reachable.pairs[atom].ones().all(|other| reachable.pairs[map[atom]].contains(map[other]));
-        keeps(&self.rules) && keeps(&self.goals) && (0..reachable.pairs.len()).all(keeps_pairs) && self.keeps_kinds(map)
+        self.goals.iter().all(is_goal)
+            && (0..reachable.pairs.len()).all(keeps_pairs)
+            && self.keeps_kinds(map)
+            && self.rules.iter().all(is_move)
     }
 
     /// The image of each variable, if the map takes all its values to those of one.

@@ -40,6 +40,8 @@ pub struct Branch<'a> {
     pub machine: Machine<'a>,
     pub slots: Vec<Term>,
     pub allowed: Vec<Codes>,
+    /// While a goal is only narrowed, and not yet split: the classes of variables whose values all differ.
+    pub narrowing: Option<&'a [Vec<Var>]>,
     /// The earlier sets of `allowed`, to go back to.
     trail: Conditions,
     /// Each table keeps its operands alive, so that their addresses are not used again.
@@ -55,7 +57,16 @@ impl<'a> Branch<'a> {
     pub fn new(variables: &'a [Variable], machine: Machine<'a>, effort: &'a Effort<'a>) -> Branch<'a> {
         let allowed = variables.iter().map(|variable| variable.valid().clone()).collect();
         let slots = vec![Term::Known(Value::None); machine.slots.len()];
-        Branch { variables, effort, machine, slots, allowed, trail: Vec::new(), memo: FxHashMap::default() }
+        Branch {
+            variables,
+            effort,
+            machine,
+            slots,
+            allowed,
+            narrowing: None,
+            trail: Vec::new(),
+            memo: FxHashMap::default(),
+        }
     }
 
     pub fn spend(&self, steps: usize) -> Ran<()> {
@@ -68,6 +79,10 @@ impl<'a> Branch<'a> {
 
     pub fn go_back(&mut self, mark: usize) {
         self.trail.drain(mark..).rev().for_each(|(var, codes)| self.allowed[var] = codes);
+    }
+
+    pub fn has_narrowed_only(&self, var: Var, mark: usize) -> bool {
+        self.trail[mark..].iter().all(|(own, _)| *own == var)
     }
 
     /// All that has been assumed.

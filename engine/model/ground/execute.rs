@@ -1,8 +1,9 @@
 //! Expressions and statements on terms. It follows `lang/eval`, and hands it whatever reads only known values.
 
 use super::branch::{Branch, Choice, Exit, Ran, checked};
-use super::term::Term;
-use crate::lang::{Binder, COST, Expr, ExprKind, Fold, Jump, Op, Stmt, Value};
+use super::term::{Table, Term};
+use super::{Codes, Var};
+use crate::lang::{Binder, COST, Expr, ExprKind, Fold, Jump, Op, Stmt, Type, Value};
 
 type Path<'p> = &'p [(Op, Vec<Term>)];
 /// The body of a loop. It is told whether the round happens at all, which may be unknown, and says whether to go on.
@@ -38,7 +39,7 @@ impl<'a> Branch<'a> {
                 let operands = operands.iter().map(|operand| self.eval(operand)).collect::<Ran<Vec<_>>>()?;
                 self.apply(*op, &operands)
             }
-            ExprKind::If(parts) => self.test(&parts[0]).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }])),
+            ExprKind::If(parts) => self.conditional(parts),
             ExprKind::Else(parts) => {
                 let first = self.eval(&parts[0])?;
                 if self.is_none(&first)? { self.eval(&parts[1]) } else { Ok(first) }
@@ -65,6 +66,40 @@ impl<'a> Branch<'a> {
         self.eval(expr).and_then(|test| self.decide(&test))
     }
 
+    fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Ran {
+        let test = self.eval(condition).map(|test| self.settled(test))?;
+        if let (Term::Of(var, table), false) = (&test, then.ty == Type::Bool)
+            && let Some(both) =
+                self.of_one_variable(*var, [(then, table.giving(true)), (otherwise, table.giving(false))])
+        {
+            return self.restrict(*var, &both.defined).map(|()| Term::Of(*var, both.into()));
+        }
+        self.decide(&test).and_then(|holds| self.eval(if holds { then } else { otherwise }))
+    }
+
+    /// The values of some expressions, each on its own codes, if they depend on this variable alone. That spares a split.
+    fn of_one_variable(&mut self, var: Var, cases: [(&Expr, Codes); 2]) -> Option<Table> {
+        let mut values = vec![None; self.variables[var].size()];
+        self.effort.spend(values.len())?;
+        for (expr, codes) in cases {
+            let mark = self.mark();
+            let term = self
+                .restrict(var, &codes)
+                .and_then(|()| self.eval(expr))
+                .ok()
+                .filter(|_| self.has_narrowed_only(var, mark));
+            let allowed = self.allowed[var].clone();
+            self.go_back(mark);
+            for code in allowed.ones() {
+                values[code] = Some(match term.as_ref()? {
+                    Term::Of(own, table) if *own == var => table.values[code].clone(),
+                    other => other.known()?.clone(),
+                });
+            }
+        }
+        Some(Table::new(values))
+    }
+
     fn is_none(&mut self, term: &Term) -> Ran<bool> {
         match term {
             Term::Known(_) | Term::Of(..) => {
@@ -78,6 +113,19 @@ impl<'a> Branch<'a> {
     pub fn require(&mut self, condition: &Expr, truth: bool) -> Ran<()> {
         let is_literal = |expr: &Expr, truth| matches!(expr.kind, ExprKind::Literal(Value::Bool(own)) if own == truth);
         match &condition.kind {
+            ExprKind::Apply(op @ (Op::Lt | Op::Le), sides) => {
+                let [a, b] = [self.eval(&sides[0])?, self.eval(&sides[1])?];
+                if truth { self.require_order(a, b, *op == Op::Lt) } else { self.require_order(b, a, *op == Op::Le) }
+            }
+            ExprKind::Apply(Op::Eq, sides) if truth && let Some(list) = sorted_list(sides) => {
+                let items = self.eval(list).and_then(|list| self.taken_apart(&list))?.1;
+                // `none` has a place in a sorted list, but cannot be compared.
+                let may_be_none = |item: &Term| matches!(item, Term::Of(_, table) if table.defined.ones().any(|code| !table.values[code].is_some()));
+                if items.iter().any(|item| may_be_none(item) || item.known() == Some(&Value::None)) {
+                    return self.eval(condition).and_then(|test| self.assume(&test, true));
+                }
+                items.windows(2).try_for_each(|two| self.require_order(two[0].clone(), two[1].clone(), false))
+            }
             ExprKind::Apply(Op::Not, inner) => self.require(&inner[0], !truth),
             ExprKind::If(parts)
                 if let Some(arm) = [1, 2].into_iter().find(|&arm| is_literal(&parts[3 - arm], !truth)) =>
@@ -159,7 +207,11 @@ impl<'a> Branch<'a> {
             match branch.outcome(body).filter(|_| matches!(happens, Term::Of(..))) {
                 Some(amount) => {
                     let times = branch.apply(Op::Int, std::slice::from_ref(happens))?;
-                    terms.push(branch.apply(Op::Mul, &[times, Term::Known(amount)])?);
+                    terms.push(if amount == Value::Int(1) {
+                        times
+                    } else {
+                        branch.apply(Op::Mul, &[times, Term::Known(amount)])?
+                    });
                 }
                 None if branch.decide(happens)? => terms.push(branch.eval(body)?),
                 None => {}
@@ -170,6 +222,14 @@ impl<'a> Branch<'a> {
     }
 
     fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Ran {
+        // A set's members are in order, so those past the first or the last need not be decided.
+        if let (Fold::Min | Fold::Max, [binder @ Binder { filter: None, .. }], ExprKind::Slot(slot)) =
+            (fold, binders, &body.kind)
+            && *slot == binder.slot
+            && matches!(binder.source.ty, Type::Set(_))
+        {
+            return self.eval(&binder.source).and_then(|set| self.end_of(&set, fold == Fold::Max));
+        }
         let mut items = Vec::new();
         self.each(binders, &mut |branch, happens| {
             if branch.decide(happens)? {
@@ -268,4 +328,15 @@ impl<'a> Branch<'a> {
         }
         Ok(Term::Items(form, items.into()))
     }
+}
+
+/// The list that two sides of `==` say is in order.
+fn sorted_list(sides: &[Expr]) -> Option<&Expr> {
+    let is_sorted = |list: &Expr, other: &Expr| match (&list.kind, &other.kind) {
+        (ExprKind::Slot(slot), ExprKind::Apply(Op::Sorted, of)) => {
+            matches!(of[0].kind, ExprKind::Slot(own) if own == *slot)
+        }
+        _ => false,
+    };
+    (0..2).find(|&at| is_sorted(&sides[at], &sides[1 - at])).map(|at| &sides[at])
 }

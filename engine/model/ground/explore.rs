@@ -3,7 +3,7 @@
 use super::branch::{Branch, Choice, Exit, Ran};
 use super::term::{Table, Term};
 use super::variable::Structure;
-use super::{Code, Codes, Conditions, NO_CODE, Rule, Var, Variable, Write, codes_of};
+use super::{Code, Codes, Conditions, Ground, NO_CODE, Rule, Var, Variable, Write, codes_of};
 use crate::lang::{COST, Move, Step, Value};
 use crate::limits::Effort;
 use crate::model::Problem;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 /// Splits nest by recursion, and a rule that needs more is of no use to a proof.
 const MAX_DEPTH: usize = 2000;
+const MAX_SPLIT_CODES: usize = 8;
 const MAX_RULES: usize = 1 << 17;
 
 struct Explorer<'a> {
@@ -29,13 +30,44 @@ struct Explorer<'a> {
     chosen: usize,
 }
 
-/// The rules and the goals. `None` if the effort does not suffice.
-pub fn all(
+/// `None` if the effort does not suffice.
+pub fn rules(
     problem: &Problem,
     variables: &[Variable],
     structures: &[Structure],
     effort: &Effort,
-) -> Option<(Vec<Rule>, Vec<Conditions>)> {
+) -> Option<Vec<Rule>> {
+    let (mut explorer, mut rules) = (explorer(problem, variables, structures, effort), Vec::new());
+    for rule in problem.spec.moves.values() {
+        rules.extend(explorer.explore(Some(rule), 0)?);
+    }
+    Some(rules)
+}
+
+/// Those in which the variables of each `distinct` class have different values, and perhaps others.
+pub fn goals(problem: &Problem, ground: &Ground, distinct: &[Vec<Var>], effort: &Effort) -> Option<Vec<Conditions>> {
+    let mut explorer = explorer(problem, &ground.variables, &ground.structures, effort);
+    // A goal that puts items in order would split without end, so it is first made to narrow them for as long as it can.
+    explorer.branch.narrowing = Some(distinct);
+    loop {
+        let mark = explorer.branch.mark();
+        match explorer.run(None) {
+            Err(Exit::Refused) => return Some(Vec::new()),
+            Err(Exit::Spent) => return None,
+            _ if explorer.branch.mark() == mark => break,
+            _ => {}
+        }
+    }
+    explorer.branch.narrowing = None;
+    Some(explorer.explore(None, 0)?.into_iter().map(|goal| goal.conditions).collect())
+}
+
+fn explorer<'a>(
+    problem: &'a Problem,
+    variables: &'a [Variable],
+    structures: &'a [Structure],
+    effort: &'a Effort,
+) -> Explorer<'a> {
     let mut explorer = Explorer {
         problem,
         structures,
@@ -50,12 +82,7 @@ pub fn all(
         let codes = || table.defined.ones().map(|code| (&table.values[code], code as Code)).collect();
         explorer.codes.entry(Arc::as_ptr(table)).or_insert_with(codes);
     }
-    let goals = explorer.explore(None, 0)?.into_iter().map(|goal| goal.conditions).collect();
-    let mut rules = Vec::new();
-    for rule in problem.spec.moves.values() {
-        rules.extend(explorer.explore(Some(rule), 0)?);
-    }
-    Some((rules, goals))
+    explorer
 }
 
 impl Explorer<'_> {
@@ -164,8 +191,13 @@ impl Explorer<'_> {
         self.branch.spend(8 + 2 * rule.conditions.len() + 8 * rule.effects.len())?;
         let rule = rule.normalized(&self.valid);
         // A value that is moved stays unknown. One that is only read is decided, so that each variable can be followed alone.
-        let mut sources = rule.effects.iter().filter_map(|(_, write)| write.source());
-        match sources.find(|&source| rule.effect(source).is_none()) {
+        // So is one that a test has left few values.
+        let is_nearly_known = |var: Var| {
+            (2..=MAX_SPLIT_CODES.min(self.valid[var].len() / 2)).contains(&self.branch.allowed[var].count_ones(..))
+        };
+        let mut sources =
+            rule.effects.iter().filter_map(|(target, write)| write.source().filter(|source| source != target));
+        match sources.find(|&source| rule.effect(source).is_none() || is_nearly_known(source)) {
             Some(var) => {
                 let allowed = &self.branch.allowed[var];
                 Err(Exit::Split(var, allowed.ones().map(|code| codes_of(allowed.len(), [code])).collect()))

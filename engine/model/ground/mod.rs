@@ -36,6 +36,7 @@ pub struct Ground {
     pub goals: Vec<Conditions>,
     /// The swaps of interchangeable members, which the real moves make by themselves to keep them in order.
     pub swaps: Vec<Rule>,
+    structures: Vec<variable::Structure>,
 }
 
 /// Why a case has no ground rules.
@@ -48,12 +49,18 @@ pub enum Ungrounded {
 }
 
 impl Ground {
+    /// It has no goals yet.
     pub fn new(problem: &Problem, effort: &Effort) -> Result<Ground, Ungrounded> {
         let (variables, structures) = variable::of_problem(problem).ok_or(Ungrounded::TooWide)?;
-        let (rules, goals) = explore::all(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
+        let rules = explore::rules(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
         let swaps =
             variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();
-        Ok(Ground { swaps, variables, rules, goals })
+        Ok(Ground { swaps, variables, rules, goals: Vec::new(), structures })
+    }
+
+    /// The goals among the states in which the variables of each class have different values.
+    pub fn find_goals(&mut self, problem: &Problem, distinct: &[Vec<Var>], effort: &Effort) -> Option<()> {
+        explore::goals(problem, self, distinct, effort).map(|goals| self.goals = goals)
     }
 
     pub fn codes(&self, state: &[u64]) -> Vec<Code> {

@@ -7,6 +7,7 @@ use crate::lang::{Op, Value, cells_of};
 use crate::model::domain::Form;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 type Members = Vec<(Value, Term)>;
 
@@ -320,6 +321,67 @@ impl Branch<'_> {
         Ok(both)
     }
 
+    /// The least or the greatest member of a set, or `none`.
+    pub fn end_of(&mut self, set: &Term, is_greatest: bool) -> Ran {
+        let mut members = self.items(set)?;
+        if is_greatest {
+            members.reverse();
+        }
+        for (member, is_in) in members {
+            if self.decide(&is_in)? {
+                return Ok(member);
+            }
+        }
+        Ok(Term::Known(Value::None))
+    }
+
+    /// Goes on only where one term is below another, or not above it. While narrowing, two variables are not split: each
+    /// only loses the values that no value of the other goes with.
+    pub fn require_order(&mut self, low: Term, high: Term, is_strict: bool) -> Ran<()> {
+        self.limit_terms(&low, &high, is_strict).unwrap_or(Ok(()))?;
+        let (Term::Of(a, lows), Term::Of(b, highs), Some(distinct)) = (&low, &high, self.narrowing) else {
+            return self
+                .apply(if is_strict { Op::Lt } else { Op::Le }, &[low, high])
+                .and_then(|test| self.assume(&test, true));
+        };
+        let is_plain = |var: usize, table| Arc::ptr_eq(table, &self.variables[var].table);
+        let differ = a != b
+            && is_plain(*a, lows)
+            && Arc::ptr_eq(lows, highs)
+            && distinct.iter().any(|class| class.contains(a) && class.contains(b));
+        let holds = |low: &Value, high: &Value| low < high || low == high && !is_strict && !differ;
+        let least = self.allowed[*a].ones().map(|code| &lows.values[code]).min().ok_or(Exit::Refused)?;
+        let greatest = self.allowed[*b].ones().map(|code| &highs.values[code]).max().ok_or(Exit::Refused)?;
+        self.spend(lows.values.len() + highs.values.len())?;
+        self.restrict(
+            *a,
+            &codes_of(lows.values.len(), lows.defined.ones().filter(|&code| holds(&lows.values[code], greatest))),
+        )?;
+        self.restrict(
+            *b,
+            &codes_of(highs.values.len(), highs.defined.ones().filter(|&code| holds(least, &highs.values[code]))),
+        )
+    }
+
+    /// Where a sum is held against a number, takes from each term the values that the others cannot make up for.
+    fn limit_terms(&mut self, low: &Term, high: &Term, is_strict: bool) -> Option<Ran<()>> {
+        let (terms, is_low) = match (low, high) {
+            (Term::Sum(_, terms), Term::Known(_)) => (terms, true),
+            (Term::Known(_), Term::Sum(_, terms)) => (terms, false),
+            _ => return None,
+        };
+        let slack = self.range(high)?.1.checked_sub(self.range(low)?.0)?.checked_sub(is_strict.into())?;
+        let mut limits = Conditions::new();
+        for term in terms.iter() {
+            let (Term::Of(var, table), (least, most)) = (term, self.range(term)?) else { continue };
+            let excess = |own: i64| if is_low { own.abs_diff(least) } else { own.abs_diff(most) };
+            let fits =
+                |&code: &usize| table.values[code].as_int().is_some_and(|own| i128::from(excess(own)) <= slack.into());
+            limits.push((*var, codes_of(table.values.len(), self.allowed[*var].ones().filter(fits))));
+        }
+        Some(limits.iter().try_for_each(|(var, codes)| self.restrict(*var, codes)))
+    }
+
     fn on_sets(&mut self, op: Op, operands: &[Term]) -> Ran<Option<Term>> {
         let members: Members = match (op, operands) {
             (Op::Insert | Op::Remove, [Term::Set(members), member]) => {
@@ -347,6 +409,7 @@ impl Branch<'_> {
                 moved.sort_by(|a, b| a.0.cmp(&b.0));
                 moved
             }
+            (Op::First | Op::Last, [set @ Term::Set(_)]) => return self.end_of(set, op == Op::Last).map(Some),
             (Op::Set, [Term::Set(members)]) => members.to_vec(),
             (Op::Region, [Term::Set(members)]) if members.iter().all(|(own, _)| own.as_cell().is_some()) => {
                 members.to_vec()

@@ -31,6 +31,7 @@ pub struct Variable {
 }
 
 /// How the ground variables make up one of the spec's.
+#[derive(Debug)]
 pub enum Structure {
     One(Var),
     Parts(Form, Vec<Structure>),

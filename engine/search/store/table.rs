@@ -25,6 +25,21 @@ impl<const W: usize> Table<W> {
         self.slots.as_chunks().0.iter().copied().filter(|slot| *slot != [0; W]).chain(self.has_zero.then_some([0; W]))
     }
 
+    /// The position of the first of these states that it has.
+    pub fn first_known(&self, states: &[u64]) -> Option<usize> {
+        let (slots, states) = (self.slots.as_chunks::<W>().0, states.as_chunks::<W>().0);
+        let home_of = |state: &[u64; W]| home(hash(state), slots.len());
+        states.iter().take(AHEAD).for_each(|state| prefetch(slots, home_of(state)));
+        states.iter().enumerate().position(|(at, state)| {
+            states.get(at + AHEAD).into_iter().for_each(|later| prefetch(slots, home_of(later)));
+            let mut slot = home_of(state);
+            while slots[slot] != [0; W] && slots[slot] != *state {
+                slot = after(slot, slots.len());
+            }
+            if *state == [0; W] { self.has_zero } else { slots[slot] == *state }
+        })
+    }
+
     /// Adds the candidates, and appends to `fresh` those that were new.
     pub fn insert(&mut self, candidates: &[u64], fresh: &mut Vec<u64>, budget: &Budget) -> Result<(), Limit> {
         let candidates = candidates.as_chunks::<W>().0;

@@ -124,6 +124,26 @@ impl Visited {
         Ok(())
     }
 
+    /// The first of these states that the set has. It must not have been cut into shards.
+    pub fn first_known<'s>(&self, states: &'s [u64]) -> Option<&'s [u64]> {
+        let at = match &self.store {
+            Store::Flags(flags) => states.iter().position(|&state| flags[state as usize]),
+            Store::Bitmap(bitmap) => {
+                states.iter().for_each(|&state| prefetch(bitmap, (state >> 6) as usize));
+                states.iter().position(|&state| bitmap[(state >> 6) as usize] >> (state & 63) & 1 == 1)
+            }
+            Store::Shards(shards) => match &*locked(&shards[0]) {
+                Shard::One(table) => table.first_known(states),
+                Shard::Two(table) => table.first_known(states),
+                Shard::Wide(interner, words, _) => {
+                    interner.prefetch(states);
+                    states.chunks_exact(*words).position(|state| interner.find(state).is_some())
+                }
+            },
+        };
+        at.map(|at| &states[at * self.words..][..self.words])
+    }
+
     /// Access for one thread.
     pub fn inserter(&mut self) -> Inserter<'_> {
         match &mut self.store {

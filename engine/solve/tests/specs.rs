@@ -44,7 +44,9 @@ fn board<const N: usize>(random: &mut Rng) -> (String, [String; N]) {
 fn rearranging(random: &mut Rng) -> String {
     let n = random.usize(4..=6);
     let (start, cycle) = (shuffled(random, n), &shuffled(random, n)[..random.usize(2..=3)]);
-    let moves = match random.u8(..4) {
+    let moves = match random.u8(..5) {
+        4 => "move flip(k in 2..=N) as \"{k}\" {\n row = [if p < k then k - 1 - p else p for p in row]\n SPOIL\n}"
+            .to_owned(),
         0 => format!("move flip(k in 2..={n}) as \"{{k}}\" {{\n row[..k] = reversed(row[..k])\n SPOIL\n}}"),
         1 => format!(
             "move flip(i in 0..{n}) as \"{{i}}\" {{\n let at = [(i + j) % {n} for j in 0..3]\n row[at] = reversed(row[at])\n SPOIL\n}}"
@@ -73,6 +75,8 @@ fn rearranging(random: &mut Rng) -> String {
             "row == list(0..N)",
             "row[0] == 0 and row[1] == 1",
             "all(i in 1..N: row[i - 1] <= row[i])",
+            "row == sorted(row)",
+            "not any(i in 2..N: row[i - 1] > row[i])",
         ],
     );
     let turns = numbers(random, 2, if moves.contains("turns") { 3 } else { 1 });
@@ -165,9 +169,10 @@ fn carrying(random: &mut Rng) -> String {
         random.usize(2..=4),
         spoiler(random, &["require i != 0 or robot != 1", "cost 1 + i % 2", "require i == 0 or balls[i - 1] != robot"]),
     );
-    let moves = match random.bool() {
-        true => format!("move pick(i in 0..{n}, hand in 3..5) as \"p{{i}}/{{hand}}\" {{\n require balls[i] == robot and hand not in balls\n {spoil}\n balls[i] = hand\n}}\nmove drop(i in 0..{n}) as \"d{{i}}\" {{\n require balls[i] >= 3\n balls[i] = robot\n}}"),
-        false => "interchangeable balls\nmove push(b in balls) as \"p{number(b)}\" {\n require b == robot\n b = (b + 1) % 3\n}".to_owned(),
+    let moves = match random.u8(..3) {
+        0 => format!("move pick(i in 0..{n}) as \"p{{i}}\" {{\n require balls[i] == robot and count(b in balls where b == 3) < 2\n {spoil}\n balls[i] = 3\n}}\nmove drop(i in 0..{n} where balls[i] == 3) as \"d{{i}}\" {{ balls[i] = robot }}"),
+        1 => format!("move pick(i in 0..{n}, hand in 3..5) as \"p{{i}}/{{hand}}\" {{\n require balls[i] == robot and hand not in balls\n {spoil}\n balls[i] = hand\n}}\nmove drop(i in 0..{n}) as \"d{{i}}\" {{\n require balls[i] >= 3\n balls[i] = robot\n}}"),
+        _ => "interchangeable balls\nmove push(b in balls) as \"p{number(b)}\" {\n require b == robot\n b = (b + 1) % 3\n}".to_owned(),
     };
     let walk = "move walk(to in [robot - 1, robot + 1]) as \"w{to}\" {\n require to in 0..3\n robot = to\n}";
     format!(
@@ -179,7 +184,10 @@ fn carrying(random: &mut Rng) -> String {
 fn stacking(random: &mut Rng) -> String {
     let (n, spoil) =
         (random.usize(3..=4), spoiler(random, &["require a != 0 or b != 2", "cost 1 + a", "require b != 1"]));
-    match random.u8(..3) {
+    match random.u8(..4) {
+        3 => format!(
+            "state piles: [set of 0..3; 3] = [{{0, 2}}, {{1}}, {{}}]\nmove carry(a in 0..3, b in 0..3 where a != b) as \"{{a}}{{b}}\" {{\n require not is_empty(piles[a])\n let d = min(piles[a])\n require d < (first(piles[b]) else 3)\n {spoil}\n piles[a] -= d\n piles[b] += d\n}}\ngoal count(piles[2]) == 3"
+        ),
         0 => format!(
             "state on: [0..4; {n}] = {:?}\ndef top(p) = find(on, p) else {n}\nmove carry(a in 0..4, b in 0..4) as \"{{a}}{{b}}\" {{\n require top(a) < top(b)\n {spoil}\n on[top(a)] = b\n}}\ngoal on == [3; {n}]",
             numbers(random, n, 4)
