@@ -20,6 +20,9 @@ const WALK_LENGTH: usize = 24;
 /// A longer solution is not held against the hints.
 const MAX_CHECKED_STATES: usize = 1 << 14;
 
+/// The solution if there is one, and the attempt that found it.
+pub type Ended = (Option<Solution>, Attempt);
+
 /// The hints that are still trusted, and a warning for each that is not.
 pub struct Claims {
     pub trusted: Vec<HintKind>,
@@ -57,8 +60,7 @@ pub fn symmetry_giving(walker: &mut Walker, state: &[u64], image: usize) -> Eval
 }
 
 impl Search<'_> {
-    /// The solution if there is one, and the attempt that found it.
-    pub fn solve(&self, stats: &mut Stats) -> Evaluated<(Option<Solution>, Attempt)> {
+    pub fn solve(&self, stats: &mut Stats) -> Evaluated<Ended> {
         self.begin(stats);
         let (mut claims, quick) = self.examine_hints()?;
         let verdict = |found: &Option<Solution>| found.as_ref().map(|found| (found.cost, found.best));
@@ -87,7 +89,7 @@ impl Search<'_> {
         result
     }
 
-    fn race(&self, claims: &Claims, stats: &mut Stats) -> Evaluated<(Option<Solution>, Attempt)> {
+    fn race(&self, claims: &Claims, stats: &mut Stats) -> Evaluated<Ended> {
         let facts = self.facts(&claims.trusted)?;
         let drops_starts = self.hopeful(&facts)?.len() < self.starts.len();
         let (result, race) = Race::new(self, facts, f64::INFINITY).run();
@@ -120,7 +122,7 @@ impl Search<'_> {
     }
 
     /// Tests the hints. It also gives the answer, if a plain search is quick to find it.
-    pub fn examine_hints(&self) -> Evaluated<(Claims, Option<(Option<Solution>, Attempt)>)> {
+    pub fn examine_hints(&self) -> Evaluated<(Claims, Option<Ended>)> {
         let trusted = if self.solver.options.ignores_hints { Vec::new() } else { HintKind::of(self.problem.spec) };
         let mut claims = Claims { trusted, warnings: Vec::new() };
         if claims.trusted.is_empty() {
@@ -167,7 +169,7 @@ impl Search<'_> {
         PatternDatabases::new(setting, None).map(drop)
     }
 
-    fn quickly(&self) -> Evaluated<Option<(Option<Solution>, Attempt)>> {
+    fn quickly(&self) -> Evaluated<Option<Ended>> {
         let (facts, question) = (self.facts(&[])?, Question { wants: Wants::Path, ..self.question });
         let plan =
             Plan::new(&facts, &question, &Options { algorithm: Algorithm::Auto, ..self.solver.options.clone() })?;

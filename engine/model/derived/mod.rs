@@ -57,7 +57,7 @@ impl Derived {
         let effort = || Effort::new(allowed.saturating_mul(PROOF_SHARE).max(LEAST_PROOF_EFFORT), budget);
         let starts: Vec<Vec<Code>> = starts.chunks(problem.layout.words).map(|start| ground.codes(start)).collect();
         let reachable = Reachable::new(&ground, &starts, effort).ok_or(Ungrounded::TooLong)?;
-        let whole = reachable.narrow_rules(&mut ground);
+        let whole = reachable.narrow_rules(&mut ground, &effort()).ok_or(Ungrounded::TooLong)?;
         let conserved = Conserved::new(&ground, &reachable, &starts);
         let distinct = conserved.distinct_classes();
         ground.find_goals(problem, &distinct, &Effort::new(allowed, budget)).ok_or(Ungrounded::TooLong)?;

@@ -115,11 +115,15 @@ impl Reachable {
     }
 
     /// Gives the rules as they were.
-    pub(super) fn narrow_rules(&self, ground: &mut Ground) -> Vec<Rule> {
-        let rules: indexmap::IndexSet<Rule> = ground.rules.iter().filter_map(|rule| self.narrowed(rule)).collect();
+    pub(super) fn narrow_rules(&self, ground: &mut Ground, effort: &Effort) -> Option<Vec<Rule>> {
+        let mut rules = indexmap::IndexSet::new();
+        for rule in ground.rules.iter().filter_map(|rule| self.narrowed(rule)) {
+            effort.spend(self.price(&rule))?;
+            rules.insert(rule);
+        }
         let useful = rules.into_iter().filter(|rule| !rule.effects.is_empty() || rule.gain != 0).collect();
         ground.swaps = ground.swaps.iter().filter_map(|rule| self.narrowed(rule)).collect();
-        std::mem::replace(&mut ground.rules, useful)
+        Some(std::mem::replace(&mut ground.rules, useful))
     }
 
     pub(super) fn narrow_goals(&self, ground: &mut Ground) {

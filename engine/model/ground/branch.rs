@@ -34,6 +34,9 @@ enum Operand {
     Shared(usize),
 }
 
+/// A table with its operands, which are kept alive so that their addresses are not used again.
+type Tabulated = (Arc<Table>, Vec<Term>);
+
 pub struct Branch<'a> {
     pub variables: &'a [Variable],
     pub effort: &'a Effort<'a>,
@@ -44,8 +47,7 @@ pub struct Branch<'a> {
     pub narrowing: Option<&'a [Vec<Var>]>,
     /// The earlier sets of `allowed`, to go back to.
     trail: Conditions,
-    /// Each table keeps its operands alive, so that their addresses are not used again.
-    memo: FxHashMap<(Op, Vec<Operand>), (Arc<Table>, Vec<Term>)>,
+    memo: FxHashMap<(Op, Vec<Operand>), Tabulated>,
 }
 
 /// An error of the rules ends only this branch.

@@ -24,6 +24,7 @@ use std::sync::Arc;
 const MAX_STATES: usize = 3000;
 const EFFORT: u64 = 1 << 20;
 
+type Breakage = fn(&mut Derived);
 type Tally = BTreeMap<String, usize>;
 /// Gets a case's search, its graph and its facts.
 type Check<'c> = &'c mut dyn FnMut(&Search, &Truth, Derived) -> Held;
@@ -163,7 +164,7 @@ fn what_is_derived_holds_of_random_specs_without_structure() {
 #[test]
 fn a_proof_that_is_broken_on_purpose_is_caught() {
     let spec = "puzzle count\nstate n: 0..=5 = 1\nstate m: 0..=5 = 0\nmove up {\n require n < 4\n n += 1\n}\nmove down {\n require n > 2 and m < 2\n n -= 2\n m += 1\n}\ngoal n == 2 and m == 1";
-    let breakages: [(&str, fn(&mut Derived)); 9] = [
+    let breakages: [(&str, Breakage); 9] = [
         ("rules", |derived| derived.ground.rules.truncate(1)),
         ("goal", |derived| derived.ground.goals[0].truncate(1)),
         ("reachable", |derived| derived.reachable.values[0].remove(4)),

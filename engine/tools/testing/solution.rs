@@ -57,11 +57,11 @@ pub fn verify<'l>(
         return game.fail(reason);
     }
     let reached = game.walker.number(Task::Objective, &game.position.state)?;
-    if let Some(objective) = &spec.objective {
-        if let Some(best) = best()?.filter(|&best| best != reached) {
-            let message = format!("the moves reach {reached}, but the best is {best}");
-            return game.fail(Diagnostic::error(message).at(objective.value.span));
-        }
+    if let Some(objective) = &spec.objective
+        && let Some(best) = best()?.filter(|&best| best != reached)
+    {
+        let message = format!("the moves reach {reached}, but the best is {best}");
+        return game.fail(Diagnostic::error(message).at(objective.value.span));
     }
     let verdict = Verdict { cost: game.cost, best: spec.objective.as_ref().map(|_| reached) };
     let output = path.map(|path| output(case, Some(verdict), Some((&mut game.walker, &path)), budget)).transpose()?;

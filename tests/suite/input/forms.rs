@@ -57,7 +57,11 @@ fn typed(puzzle: &str, text: &str) -> Vec<(&'static str, String)> {
         ("spaces between cells", cells_apart(" "), &["ladder", "ricochet", "sokoban"]),
         ("commas between cells", cells_apart(","), &["ladder", "ricochet", "sokoban"]),
         ("the other case", text.chars().map(other_case).collect(), &["keys", "klotski", "rushhour", "sokoban"]),
-        ("a title", format!("Level 12: the last\n{text}"), &["crucible", "cube2", "ladder", "rushhour", "sokoban"]),
+        (
+            "a title",
+            format!("Level 12: the last\n{text}"),
+            &["crucible", "cube2", "cube3", "ladder", "rushhour", "sokoban"],
+        ),
     ];
     let applies = |(_, changed, except): &(&str, String, &[&str])| changed != text && !except.contains(&puzzle);
     forms.into_iter().filter(applies).map(|(form, changed, _)| (form, changed)).collect()

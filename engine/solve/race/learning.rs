@@ -1,0 +1,89 @@
+//! Spends a share of the work done on facts and tables, and shares those among cases.
+
+use super::{GROUNDING_SHARE, GROUNDING_STEPS, Race};
+use crate::heuristic::Gains;
+use crate::lang::Cases;
+use crate::limits::{Effort, locked};
+use crate::model::ground::Ungrounded;
+use crate::search::{Aim, Space};
+use crate::solve::{Algorithm, Wants};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The share for tables, while they lead and while they do not.
+const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
+
+impl Race<'_> {
+    /// Derives what so many steps of searching pay for.
+    pub fn learn(&mut self, steps: f64, least_grounding: u64) {
+        let (search, began) = (self.search, self.search.budget.elapsed());
+        if self.aid.knowledge.is_none() && self.may_ground {
+            let allowed =
+                ((steps * GROUNDING_SHARE) as u64).max(least_grounding).clamp(GROUNDING_STEPS[0], GROUNDING_STEPS[1]);
+            let derived = search.derive(allowed);
+            self.may_ground = derived.as_ref().err() != Some(&Ungrounded::TooWide) && allowed < GROUNDING_STEPS[1];
+            self.aid.knowledge = derived.ok();
+        }
+        let derived = search.budget.elapsed();
+        self.build_tables(steps);
+        self.log.deriving += derived - began;
+        if self.aid.knowledge.is_some() {
+            self.log.building += search.budget.elapsed() - derived;
+        }
+    }
+
+    fn build_tables(&mut self, steps: f64) -> Option<()> {
+        let (search, knowledge) = (self.search, self.aid.knowledge.clone()?);
+        let (derived, asked) = (&knowledge.derived, search.solver.options.algorithm);
+        if let Aim::Best { maximize, .. } = search.question.aim {
+            let effort = Effort::new((steps * TABLE_SHARES[0]) as u64, search.budget);
+            search.problem.rule_facts.total.filter(|_| asked == Algorithm::Auto)?;
+            let gains =
+                Gains::new(derived, if maximize { 1 } else { -1 }, &search.starts, search.rules.words(), &effort)?;
+            self.aid.gains.as_ref().is_none_or(|known| gains.entries() > 2 * known.entries()).then_some(())?;
+            (self.aid.gains, self.aid.version) = (Some(Arc::new(gains)), self.aid.version + 1);
+            return Some(());
+        }
+        let is_linear = derived.counters.is_some() && self.exhausted.is_empty() && asked == Algorithm::Auto;
+        if is_linear
+            || derived.member_set().is_some()
+            || !matches!(asked, Algorithm::Auto | Algorithm::Astar | Algorithm::Idastar)
+            || self.reason().is_some()
+        {
+            return None;
+        }
+        if self.may_borrow() && !Arc::ptr_eq(&knowledge.shared, &self.learning) {
+            let mut shared = locked(&knowledge.shared.learner);
+            *shared = shared.take().or_else(|| locked(&self.learning.learner).take());
+            self.learning = knowledge.shared.clone();
+        }
+        let (mut learner, steps) = (locked(&self.learning.learner), steps + self.learning.earned.load(Relaxed) as f64);
+        if learner.is_none() {
+            *learner = search.new_learner(&knowledge, (steps as u64).max(4 * knowledge.price));
+        }
+        let learner = learner.as_mut()?;
+        let are_behind =
+            self.aid.version > 0 && self.leader.as_ref().is_some_and(|leader| leader.plan.heuristic.derived == 0);
+        let share = TABLE_SHARES[usize::from(are_behind || !learner.are_tables_useful)];
+        learner.improve((steps * share) as u64, search.solver.free_threads(), search.budget);
+        self.aid.take_bound(learner);
+        Some(())
+    }
+
+    /// Whether the bounds may be those that other cases have earned. That must not change which path is found.
+    pub(super) fn may_borrow(&self) -> bool {
+        let is_lean = self.leader.as_ref().is_some_and(|leader| leader.plan.is_lean());
+        self.search.question.wants == Wants::Cost || self.search.problem.spec.cases != Cases::One && is_lean
+    }
+
+    /// Leaves the bounds and the work done to other cases.
+    pub(super) fn share(&self) {
+        let Some(shared) = self.aid.knowledge.as_ref().map(|knowledge| &knowledge.shared) else { return };
+        if !Arc::ptr_eq(shared, &self.learning) {
+            let mut learner = locked(&shared.learner);
+            *learner = learner.take().or_else(|| locked(&self.learning.learner).take());
+        }
+        shared.earned.fetch_add(self.spent as u64, Relaxed);
+        *locked(&shared.winner) = self.leader.as_ref().map(|leader| leader.plan);
+    }
+}

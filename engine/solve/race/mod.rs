@@ -1,0 +1,285 @@
+//! Reasons about a case in proportion to the searching that it has taken, and lets the best plan lead.
+//!
+//! A plain search leads at first, so an easy case pays nothing. At each milestone of work, a share of as much goes to
+//! deriving facts, to larger tables, and to a short trial of each other plan. How fast each raises the lower bound says
+//! how much it would take to go further, and the lead passes to one that would take clearly less. All of it is counted in
+//! steps and not in seconds, so that a run repeats.
+
+mod challenge;
+mod curve;
+mod learning;
+
+use super::Algorithm;
+use super::knowledge::{Aid, Learning};
+use super::plan::Plan;
+use super::search::{Attempt, Log, Search};
+use crate::lang::Evaluated;
+use crate::limits::{Halt, Limit, locked};
+use crate::model::derived::Orbits;
+use crate::model::{Basis, Facts, HintKind};
+use crate::search::{Aim, Progress, Solution, Space};
+use curve::Curve;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub const FIRST_MILESTONE: f64 = 50_000.0;
+pub const MILESTONE_GROWTH: f64 = 2.0;
+/// A space of so few bits is searched sooner than it is reasoned about.
+const MAX_PLAIN_BITS: usize = 20;
+/// The steps allowed for the ground rules: a share of those searched, within limits.
+pub const GROUNDING_SHARE: f64 = 0.1;
+const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
+/// For an algorithm that was asked for by name and needs facts, these are spent before it begins.
+const ADVANCE_STEPS: f64 = 1e6;
+
+enum Verdict {
+    Ended(Option<Solution>, Attempt),
+    Switch(Attempt),
+    /// As much has been done as was asked for.
+    Enough,
+}
+
+pub struct Race<'r> {
+    search: &'r Search<'r>,
+    /// What is known without deriving, hints included.
+    facts: Facts,
+    pub aid: Aid,
+    pub log: Log,
+    pub leader: Option<Attempt>,
+    curve: Curve,
+    /// The budget's measure of work when that of the leader was last counted.
+    counted_work: u64,
+    /// The steps of all searches so far, and the steps at which to reason next and to stop.
+    spent: f64,
+    milestone: f64,
+    most: f64,
+    may_ground: bool,
+    learning: Arc<Learning>,
+    /// The plans that have filled memory, and those that sit out a milestone.
+    exhausted: Vec<Plan>,
+    resting: Vec<Plan>,
+    verdict: Option<Verdict>,
+}
+
+/// About how many steps a plan takes for each state that it expands or generates.
+fn weight(plan: &Plan, aid: &Aid) -> f64 {
+    let merging = aid.orbits().filter(|_| plan.symmetry == Basis::Proved).map_or(0.0, Orbits::price);
+    merging
+        + match plan.algorithm.value.algorithm {
+            _ if plan.is_lean() => 1.5,
+            Algorithm::Bfs => 0.8,
+            Algorithm::Bidirectional if aid.predecessors().is_none() => 1.8,
+            _ if plan.heuristic.are_any() => 5.5,
+            _ => 5.0,
+        }
+}
+
+impl<'r> Race<'r> {
+    /// It stops once the searches have taken `most` steps.
+    pub fn new(search: &'r Search<'r>, facts: Facts, most: f64) -> Race<'r> {
+        let derives = !search.solver.options.derives_nothing && !search.starts.is_empty();
+        Race {
+            search,
+            facts,
+            aid: Aid::default(),
+            log: Log::default(),
+            leader: None,
+            curve: Curve::default(),
+            counted_work: 0,
+            spent: 0.0,
+            milestone: if derives && search.question.shape.bits > MAX_PLAIN_BITS {
+                FIRST_MILESTONE
+            } else {
+                f64::INFINITY
+            },
+            most,
+            may_ground: derives,
+            learning: Arc::default(),
+            exhausted: Vec::new(),
+            resting: Vec::new(),
+            verdict: None,
+        }
+    }
+
+    /// The outer `None` if it has stopped at `most`. `leader` is then the last attempt, in any case.
+    pub fn run(self) -> (Evaluated<Option<Option<Solution>>>, Race<'r>) {
+        let race = Mutex::new(self);
+        let result = Race::lead(&race);
+        let race = race.into_inner().unwrap_or_else(PoisonError::into_inner);
+        race.share();
+        (result, race)
+    }
+
+    fn lead(race: &Mutex<Race>) -> Evaluated<Option<Option<Solution>>> {
+        let (search, mut verdict) = {
+            let mut race = locked(race);
+            (race.search, race.opening()?)
+        };
+        loop {
+            let attempt = match verdict {
+                Verdict::Switch(attempt) => attempt,
+                Verdict::Enough => return Ok(None),
+                Verdict::Ended(found, attempt) => {
+                    locked(race).leader = Some(attempt);
+                    return Ok(Some(found));
+                }
+            };
+            locked(race).appoint(&attempt);
+            let mut log = Log::default();
+            let result =
+                search.carry_out(&attempt, &|progress| locked(race).review(progress), &mut log, |job, remarks| {
+                    job.solve(remarks)
+                });
+            let mut race = locked(race);
+            race.count(Progress { bound: 0, upcoming: 0 });
+            race.log.building += log.building;
+            race.log.remarks.extend(log.remarks);
+            verdict = match (race.verdict.take(), result) {
+                (Some(verdict), _) => verdict,
+                (None, Ok(found)) => Verdict::Ended(found, attempt),
+                (None, Err(halt)) => Verdict::Switch(race.after_setback(attempt, halt)?),
+            };
+        }
+    }
+
+    fn appoint(&mut self, attempt: &Attempt) {
+        let goes_on = attempt.plan.is_lean() && self.leader.as_ref().is_some_and(|leader| leader.plan.is_lean());
+        if let Some(leader) =
+            self.leader.replace(attempt.clone()).filter(|leader| !leader.plan.has_algorithm_of(&attempt.plan))
+        {
+            let (name, bound) = (leader.plan.algorithm.value.name, self.search.budget.bound());
+            self.log.remarks.push(format!("{name} led before, until a lower bound of {bound}"));
+        }
+        if !goes_on {
+            self.curve = Curve::default();
+            if !self.search.solver.options.ignores_hints && !HintKind::of(self.search.problem.spec).is_empty() {
+                self.search.budget.withdraw_bound();
+            }
+        }
+        self.counted_work = self.search.budget.work();
+    }
+
+    pub fn informed(&self) -> Facts {
+        self.search.informed(self.facts.clone(), &self.aid)
+    }
+
+    pub fn attempt(&self, plan: Plan) -> Attempt {
+        Attempt { plan, facts: self.informed(), aid: self.aid.clone() }
+    }
+
+    pub fn candidates(&self) -> Vec<Plan> {
+        let (search, mut facts) = (self.search, self.informed());
+        facts.is_linear &= self.exhausted.is_empty();
+        let mut plans = Plan::candidates(&facts, &search.question, &search.solver.options);
+        plans.retain(|plan| self.exhausted.iter().all(|full| !full.has_algorithm_of(plan)));
+        plans
+    }
+
+    fn opening(&mut self) -> Evaluated<Verdict> {
+        let (search, options) = (self.search, &self.search.solver.options);
+        let plain = Plan::new(&self.facts, &search.question, options);
+        let needs_facts = matches!(options.algorithm, Algorithm::Astar | Algorithm::Idastar) || plain.is_err();
+        let recalled = (self.milestone.is_finite() && self.may_borrow()).then(|| search.recalled()).flatten();
+        let winner = recalled.as_ref().and_then(|knowledge| *locked(&knowledge.shared.winner));
+        if recalled.is_some() || needs_facts && self.may_ground && search.question.aim == Aim::Goal {
+            self.aid.knowledge = recalled;
+            self.learn(
+                if needs_facts { ADVANCE_STEPS } else { 0.0 },
+                if plain.is_err() { GROUNDING_STEPS[1] >> 2 } else { 0 },
+            );
+            let plans = self.candidates();
+            let again = plans.iter().find(|plan| winner.is_some_and(|winner| winner.has_algorithm_of(plan)));
+            if let Some(&plan) = again.or(plans.last()) {
+                return Ok(self.obstacle(plan).unwrap_or_else(|| Verdict::Switch(self.attempt(plan))));
+            }
+        }
+        let facts = self.informed();
+        let plan = plain.or_else(|_| Plan::new(&facts, &search.question, options))?;
+        Ok(Verdict::Switch(Attempt {
+            plan,
+            facts: if self.aid.knowledge.is_some() { facts } else { self.facts.clone() },
+            aid: self.aid.clone(),
+        }))
+    }
+
+    /// What goes on when the leader has failed.
+    fn after_setback(&mut self, failed: Attempt, halt: Halt) -> Evaluated<Attempt> {
+        let search = self.search;
+        match halt {
+            // It may have met a state that no move leads to. If the error is real, a plain search will meet it too.
+            Halt::Fault(_)
+                if failed.aid.knowledge.is_some()
+                    && Plan::new(&self.facts, &search.question, &search.solver.options).is_ok() =>
+            {
+                (self.aid, self.may_ground, self.milestone) = (Aid::default(), false, f64::INFINITY);
+                Ok(Attempt {
+                    plan: Plan::new(&self.facts, &search.question, &search.solver.options)?,
+                    facts: self.facts.clone(),
+                    aid: Aid::default(),
+                })
+            }
+            Halt::Limit(Limit::Memory)
+                if search.solver.options.algorithm == Algorithm::Auto && !failed.plan.is_lean() =>
+            {
+                self.exhausted.push(failed.plan);
+                let (plans, has_ended) =
+                    (self.candidates(), |plan: &Plan| self.exhausted.iter().any(|full| full.has_algorithm_of(plan)));
+                let was_astar = failed.plan.algorithm.value.algorithm == Algorithm::Astar;
+                let deepening = Plan::without_memory(&failed.facts, &search.question, &search.solver.options)
+                    .filter(|plan| was_astar && !has_ended(plan));
+                let next = match failed.facts.is_linear && self.exhausted.len() == 1 {
+                    true => plans.last().copied(),
+                    false => plans
+                        .iter()
+                        .find(|plan| plan.is_lean() && failed.plan.algorithm.value.algorithm != Algorithm::Bfs)
+                        .copied()
+                        .or(deepening),
+                };
+                next.map(|plan| self.attempt(plan)).ok_or(halt)
+            }
+            _ => Err(halt),
+        }
+    }
+
+    fn count(&mut self, progress: Progress) {
+        let (work, weight) =
+            (self.search.budget.work(), self.leader.as_ref().map_or(1.0, |leader| weight(&leader.plan, &leader.aid)));
+        let steps = (work - std::mem::replace(&mut self.counted_work, work)) as f64 * weight;
+        self.curve.note(progress, steps, weight);
+        self.spent += steps;
+    }
+
+    /// Says whether the leader is to go on.
+    fn review(&mut self, progress: Progress) -> bool {
+        self.count(progress);
+        // What is upcoming is a guess, so it counts for no more than several times what has been done.
+        let outlook = self.spent + (self.curve.upcoming / 2.0).min(16.0 * self.spent);
+        if outlook >= self.milestone {
+            self.milestone = outlook * MILESTONE_GROWTH;
+            self.learn(outlook, 0);
+            self.verdict = self.challenge(outlook);
+            self.counted_work = self.search.budget.work();
+        }
+        if self.verdict.is_none() && outlook >= self.most {
+            self.verdict = Some(Verdict::Enough);
+        }
+        self.verdict.is_none()
+    }
+
+    /// Why no start can reach a goal, if an invariant shows that.
+    pub fn reason(&self) -> Option<String> {
+        let derived = self.aid.derived().filter(|_| self.search.problem.spec.goal.is_some())?;
+        let reasons: Vec<String> = self
+            .search
+            .starts
+            .chunks(self.search.rules.words())
+            .map(|start| derived.obstacle(start))
+            .collect::<Option<_>>()?;
+        reasons.into_iter().next()
+    }
+
+    fn obstacle(&mut self, plan: Plan) -> Option<Verdict> {
+        self.log.remarks.push(format!("there is no solution: {}", self.reason()?));
+        let plan = Plan::new(&Facts::default(), &self.search.question, &self.search.solver.options).unwrap_or(plan);
+        Some(Verdict::Ended(None, Attempt { plan, facts: Facts::default(), aid: self.aid.clone() }))
+    }
+}
