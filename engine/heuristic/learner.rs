@@ -23,6 +23,8 @@ const TRIAL_SHARE: u64 = 4;
 const MAX_TRIAL_STATES: f64 = 2e6;
 const TELLING_STATES: f64 = 10_000.0;
 const JUDGING_SPACING: usize = 5;
+/// Past so many states, each takes ever longer to build and to look up, so the tables grow more slowly.
+const CACHED_STATES: f64 = 2e7;
 const MAX_PAIR_STATES: f64 = 40_000.0;
 /// The steps that a state of a table takes, until that has been measured.
 const FIRST_PRICE: f64 = 8.0;
@@ -147,7 +149,8 @@ impl Learner {
     pub fn improve(&mut self, allowed: u64, threads: usize, budget: &Budget) -> bool {
         self.compare_schemes(allowed / TRIAL_SHARE, budget);
 
-        let affordable = (allowed as f64 / self.price).min(budget.limits.free_memory() as f64 / 32.0);
+        let states = allowed as f64 / self.price;
+        let affordable = states.min((states * CACHED_STATES).sqrt()).min(budget.limits.free_memory() as f64 / 32.0);
         let Some(scheme) = self.schemes.first() else { return false };
         let Some(patterns) = self.affordable(scheme, affordable) else { return false };
         if self.states(scheme, &patterns) < 2.0 * self.built_states {
