@@ -8,11 +8,13 @@ use crate::search::{Progress, Solution};
 use crate::solve::algorithms::Aids;
 use crate::solve::search::Log;
 use crate::solve::{Algorithm, Job, Plan, Wants};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// The share for one trial, and the fewest steps that it gets.
 const TRIAL_SHARE: f64 = 0.02;
 const LEAST_TRIAL: f64 = 10_000.0;
+/// A shorter trial is too rough a measure to unseat IDA*.
+const TELLING_TRIAL: f64 = 50_000.0;
 /// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
 /// times more sits out the next milestone.
 const CLEAR_LEAD: f64 = 0.6;
@@ -56,7 +58,11 @@ impl Race<'_> {
 
     /// The plan that is to take over from the leader, if any.
     fn successor(&mut self, leader: &Plan, mut trials: Vec<(Plan, Curve)>, outlook: f64) -> Option<Plan> {
-        self.drop_worse_guided(leader, &mut trials);
+        let lag = self.drop_worse_guided(leader, &mut trials, outlook);
+        // IDA* goes on from the bound that A* has reached, so it need only measure better.
+        if !leader.is_lean() && leader.heuristic.derived > 0 && lag.is_some_and(|lag| lag < CLEAR_LEAD) {
+            return trials.iter().map(|(plan, _)| *plan).find(Plan::is_lean);
+        }
         let renewed = trials.iter().map(|(plan, _)| *plan).find(|plan| plan.is_lean() && leader.is_lean());
         // A lean search loses nothing by taking up new tables, and is dropped only if another guided one measures better.
         let mut best = match renewed {
@@ -79,24 +85,28 @@ impl Race<'_> {
     }
 
     /// IDA* and a search that remembers states differ only in what they repeat, so they are compared as they measure.
-    fn drop_worse_guided(&self, leader: &Plan, trials: &mut Vec<(Plan, Curve)>) {
-        let Some(lean) = trials.iter().position(|(plan, _)| plan.is_lean()) else { return };
+    /// It gives how many times as many steps IDA* takes.
+    fn drop_worse_guided(&self, leader: &Plan, trials: &mut Vec<(Plan, Curve)>, outlook: f64) -> Option<f64> {
+        let lean = trials.iter().position(|(plan, _)| plan.is_lean())?;
         let is_rival = |plan: &Plan| !plan.is_lean() && plan.heuristic == trials[lean].0.heuristic;
         let rival = trials.iter().position(|(plan, _)| is_rival(plan));
-        let Some(theirs) = rival.map(|at| &trials[at].1).or(is_rival(leader).then_some(&self.curve)) else { return };
-        let is_lean_better = trials[lean].1.lag_behind(theirs) < if leader.is_lean() { 2.0 } else { 1.0 };
-
+        let lag = trials[lean].1.lag_behind(rival.map(|at| &trials[at].1).or(is_rival(leader).then_some(&self.curve))?);
+        let is_lean_better =
+            if leader.is_lean() { lag < 2.0 || outlook * TRIAL_SHARE < TELLING_TRIAL } else { lag < 1.0 };
         if let Some(worse) = if is_lean_better { rival } else { Some(lean) } {
             trials.remove(worse);
         }
+        Some(lag)
     }
 
     fn trial(&mut self, plan: Plan, most: f64) -> (Evaluated<Option<Solution>>, Curve) {
         let (search, weight) = (self.search, weight(&plan, &self.aid));
-        let (began, curve) = (search.budget.work(), Mutex::new(Curve::default()));
+        let (began, first_report, curve) = (search.budget.work(), OnceLock::new(), Mutex::new(Curve::default()));
         let review = |progress: Progress| {
             let mut curve = locked(&curve);
-            let steps = (search.budget.work() - began) as f64 * weight - curve.spent;
+            // What a plan does to set itself up says nothing of how its work grows.
+            let steps = (search.budget.work() - first_report.get_or_init(|| search.budget.work())) as f64 * weight
+                - curve.spent;
             curve.note(progress, steps, weight);
             curve.spent + curve.upcoming / 2.0 < most
         };
