@@ -54,7 +54,7 @@ fn a_large_graph_is_shown_in_part_and_says_so() {
 #[test]
 fn a_graph_beyond_the_limits_leaves_the_solution_to_show() {
     let level = "7\n2 1 3 4 5 7 6";
-    let (ran, page) = view(&["pancake", "--max-states", "500", "--algo", "astar"], level);
+    let (ran, page) = view(&["pancake", "--max-states", "500"], level);
     assert!(ran.status == 0 && ran.stderr.starts_with("The graph is too large to build."), "{ran:?}");
     let cost: u64 = engine(&["run", "pancake"], level).ok().trim().parse().unwrap();
     assert_eq!(data(&page.unwrap())["solution"], cost + 1);

@@ -5,7 +5,7 @@ use crate::lang::{Evaluated, counted};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::Task;
 use crate::solve::replay::{Path, Position, Turn, Walker};
-use crate::solve::{Outcome, Solver};
+use crate::solve::{Algorithm, Options, Outcome, Solver};
 use crate::tools::analysis::{Analysis, Best, Count, Reach, StateGraph, ToGoal};
 use rustc_hash::FxHashMap;
 
@@ -43,7 +43,13 @@ impl Overview {
             Err(Halt::Limit(Limit::States | Limit::Memory)) => {}
             surveyed => return surveyed,
         }
-        let answer = solver.run(walker.problem.case, budget, true)?;
+        let mut answer = solver.run(walker.problem.case, budget, true)?;
+        // A limit that is meant for the graph may stop a plain search before it has earned a bound. A* begins with one.
+        let may_guide = solver.options.algorithm == Algorithm::Auto && solver.spec.objective.is_none();
+        if may_guide && answer.outcome == Outcome::Stopped(Limit::States) {
+            let guided = Solver::new(&solver.spec, Options { algorithm: Algorithm::Astar, ..solver.options.clone() });
+            answer = guided.run(walker.problem.case, budget, true)?;
+        }
         let best_value = match answer.outcome {
             Outcome::Stopped(limit) => return Err(limit.into()),
             Outcome::Solved(verdict) => verdict.best,
