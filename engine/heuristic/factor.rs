@@ -207,7 +207,7 @@ impl Factored {
         }
         for goal in &derived.ground.goals {
             effort.spend(view.factors.iter().map(Factor::size).sum())?;
-            let goal = Rule { conditions: goal.clone(), ..Rule::default() };
+            let goal = Rule::testing(goal.clone());
             let defined = |map: Vec<Code>| codes_of(map.len(), (0..map.len()).filter(|&value| map[value] != NO_CODE));
             view.goals.push(view.factors.iter().map(|factor| defined(factor.map(&goal, &[], derived))).collect());
         }

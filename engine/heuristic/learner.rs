@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex};
 const MAX_PROBES: usize = 16;
 /// A further sum must add this share to the mean bound, to be worth looking up.
 const LEAST_GAIN: f64 = 0.002;
-/// The shares of the effort that go to comparing schemes, and to measuring synergy.
+/// One part in so many of the effort goes to comparing schemes.
 const TRIAL_SHARE: u64 = 4;
 /// Schemes are compared with tables of up to this many states in all. The best is then kept for larger ones.
 const MAX_TRIAL_STATES: f64 = 2e6;
@@ -145,20 +145,20 @@ impl Learner {
         Some(learner)
     }
 
-    /// Builds the largest tables that so many steps pay for, and says whether the bound is better for them.
-    pub fn improve(&mut self, allowed: u64, threads: usize, budget: &Budget) -> bool {
+    /// Builds the largest tables that so many steps pay for, and takes them if the bound is better for them.
+    pub fn improve(&mut self, allowed: u64, threads: usize, budget: &Budget) {
         self.compare_schemes(allowed / TRIAL_SHARE, budget);
 
         let states = allowed as f64 / self.price;
         let affordable = states.min((states * CACHED_STATES).sqrt()).min(budget.limits.free_memory() as f64 / 32.0);
-        let Some(scheme) = self.schemes.first() else { return false };
-        let Some(patterns) = self.affordable(scheme, affordable) else { return false };
+        let Some(scheme) = self.schemes.first() else { return };
+        let Some(patterns) = self.affordable(scheme, affordable) else { return };
         if self.states(scheme, &patterns) < 2.0 * self.built_states {
-            return false;
+            return;
         }
         self.built_states = self.states(scheme, &patterns);
         let Some(built) = self.build(scheme, patterns, allowed.saturating_mul(4), threads, budget) else {
-            return false;
+            return;
         };
 
         self.price = built.price as f64 / built.states.max(1.0);
@@ -172,7 +172,6 @@ impl Learner {
             (self.score, self.bound) = (built.score, Some(Arc::new(direct.with_tables(Some(lookup), parts))));
             self.versions += 1;
         }
-        self.are_tables_useful
     }
 
     /// The largest patterns that have no more than so many states in all.

@@ -1,6 +1,7 @@
 //! A pattern database: the cost from each state of a projection to a goal, in a byte.
 
 use super::projection::{Projection, Stepper, index_of};
+use crate::lang::eval::gcd;
 use crate::limits::Effort;
 use crate::search::at_full_speed;
 use crate::search::store::{Pages, prefetch};
@@ -31,10 +32,6 @@ struct Builder<'b> {
     has_mixed_prices: bool,
     has_overflowed: bool,
     offers: Vec<(u64, u64)>,
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl Table {

@@ -100,7 +100,7 @@ impl Search<'_> {
         Ok((result?.flatten(), race.leader.expect("a race that has ended has a leader")))
     }
 
-    /// The lines of the hints that an attempt leans on. What a claimed bound has proved stays in use, whatever leads later.
+    /// The lines of the hints that an attempt leans on.
     pub fn assumed(&self, Attempt { plan, facts, .. }: &Attempt, claims: &Claims, drops_starts: bool) -> Vec<usize> {
         let (spec, is_two_way) = (self.problem.spec, plan.algorithm.value.algorithm == Algorithm::Bidirectional);
         let is_used = |kind: &&HintKind| match kind {
@@ -272,7 +272,7 @@ impl Search<'_> {
         cost: u64,
         reached: i64,
     ) -> Evaluated<Option<String>> {
-        let way = format!("where a goal can be reached at a cost of {cost}");
+        let despite = |claim: &str| format!("it says {claim}, where a goal can be reached at a cost of {cost}");
         Ok(match (kind, self.question.aim) {
             (HintKind::Best, Aim::Best { maximize, .. }) => {
                 let best = walker.machine.int(hint)?;
@@ -280,10 +280,10 @@ impl Search<'_> {
                     .then(|| format!("it says {best} at best, where {reached} can be reached"))
             }
             (HintKind::Bound, _) => match walker.machine.eval(hint)?.as_int().unwrap_or(DEAD) {
-                DEAD => Some(format!("it says that there is no way, {way}")),
-                bound => (bound > 0 && bound as u64 > cost).then(|| format!("it says at least {bound}, {way}")),
+                DEAD => Some(despite("that there is no way")),
+                bound => (bound > 0 && bound as u64 > cost).then(|| despite(&format!("at least {bound}"))),
             },
-            _ => walker.machine.test(hint)?.then(|| format!("it says that there is no way, {way}")),
+            _ => walker.machine.test(hint)?.then(|| despite("that there is no way")),
         })
     }
 

@@ -4,7 +4,7 @@ use super::plan::Wants;
 use super::race::Race;
 use super::replay::Walker;
 use super::search::Search;
-use super::{Algorithm, Backend, Solver};
+use super::{Algorithm, Solver};
 use crate::lang::{Case, Evaluated, counted};
 use crate::limits::Budget;
 use crate::model::HintKind;
@@ -63,8 +63,7 @@ impl Solver {
     }
 
     fn kernel_remark(&self) -> Option<String> {
-        let may_ask = self.options.backend == Backend::Auto && self.options.algorithm == Algorithm::Auto;
-        let kernel = self.kernel.get_or_init(|| super::Kernel::matching(&self.spec)).as_ref().filter(|_| may_ask)?;
+        let kernel = self.kernel()?;
         Some(format!(
             "the rules are those of the {} kernel, which `run` takes in place of this plan if the case fits it",
             kernel.name()
@@ -106,12 +105,11 @@ impl Search<'_> {
             DEAD => "the tables show that no goal can be reached".to_owned(),
             least => format!("any solution costs at least {least}"),
         });
-        let parts = race.aid.bound_remarks().into_iter().map(|part| part.trim_start_matches("bound: ").to_owned());
-        facts.extend(at_start.into_iter().chain(parts).map(|text| Statement::proved("bound", text)));
+        facts.extend(at_start.into_iter().chain(race.aid.bound_parts()).map(|text| Statement::proved("bound", text)));
         Ok(facts)
     }
 
-    /// The hints that are neither refuted nor proved.
+    /// The hints that are not refuted, and the members that are declared interchangeable.
     fn claimed_statements(&self, race: &Race, trusted: &[HintKind]) -> Vec<Statement> {
         let (spec, facts) = (self.problem.spec, race.informed());
         let mut statements = Vec::new();

@@ -96,16 +96,11 @@ impl Aid {
     }
 
     /// What the bound is made of, in words.
-    pub fn bound_remarks(&self) -> Vec<String> {
+    pub fn bound_parts(&self) -> Vec<String> {
         let gains = self.gains.as_ref().map(|gains| {
             format!("the most that can still be gained, from tables of {}", counted(gains.entries(), "state"))
         });
-        self.bound
-            .iter()
-            .flat_map(|bound| bound.parts.clone())
-            .chain(gains)
-            .map(|part| format!("bound: {part}"))
-            .collect()
+        self.bound.iter().flat_map(|bound| bound.parts.clone()).chain(gains).collect()
     }
 }
 
@@ -233,8 +228,7 @@ impl Search<'_> {
         }
         facts.symmetry = if orbits.is_some() { Basis::Proved } else { facts.symmetry };
         facts.has_like_things = !derived.symmetries.alike.is_empty();
-        facts.is_linear =
-            derived.counters.as_ref().is_some_and(|_| layout.variables.iter().all(|stored| stored.groups.is_empty()));
+        facts.is_linear = derived.counters.is_some();
         facts.member_set = derived.member_set().map(|set| set.variable);
         facts.patterns.retain(|&at| match spec.hints.patterns[at].keeps {
             Keeps::Any(_) => facts.member_set != Some(spec.hints.patterns[at].variable),

@@ -222,11 +222,16 @@ impl Solver {
         Ok((verdict, output, path))
     }
 
+    /// The kernel that has the spec's rules, if the options allow one.
+    fn kernel(&self) -> Option<&Kernel> {
+        let Options { backend, algorithm, .. } = self.options;
+        let may_ask = backend == Backend::Kernel || backend == Backend::Auto && algorithm == Algorithm::Auto;
+        may_ask.then(|| self.kernel.get_or_init(|| Kernel::matching(&self.spec)).as_ref())?
+    }
+
     fn ask_kernel(&self, case: &Case, budget: &Budget, wants_path: bool, stats: &mut Stats) -> Evaluated<Reply> {
         let (is_forced, asked) = (self.options.backend == Backend::Kernel, self.options.algorithm);
-        let may_ask = is_forced || self.options.backend == Backend::Auto && asked == Algorithm::Auto;
-        let reason = match may_ask.then(|| self.kernel.get_or_init(|| Kernel::matching(&self.spec)).as_ref()).flatten()
-        {
+        let reason = match self.kernel() {
             None if !is_forced => return Ok(Reply::Declined("none was asked")),
             None => "no kernel has the rules of this spec".to_owned(),
             Some(kernel) if asked != Algorithm::Auto && asked.name() != kernel.algorithm() => {

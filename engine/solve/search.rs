@@ -290,7 +290,9 @@ impl<'s> Search<'s> {
         (stats.algorithm, stats.backend, stats.bits) =
             (plan.algorithm.value.name, report.backend, Some(self.question.shape.bits));
         stats.remarks.extend(plan.remarks());
-        stats.remarks.extend(aid.bound_remarks().into_iter().filter(|_| plan.heuristic.derived > 0));
+        stats.remarks.extend(
+            aid.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
+        );
         stats.remarks.extend(log.remarks.into_iter().chain(report.remarks));
         for (name, time) in [("derive", log.deriving), ("tables", log.building)] {
             if !time.is_zero() {

@@ -29,7 +29,7 @@ pub fn binary(op: Op, a: i64, b: i64) -> Option<Evaluated<i64>> {
     Some(result.map_or_else(|| fault(format!("{a} {sign} {b} overflows a 64-bit integer")), Ok))
 }
 
-fn gcd(a: u64, b: u64) -> u64 {
+pub fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 

@@ -15,6 +15,7 @@ mod plain;
 mod regions;
 mod statement;
 
+pub use arithmetic::gcd;
 pub use items::{cells_of, items};
 pub use moves::Attempt;
 pub use operation::Context;

@@ -96,8 +96,7 @@ impl Simulation<'_> {
     }
 
     fn holds_for_goals(&self, effort: &Effort) -> bool {
-        let goals: Vec<Rule> =
-            self.ground.goals.iter().map(|goal| Rule { conditions: goal.clone(), ..Rule::default() }).collect();
+        let goals: Vec<Rule> = self.ground.goals.iter().map(|goal| Rule::testing(goal.clone())).collect();
         goals.iter().all(|goal| {
             let read = goal.conditions.iter().map(|(var, _)| *var).filter(|var| self.resource.parts.contains(var));
             read.flat_map(|var| self.improvements(goal, var)).all(|(_, better)| {

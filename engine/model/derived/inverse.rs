@@ -101,7 +101,7 @@ impl<'c> Cover<'c> {
 
 /// Whether two rules have the same effects wherever both apply.
 fn agree(a: &Rule, b: &Rule, reachable: &Reachable) -> bool {
-    let mut both = Rule { conditions: b.conditions.clone(), ..Rule::default() };
+    let mut both = Rule::testing(b.conditions.clone());
     for (var, codes) in a.conditions.iter().filter(|(var, codes)| !reachable.allowed(b, *var).is_subset(codes)) {
         both = both.with_condition(*var, codes & reachable.allowed(b, *var));
     }

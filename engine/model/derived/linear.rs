@@ -158,7 +158,7 @@ pub fn obstacles(derived: &Derived, codes: &[Code]) -> Option<Vec<String>> {
 }
 
 fn obstacle(derived: &Derived, invariant: &Invariant, goal: &Conditions, codes: &[Code]) -> Option<String> {
-    let (Derived { reachable, conserved, .. }, goal) = (derived, Rule { conditions: goal.clone(), ..Rule::default() });
+    let (Derived { reachable, conserved, .. }, goal) = (derived, Rule::testing(goal.clone()));
     // Only a sum that is the same throughout the goal can tell.
     let mut fixed = invariant.clone();
     for var in reachable.varying() {

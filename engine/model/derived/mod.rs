@@ -126,7 +126,7 @@ impl Derived {
         let (mut pending, mut states) = (self.ground.goals.clone(), Vec::new());
         while let Some(conditions) = pending.pop() {
             effort.spend(4 * self.ground.variables.len()).filter(|()| states.len() / words + pending.len() <= most)?;
-            let goal = Rule { conditions, ..Rule::default() };
+            let goal = Rule::testing(conditions);
             let allowed = |var| self.reachable.allowed(&goal, var);
             match (0..self.ground.variables.len()).find(|&var| super::ground::only(allowed(var)).is_none()) {
                 Some(var) => pending.extend(self.reachable.split(&goal, var).map(|goal| goal.conditions)),

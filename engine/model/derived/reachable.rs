@@ -127,7 +127,7 @@ impl Reachable {
     }
 
     pub(super) fn narrow_goals(&self, ground: &mut Ground) {
-        let narrowed = |conditions| Some(self.narrowed(&Rule { conditions, ..Rule::default() })?.conditions);
+        let narrowed = |conditions| Some(self.narrowed(&Rule::testing(conditions))?.conditions);
         ground.goals = std::mem::take(&mut ground.goals).into_iter().filter_map(narrowed).collect();
     }
 

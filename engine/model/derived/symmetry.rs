@@ -41,7 +41,7 @@ impl Symmetries {
         if !ground.swaps.is_empty() {
             return None;
         }
-        let goals = ground.goals.iter().map(|goal| Rule { conditions: goal.clone(), ..Rule::default() }).collect();
+        let goals = ground.goals.iter().map(|goal| Rule::testing(goal.clone())).collect();
         let prover = Prover {
             reachable,
             conserved,

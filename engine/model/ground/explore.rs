@@ -133,7 +133,7 @@ impl Explorer<'_> {
         spec.always.iter().try_for_each(|condition| branch.require(condition, true))?;
         let Some(rule) = rule else {
             spec.goal.iter().try_for_each(|goal| branch.require(goal, true))?;
-            return Ok(Rule { conditions: branch.conditions(), ..Rule::default() }.normalized(&self.valid));
+            return Ok(Rule::testing(branch.conditions()).normalized(&self.valid));
         };
         branch.slots[COST] = Term::int(rule.base_cost);
         branch.run(&spec.before)?;

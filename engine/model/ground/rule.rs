@@ -52,6 +52,11 @@ impl Write {
 }
 
 impl Rule {
+    /// The rule that does nothing where these hold, which is how a goal is reasoned about.
+    pub fn testing(conditions: Conditions) -> Rule {
+        Rule { conditions, ..Rule::default() }
+    }
+
     pub(super) fn swap(pairs: &[(Var, Var)], variables: &[Variable]) -> Rule {
         let copy = |from: Var| Write::Mapped(from, (0..variables[from].size() as Code).collect());
         let mut effects: Vec<_> = pairs.iter().flat_map(|&(a, b)| [(a, copy(b)), (b, copy(a))]).collect();

@@ -28,7 +28,7 @@ impl Curve {
         self.points.last().map_or(0, |&(bound, _)| bound)
     }
 
-    /// The least by which the bound has been seen to rise.
+    /// By how much the bound last rose.
     pub fn stride(&self) -> Option<u64> {
         self.points.windows(2).map(|two| two[1].0 - two[0].0).next_back()
     }

@@ -6,6 +6,7 @@ use crate::lang::Cases;
 use crate::limits::{Effort, locked};
 use crate::model::ground::Ungrounded;
 use crate::search::{Aim, Space};
+use crate::solve::knowledge::Learning;
 use crate::solve::{Algorithm, Wants};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -52,9 +53,8 @@ impl Race<'_> {
         {
             return None;
         }
-        if self.may_borrow() && !Arc::ptr_eq(&knowledge.shared, &self.learning) {
-            let mut shared = locked(&knowledge.shared.learner);
-            *shared = shared.take().or_else(|| locked(&self.learning.learner).take());
+        if self.may_borrow() {
+            self.offer_learner(&knowledge.shared);
             self.learning = knowledge.shared.clone();
         }
         let (mut learner, steps) = (locked(&self.learning.learner), steps + self.learning.earned.load(Relaxed) as f64);
@@ -76,13 +76,18 @@ impl Race<'_> {
         self.search.question.wants == Wants::Cost || self.search.problem.spec.cases != Cases::One && is_lean
     }
 
-    /// Leaves the bounds and the work done to other cases.
-    pub(super) fn share(&self) {
-        let Some(shared) = self.aid.knowledge.as_ref().map(|knowledge| &knowledge.shared) else { return };
+    /// Makes this case's own learner the shared one, if there is none yet.
+    fn offer_learner(&self, shared: &Arc<Learning>) {
         if !Arc::ptr_eq(shared, &self.learning) {
             let mut learner = locked(&shared.learner);
             *learner = learner.take().or_else(|| locked(&self.learning.learner).take());
         }
+    }
+
+    /// Leaves the bounds and the work done to other cases.
+    pub(super) fn share(&self) {
+        let Some(shared) = self.aid.knowledge.as_ref().map(|knowledge| &knowledge.shared) else { return };
+        self.offer_learner(shared);
         shared.earned.fetch_add(self.spent as u64, Relaxed);
         *locked(&shared.winner) = self.leader.as_ref().map(|leader| leader.plan);
     }

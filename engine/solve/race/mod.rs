@@ -208,14 +208,10 @@ impl<'r> Race<'r> {
             // It may have met a state that no move leads to. If the error is real, a plain search will meet it too.
             Halt::Fault(_)
                 if failed.aid.knowledge.is_some()
-                    && Plan::new(&self.facts, &search.question, &search.solver.options).is_ok() =>
+                    && let Ok(plan) = Plan::new(&self.facts, &search.question, &search.solver.options) =>
             {
                 (self.aid, self.may_ground, self.milestone) = (Aid::default(), false, f64::INFINITY);
-                Ok(Attempt {
-                    plan: Plan::new(&self.facts, &search.question, &search.solver.options)?,
-                    facts: self.facts.clone(),
-                    aid: Aid::default(),
-                })
+                Ok(Attempt { plan, facts: self.facts.clone(), aid: Aid::default() })
             }
             Halt::Limit(Limit::Memory)
                 if search.solver.options.algorithm == Algorithm::Auto && !failed.plan.is_lean() =>
