@@ -65,6 +65,7 @@ pub struct Stats {
 
 impl Stats {
     fn of(stats: solve::Stats) -> Stats {
+        let advice = stats.unproved.first().map(|_| solve::advice_on_unproved(&stats.unproved));
         let (time, solve::Stats { backend, algorithm, states, remarks, assumes, bits, expanded, generated, .. }) =
             (stats.time(), stats);
         Stats {
@@ -74,7 +75,7 @@ impl Stats {
             expanded: bits.map(|_| expanded),
             generated: bits.and(generated),
             time,
-            remarks,
+            remarks: remarks.into_iter().chain(advice).collect(),
             assumes,
         }
     }
@@ -100,6 +101,7 @@ impl Case {
     /// Searches for a best solution. A limit gives [`Outcome::Stopped`], and an error is a fault in the rules or the options.
     pub fn solve(&self) -> Result<Answer, Error> {
         let answer = with_deep_stack(|| self.solver().run(self.input(), &self.budget(), true)).map_err(Error::of)?;
+        self.keep_warnings(&answer.stats);
         let (is_optimal, limit, lower_bound) = (answer.is_optimal(), answer.limit(), answer.lower_bound());
         let outcome = match answer.outcome {
             solve::Outcome::Solved(verdict) => {

@@ -1,11 +1,11 @@
 use super::{Error, Message, Options};
 use crate::lang::{Diagnostic, Evaluated, input};
-use crate::limits::{Budget, with_deep_stack};
+use crate::limits::{Budget, locked, with_deep_stack};
 use crate::model::Problem;
-use crate::solve::Solver;
 use crate::solve::replay::Walker;
+use crate::solve::{Solver, Stats};
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// One case of an input, with the options that it was read under. It is cheap to clone, and any thread may solve it.
 #[derive(Clone)]
@@ -15,6 +15,7 @@ struct Parts {
     solver: Arc<Solver>,
     input: Arc<input::Case>,
     notes: Vec<Message>,
+    warnings: Mutex<Vec<Message>>,
     /// Where the spec maximizes or minimizes, the best value, once it is known.
     target: OnceLock<Option<i64>>,
 }
@@ -32,7 +33,10 @@ self_cell::self_cell!(
 
 impl Case {
     fn new(solver: Arc<Solver>, input: Arc<input::Case>, notes: Vec<Message>) -> Case {
-        Case(Arc::new(Cached::new(Parts { solver, input, notes, target: OnceLock::new() }, |_| OnceLock::new())))
+        let warnings = Mutex::new(solver.spec.cautions.iter().map(Message::of).collect());
+        Case(Arc::new(Cached::new(Parts { solver, input, notes, warnings, target: OnceLock::new() }, |_| {
+            OnceLock::new()
+        })))
     }
 
     pub(super) fn read(solver: &Arc<Solver>, input: input::Case, notes: &[Diagnostic]) -> Case {
@@ -60,9 +64,26 @@ impl Case {
         &self.0.borrow_owner().notes
     }
 
+    /// What `engine run` would warn of, in the spec and in the searches of this case so far, such as a false hint or a
+    /// checkpoint that could not be written.
+    pub fn warnings(&self) -> Vec<Message> {
+        locked(&self.0.borrow_owner().warnings).clone()
+    }
+
+    pub(super) fn keep_warnings(&self, stats: &Stats) {
+        let mut known = locked(&self.0.borrow_owner().warnings);
+        for warning in stats.warnings() {
+            let message = Message::of(&self.solver().explained(warning.clone(), self.input()));
+            if !known.contains(&message) {
+                known.push(message);
+            }
+        }
+    }
+
     /// The number of reachable states at each depth, as `engine explore` counts them.
     pub fn explore(&self) -> Result<Vec<u64>, Error> {
         let census = with_deep_stack(|| self.solver().explore(self.input(), &self.budget())).map_err(Error::of)?;
+        self.keep_warnings(&census.stats);
         census.by_depth.map_err(Error::of)
     }
 

@@ -1,4 +1,5 @@
 use super::Error;
+use crate::checkpoint::Lock;
 use crate::lang::{Settings, listed};
 use crate::limits::{Host, Observer, Progress};
 use crate::solve::{self, Algorithm, Backend, Shortcut};
@@ -18,12 +19,18 @@ use std::time::Duration;
 pub struct Options {
     pub(super) reading: Settings,
     pub(super) solving: solve::Options,
+    /// On the checkpoint's folder. Cases and answers do not keep it.
+    _lock: Option<Lock>,
 }
 
 impl Default for Options {
     fn default() -> Options {
         // A library writes no files unasked, so a search that fills memory stops and does not go on to disk.
-        Options { reading: Settings::default(), solving: solve::Options { max_disk: Some(0), ..Default::default() } }
+        Options {
+            reading: Settings::default(),
+            solving: solve::Options { max_disk: Some(0), ..Default::default() },
+            _lock: None,
+        }
     }
 }
 
@@ -63,9 +70,15 @@ impl Options {
         self
     }
 
-    /// Whether to trust a spec's hints, or the bound of a [`Space`](crate::Space). They are trusted by default.
-    pub fn hints(mut self, trusted: bool) -> Options {
-        self.solving.ignores_hints = !trusted;
+    /// Whether to use a spec's hints where they are proved, and the bound of a [`Space`](crate::Space). Both are by default.
+    pub fn hints(mut self, are_used: bool) -> Options {
+        self.solving.ignores_hints = !are_used;
+        self
+    }
+
+    /// Whether a spec's hints may decide the answer though they are not proved. A false one can then change it.
+    pub fn trust_hints(mut self, are_trusted: bool) -> Options {
+        self.solving.trusts_hints = are_trusted;
         self
     }
 
@@ -95,11 +108,13 @@ impl Options {
 
     /// Keeps finished layers, thresholds and tables in this folder, and goes on from those that are there.
     ///
-    /// The folder is locked until these options, and all cases that have them, are dropped.
+    /// The folder is locked while these options live, and during each search of a case that was read with them. What goes
+    /// wrong there is in [`Case::warnings`](crate::Case::warnings).
     #[cfg(hosted)]
     pub fn checkpoint(mut self, folder: impl AsRef<std::path::Path>) -> Result<Options, Error> {
-        self.solving.checkpoint =
-            Some(crate::checkpoint::Checkpoint::open(folder.as_ref(), |_| {}).map_err(Error::of)?);
+        let checkpoint = crate::checkpoint::Checkpoint::new(folder.as_ref(), None);
+        self._lock = Some(checkpoint.lock().map_err(Error::of)?);
+        self.solving.checkpoint = Some(checkpoint);
         Ok(self)
     }
 

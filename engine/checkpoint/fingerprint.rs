@@ -28,6 +28,15 @@ impl Fingerprint {
         Fingerprint(hasher.0.finalize().into())
     }
 
+    /// Of bytes that mean the same to every build on every machine. Neither this nor what is given to it may ever change.
+    pub fn lasting<'p>(parts: impl IntoIterator<Item = &'p [u8]>) -> Fingerprint {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+        }
+        Fingerprint(hasher.finalize().into())
+    }
+
     pub fn words(self) -> [u64; 4] {
         bytemuck::cast(self.0)
     }

@@ -2,7 +2,7 @@
 //!
 //! The header is `MAGIC`, `VERSION` and a fingerprint. An entry is the lengths of its head and its body, those two, and
 //! a checksum that also covers the fingerprint and the entry's offset. Whatever follows the first bad entry is dropped.
-//! So a write that is cut off loses only itself, and nothing needs to be forced to disk.
+//! So a write that is cut off loses only itself, and an entry is forced to disk only before what it replaces is deleted.
 
 use super::{Checkpoint, EXTENSION, Fingerprint};
 use crate::limits::{Halt, locked};
@@ -149,6 +149,18 @@ impl Log {
         let appended = self.append(head, body.len(), |put| body.chunks(BLOCK).try_for_each(put));
         self.flush();
         appended.is_ok() && !self.has_failed
+    }
+
+    /// Forces all that is written to disk, with the file's name, and says whether it is there.
+    pub fn sync(&mut self) -> bool {
+        self.flush();
+        // Windows cannot open a folder, and some file systems cannot sync one.
+        let sync_folder = || drop(File::open(&self.checkpoint.folder).and_then(|folder| folder.sync_all()));
+        match self.file.as_ref().map(File::sync_all) {
+            Some(Err(error)) => self.fail(error),
+            _ => sync_folder(),
+        }
+        !self.has_failed
     }
 
     /// Appends an entry whose body `fill` gives in pieces, `bytes` in all. It may wait in memory until `flush`.

@@ -1,4 +1,4 @@
-//! The cases that a checkpoint has the answers to, as they were printed.
+//! The cases that a checkpoint has the answers to, as they were printed. Later builds must go on reading these.
 
 use super::batch::Printed;
 use super::{Status, terminal};
@@ -24,10 +24,11 @@ pub struct Answers {
 
 impl Answers {
     /// `form` stands for the command, and its flags that decide what is printed.
-    pub fn open(solver: &Solver, form: Fingerprint) -> Option<Answers> {
+    pub fn open(solver: &Solver, form: &str) -> Option<Answers> {
         let checkpoint = solver.options.checkpoint.as_ref()?;
-        let screen = (io::stdout().is_terminal(), terminal::wants_color(&io::stdout()));
-        let fingerprint = Fingerprint::of((solver.spec_fingerprint(), solver.options.choices(), form, screen));
+        let screen = [io::stdout().is_terminal(), terminal::wants_color(&io::stdout())].map(u8::from);
+        let (spec, choices) = (solver.spec_fingerprint(), solver.options.choices());
+        let fingerprint = Fingerprint::lasting([&spec.0, choices.as_bytes(), form.as_bytes(), &screen]);
         checkpoint.note_strangers(KIND, &format!("{KIND}-{}", fingerprint.short()));
         let (log, mut by_number) = (Log::open(checkpoint, KIND, fingerprint), HashMap::<_, Vec<_>>::new());
         log.entries.iter().enumerate().for_each(|(at, entry)| by_number.entry(entry.head[0]).or_default().push(at));
@@ -40,7 +41,7 @@ impl Answers {
         case: &Case,
         work: impl FnOnce() -> Result<Answer, Diagnostic>,
     ) -> Result<Answer, Diagnostic> {
-        let Some(kept) = solver.checkpoint(case) else { return work() };
+        let Some(kept) = solver.checkpoint(case)? else { return work() };
         let head = [&[case.number as u64][..], &kept.fingerprint.words()].concat();
         let recalled = self.recalled(&head, &kept).filter(|_| case.stopped.is_none());
         // Processes pass over a case only if all have its answer.
@@ -49,11 +50,13 @@ impl Answers {
         if let Some(answer) = recalled.filter(|_| have_all) {
             return Ok(answer);
         }
-        kept.note_strangers();
         let (printed, entry) = work()?;
         if let (Status::Answered, Some(entry)) = (printed.status, written(&entry)) {
             let body = json!([printed.results, printed.notes, entry]).to_string();
-            locked(&self.log).write(&head, body.as_bytes()).then(|| kept.discard());
+            let mut log = locked(&self.log);
+            if log.write(&head, body.as_bytes()) && kept.has_work() && log.sync() {
+                kept.discard();
+            }
         }
         Ok((printed, entry))
     }

@@ -2,9 +2,8 @@
 
 use super::batch::{Manner, Printed};
 use super::flags::{CaseName, Flags, Level};
-use super::scale::{Scale, Task};
+use super::scale::{Scale, Task, spelled};
 use super::{Ended, Status, files, report};
-use crate::checkpoint::Fingerprint;
 use crate::lang::{Case, Diagnostic, Value};
 use crate::limits::Budget;
 use crate::solve::{Census, Solver};
@@ -34,7 +33,7 @@ pub struct Explore {
 impl Explore {
     pub(super) fn execute(self) -> Ended {
         let manner = Manner { only: self.case.as_ref(), is_parallel: true, tells_titles: !self.json };
-        let (spec, form) = (&files::spec(&self.level.spec, &self.flags)?, Fingerprint::of(("explore", self.json)));
+        let (spec, form) = (&files::spec(&self.level.spec, &self.flags)?, spelled("explore", &[("json", self.json)]));
         let task = Task {
             spec,
             level: &self.level,
@@ -56,6 +55,9 @@ impl Explore {
         census.by_depth =
             census.by_depth.and_then(|counts| budget.room_for(counts.len() * report::ITEM_BYTES).map(|()| counts));
         let mut printed = Printed { results: self.results(case, &census), notes: Vec::new(), status: Status::Answered };
+        printed
+            .notes
+            .extend(census.stats.warnings().map(|own| super::terminal::rendered(&solver.explained(own.clone(), case))));
         if let Census { by_depth: Err(limit), stats } = &census {
             let progress = format!("every state to depth {} was counted", stats.bound);
             printed.notes.push(report::stopped(

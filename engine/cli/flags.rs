@@ -44,6 +44,9 @@ pub struct Flags {
     /// Ignore the spec's hints
     #[arg(long, help_heading = "Search")]
     pub no_hints: bool,
+    /// Let hints that are not proved decide the answer, which a false one can then change
+    #[arg(long, conflicts_with = "no_hints", help_heading = "Search")]
+    pub trust_hints: bool,
     /// Use nothing that the engine proves by itself
     #[arg(long, help_heading = "Search")]
     pub no_derive: bool,
@@ -125,6 +128,7 @@ impl Flags {
             backend: self.backend,
             threads: self.threads.map(usize::from),
             ignores_hints: self.no_hints,
+            trusts_hints: self.trust_hints,
             derives_nothing: self.no_derive,
             disabled: self.disable.clone(),
             limits: Limits {

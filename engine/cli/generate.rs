@@ -74,7 +74,7 @@ impl Generate {
         self.sample.open(&self.flags, 1, |opened| self.search(opened))
     }
 
-    fn search(&self, Opened { solver, threads, mut generator, cases, seed }: Opened) -> Result<Status, Halt> {
+    fn search(&self, Opened { solver, threads, mut generator, cases, seed, budget }: Opened) -> Result<Status, Halt> {
         let costs = self.cost.clone().unwrap_or(0..=u64::MAX);
         let needs = self
             .needs
@@ -84,7 +84,7 @@ impl Generate {
         let (wish, ticker) = (Wish { costs, is_unique: self.unique, needs, count: self.count.into() }, Ticker::start());
         let effort = Effort { seed, tries: self.tries, threads };
         let progress = |harvest: &Harvest| ticker.tick(|| standing(harvest));
-        let harvest = generate::search(&mut generator, &solver, &cases[0], &wish, &effort, &progress)?;
+        let harvest = generate::search(&mut generator, &solver, &cases[0], &wish, &effort, &budget, &progress)?;
         if self.json {
             for rated in &harvest.levels {
                 terminal::print(&format!(

@@ -10,11 +10,11 @@ use crate::lang::{Diagnostic, Source};
 use buffer::Buffer;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::MarkupKind;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value as Json, from_value, json};
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use url::Url;
 
 /// Serve an editor over the Language Server Protocol
 #[derive(clap::Args)]
@@ -77,17 +77,13 @@ struct Server {
 }
 
 fn path_of(uri: &str) -> Option<PathBuf> {
-    let path = percent_decode_str(uri.strip_prefix("file://")?).decode_utf8().ok()?;
-    // On Windows the drive follows a slash.
-    Some(PathBuf::from(if cfg!(windows) { path.trim_start_matches('/') } else { &path }))
+    Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
 
 /// A shipped puzzle has none.
 fn uri_of(file: &str) -> Option<String> {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let path = Some(Path::new(file)).filter(|path| path.is_absolute()).map(real)?;
-    let path = path.to_str()?.replace(MAIN_SEPARATOR, "/");
-    Some(format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), RESERVED)))
+    Url::from_file_path(path).ok().map(String::from)
 }
 
 /// With no `..`, if the file has been saved.
@@ -164,25 +160,34 @@ impl Server {
             "textDocument/didClose" => {
                 let uri = uri_in(&params)?;
                 self.documents.remove(&uri);
-                return Ok(vec![publish(json!({ "uri": uri, "diagnostics": [] }))]);
+                return Ok(
+                    [vec![publish(json!({ "uri": uri, "diagnostics": [] }))], self.update_variants(&uri)].concat()
+                );
             }
             _ => return Ok(Vec::new()),
         };
         let (uri, text): (_, String) = (uri_in(&params)?, from_value(text.clone())?);
-        let mut messages = vec![self.update(&uri, &text, &params["textDocument"]["version"])];
-        let variants = self.documents.iter().filter(|(other, document)| **other != uri && document.extends());
-        for (other, text) in variants.map(|(uri, document)| (uri.clone(), document.text.clone())).collect::<Vec<_>>() {
-            messages.push(self.update(&other, &text, &Json::Null));
-        }
-        Ok(messages)
+        let version = from_value(params["textDocument"]["version"].clone())?;
+        Ok([vec![self.update(&uri, &text, version)], self.update_variants(&uri)].concat())
     }
 
-    fn update(&mut self, uri: &str, text: &str, version: &Json) -> Message {
+    /// Checks again each other document that may extend the one that has changed or been closed.
+    fn update_variants(&mut self, changed: &str) -> Vec<Message> {
+        let variants = self.documents.iter().filter(|(uri, document)| *uri != changed && document.extends());
+        let variants: Vec<_> = variants.map(|(uri, own)| (uri.clone(), own.text.clone(), own.version)).collect();
+        variants.into_iter().map(|(uri, text, version)| self.update(&uri, &text, version)).collect()
+    }
+
+    fn update(&mut self, uri: &str, text: &str, version: Option<i64>) -> Message {
         let (earlier, path) = (self.documents.remove(uri), path_of(uri).unwrap_or_default());
-        let document = Buffer::new(&path.to_string_lossy(), text, &|variant, base| self.base(variant, base), earlier);
-        let published = publish(json!({ "uri": uri, "diagnostics": document.diagnostics(), "version": version }));
+        let mut document =
+            Buffer::new(&path.to_string_lossy(), text, &|variant, base| self.base(variant, base), earlier);
+        let mut published = json!({ "uri": uri, "diagnostics": document.diagnostics() });
+        // The protocol lets the version be left out, but not be null.
+        version.into_iter().for_each(|version| published["version"] = json!(version));
+        document.version = version;
         self.documents.insert(uri.to_owned(), document);
-        published
+        publish(published)
     }
 
     /// A file that is open in the editor is taken as it stands there.

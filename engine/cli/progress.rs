@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_secs(1);
-/// A run that has taken this long is told if the interpreter is the cause.
+/// A run that has taken this long is told of the cause, if that is known.
 const SLOW: Duration = Duration::from_secs(2);
 const INTERVAL: Duration = Duration::from_millis(200);
 const ERASE_LINE: &str = "\r\x1b[K";
@@ -22,6 +22,11 @@ static IS_DRAWN: AtomicBool = AtomicBool::new(false);
 
 fn watched() -> MutexGuard<'static, BTreeMap<usize, Arc<Budget>>> {
     locked(&WATCHED)
+}
+
+/// Whether work that took so long was slow, with no terminal to say why as it went on.
+pub fn was_slow_unseen(time: Duration) -> bool {
+    time >= SLOW && !is_screen(&io::stderr())
 }
 
 /// The case is shown for as long as this lives.

@@ -4,14 +4,13 @@ mod all;
 
 use super::batch::{Manner, Printed};
 use super::flags::{CaseName, Flags, Level};
-use super::scale::{Scale, Task};
-use super::{Ended, Status, files, report, terminal};
-use crate::checkpoint::Fingerprint;
+use super::scale::{Scale, Task, spelled};
+use super::{Ended, Status, files, progress, report, terminal};
 use crate::lang::{Case, Diagnostic, Evaluated, Value, printable};
 use crate::limits::{Budget, Halt, Limit, locked};
 use crate::model::HintKind;
 use crate::solve::replay::{self, Path, Printout, Walker};
-use crate::solve::{Algorithm, Answer, Options, Outcome, Solver, Stats};
+use crate::solve::{Algorithm, Answer, Options, Outcome, Solver, Stats, advice_on_unproved};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -74,8 +73,8 @@ impl Run {
                 .into());
         }
         let options = Options { within: self.within, is_anytime: self.anytime, ..self.flags.options() };
-        let printing = [self.path, self.show, self.json, self.no_path];
-        let form = Fingerprint::of(("run", printing));
+        let form =
+            spelled("run", &[("path", self.path), ("show", self.show), ("json", self.json), ("no-path", self.no_path)]);
         let task =
             Task { spec: &spec, level: &self.level, flags: &self.flags, options, manner, form, has_stats: self.stats };
         let work = |solver: &Solver, case: &Case, budget: &Budget| {
@@ -119,14 +118,8 @@ impl Run {
             answer = Answer::stopped(limit, answer.stats);
         }
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
-        printed.notes.extend(
-            answer
-                .stats
-                .cautions
-                .iter()
-                .chain(&answer.stats.refutations)
-                .map(|warning| terminal::rendered(&solver.explained(warning.clone(), case))),
-        );
+        let warnings = answer.stats.warnings().map(|warning| solver.explained(warning.clone(), case));
+        printed.notes.extend(warnings.map(|warning| terminal::rendered(&warning)));
         printed.results = if self.json {
             format!("{}\n", as_json(case, &answer, &solver.options))
         } else {
@@ -157,6 +150,10 @@ impl Run {
             printed.notes.push(report::gap(case.number, verdict, gap, &solver.options, &answer.stats));
             printed.status = gap.limit.map_or(printed.status, report::status_of);
         }
+        let is_slow = printed.status != Status::Answered || progress::was_slow_unseen(answer.stats.time());
+        if !answer.stats.unproved.is_empty() && (is_slow || self.stats) {
+            printed.notes.push(format!("note: {}", advice_on_unproved(&answer.stats.unproved)));
+        }
         if self.stats {
             printed.notes.extend(report::stats_lines(case.number, &answer.stats));
         }
@@ -178,7 +175,9 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
         _ if options.derives_nothing => ", or leave out --no-derive",
         _ if options.ignores_hints && !HintKind::of(spec).is_empty() => ", or leave out --no-hints",
         _ if options.algorithm != Algorithm::Auto => ", or leave the algorithm to `auto`",
-        Some(_) if spec.hints.best.is_none() && spec.move_limit.is_none() => ", or give the spec a `hint best`",
+        Some(_) if spec.hints.best.is_none() && spec.move_limit.is_none() => {
+            ", or give the spec a `hint best`, and add --trust-hints"
+        }
         None if spec.hints.bounds.is_empty() && spec.hints.dead.is_empty() => {
             ", or give the spec a `hint bound` or a `hint dead`"
         }

@@ -4,7 +4,7 @@ use super::flags::Flags;
 use super::signals;
 use super::{Ended, Failure, Status, files, terminal};
 use crate::lang::{Case, Diagnostic, Reader, printable};
-use crate::limits::{Halt, Limit, locked};
+use crate::limits::{Budget, Halt, Limit, locked};
 use crate::solve::{Options, Solver};
 use crate::tools::inputs::Generator;
 use std::io::Read;
@@ -30,6 +30,8 @@ pub struct Opened {
     /// Never empty.
     pub cases: Vec<Case>,
     pub seed: u64,
+    /// What is left of the limits once the sample is read.
+    pub budget: Budget,
 }
 
 /// Passes bytes on, and keeps a copy.
@@ -56,9 +58,18 @@ impl Sample {
             reader.notes.iter().for_each(terminal::diagnose);
             let first = cases.first().ok_or_else(|| error!("{name} has no case to start from"))?;
             let text = String::from_utf8_lossy(&locked(&text)).into_owned();
-            let generator = Generator::new(first, &text, &settings, &given.limits)?;
+            let budget = Budget::resumed(&given.limits, first.spent);
+            first.stopped.map_or(Ok(()), Err)?;
+            let generator = Generator::new(first, &text, &settings, &budget)?;
             let (seed, _at_work) = (self.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), signals::AtWork::begin());
-            work(Opened { solver: Solver::new(&spec, options), threads: given.threads(), generator, cases, seed })
+            work(Opened {
+                solver: Solver::new(&spec, options),
+                threads: given.threads(),
+                generator,
+                cases,
+                seed,
+                budget,
+            })
         };
         begin().or_else(|halt| match halt {
             Halt::Fault(fault) => Err(Failure::from(spec.sources.quoted(fault))),
@@ -66,7 +77,7 @@ impl Sample {
             Halt::Limit(limit) => {
                 let flag = limit.name();
                 terminal::tell(&format!(
-                    "the sample itself was stopped by --{flag}\n  hint: raise that, or give an easier sample"
+                    "the sample itself was stopped by --{flag}\n  hint: raise that, or give a smaller or easier sample"
                 ));
                 Ok(Status::Stopped)
             }

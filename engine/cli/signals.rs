@@ -10,6 +10,8 @@ static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static AT_WORK: AtomicUsize = AtomicUsize::new(0);
 /// Whether the interrupt was a key, which a shell round the engine should hear of too.
 static WAS_TYPED: AtomicBool = AtomicBool::new(false);
+/// Whether the interrupt was SIGTERM, by which the process must then end.
+static WAS_TERMINATED: AtomicBool = AtomicBool::new(false);
 static LOOSE_ENDS: Mutex<LooseEnds> = Mutex::new(LooseEnds { process_groups: Vec::new(), restore_terminal: None });
 
 /// What must be put right however the process ends.
@@ -60,6 +62,13 @@ fn on_interrupt(was_typed: bool) {
     exit_if_idle();
 }
 
+/// Schedulers send SIGTERM some time before they kill, so work in hand is asked to stop and report. Says whether there is any.
+#[cfg(unix)]
+fn asks_work_to_stop() -> bool {
+    let is_playing = locked(&LOOSE_ENDS).restore_terminal.is_some();
+    !is_playing && !WAS_TERMINATED.swap(true, Relaxed) && !INTERRUPT.swap(true, Relaxed) && AT_WORK.load(Relaxed) > 0
+}
+
 /// Ctrl-C on a raw terminal is a key and no signal, so the engine sends the one that the terminal would have.
 pub fn forward_typed_interrupt() {
     WAS_TYPED.store(true, Relaxed);
@@ -89,7 +98,9 @@ fn tidy_up() -> MutexGuard<'static, LooseEnds> {
 
 pub fn exit(status: Status) -> ! {
     let _tidied = tidy_up();
-    if status == Status::Interrupted && WAS_TYPED.load(Relaxed) {
+    if WAS_TERMINATED.load(Relaxed) {
+        system::end_as_terminated();
+    } else if status == Status::Interrupted && WAS_TYPED.load(Relaxed) {
         system::end_as_interrupted();
     }
     std::process::exit(status as i32)
@@ -99,7 +110,7 @@ pub fn exit(status: Status) -> ! {
 pub mod system {
     #![allow(unsafe_code)]
 
-    use super::{Status, exit, on_interrupt, tidy_up};
+    use super::{Status, asks_work_to_stop, exit, on_interrupt, tidy_up};
     use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ, c_int};
     use rustix::process::{self, Pid, Signal};
     use signal_hook::iterator::SignalsInfo;
@@ -115,13 +126,15 @@ pub mod system {
         }
     }
 
-    /// A signal from the terminal has no process for its sender.
+    #[cfg(target_os = "linux")]
     fn was_typed(info: &libc::siginfo_t) -> bool {
-        #[cfg(target_os = "linux")]
-        return info.si_code == libc::SI_KERNEL;
-        #[cfg(not(target_os = "linux"))]
-        // SAFETY: the field is there for every SIGINT.
-        return unsafe { info.si_pid() } == 0;
+        info.si_code == libc::SI_KERNEL
+    }
+
+    /// macOS names a sender even for a key, so every interrupt is taken for one.
+    #[cfg(not(target_os = "linux"))]
+    fn was_typed(_: &libc::siginfo_t) -> bool {
+        true
     }
 
     pub fn listen() -> std::io::Result<()> {
@@ -131,6 +144,8 @@ pub mod system {
             for info in signals.forever() {
                 if info.si_signo == SIGINT {
                     on_interrupt(was_typed(&info));
+                    continue;
+                } else if info.si_signo == SIGTERM && asks_work_to_stop() {
                     continue;
                 }
                 let tidied = tidy_up();
@@ -173,6 +188,10 @@ pub mod system {
         }
     }
 
+    pub fn end_as_terminated() {
+        let _ = emulate_default_handler(SIGTERM);
+    }
+
     /// A shell leaves its loop only if its child dies of the signal, and then gives status 130 itself. The leader of a
     /// session has no shell round it.
     pub fn end_as_interrupted() {
@@ -197,6 +216,8 @@ pub mod system {
     pub fn kill_group(_: u32) {}
 
     pub fn interrupt_others() {}
+
+    pub fn end_as_terminated() {}
 
     pub fn end_as_interrupted() {}
 }

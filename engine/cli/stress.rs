@@ -55,7 +55,7 @@ mod process {
         _: usize,
         _: &super::Limits,
     ) -> Result<crate::tools::stress::Reply, super::Halt> {
-        Err(crate::lang::source::error!("`stress` needs process groups, which this system lacks").into())
+        Err(error!("`stress` needs process groups, which this system lacks").into())
     }
 }
 
@@ -66,7 +66,7 @@ impl Stress {
         self.sample.open(&flags, SAMPLE_CASES, |opened| self.test(opened))
     }
 
-    fn test(&self, Opened { solver, threads, generator, cases, seed }: Opened) -> Result<Status, Halt> {
+    fn test(&self, Opened { solver, threads, generator, cases, seed, .. }: Opened) -> Result<Status, Halt> {
         let time = self.flags.timeout.unwrap_or(DEFAULT_TIME);
         let (limits, ticker) = (Limits { timeout: Some(time), ..solver.options.limits.clone() }, Ticker::start());
         let program = |input: &str, expected_bytes| process::run(&self.command, input, expected_bytes, &limits);

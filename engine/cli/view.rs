@@ -14,6 +14,8 @@ use excerpt::Excerpt;
 use overview::Overview;
 use same_file::Handle;
 use serde_json::json;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// Write one web page that shows a level, its solution and its state graph
@@ -34,8 +36,8 @@ pub struct View {
 
 impl View {
     pub(super) fn execute(self) -> Ended {
-        self.spare_sources()?;
         let mut cases = Cases::open(&self.level, &self.flags)?;
+        self.spare_other_files(&cases.solver.spec)?;
         let taken = cases.pick(self.case.as_ref())?;
         let studied = cases.study(&taken, |solver, walker, budget| {
             let overview = Overview::of(solver, walker, budget)?;
@@ -64,7 +66,8 @@ impl View {
         Ok(Status::Answered)
     }
 
-    fn spare_sources(&self) -> Result<(), Diagnostic> {
+    /// The page may take the place only of another page, or of an empty file.
+    fn spare_other_files(&self, spec: &Spec) -> Result<(), Diagnostic> {
         let plain_file =
             |path: &Path| Some(path).filter(|path| path.is_file()).and_then(|path| Handle::from_path(path).ok());
         let Some(output) = plain_file(&self.output).filter(|_| self.output != Path::new("-")) else { return Ok(()) };
@@ -72,10 +75,13 @@ impl View {
             Some(path) => plain_file(path),
             None => Handle::stdin().ok(),
         };
-        if [plain_file(&self.level.spec), input].contains(&Some(output)) {
-            return Err(error!("the page would overwrite {}", self.output.display()).hint("give `-o` another file"));
-        }
-        Ok(())
+        let specs = spec.sources.files.iter().map(|source| Path::new(&source.name)).chain([&*self.level.spec]);
+        let why = match specs.filter_map(plain_file).chain(input).any(|read| read == output) {
+            true => "which this command reads",
+            false if is_page_or_empty(&self.output) => return Ok(()),
+            false => "which is no web page",
+        };
+        Err(error!("the page would overwrite {}, {why}", self.output.display()).hint("give `-o` another file"))
     }
 
     /// Only the file's stem, since the page is for others to see.
@@ -85,4 +91,14 @@ impl View {
         let case = (spec.cases != spec::Cases::One && self.case.is_some()).then(|| format!("case {}", taken.number));
         file.into_iter().chain(taken.title().map(str::to_owned).or(case)).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// It goes by the name of the file that a link leads to, or else by how that begins.
+fn is_page_or_empty(path: &Path) -> bool {
+    const OPENING: &[u8] = b"<!doctype html";
+    let real = path.canonicalize().unwrap_or_default();
+    let mut first = Vec::new();
+    real.extension().is_some_and(|own| own.eq_ignore_ascii_case("html") || own.eq_ignore_ascii_case("htm"))
+        || File::open(path).and_then(|file| file.take(OPENING.len() as u64).read_to_end(&mut first)).is_ok()
+            && (first.is_empty() || first.eq_ignore_ascii_case(OPENING))
 }

@@ -3,13 +3,13 @@
 //! A timely worker must stay on its thread, and a search has threads of its own, so the worker has one to itself. It
 //! also keeps up the heartbeat while the search is busy. It lives as long as the process.
 
+use super::handshake::Peer;
 use super::link::{Alarm, Link};
 use super::{HEARTBEAT, Hosts};
 use crate::lang::Diagnostic;
 use crate::limits::locked;
 use crate::search::layers::Peers;
 use serde_bytes::ByteBuf;
-use std::net::TcpStream;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -66,15 +66,15 @@ impl Fate {
 
 impl Cluster {
     /// `end` is called, on some thread, if another process is lost.
-    pub fn start(hosts: Hosts, sockets: Vec<Option<TcpStream>>, end: fn(Diagnostic) -> !) -> io::Result<Cluster> {
+    pub fn start(hosts: Hosts, peers: Vec<Option<Peer>>, end: fn(Diagnostic) -> !) -> io::Result<Cluster> {
         let (rank, (has_lost, is_leaving)) = (hosts.rank, Default::default());
         let fate = Arc::new(Fate { hosts, end, has_lost, is_leaving });
-        let link = |(process, socket): (usize, Option<TcpStream>)| {
+        let link = |(process, peer): (usize, Option<Peer>)| {
             let fate = fate.clone();
             let alarm: Alarm = Arc::new(move |why| fate.lose(process, &why));
-            socket.map(|socket| Link::new(socket, alarm)).transpose()
+            peer.map(|peer| Link::new(peer, alarm)).transpose()
         };
-        let links = sockets.into_iter().enumerate().map(link).collect::<io::Result<Vec<_>>>()?;
+        let links = peers.into_iter().enumerate().map(link).collect::<io::Result<Vec<_>>>()?;
         let (inboxes, incoming): (Vec<_>, Vec<_>) = links.iter().map(|_| mpsc::channel()).unzip();
         let (hooks, to_self, (outgoing, rounds)) = (Hooks::default(), inboxes[rank].clone(), mpsc::channel());
         let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);

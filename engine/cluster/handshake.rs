@@ -1,16 +1,17 @@
 //! Two processes prove to each other that they have the secret, and compare what they are about to run.
 //!
-//! Each sends a fresh nonce. Then each sends its rank and its terms, with a keyed hash of those, both nonces and its
-//! role, so that a proof is good for one side of one connection. The listener says nothing more until it has the caller's.
+//! Each greets the other, and they open a Noise session. Its first message could be a recording, so the listener takes the
+//! caller for real only once that has sent its rank and its terms inside the session. Then it sends its own.
 
+use super::noise::Session;
 use crate::checkpoint::Fingerprint;
 use crate::lang::listed;
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-const GREETING: &[u8; 16] = b"puz cluster 1\n\0\0";
-const KEY_CONTEXT: &str = "puz cluster 1 handshake";
+const GREETING: &[u8; 16] = b"puz cluster 2\n\0\0";
+const KEY_CONTEXT: &str = "puz cluster 2 pre-shared key";
 const TIME_ALLOWED: Duration = Duration::from_secs(5);
 const TERMS: [&str; 5] = ["version of the engine", "spec", "input", "command or set of options", "number of hosts"];
 /// A rank, and a hash for each term.
@@ -24,6 +25,13 @@ pub struct Credentials {
     claim: Vec<u8>,
 }
 
+/// Another process, which has the secret and the same terms.
+pub struct Peer {
+    pub rank: usize,
+    pub socket: TcpStream,
+    pub session: Session,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Caller,
@@ -33,7 +41,7 @@ pub enum Role {
 pub enum Refusal {
     /// The other side did not prove that it has the secret.
     Stranger,
-    /// The listener hung up on the caller's proof.
+    /// The listener hung up on the caller's first message.
     Rejected,
     /// It has the secret, but its run is another: its rank, and in what they differ.
     Differs(usize, String),
@@ -47,47 +55,42 @@ impl From<io::Error> for Refusal {
 
 impl Credentials {
     pub fn new(secret: &[u8], rank: usize, terms: Terms) -> Credentials {
-        let key = blake3::derive_key(KEY_CONTEXT, secret);
-        let hidden = terms.iter().flat_map(|term| *blake3::keyed_hash(&key, &term.0).as_bytes());
-        Credentials { key, claim: (rank as u64).to_le_bytes().into_iter().chain(hidden).collect() }
+        let claim = (rank as u64).to_le_bytes().into_iter().chain(terms.iter().flat_map(|term| term.0)).collect();
+        Credentials { key: blake3::derive_key(KEY_CONTEXT, secret), claim }
     }
 
-    /// Gives the rank of the other side.
-    pub fn shake(&self, mut stream: &TcpStream, role: Role) -> Result<usize, Refusal> {
-        let (deadline, mut nonce) = (Instant::now() + TIME_ALLOWED, [0; 32]);
-        getrandom::fill(&mut nonce).or(Err(Refusal::Stranger))?;
-        stream.set_nodelay(true).and_then(|()| stream.write_all(&[&GREETING[..], &nonce].concat()))?;
-        if read::<16>(stream, deadline)? != *GREETING {
+    pub fn shake(&self, socket: TcpStream, role: Role) -> Result<Peer, Refusal> {
+        let (mut wire, calls) =
+            (Hurried { socket: &socket, deadline: Instant::now() + TIME_ALLOWED }, role == Role::Caller);
+        let (mut greeting, mut claim) = ([0; GREETING.len()], [0; CLAIM_BYTES]);
+        socket
+            .set_nodelay(true)
+            .and_then(|()| wire.write_all(GREETING))
+            .and_then(|()| wire.read_exact(&mut greeting))?;
+        if greeting != *GREETING {
             return Err(Refusal::Stranger);
         }
-        let (theirs, calls) = (read::<32>(stream, deadline)?, role == Role::Caller);
-        let nonces = if calls { [nonce, theirs] } else { [theirs, nonce] };
-        let proof = |by_caller: bool, claim: &[u8]| {
-            blake3::keyed_hash(&self.key, &[&[by_caller.into()], nonces.as_flattened(), claim].concat())
-        };
-        let own = [&self.claim[..], proof(calls, &self.claim).as_bytes()].concat();
-        if calls {
-            stream.write_all(&own)?;
-        }
-        let claim = read::<CLAIM_BYTES>(stream, deadline).map_err(|error| match error.kind() {
+        let session = Session::open(&mut wire, &self.key, GREETING, calls).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof if calls => Refusal::Rejected,
             _ => Refusal::Stranger,
         })?;
-        // A `Hash` compares in constant time.
-        if proof(!calls, &claim) != read::<32>(stream, deadline)? {
+        if calls {
+            session.write(&mut wire, &self.claim)?;
+        }
+        if session.read(&mut wire, &mut claim)? != CLAIM_BYTES {
             return Err(Refusal::Stranger);
         }
         if !calls {
-            stream.write_all(&own)?;
+            session.write(&mut wire, &self.claim)?;
         }
-        self.compare(&claim)
+        self.compare(&claim).map(|rank| Peer { rank, socket, session })
     }
 
     fn compare(&self, claim: &[u8; CLAIM_BYTES]) -> Result<usize, Refusal> {
         let rank = u64::from_le_bytes(std::array::from_fn(|at| claim[at])) as usize;
         let terms = claim[8..].chunks(32).zip(self.claim[8..].chunks(32)).zip(TERMS);
         let mut differing: Vec<String> = terms.filter(|((a, b), _)| a != b).map(|(_, term)| term.to_owned()).collect();
-        // Every fingerprint covers the version.
+        // Another version may make any of its fingerprints in another way.
         if differing.first().is_some_and(|first| first == TERMS[0]) {
             differing.truncate(1);
         }
@@ -95,16 +98,26 @@ impl Credentials {
     }
 }
 
-/// The deadline holds however slowly the bytes come.
-fn read<const BYTES: usize>(mut stream: &TcpStream, deadline: Instant) -> io::Result<[u8; BYTES]> {
-    let (mut bytes, mut filled) = ([0; BYTES], 0);
-    while filled < BYTES {
+/// A socket whose deadline holds however slowly the bytes come.
+struct Hurried<'s> {
+    socket: &'s TcpStream,
+    deadline: Instant,
+}
+
+impl Read for Hurried<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         // A timeout of zero is refused with an error.
-        stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
-        match stream.read(&mut bytes[filled..])? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => filled += count,
-        }
+        self.socket.set_read_timeout(Some(self.deadline.saturating_duration_since(Instant::now())))?;
+        self.socket.read(bytes)
     }
-    Ok(bytes)
+}
+
+impl Write for Hurried<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.socket.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -1,7 +1,7 @@
 //! The file that lists the processes.
 
 use crate::lang::{Diagnostic, Source, Span, counted};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 pub struct Hosts {
     /// By rank: the line as it was written, and its address.
@@ -41,6 +41,28 @@ impl Hosts {
 
     pub fn address(&self, rank: usize) -> SocketAddr {
         self.listed[rank].1
+    }
+
+    /// Where this process listens. What is asked for may leave out the port.
+    pub fn listening_address(&self, asked: Option<&str>) -> Result<SocketAddr, Diagnostic> {
+        let (entry, own) = &self.listed[self.rank];
+        if let Some(asked) = asked {
+            let with_own_port =
+                asked.trim_matches(['[', ']']).parse().map(|ip: IpAddr| SocketAddr::new(ip, own.port()));
+            let error = || {
+                error!("`{asked}` is no address to listen on")
+                    .hint("write an IP address, such as `0.0.0.0` or `10.0.0.2:7000`")
+            };
+            return asked.parse().or(with_own_port).map_err(|_| error());
+        }
+        let is_name = entry.parse::<SocketAddr>().is_err() && !entry.starts_with("localhost:");
+        let has_remote_caller = self.listed[self.rank..].iter().any(|(_, address)| !address.ip().is_loopback());
+        if is_name && own.ip().is_loopback() && has_remote_caller {
+            let error = error!("on this machine `{entry}` stands for {own}, which no other machine can reach");
+            let error = error.note("Debian and Ubuntu map a machine's own name to 127.0.1.1 in /etc/hosts");
+            return Err(error.hint("add `--listen 0.0.0.0`, or list the address by which the others know this machine"));
+        }
+        Ok(*own)
     }
 
     /// `process 2 (10.0.0.3:7000)`.

@@ -4,6 +4,7 @@ mod dataflow;
 mod handshake;
 mod hosts;
 mod link;
+mod noise;
 mod rendezvous;
 
 pub use dataflow::Cluster;
@@ -13,7 +14,7 @@ pub use rendezvous::{Setback, connect};
 
 use std::time::Duration;
 
-/// How long a process waits for the others to start.
+/// How long a process waits for the others to start, unless its time limit is less.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// Each process is heard from so often, however busy it is, and counts as lost after so much silence.
 const HEARTBEAT: Duration = Duration::from_secs(1);

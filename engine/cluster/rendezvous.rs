@@ -1,6 +1,6 @@
 //! Makes a trusted connection to every other process. Each calls those of lower rank, and listens for the rest.
 
-use super::handshake::{Credentials, Refusal, Role};
+use super::handshake::{Credentials, Peer, Refusal, Role};
 use super::{Hosts, PATIENCE};
 use crate::lang::{Diagnostic, listed};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -24,20 +24,26 @@ struct Met {
     /// Whom this process called, if it did.
     called: Option<usize>,
     from: SocketAddr,
-    peer: Result<(usize, TcpStream), Refusal>,
+    peer: Result<Peer, Refusal>,
 }
 
-/// A socket for each rank but the own. Once it has them all, it listens no longer.
+/// A peer for each rank but the own. Once it has them all, it listens no longer.
 pub fn connect(
     hosts: &Hosts,
+    listen: SocketAddr,
     credentials: Credentials,
+    timeout: Option<Duration>,
     warn: fn(&Diagnostic),
-) -> Result<Vec<Option<TcpStream>>, Setback> {
-    let (own, deadline, credentials) = (hosts.rank, Instant::now() + PATIENCE, Arc::new(credentials));
-    let listener = TcpListener::bind(hosts.address(own)).and_then(|bound| bound.set_nonblocking(true).map(|()| bound));
+) -> Result<Vec<Option<Peer>>, Setback> {
+    let patience = timeout.map_or(PATIENCE, |timeout| timeout.min(PATIENCE));
+    let (own, deadline, credentials) = (hosts.rank, Instant::now() + patience, Arc::new(credentials));
+    let listener = TcpListener::bind(listen).and_then(|bound| bound.set_nonblocking(true).map(|()| bound));
     let listener = listener.map_err(|error| {
-        let error = error!("{} cannot listen on its address: {error}", hosts.name(own));
-        Setback::Refused(error.hint("the line for its --rank must be an address of this machine, with a free port"))
+        let error = error!("{} cannot listen on {listen}: {error}", hosts.name(own));
+        Setback::Refused(
+            error
+                .hint("the line for its --rank, or else --listen, must be an address of this machine with a free port"),
+        )
     })?;
     let (report, reports) = mpsc::channel();
     for rank in 0..own {
@@ -45,14 +51,18 @@ pub fn connect(
         // If no thread starts, that process is missing at the deadline.
         drop(Builder::new().spawn(move || call(rank, address, &credentials, deadline, &report)));
     }
-    let (mut sockets, mut warnings): (Vec<_>, _) = ((0..hosts.len()).map(|_| None).collect(), 0);
+    let (mut peers, mut warnings): (Vec<_>, _) = ((0..hosts.len()).map(|_| None).collect(), 0);
     loop {
-        let missing = (0..hosts.len()).filter(|&rank| rank != own && sockets[rank].is_none());
+        let missing = (0..hosts.len()).filter(|&rank| rank != own && peers[rank].is_none());
         let missing: Vec<String> = missing.map(|rank| hosts.name(rank)).collect();
         if missing.is_empty() {
-            return Ok(sockets);
+            return Ok(peers);
         } else if Instant::now() >= deadline {
-            let error = error!("{} did not join within {} s", listed(&missing, "and"), PATIENCE.as_secs());
+            let error = error!("{} did not join within {} s", listed(&missing, "and"), patience.as_secs_f64());
+            let error = timeout
+                .filter(|_| patience < PATIENCE)
+                .iter()
+                .fold(error, |error, _| error.note("that is the time limit of --timeout"));
             return Err(Setback::Missing(
                 error.hint("start all with the same command and hosts, each with its --rank"),
             ));
@@ -61,7 +71,7 @@ pub fn connect(
         let Ok(met) = reports.recv_timeout(if next.is_ok() { Duration::ZERO } else { PAUSE }) else { continue };
         let is_called = met.called.is_some();
         match admitted(met, hosts) {
-            Ok((rank, stream)) => sockets[rank] = Some(stream),
+            Ok(peer @ Peer { rank, .. }) => peers[rank] = Some(peer),
             Err(why) if is_called => return Err(Setback::Refused(Diagnostic::error(why))),
             Err(why) => {
                 warnings += 1;
@@ -71,12 +81,12 @@ pub fn connect(
     }
 }
 
-/// The peer and its rank, or why it is none.
-fn admitted(Met { called, from, peer }: Met, hosts: &Hosts) -> Result<(usize, TcpStream), String> {
+/// The peer, or why it is none.
+fn admitted(Met { called, from, peer }: Met, hosts: &Hosts) -> Result<Peer, String> {
     let is_expected = |rank| called.map_or((hosts.rank + 1..hosts.len()).contains(&rank), |called| called == rank);
     match peer {
-        Ok((rank, stream)) if is_expected(rank) => Ok((rank, stream)),
-        Ok((rank, _)) => Err(format!("{from} says that it is process {rank}, so the lists of hosts differ")),
+        Ok(peer) if is_expected(peer.rank) => Ok(peer),
+        Ok(Peer { rank, .. }) => Err(format!("{from} says that it is process {rank}, so the lists of hosts differ")),
         Err(Refusal::Differs(rank, terms)) => Err(format!("process {rank} ({from}) has another {terms}")),
         Err(Refusal::Rejected) => {
             Err(format!("process {} ({from}) has another secret in PUZ_SECRET", called.unwrap_or(0)))
@@ -89,7 +99,7 @@ fn admitted(Met { called, from, peer }: Met, hosts: &Hosts) -> Result<(usize, Tc
 fn call(rank: usize, address: SocketAddr, credentials: &Credentials, deadline: Instant, report: &Sender<Met>) {
     while Instant::now() < deadline {
         let stream = TcpStream::connect_timeout(&address, DIAL_TIME).map_err(Refusal::from);
-        match stream.and_then(|stream| Ok((credentials.shake(&stream, Role::Caller)?, stream))) {
+        match stream.and_then(|stream| credentials.shake(stream, Role::Caller)) {
             Err(Refusal::Stranger) => thread::sleep(PAUSE),
             peer => return drop(report.send(Met { called: Some(rank), from: address, peer })),
         }
@@ -100,7 +110,7 @@ fn call(rank: usize, address: SocketAddr, credentials: &Credentials, deadline: I
 fn answer(stream: TcpStream, from: SocketAddr, credentials: Arc<Credentials>, report: Sender<Met>) {
     drop(Builder::new().spawn(move || {
         let shaken = stream.set_nonblocking(false).map_err(Refusal::from);
-        let peer = shaken.and_then(|()| credentials.shake(&stream, Role::Listener)).map(|rank| (rank, stream));
+        let peer = shaken.and_then(|()| credentials.shake(stream, Role::Listener));
         drop(report.send(Met { called: None, from, peer }));
     }));
 }

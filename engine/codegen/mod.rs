@@ -7,6 +7,7 @@ mod ir;
 mod lower;
 #[cfg(hosted)]
 pub mod native;
+mod sample;
 #[cfg(hosted)]
 mod shifts;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use crate::limits::Halt;
 use crate::model::{Problem, Task};
 use crate::search::plane::{Plane, Shifts};
 use crate::search::{Heuristic, Measure, Shape, Space, Successors, Symmetry};
+use sample::Sample;
 use std::time::Duration;
 
 /// A way to run the tasks of one problem. Every one gives the same results, in the same order, and the same errors.
@@ -58,6 +60,7 @@ pub struct Report {
 /// A problem's rules as the searches see them, with no hint and no cap on moves applied.
 pub struct Rules<'p> {
     pub runner: Box<dyn Runner + 'p>,
+    pub sample: Sample,
     shape: Shape,
 }
 
@@ -65,7 +68,7 @@ impl<'p> Rules<'p> {
     pub fn new(runner: impl Runner + 'p) -> Rules<'p> {
         let Problem { layout, rule_facts, .. } = runner.problem();
         let shape = Shape { words: layout.words, bits: layout.bits, step_cost: rule_facts.step_cost };
-        Rules { runner: Box::new(runner), shape }
+        Rules { runner: Box::new(runner), sample: Sample::default(), shape }
     }
 
     /// Replaces `out` with the states that the hints' symmetries make of each of these.
@@ -104,11 +107,13 @@ impl Space for Rules<'_> {
     }
 
     fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.sample.offer(states, self.shape.words);
         self.runner.successors(Task::Moves, states, out)
     }
 
     fn expand_unseen(&self, states: &[u64], seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
         out.clear();
+        self.sample.offer(states, self.shape.words);
         self.runner.unseen_successors(states, seen, out)
     }
 

@@ -22,7 +22,7 @@ use crate::lang::source::Diagnostic;
 use crate::lang::source::Span;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 /// The reason that work stopped before it had an answer.
@@ -129,6 +129,9 @@ pub struct Budget {
     /// Whether a store has made successors in bulk, without counting them.
     is_uncounted: AtomicBool,
     bound: AtomicU64,
+    /// A greater bound than this is not taken as proved.
+    credible_bound: AtomicU64,
+    warnings: Mutex<Vec<Diagnostic>>,
     slowness: OnceLock<String>,
     /// The microseconds that do not count against the time limit.
     excused: AtomicU64,
@@ -153,6 +156,8 @@ impl Budget {
             generated: AtomicU64::new(0),
             is_uncounted: AtomicBool::new(false),
             bound: AtomicU64::new(0),
+            credible_bound: AtomicU64::new(u64::MAX),
+            warnings: Mutex::default(),
             slowness: OnceLock::new(),
             excused: AtomicU64::new(0),
             is_lifted: AtomicBool::new(false),
@@ -279,7 +284,21 @@ impl Budget {
 
     /// Records that no solution costs less than `bound`. When exploring, it is the depth reached.
     pub fn prove(&self, bound: u64) {
-        self.bound.store(bound.max(self.bound()), Relaxed);
+        self.bound.store(bound.min(self.credible_bound.load(Relaxed)).max(self.bound()), Relaxed);
+    }
+
+    /// From now on a search proves no more than this, since it leans on what holds no further. Gives the cap before.
+    pub fn cap_proofs(&self, most: u64) -> u64 {
+        self.credible_bound.swap(most, Relaxed)
+    }
+
+    /// Keeps a warning for whoever gets the case's answer.
+    pub fn warn(&self, warning: Diagnostic) {
+        locked(&self.warnings).push(warning);
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut locked(&self.warnings))
     }
 
     /// Records why the work is far slower than it could be, for whoever shows its progress.

@@ -14,8 +14,21 @@ impl Host for System {
         EPOCH.elapsed()
     }
 
+    #[cfg(not(target_os = "macos"))]
     fn resident_bytes(&self) -> u64 {
         memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+    }
+
+    /// The resident size leaves out the pages that macOS has compressed, so it would stop growing when memory is short.
+    #[cfg(target_os = "macos")]
+    #[allow(unsafe_code)]
+    fn resident_bytes(&self) -> u64 {
+        // SAFETY: zeros are a valid `rusage_info_v0`, which is all that the call writes for this flavour.
+        unsafe {
+            let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
+            libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
+            usage.ri_phys_footprint
+        }
     }
 
     /// Four fifths of the memory that is available to this process, within its container if it has one.
@@ -24,11 +37,13 @@ impl Host for System {
         *CAP.get_or_init(|| {
             let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
             system.refresh_memory();
+            // On macOS, what sysinfo calls available takes in the active pages of other programs.
+            let free = match cfg!(target_os = "macos") {
+                true => system.total_memory().saturating_sub(system.used_memory()),
+                false => system.available_memory(),
+            };
             let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-            let available = [
-                Some(system.available_memory()).filter(|&bytes| bytes > 0),
-                cgroup::room(Path::new("/sys/fs/cgroup"), &groups),
-            ];
+            let available = [Some(free).filter(|&bytes| bytes > 0), cgroup::room(Path::new("/sys/fs/cgroup"), &groups)];
             // These limits are on what is mapped, and a growing table maps up to twice what it touches.
             let unmapped = [("Max address space", "VmSize:"), ("Max data size", "VmData:")].map(|(limit, used)| {
                 Some(figure("/proc/self/limits", limit)?.saturating_sub(figure("/proc/self/status", used)? << 10) / 2)

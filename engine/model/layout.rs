@@ -81,6 +81,15 @@ impl Layout {
         others.flat_map(|(_, stored)| &stored.fields).copied().filter(|field| field.bits > 0).collect()
     }
 
+    /// Puts interchangeable members in the order in which states keep them.
+    pub fn sort_members(&self, state: &mut [u64]) {
+        for stored in self.variables.iter().filter(|stored| !stored.groups.is_empty()) {
+            let mut codes: Vec<u64> = stored.fields.iter().map(|field| field.read(state)).collect();
+            stored.groups.iter().for_each(|group| group.sort(&mut codes, None));
+            stored.fields.iter().zip(codes).for_each(|(field, code)| field.write(state, code));
+        }
+    }
+
     pub fn unpack(&self, state: &[u64], slots: &mut [Value], board: Option<&Board>, codes: &mut Vec<u64>) {
         for variable in &self.variables {
             codes.clear();

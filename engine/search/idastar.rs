@@ -22,6 +22,8 @@ const ROUNDS: [usize; 4] = [1024, 128, 16, 1];
 /// A round is cut into about so many groups of roots, if it will take this much work.
 const GROUPS: usize = 128;
 const PARALLEL_WORK: u64 = 1 << 17;
+/// A round that is not cut up reports its progress once it has taken this much, which is more than was foreseen.
+const OVERRUN: u64 = 4 * PARALLEL_WORK;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -56,18 +58,25 @@ struct Walk<'w> {
     limits: Vec<i64>,
     numbers: Vec<i64>,
     work: [u64; 2],
+    /// The work of the round so far, if this walk does it all. Reports from several would depend on their timing.
+    sole_work: Option<u64>,
 }
 
-/// No solution may cost less than `least`.
-pub fn search(query: &Query, redundant: Redundant, least: u64, mut passes: Passes) -> Result<Option<Solution>, Stop> {
+/// No solution may cost less than `least`. With none, this is a trial: it begins at 0, and can be ended at any time.
+pub fn search(
+    query: &Query,
+    redundant: Redundant,
+    least: Option<u64>,
+    mut passes: Passes,
+) -> Result<Option<Solution>, Stop> {
     let (top, first_root) = first_layers(query)?;
-    let (roots, mut threshold) = (top.nodes.len() - first_root, least);
+    let (roots, mut threshold) = (top.nodes.len() - first_root, least.unwrap_or(0));
     while threshold <= MAX_COST {
         let (began, mut next_threshold, mut done) = (query.budget.work(), u64::MAX, 0);
         for end in ROUNDS.map(|share| roots.div_ceil(share)) {
             let work_each = (query.budget.work() - began) / done.max(1) as u64;
             query.report(threshold, work_each * (roots - done) as u64)?;
-            let groups = if work_each * ((end - done) as u64) < PARALLEL_WORK { 1 } else { GROUPS };
+            let groups = if least.is_none() || work_each * ((end - done) as u64) < PARALLEL_WORK { 1 } else { GROUPS };
             let search = || round(query, redundant, threshold, &top, first_root + done..first_root + end, groups);
             // Where there are few roots, a round may have none.
             match if done < end { passes.part((threshold, end), query.budget, search)? } else { Err(u64::MAX) } {
@@ -133,6 +142,7 @@ fn round(
             limits,
             numbers,
             work,
+            sole_work: (groups == 1).then_some(0),
         };
         loop {
             let first = taken.fetch_add(size, Relaxed);
@@ -177,6 +187,10 @@ impl Walk<'_> {
     fn count(&mut self) -> Result<(), Halt> {
         let [expanded, generated] = std::mem::take(&mut self.work);
         self.query.budget.tally(expanded, generated);
+        self.sole_work = self.sole_work.map(|work| work + expanded + generated);
+        if let Some(work) = self.sole_work.filter(|&work| work > OVERRUN) {
+            self.query.report(self.threshold, work)?;
+        }
         Ok(self.query.budget.count(expanded).and_then(|()| self.query.budget.poll())?)
     }
 

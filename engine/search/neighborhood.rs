@@ -38,10 +38,9 @@ pub fn search(query: &Query, path: &[u64], most: usize) -> Result<Option<Solutio
         }
         expanded = end;
     }
-    let (near, proved) = (Neighborhood(near, words), budget.bound());
+    let (near, cap) = (Neighborhood(near, words), budget.cap_proofs(0));
     let query = &Query { heuristic: Some(&near), ..*query };
     let found = astar::search(query, &mut HashedNodes::new(query, None), false);
-    budget.withdraw_bound();
-    budget.prove(proved);
+    budget.cap_proofs(cap);
     found
 }

@@ -98,7 +98,7 @@ fn needs_goal(_: &Facts, question: &Question) -> Option<&'static str> {
 fn needs_both_ends(facts: &Facts, question: &Question) -> Option<&'static str> {
     needs_goal(facts, question)
         .or((facts.reversible == Basis::Unknown && !facts.has_predecessors)
-            .then_some("the moves cannot be read backwards, and there is no `hint reversible`"))
+            .then_some("the moves cannot be read backwards, and there is no `hint reversible` with --trust-hints"))
         .or(facts.goal_states.is_none().then_some("the goal states are too many to list"))
         .or(question.cap.map(|_| "this spec has a limit on moves"))
 }
@@ -125,8 +125,8 @@ pub struct Aids<'a> {
     pub optimism: Optimism<'a>,
     pub ranking: Option<&'a dyn Ranking>,
     pub derived: Option<&'a Derived>,
-    /// No solution costs less.
-    pub least: u64,
+    /// No solution costs less. A trial is not told.
+    pub least: Option<u64>,
     pub checkpoint: Option<&'a CaseCheckpoint>,
     pub peers: Option<&'a dyn Peers>,
 }

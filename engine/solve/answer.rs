@@ -98,7 +98,9 @@ pub struct Stats {
     pub generated: Option<u64>,
     /// The lines of the unproved hints that the answer or the bound rests on.
     pub assumes: Vec<usize>,
-    /// Warnings of members that were kept apart, and of hints that have turned out false and were done without.
+    /// The lines of the hints that were left unused for want of a proof.
+    pub unproved: Vec<usize>,
+    /// Warnings, such as of members that were kept apart; and of hints that have turned out false and were done without.
     pub cautions: Vec<Diagnostic>,
     pub refutations: Vec<Diagnostic>,
     /// No solution costs less than this. For a census, the depth reached.
@@ -113,6 +115,10 @@ pub struct Stats {
 }
 
 impl Stats {
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.cautions.iter().chain(&self.refutations)
+    }
+
     pub fn time(&self) -> Duration {
         self.phases.iter().map(|(_, time)| *time).sum()
     }

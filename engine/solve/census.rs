@@ -1,5 +1,6 @@
 //! Counts states by depth. Once that has taken a while, it looks for a ranking to count them in less memory.
 
+use super::cross_check::derive_for_all_states;
 use super::knowledge::Aid;
 use super::race::{FIRST_MILESTONE, GROUNDING_SHARE, MILESTONE_GROWTH};
 use super::search::{Attempt, Log, Search};
@@ -7,7 +8,7 @@ use super::{Plan, Room, Shortcut, Stats};
 use crate::lang::Evaluated;
 use crate::limits::locked;
 use crate::model::Facts;
-use crate::model::derived::{Derived, Ranks};
+use crate::model::derived::Ranks;
 use crate::model::ground::Ungrounded;
 use crate::search::Progress;
 use crate::search::layers::Ranking;
@@ -60,14 +61,14 @@ impl Search<'_> {
         let work = (self.budget.work() + progress.upcoming) as f64;
         if matches!(*prospect, Prospect::Due(milestone) if work >= milestone) {
             let allowed = ((work * GROUNDING_SHARE) as u64).max(*GROUNDING_STEPS.start());
-            *prospect = match Derived::new(self.problem, &self.starts, allowed, self.budget) {
-                Ok(derived) => {
+            *prospect = match derive_for_all_states(&self.rules, &self.starts, allowed, self.budget) {
+                Ok(Some(derived)) => {
                     Ranks::new(&derived, &self.starts).map_or(Prospect::None, |ranks| Prospect::Found(Arc::new(ranks)))
                 }
                 Err(Ungrounded::TooLong) if GROUNDING_STEPS.contains(&allowed) => {
                     Prospect::Due(work * MILESTONE_GROWTH)
                 }
-                Err(_) => Prospect::None,
+                _ => Prospect::None,
             };
         }
         matches!(prospect, Prospect::Found(ranks) if ranks.count() / ENTRIES_A_STATE <= self.budget.states())

@@ -1,4 +1,5 @@
-//! A hint is proved, refuted or assumed. This tests the hints of a case, and leans on them only where it must.
+//! Tests the hints of a case. One that is neither refuted nor proved is assumed only if the caller trusts it, and then
+//! only where a plain search is slow.
 
 use super::plan::{Plan, Question, Wants};
 use super::race::Race;
@@ -24,23 +25,32 @@ const MAX_CHECKED_STATES: usize = 1 << 14;
 /// The solution if there is one, and the attempt that found it.
 pub type Ended = (Option<Solution>, Attempt);
 
-/// The hints that are still trusted, and a warning for each that is not.
+/// The hints that are not refuted, and a warning for each that is.
 pub struct Claims {
-    pub trusted: Vec<HintKind>,
+    pub standing: Vec<HintKind>,
+    are_trusted: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Claims {
-    fn trusts(&self, kind: HintKind) -> bool {
-        self.trusted.contains(&kind)
+    pub fn trusted(&self) -> &[HintKind] {
+        if self.are_trusted { &self.standing } else { &[] }
+    }
+
+    pub fn untrusted(&self) -> &[HintKind] {
+        if self.are_trusted { &[] } else { &self.standing }
+    }
+
+    fn stands(&self, kind: HintKind) -> bool {
+        self.standing.contains(&kind)
     }
 
     fn refute(&mut self, kind: HintKind, span: Option<Span>, why: String) {
         let mut warning =
             Diagnostic::warning(format!("this hint is false: {why}")).note("the case is solved without it");
         warning.span = span;
-        self.warnings.extend(self.trusts(kind).then_some(warning));
-        self.trusted.retain(|&own| own != kind);
+        self.warnings.extend(self.stands(kind).then_some(warning));
+        self.standing.retain(|&own| own != kind);
     }
 }
 
@@ -71,7 +81,7 @@ impl Search<'_> {
                 Ok((found, attempt))
             }
             quick => loop {
-                let (trusted, remarks) = (claims.trusted.len(), stats.remarks.len());
+                let (trusted, remarks) = (claims.trusted().len(), stats.remarks.len());
                 let result = self.race(&claims, stats);
                 match (&result, &quick) {
                     (Ok((found, _)), Some((plain, _))) if verdict(found) == verdict(plain) => stats.assumes.clear(),
@@ -80,7 +90,7 @@ impl Search<'_> {
                     (Ok((Some(found), _)), None) => self.test_on_solution(found, &mut claims)?,
                     _ => {}
                 }
-                if claims.trusted.len() == trusted {
+                if claims.trusted().len() == trusted {
                     break result;
                 } else if let Some(gap) = stats.gap.as_mut().filter(|gap| gap.limit.is_some()) {
                     // There is no time to begin again. The solution stands, and the bounds do not.
@@ -97,10 +107,10 @@ impl Search<'_> {
     }
 
     fn race(&self, claims: &Claims, stats: &mut Stats) -> Evaluated<Ended> {
-        let facts = self.facts(&claims.trusted)?;
+        let facts = self.facts(claims.trusted())?;
         let drops_starts = self.hopeful(&facts)?.len() < self.starts.len();
-        let (result, race) = Race::new(self, facts, f64::INFINITY).run();
-        stats.gap = race.gap;
+        let (result, race) = Race::new(self, facts, claims.untrusted(), f64::INFINITY).run();
+        (stats.gap, stats.unproved) = (race.gap, HintKind::lines(&race.unproved_hints(), self.problem.spec));
         if let Some(attempt) = &race.leader {
             let attempts = std::iter::once(attempt).chain(&race.approximation.leaned_on);
             let lines: BTreeSet<usize> = attempts.flat_map(|own| self.assumed(own, claims, drops_starts)).collect();
@@ -124,21 +134,17 @@ impl Search<'_> {
                 !facts.patterns.is_empty() && (plan.heuristic.has_patterns || plan.pruning.has_patterns)
             }
         };
-        let spans = claims.trusted.iter().filter(is_used).flat_map(|kind| kind.spans(&spec.hints));
-        let mut lines: Vec<usize> = spans.map(|span| spec.sources.line_of(span)).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        lines
+        HintKind::lines(&claims.trusted().iter().filter(is_used).copied().collect::<Vec<_>>(), spec)
     }
 
     /// Tests the hints. It also gives the answer, if a plain search is quick to find it.
     pub fn examine_hints(&self) -> Evaluated<(Claims, Option<Ended>)> {
-        let trusted = if self.solver.options.ignores_hints { Vec::new() } else { HintKind::of(self.problem.spec) };
-        let mut claims = Claims { trusted, warnings: Vec::new() };
-        if claims.trusted.is_empty() {
+        let standing = if self.solver.options.ignores_hints { Vec::new() } else { HintKind::of(self.problem.spec) };
+        let mut claims = Claims { standing, are_trusted: self.solver.options.trusts_hints, warnings: Vec::new() };
+        if claims.standing.is_empty() {
             return Ok((claims, None));
         }
-        if claims.trusts(HintKind::Pattern) {
+        if claims.stands(HintKind::Pattern) {
             self.check_patterns()?;
         }
         let quick = self.quickly()?;
@@ -161,7 +167,7 @@ impl Search<'_> {
     /// A list of all best solutions leans on no hint where a plain search is quick.
     pub fn trusted_for_listing(&self) -> Evaluated<Vec<HintKind>> {
         let (claims, quick) = self.examine_hints()?;
-        Ok(if quick.is_some() || self.question.aim != Aim::Goal { Vec::new() } else { claims.trusted })
+        Ok(if quick.is_some() || self.question.aim != Aim::Goal { Vec::new() } else { claims.trusted().to_vec() })
     }
 
     /// A pattern that makes no sense is an error, even where no table is needed.
@@ -202,7 +208,7 @@ impl Search<'_> {
     }
 
     fn blame_the_rest(&self, claims: &mut Claims) {
-        for kind in claims.trusted.clone() {
+        for kind in claims.trusted().to_vec() {
             let span = kind.spans(&self.problem.spec.hints).first().copied();
             claims.refute(kind, span, "it, or another, changes the answer".to_owned());
         }
@@ -210,7 +216,7 @@ impl Search<'_> {
 
     fn test_on_solution(&self, found: &Solution, claims: &mut Claims) -> Evaluated<()> {
         let (words, mut successors) = (self.rules.words(), Successors::default());
-        if claims.trusted.is_empty() || found.states.len() / words > MAX_CHECKED_STATES {
+        if claims.standing.is_empty() || found.states.len() / words > MAX_CHECKED_STATES {
             return Ok(());
         }
         self.rules.expand(&found.states[..found.states.len().saturating_sub(words)], &mut successors)?;
@@ -238,11 +244,11 @@ impl Search<'_> {
                 Some(walk.len() - 1)
             };
             end.map_or(Ok(()), |end| self.test_on_way(&walk[..=end], claims))?;
-            if claims.trusts(HintKind::Reversible) {
+            if claims.stands(HintKind::Reversible) {
                 self.test_undoing(walk, claims)?;
             }
             for (state, _) in walk.iter().step_by(3) {
-                if claims.trusts(HintKind::Symmetry) {
+                if claims.stands(HintKind::Symmetry) {
                     self.test_images(state, claims)?;
                 }
             }
@@ -264,7 +270,7 @@ impl Search<'_> {
                 (HintKind::Best, hints.best.as_slice()),
             ];
             for (kind, hint) in tests.into_iter().flat_map(|(kind, hints)| hints.iter().map(move |hint| (kind, hint))) {
-                if claims.trusts(kind) {
+                if claims.stands(kind) {
                     let why = self
                         .objection(kind, hint, &mut walker, left, reached)
                         .map_err(|halt| self.problem.in_context(halt, "in a hint", state))?;

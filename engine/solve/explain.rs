@@ -1,7 +1,7 @@
 //! What is proved of a case, what is only claimed, and what will run.
 
 use super::plan::Wants;
-use super::race::Race;
+use super::race::{Race, advice_on_unproved, described};
 use super::replay::Walker;
 use super::search::Search;
 use super::{Algorithm, Solver};
@@ -40,9 +40,10 @@ impl Solver {
             Walker::new(&problem, budget).start_states()?,
         )?;
         let (claims, quick) = search.examine_hints()?;
-        let facts = search.facts(&claims.trusted)?;
+        let facts = search.facts(claims.trusted())?;
         let drops_starts = search.hopeful(&facts)?.len() < search.starts.len();
-        let (ended, mut race) = Race::new(&search, facts, if quick.is_some() { 0.0 } else { SEARCH_STEPS }).run();
+        let (ended, mut race) =
+            Race::new(&search, facts, claims.untrusted(), if quick.is_some() { 0.0 } else { SEARCH_STEPS }).run();
         let quick = quick.map(|(_, attempt)| attempt).filter(|_| self.options.algorithm == Algorithm::Auto);
         let is_cut_short = ended?.is_none() && quick.is_none();
         let attempt = quick.or(race.leader.clone()).expect("a race that has run has a leader");
@@ -52,22 +53,36 @@ impl Solver {
         remarks.extend(is_cut_short.then(|| {
             "as the search goes on, tables grow, and the lead passes to any plan that measures better".to_owned()
         }));
+        remarks.extend(race.horizon.map(|horizon| {
+            let how_far = if race.aid.knowledge.is_some() {
+                "what is derived holds only of cheap solutions"
+            } else {
+                "nothing that is derived is used"
+            };
+            format!("{how_far}, because {}", described(horizon, &self.spec.sources))
+        }));
+        let unproved = HintKind::lines(&race.unproved_hints(), &self.spec);
+        remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
         let mut facts = search.derived_statements(&race)?;
-        facts.extend(search.claimed_statements(&race, &claims.trusted));
+        facts.extend(search.claimed_statements(&race, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.algorithm.value.name, search.assumed(&attempt, &claims, drops_starts));
         Ok(Explanation {
             facts,
             algorithm,
             remarks,
             assumes,
-            warnings: [problem.cautions.clone(), claims.warnings].concat(),
+            warnings: [problem.cautions.clone(), claims.warnings, budget.take_warnings()].concat(),
         })
     }
 
     /// Games and counts take no hints and no bounds.
     fn explain_without_plan(&self, problem: &Problem, budget: &Budget) -> Evaluated<Explanation> {
-        let derived = self.game_symmetries(problem, &Walker::new(problem, budget).start_states()?, budget);
+        let derived = self.game_symmetries(
+            &self.general_rules(problem, budget)?,
+            &Walker::new(problem, budget).start_states()?,
+            budget,
+        );
         let mut facts = derived.map(|derived| derived.statements()).unwrap_or_default();
         facts.retain(|fact| fact.kind == "symmetry");
         let (algorithm, remark) = match self.spec.game {
@@ -136,23 +151,19 @@ impl Search<'_> {
     }
 
     /// The hints that are not refuted, and the members that are declared interchangeable.
-    fn claimed_statements(&self, race: &Race, trusted: &[HintKind]) -> Vec<Statement> {
-        let (spec, facts) = (self.problem.spec, race.informed());
-        let mut statements = Vec::new();
-        for &kind in trusted {
-            let (name, claim, is_proved) = match kind {
-                HintKind::Reversible => (
-                    "reversible",
-                    "every move can be undone",
-                    race.aid.derived().is_some_and(|derived| derived.is_reversible),
-                ),
-                HintKind::Bound => ("bound", "no solution costs less than this", false),
-                HintKind::Dead => ("dead", "no goal can be reached from such a state", false),
-                HintKind::Unsolvable => ("invariant", "no goal can be reached from such a start", false),
-                HintKind::Best => ("bound", "the objective gets no better than this", false),
-                HintKind::Symmetry => ("symmetry", "a state is as good as its images", false),
-                HintKind::Pattern => ("bound", "these patterns give a lower bound", facts.patterns.is_empty()),
+    fn claimed_statements(&self, race: &Race, standing: &[HintKind]) -> Vec<Statement> {
+        let (spec, mut statements) = (self.problem.spec, Vec::new());
+        for &kind in standing {
+            let (name, claim) = match kind {
+                HintKind::Reversible => ("reversible", "every move can be undone"),
+                HintKind::Bound => ("bound", "no solution costs less than this"),
+                HintKind::Dead => ("dead", "no goal can be reached from such a state"),
+                HintKind::Unsolvable => ("invariant", "no goal can be reached from such a start"),
+                HintKind::Best => ("bound", "the objective gets no better than this"),
+                HintKind::Symmetry => ("symmetry", "a state is as good as its images"),
+                HintKind::Pattern => ("bound", "these patterns give a lower bound"),
             };
+            let is_proved = race.has_proved(kind);
             let text = |span| format!("the hint on line {} says that {claim}", spec.sources.line_of(span));
             statements.extend(kind.spans(&spec.hints).into_iter().map(|span| Statement {
                 kind: name,

@@ -1,5 +1,6 @@
 //! Solves a game: by retrograde analysis if its graph is small or has cycles, and otherwise by alpha-beta search.
 
+use super::cross_check::derive_for_all_states;
 use super::replay::{Findings, Walker};
 use super::{Algorithm, Shortcut, Solver, Stats};
 use crate::codegen::Rules;
@@ -86,7 +87,7 @@ impl Solver {
         let mut found =
             if self.options.allows(Shortcut::Retrograde) { by_graph(SMALL_GRAPH, stats) } else { Err(Stop::Outgrown) };
         if matches!(found, Err(Stop::Outgrown)) && self.options.allows(Shortcut::AlphaBeta) {
-            found = self.by_alpha_beta(&game, problem, state, wants_line, stats);
+            found = self.by_alpha_beta(&game, &rules, state, wants_line, stats);
         }
         if matches!(found, Err(Stop::Outgrown)) {
             found = by_graph(Reach { is_auxiliary: true, ..Reach::default() }, stats);
@@ -98,14 +99,14 @@ impl Solver {
     fn by_alpha_beta(
         &self,
         game: &Game,
-        problem: &Problem,
+        rules: &Rules,
         state: &[u64],
         wants_line: bool,
         stats: &mut Stats,
     ) -> Result<Prospect, Stop> {
         game.budget.recount();
         stats.algorithm = "alpha-beta";
-        let derived = self.game_symmetries(problem, state, game.budget);
+        let derived = self.game_symmetries(rules, state, game.budget);
         stats.remarks.extend(derived.iter().map(|derived| {
             let (maps, alike) = (derived.symmetries.maps.len(), derived.symmetries.alike.len());
             format!("positions are merged under {} and {} of like things", counted(maps, "map"), counted(alike, "set"))
@@ -117,9 +118,9 @@ impl Solver {
     }
 
     /// No proof says that a symmetry keeps a score.
-    pub(super) fn game_symmetries(&self, problem: &Problem, state: &[u64], budget: &Budget) -> Option<Derived> {
-        let may_derive = !self.options.derives_nothing && !problem.spec.game.as_ref()?.is_scored;
-        let derived = may_derive.then(|| Derived::new(problem, state, GROUNDING_STEPS, budget).ok())??;
+    pub(super) fn game_symmetries(&self, rules: &Rules, state: &[u64], budget: &Budget) -> Option<Derived> {
+        let may_derive = !self.options.derives_nothing && !self.spec.game.as_ref()?.is_scored;
+        let derived = may_derive.then(|| derive_for_all_states(rules, state, GROUNDING_STEPS, budget).ok())???;
         derived.symmetries.are_far_reaching(&derived.reachable).then_some(derived)
     }
 }

@@ -1,18 +1,19 @@
 //! What has been derived for a case, and the keeping of it for other cases that have the same rules.
 
+use super::cross_check::{CrossCheck, horizon};
 use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
 use crate::codegen::Rules;
 use crate::heuristic::{DerivedBound, Gains, Learner, requests};
 use crate::lang::{Evaluated, Keeps, counted};
 use crate::limits::{Effort, Halt, locked};
-use crate::model::derived::{Derived, GroundSpace, Orbits, Ranks, Resource, redundant_pairs};
+use crate::model::derived::{Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
-use crate::model::{Basis, Facts, Signature, Task};
+use crate::model::{Basis, Facts, HintKind, Signature, Task};
 use crate::search::walk::random_walks;
 use crate::search::{Aim, Measure, Shape, Space, Successors};
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 /// The most goals that a search begins from, and the steps allowed for listing them.
@@ -23,6 +24,7 @@ const SAMPLE_WALKS: usize = 32;
 const WALK_LENGTH: usize = 96;
 const SAMPLE_SPACING: usize = 3;
 const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
+const MAX_CHECK_EFFORT: u64 = 1 << 20;
 const MAX_KEPT: usize = 4;
 
 /// The facts, with what it takes to use them.
@@ -56,6 +58,7 @@ pub struct Aid {
     /// How many bounds there have been, and whether they keep all that the hints ask for.
     pub version: usize,
     pub meets_requests: bool,
+    pub proved_hints: Vec<HintKind>,
 }
 
 #[derive(Default)]
@@ -64,6 +67,8 @@ pub struct Library {
     kept: Mutex<Vec<([Signature; 2], Arc<Knowledge>)>>,
     /// The most effort that has been too little for some case.
     too_little: AtomicU64,
+    /// Whether the ground rules of some case have differed from its moves. Nothing is derived after that.
+    is_discredited: AtomicBool,
 }
 
 impl Library {
@@ -120,7 +125,33 @@ impl Search<'_> {
         kept.iter().find(fits).map(|(_, knowledge)| knowledge.clone())
     }
 
+    /// Runs a check of the ground rules. If it fails, no case uses them again.
+    pub fn cross_check(
+        &self,
+        derived: &Derived,
+        check: impl FnOnce(&CrossCheck) -> Result<(), Ungrounded>,
+    ) -> Result<(), Ungrounded> {
+        check(&CrossCheck::new(derived, &self.rules, self.budget)).inspect_err(|_| {
+            self.solver.library.is_discredited.store(true, Relaxed);
+            self.solver.library.clear();
+        })
+    }
+
+    /// `None` if a plain search would meet no hazard.
+    pub fn horizon(&self, derived: &Derived) -> Option<Horizon> {
+        let horizon = horizon(derived, &self.starts, self.rules.words(), self.budget)?;
+        match (self.question.shape.step_cost, self.question.cap) {
+            (Some(step), Some(cap)) if cap.saturating_mul(step) < horizon.cost => None,
+            (Some(_), _) => Some(horizon),
+            // Dijkstra's algorithm may meet an error before a goal of the same cost.
+            (None, _) => Some(Horizon { cost: horizon.cost.saturating_sub(1), ..horizon }),
+        }
+    }
+
     pub fn derive(&self, allowed: u64) -> Result<Arc<Knowledge>, Ungrounded> {
+        if self.solver.library.is_discredited.load(Relaxed) {
+            return Err(Ungrounded::Unfaithful);
+        }
         // What took more than is allowed must wait, so that a case goes the same way whichever came before it.
         if let Some(knowledge) = self.recalled() {
             return if knowledge.price <= allowed { Ok(knowledge) } else { Err(Ungrounded::TooLong) };
@@ -133,7 +164,10 @@ impl Search<'_> {
         let derived = Derived::new(self.problem, &self.starts, allowed, self.budget);
         let is_cut_short = matches!(derived, Err(Ungrounded::TooLong)) && self.budget.poll().is_ok();
         too_little.fetch_max(if is_cut_short { allowed.min(MAX_SKIPPED_EFFORT) } else { 0 }, Relaxed);
+        #[cfg(test)]
+        let derived = derived.map(super::tests::sabotaged);
         let (derived, shape) = (Arc::new(derived?), self.question.shape);
+        self.cross_check(&derived, |check| check.on_walks(&self.starts, (allowed / 4).min(MAX_CHECK_EFFORT)))?;
         let is_sorted = !derived.ground.swaps.is_empty();
         let backward = derived.predecessors.as_ref().filter(|_| !derived.is_reversible && !is_sorted);
         let has_far_end = self.problem.spec.goal.is_some() && (derived.is_reversible || backward.is_some());
@@ -161,13 +195,7 @@ impl Search<'_> {
     fn goal_states(&self, derived: &Derived) -> Option<Arc<[u64]>> {
         let mut states =
             derived.goal_states(self.rules.words(), MAX_GOAL_STATES, &Effort::new(GOAL_EFFORT, self.budget))?;
-        for stored in self.problem.layout.variables.iter().filter(|stored| !stored.groups.is_empty()) {
-            for state in states.chunks_mut(self.rules.words()) {
-                let mut codes: Vec<u64> = stored.fields.iter().map(|field| field.read(state)).collect();
-                stored.groups.iter().for_each(|group| group.sort(&mut codes, None));
-                stored.fields.iter().zip(codes).for_each(|(field, code)| field.write(state, code));
-            }
-        }
+        states.chunks_mut(self.rules.words()).for_each(|state| self.problem.layout.sort_members(state));
         Some(states.into())
     }
 
@@ -222,6 +250,9 @@ impl Search<'_> {
         if self.question.aim != Aim::Goal {
             return facts;
         }
+        facts.has_bound |= aid.proved_hints.contains(&HintKind::Bound);
+        facts.has_dead_test |= aid.proved_hints.contains(&HintKind::Dead);
+        facts.has_start_test |= aid.proved_hints.contains(&HintKind::Unsolvable);
         if goal_states.is_some() {
             facts.reversible = if derived.is_reversible { Basis::Proved } else { Basis::Unknown };
             (facts.goal_states, facts.has_predecessors) = (goal_states.clone(), predecessors.is_some());
@@ -239,7 +270,9 @@ impl Search<'_> {
 
     /// The attempt with the bounds that solving the case has left behind.
     pub fn with_known_bounds(&self, attempt: Attempt) -> Evaluated<Attempt> {
-        let mut aid = Aid { knowledge: self.recalled().filter(|_| self.question.aim == Aim::Goal), ..Aid::default() };
+        let holds =
+            |knowledge: &Arc<Knowledge>| self.question.aim == Aim::Goal && self.horizon(&knowledge.derived).is_none();
+        let mut aid = Aid { knowledge: self.recalled().filter(holds), ..Aid::default() };
         if let Some(knowledge) = aid.knowledge.clone() {
             locked(&knowledge.shared.learner).iter().for_each(|learner| aid.take_bound(learner));
         }

@@ -7,6 +7,7 @@ mod census;
 mod checkpoint;
 mod claims;
 mod count;
+mod cross_check;
 mod explain;
 mod game;
 pub mod kernels;
@@ -26,6 +27,7 @@ pub use explain::Explanation;
 pub use game::{Prospect, game_of};
 pub use options::{Backend, Options, Shortcut};
 pub use plan::{Plan, Question, Room, Wants};
+pub use race::advice_on_unproved;
 
 use crate::checkpoint::Fingerprint;
 #[cfg(hosted)]
@@ -193,6 +195,8 @@ impl Solver {
         }
         (stats.expanded, stats.generated) = budget.tallies();
         (stats.states, stats.bound) = (budget.states(), budget.bound());
+        stats.cautions.extend(budget.take_warnings());
+        stats.cautions.extend(self.options.checkpoint.iter().flat_map(|checkpoint| checkpoint.take_warnings()));
         stats.end_phase(if result.is_ok() { "replay" } else { "search" }, budget.elapsed());
         (result, stats)
     }

@@ -1,10 +1,9 @@
-//! The choices that a caller has. Only `within` and `is_anytime` can change a cost.
+//! The choices that a caller has. Only `within`, `is_anytime` and `trusts_hints` can change a cost.
 
 use super::Algorithm;
 use crate::checkpoint::Checkpoint;
 use crate::limits::{Limits, cores};
 use crate::search::layers::Peers;
-use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -81,6 +80,8 @@ pub struct Options {
     /// `None` for every core.
     pub threads: Option<usize>,
     pub ignores_hints: bool,
+    /// Whether hints that are not proved may decide the answer.
+    pub trusts_hints: bool,
     /// Whether to use nothing that is proved from the ground rules.
     pub derives_nothing: bool,
     pub disabled: Vec<Shortcut>,
@@ -103,11 +104,24 @@ impl Options {
         self.is_anytime || self.within.is_some()
     }
 
-    /// Those that bear on which solution is found. Limits, threads and the back end do not.
-    pub fn choices(&self) -> impl Hash + use<> {
-        let disabled = Shortcut::NAMED.map(|(_, shortcut)| self.allows(shortcut));
-        let tolerance = (self.within.map(f64::to_bits), self.is_anytime);
-        (self.algorithm.name(), self.ignores_hints, self.derives_nothing, disabled, tolerance)
+    /// Those that bear on which solution is found, as flags. Limits, threads and the back end do not.
+    ///
+    /// A checkpoint's answers go by this text, so a choice that is left at its default must add nothing to it.
+    pub fn choices(&self) -> String {
+        let switches = [
+            ("--no-hints", self.ignores_hints),
+            ("--trust-hints", self.trusts_hints),
+            ("--no-derive", self.derives_nothing),
+            ("--anytime", self.is_anytime),
+        ];
+        let mut flags: Vec<String> =
+            switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_string()).collect();
+        let disabled = Shortcut::NAMED.iter().filter(|(_, shortcut)| !self.allows(*shortcut));
+        flags.extend(disabled.map(|(name, _)| format!("--disable={name}")));
+        flags.extend((self.algorithm != Algorithm::Auto).then(|| format!("--algo={}", self.algorithm.name())));
+        flags.extend(self.within.map(|factor| format!("--within={factor}")));
+        flags.sort();
+        flags.join(" ")
     }
 
     pub fn threads(&self) -> usize {

@@ -146,7 +146,7 @@ impl<'s> Search<'s> {
         let cap = if aim == Aim::Census { None } else { problem.move_cap(budget)? };
         let question =
             Question { shape: rules.shape(), aim, wants, cap: cap.map(|cap| cap.saturating_sub(moves_made)), room };
-        let checkpoint = solver.checkpoint(problem.case);
+        let checkpoint = solver.checkpoint(problem.case)?.inspect(CaseCheckpoint::note_strangers);
         Ok(Search {
             solver,
             problem,
@@ -240,7 +240,7 @@ impl<'s> Search<'s> {
             },
             ranking: aid.ranks.as_deref().map(|ranks| ranks as _),
             derived: aid.derived(),
-            least: budget.bound(),
+            least: Some(budget.bound()),
             checkpoint: self.checkpoint.as_ref(),
             peers: self.solver.options.peers.as_deref(),
         };

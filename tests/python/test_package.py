@@ -145,6 +145,20 @@ def test_a_summary_and_a_note() -> None:
         puz.load("cube2").solve("r")
 
 
+def test_a_checkpoint_is_free_between_calls_and_its_warnings_arrive(tmp_path: Path) -> None:
+    hanoi = puz.load("hanoi")
+    first = hanoi.solve("12 3", algorithm="bfs", checkpoint=tmp_path, max_states=100_000)
+    with pytest.warns(UserWarning, match="was made for another spec"):
+        second = hanoi.solve("3 3", algorithm="bfs", checkpoint=tmp_path)
+    assert (first[0].status, second[0].cost) == ("stopped", 7)
+
+
+def test_a_hint_that_is_not_proved_decides_only_if_it_is_trusted() -> None:
+    spec, board = puz.load(ROOT / "tests/suite/faults/stale-hint-fullboard.puz"), "5 5\n*.*..\n.....\n.....\n....*\n....."
+    assert spec.solve(board)[0].cost == 10
+    assert not spec.solve(board, trust_hints=True)[0].optimal
+
+
 def test_a_notebook_gets_boards_in_which_text_stays_text() -> None:
     marks = ["<b>", "a&b", "</svg><script>"]
     answer = puz.load(ROOT / "tests/web/hostile.puz").solve("\n".join(marks))[0]

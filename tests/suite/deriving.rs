@@ -98,7 +98,7 @@ fn ranked_states_are_counted_as_hashed_ones_are() {
 
 #[test]
 fn explain_tells_what_is_proved_from_what_is_claimed() {
-    let spec = shipped("hanoi") + "hint reversible\nhint bound count(p in on where p != pegs)\n";
+    let spec = shipped("hanoi") + "hint reversible\nhint bound if on[5] == 1 then 9 else 0\n";
     let explained = with_spec("explain", &spec, &["--json"], "6 4").json().remove(0);
     let facts: Vec<(&str, bool)> = explained["facts"]
         .as_array()
@@ -133,7 +133,12 @@ fn hints_that_came_along_with_a_changed_rule_are_refuted() {
 #[test]
 fn an_answer_says_which_hints_it_assumes() {
     let spec = "puzzle far\ninput { far: int }\nstate x: 0..=5000 = 0\nstate y: 0..=5000 = 0\nmove across { x = min(x + 1, 5000) }\nmove along { y = min(y + 1, 5000) }\ngoal x == far and y == far\nhint bound abs(far - x) + abs(far - y)";
-    let [quick, hard] = ["5", "900"].map(|far| with_spec("run", spec, &["--json"], far).json().remove(0));
+    let [quick, hard] =
+        ["5", "900"].map(|far| with_spec("run", spec, &["--json", "--trust-hints"], far).json().remove(0));
+    let wary = with_spec("run", spec, &["--json"], "900").json().remove(0);
+    assert_eq!([&wary["cost"], &wary["optimal"], &wary["assumes"]], [&json!(1800), &json!(true), &json!([])]);
+    let stopped = with_spec("run", spec, &["--max-states", "200000"], "900");
+    assert!(stopped.status == 3 && stopped.stderr.contains("on line 8: --trust-hints uses it"), "{stopped:?}");
     assert_eq!([&quick["cost"], &quick["optimal"], &quick["assumes"]], [&json!(10), &json!(true), &json!([])]);
     assert_eq!([&hard["cost"], &hard["optimal"], &hard["assumes"]], [&json!(1800), &json!(false), &json!([8])]);
 }

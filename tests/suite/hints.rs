@@ -19,7 +19,9 @@ fn assert_patterns_keep_costs(spec: &str, input: &str) {
     for (algorithm, more) in
         ["astar", "idastar"].into_iter().flat_map(|name| [(name, "--stats"), (name, "--no-derive")])
     {
-        let answers = with_spec("run", spec, &["--json", more, "--algo", algorithm, "--threads", "1"], input).json();
+        let answers =
+            with_spec("run", spec, &["--json", "--trust-hints", more, "--algo", algorithm, "--threads", "1"], input)
+                .json();
         let remarks: String = answers.iter().map(|answer| answer["stats"]["remarks"].to_string()).collect();
         assert!(remarks.contains("came in") || remarks.contains("a table of"), "{remarks}");
         assert_eq!(costs(&answers), plain, "{algorithm}");
@@ -72,7 +74,7 @@ fn the_path_does_not_depend_on_which_case_built_a_table() {
     let (spec, input) = (format!("{SLIDING}hint reversible"), sliding_cases(12));
     let cases: Vec<String> = input.lines().collect::<Vec<_>>().chunks(4).map(|rows| rows.join("\n")).collect();
     for algorithm in ["astar", "idastar"] {
-        let run = |input: &str| with_spec("run", &spec, &["--path", "--algo", algorithm], input).ok();
+        let run = |input: &str| with_spec("run", &spec, &["--path", "--trust-hints", "--algo", algorithm], input).ok();
         assert_eq!(run(&input), cases.iter().map(|case| run(case)).collect::<String>(), "{algorithm}");
     }
 }
@@ -115,7 +117,7 @@ fn members_alone_show_dead_squares_and_deadlocks() {
         with_spec(
             "run",
             &format!("{rules}hint max boxes keeps any {kept}"),
-            &["--json", "--algo", "bfs", "--no-derive"],
+            &["--json", "--algo", "bfs", "--no-derive", "--trust-hints"],
             stuck,
         )
         .json()
@@ -141,7 +143,10 @@ fn a_path_found_under_symmetry_replays_on_the_real_board() {
 #[test]
 fn an_exact_bound_is_met_by_a_beam() {
     let english = "7 7\n##ooo##\n##ooo##\nooooooo\nooo.ooo\nooooooo\n##ooo##\n##ooo##\n";
-    assert_eq!(engine(&["run", "pegs", "--max-states", "1000000"], english).ok(), "31\n");
+    let answer = &engine(&["run", "pegs", "--max-states", "3000000", "--json"], english).json()[0];
+    assert!(answer["cost"] == 31 && answer["optimal"] == true, "the hint is proved, and not assumed: {answer}");
+    // One pass of IDA* never ends here, so its trial must be cut short.
+    assert!(engine(&["explain", "pegs", "--timeout", "1m"], english).ok().contains("astar, because"));
 }
 
 #[test]
@@ -157,7 +162,7 @@ move go(e in [(0, 1, 1), (0, 2, 3), (1, 2, 1), (2, 3, 5)]) {
 }
 goal at == 3
 hint bound [0, 6, 0, 0][at]";
-    assert_eq!(with_spec("run", spec, &["--algo", "astar"], "").ok(), "7\n");
+    assert_eq!(with_spec("run", spec, &["--algo", "astar", "--trust-hints"], "").ok(), "7\n");
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn every_algorithm_and_back_end_stops() {
     for algorithm in ALGORITHMS {
         for backend in ["native", "interpreter"] {
             for (limit, cause) in LIMITS {
-                let arguments = [&["--algo", algorithm, "--backend", backend], &limit[..]].concat();
+                let arguments = [&["--algo", algorithm, "--trust-hints", "--backend", backend], &limit[..]].concat();
                 assert_stopped(&walk.start("run", &arguments, ENDLESS).finish(), cause);
             }
         }
@@ -152,7 +152,12 @@ fn work_outside_the_search_stops() {
 #[test]
 fn a_stopped_case_proves_a_true_bound_and_later_cases_run() {
     for algorithm in ALGORITHMS {
-        let ran = with_spec("run", WALK, &["--algo", algorithm, "--max-states", "5000", "--json"], "0\n5\n0\n");
+        let ran = with_spec(
+            "run",
+            WALK,
+            &["--algo", algorithm, "--trust-hints", "--max-states", "5000", "--json"],
+            "0\n5\n0\n",
+        );
         let cases: Vec<serde_json::Value> = ran.stdout.lines().map(|line| line.parse().unwrap()).collect();
         let outputs: Vec<_> = cases.iter().map(|case| &case["output"]).collect();
         assert_eq!((ran.status, &cases[1]["limit"]), (3, &"max-states".into()), "{algorithm}");
@@ -177,7 +182,7 @@ fn waiting_for_input_is_not_on_the_clock() {
 fn ctrl_c_reports_and_ends_the_run() {
     let walk = Saved::new(WALK);
     for algorithm in ALGORITHMS {
-        let mut running = walk.start("run", &["--algo", algorithm], &format!("0\n{ENDLESS}"));
+        let mut running = walk.start("run", &["--algo", algorithm, "--trust-hints"], &format!("0\n{ENDLESS}"));
         assert_eq!(running.line(), "0");
         std::thread::sleep(std::time::Duration::from_millis(100));
         running.interrupt();

@@ -222,3 +222,22 @@ fn a_variant_is_followed_into_its_base() {
     let mistake = editor.receive()["params"]["diagnostics"][0].take();
     assert!(mistake["message"].as_str().unwrap().contains("in /maze.puz, line 4"), "{mistake}");
 }
+
+#[test]
+fn a_variant_is_checked_again_when_its_base_is_closed_however_the_editor_spells_files() {
+    for prefix in ["file://", "file:", "file://localhost"] {
+        let (mut editor, _) = Editor::open("");
+        let [base, variant] = ["base", "variant"].map(|name| format!("{prefix}/not%20saved/{name}.puz"));
+        let mut notify = |method: &str, document: Value, replies: usize| {
+            editor.send(json!({ "method": format!("textDocument/{method}"), "params": { "textDocument": document } }));
+            (0..replies).map(|_| editor.receive()["params"].take()).collect::<Vec<_>>().remove(replies - 1)
+        };
+        notify("didOpen", json!({ "uri": base, "version": 1, "text": SPEC }), 1);
+        let opened =
+            notify("didOpen", json!({ "uri": variant, "version": 7, "text": "puzzle v extends \"base.puz\"" }), 1);
+        assert_eq!(opened["diagnostics"], json!([]), "{prefix}");
+        let again = notify("didClose", json!({ "uri": base }), 2);
+        assert_eq!([&again["uri"], &again["version"]], [&json!(variant), &json!(7)]);
+        assert!(again["diagnostics"][0]["message"].as_str().unwrap().contains("base.puz"), "{again}");
+    }
+}

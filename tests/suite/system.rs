@@ -105,6 +105,37 @@ fn view_spares_its_level_and_takes_a_dash_for_standard_output() {
 }
 
 #[test]
+fn view_replaces_only_a_page() {
+    let folder = folder();
+    let setup = "$E new base --from log && echo 'puzzle v extends \"base.puz\"' > v.puz && ln base.puz base.html";
+    shell(folder.path(), &format!("{setup} && cp level.in other.in && ln -s other.in link.html")).ok();
+    let snapshot = read_dir(folder.path().join("base")).unwrap().map(|entry| entry.unwrap().path());
+    let snapshot = snapshot.filter(|path| path.extension().is_some_and(|own| own == "snap")).min().unwrap();
+    for target in ["base.puz", "base.html", "v.puz", "endless.puz", "other.in", "link.html", snapshot.to_str().unwrap()]
+    {
+        let before = read_to_string(folder.path().join(target)).unwrap();
+        let error = shell(folder.path(), &format!("$E view v.puz level.in -o {target}")).refused();
+        assert!(error.contains("would overwrite"), "{error}");
+        assert_eq!(read_to_string(folder.path().join(target)).unwrap(), before);
+    }
+    shell(folder.path(), "$E view log level.in -o page && $E view v.puz level.in -o page").ok();
+}
+
+#[test]
+fn sigterm_gives_the_best_so_far_and_then_ends_the_process() {
+    let folder = folder();
+    let tiles = "5 5\n14 5 9 2 18 8 23 19 12 17 15 0 10 20 4 6 11 21 1 7 24 3 16 22 13\n";
+    let sorted: Vec<String> = (0..25).map(|tile| tile.to_string()).collect();
+    write(folder.path().join("tiles.in"), format!("{tiles}{}\n", sorted.join(" "))).unwrap();
+    let script = "$E run tiles tiles.in --anytime --checkpoint kept & \
+        until ls kept/*solution* >/dev/null 2>&1 && [ $(cat kept/*solution* | wc -c) -gt 200 ]; do kill -0 $! || exit; sleep 0.02; done; \
+        kill -TERM $!; wait $!";
+    let ran = shell(folder.path(), script);
+    assert!(ran.status == 143 && ran.stderr.contains("is not proved least"), "{ran:?}");
+    assert!(ran.stdout.trim().parse::<u64>().is_ok_and(|cost| cost > 50), "{ran:?}");
+}
+
+#[test]
 fn a_signal_leaves_no_temporary_file() {
     let folder = tempfile::tempdir().unwrap();
     for signal in ["TERM", "HUP", "TERM", "HUP"] {
@@ -147,7 +178,7 @@ fn stress_ends_its_grandchildren_on_any_signal() {
         );
         let ran = shell(folder.path(), &script);
         wait_until(signal, || has_ended(&folder.path().join("pid")));
-        assert_eq!(ran.stderr.contains("stopped by an interrupt"), signal == "INT", "{ran:?}");
+        assert_eq!(ran.stderr.contains("stopped by an interrupt"), signal != "HUP", "{ran:?}");
     }
 }
 

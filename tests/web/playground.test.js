@@ -183,6 +183,17 @@ test("a stranger's text stays text, and does not replace the user's work", () =>
     await shows(page, "#notes", /This link is damaged/);
   }));
 
+test("a link of the second release opens whole", () => {
+  const stored = (/** @type {string} */ name) => readFileSync(join(HERE, "../releases/2", name), "utf8");
+  return playground(
+    async (page) => {
+      assert.equal(await downloaded(page, "#save"), stored("jugs.puz"));
+      assert.equal(await textIn(page, "#input"), "2 4  3 5");
+    },
+    SITE_URL + stored("playground.link").trim(),
+  );
+});
+
 test("a rule that runs away leaves the page alive", () => {
   const spec =
     "puzzle slow\nstate n: 0..2 = 0\nmove go { require count(a in 0..9999, b in 0..9999, c in 0..9999 where a + b + c + n < 0) == 0\n n = 1 }\ngoal n == 1";

@@ -13,6 +13,7 @@ pub struct Buffer {
     document: Document,
     /// As the editor has it.
     pub text: String,
+    pub version: Option<i64>,
     lines: Lines,
 }
 
@@ -47,6 +48,7 @@ impl Buffer {
         Buffer {
             lines: Lines::new(&document.source.text, text.starts_with('\u{feff}')),
             text: text.to_owned(),
+            version: None,
             document,
         }
     }

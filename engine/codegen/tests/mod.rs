@@ -3,14 +3,14 @@
 //! `SEEDS=1000..9000 cargo test --lib codegen::tests -- --nocapture` tries more, and says what was not compiled.
 //! With `LARGE=1`, every board is one whose cells are stored by their coordinates.
 
-mod samples;
-mod writer;
+pub mod samples;
+pub mod writer;
 
 use super::Rules;
 use super::lower::Strategy;
 use crate::lang::check::{self};
 use crate::lang::{Case, Reader, Settings, Source, Spec, ones};
-use crate::limits::{Halt, Limit, Limits, STACK_BYTES};
+use crate::limits::{Halt, Host, Limit, Limits, STACK_BYTES};
 use crate::model::{Problem, Task};
 use crate::search::plane::{CellSet, Plane, STRIP_WIDTH, Shifts};
 use crate::search::{Space, Successors};
@@ -23,11 +23,39 @@ use std::sync::Arc;
 use std::time::Duration;
 use writer::Phrases;
 
+pub const PHRASES: &str = include_str!("phrases.txt");
 const STATES: usize = 24;
 
 thread_local! {
     /// Small specs need no loops and no columns, so some seeds are made to use them.
     pub static FIRST_STRATEGY: Cell<Option<Strategy>> = const { Cell::new(None) };
+}
+
+/// A clock that moves only when it is read, which all long work does at a steady rate. So a test stops at the same point
+/// on every machine.
+#[derive(Debug)]
+struct StepClock;
+
+impl Host for StepClock {
+    fn now(&self) -> Duration {
+        thread_local!(static READINGS: Cell<u32> = const { Cell::new(0) });
+        READINGS.set(READINGS.get() + 1);
+        Duration::from_micros(10) * READINGS.get()
+    }
+
+    fn resident_bytes(&self) -> u64 {
+        0
+    }
+
+    fn default_memory_cap(&self) -> u64 {
+        1 << 28
+    }
+}
+
+/// Limits that allow about as much work as so many milliseconds would.
+pub fn step_limits(milliseconds: u64, states: u64) -> Limits {
+    let timeout = Some(Duration::from_millis(milliseconds));
+    Limits { timeout, max_states: Some(states), host: &StepClock, ..Limits::default() }
 }
 
 /// For each state, its successors with their costs or its number. Otherwise the error.
@@ -109,7 +137,7 @@ fn check_shifts(shifts: &mut dyn Shifts, plane: Plane, state: u64, reference: &R
     if got == expected { Ok(true) } else { Err(format!("the shifts of {state:x} give {got:x?}, not {expected:x?}")) }
 }
 
-fn described(problem: &Problem, state: &[u64]) -> String {
+pub fn described(problem: &Problem, state: &[u64]) -> String {
     let mut slots = vec![Default::default(); problem.spec.slots];
     problem.layout.unpack(state, &mut slots, problem.case.constants.board.as_ref(), &mut Vec::new());
     let values =
@@ -192,8 +220,7 @@ fn searches(solver: &Solver, case: &Case) -> [Option<Result<String, String>>; 2]
 
 fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Result<(), String> {
     let solvers = [(Backend::Interpreter, 40), (Backend::Native, 250)].map(|(backend, milliseconds)| {
-        let timeout = Some(Duration::from_millis(milliseconds));
-        let limits = Limits { timeout, max_states: Some(100), ..Limits::default() };
+        let limits = step_limits(milliseconds, 100);
         Solver::new(spec, Options { backend, threads: Some(1), limits, ..Options::default() })
     });
     for case in Reader::new(spec, "input", input.as_bytes(), &Settings::default(), &Limits::default()) {
@@ -234,7 +261,7 @@ fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), Strin
 }
 
 fn try_seeds(seeds: std::ops::Range<u64>) {
-    let (phrases, mut tally) = (Phrases::parse(include_str!("phrases.txt")), Tally::default());
+    let (phrases, mut tally) = (Phrases::parse(PHRASES), Tally::default());
     let failures = seeds
         .filter_map(|seed| try_seed(&phrases, seed, &mut tally).err())
         .inspect(|failure| println!("{failure}\n"))
@@ -256,9 +283,4 @@ fn native_code_agrees_with_the_interpreter_on_random_specs() {
     let (first, end) = asked.split_once("..").expect("SEEDS is a range, such as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| try_seeds(seeds)).unwrap().join().unwrap();
-}
-
-/// A random spec, and an input for it.
-pub fn unstructured(random: &mut Rng) -> (String, String) {
-    (Phrases::parse(include_str!("phrases.txt")).spec(random), samples::input(random))
 }

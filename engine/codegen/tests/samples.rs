@@ -17,7 +17,12 @@ fn board(random: &mut Rng) -> [usize; 3] {
 
 /// Three cases. The later ones are compiled to share code, and have one size so that they may.
 pub fn input(random: &mut Rng) -> String {
-    let ([layers, rows, columns], n) = (board(random), random.usize(2..=6));
+    let (size, n) = (board(random), random.usize(2..=6));
+    input_of(size, n, random)
+}
+
+/// The same, for a board of this size and a list of `n` numbers.
+pub fn input_of([layers, rows, columns]: [usize; 3], n: usize, random: &mut Rng) -> String {
     let cells = layers * rows * columns;
     let drawn =
         |symbols: Vec<char>| symbols.chunks(columns).flat_map(|row| row.iter().chain(&['\n'])).collect::<String>();

@@ -32,8 +32,8 @@ impl<'p> Phrases<'p> {
         for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
             if !line.starts_with(' ') {
                 let (name, leaf) = line.split_once(" = ").map_or((line, None), |(name, leaf)| (name, Some(leaf)));
-                kinds.insert(name, Kind { leaf, phrases: Vec::new() });
-                current = name;
+                current = name.trim_end_matches(" +");
+                kinds.extend((current == name).then(|| (name, Kind { leaf, phrases: Vec::new() })));
                 continue;
             }
             for phrase in line.trim().split(" || ") {

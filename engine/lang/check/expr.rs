@@ -89,6 +89,7 @@ impl<'a> Checker<'a> {
                 super::operator::infix("and", first, self.exact_infix(operator, middle, right, second)?, span)
             }
             Ast::Infix(operator, left, right) => {
+                self.watch_infix(operator, left, right)?;
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 // Lists are compared item by item, so order matters unless one has the same item throughout.
                 let is_even = |side: &Expr| matches!(side.kind, ExprKind::Apply(Op::Copies, _));
@@ -103,6 +104,7 @@ impl<'a> Checker<'a> {
                 self.require_every_value(subject, patterns).and_then(|()| self.expr(last))
             }
             Ast::If(condition, then, otherwise) => {
+                self.watch_fallback(otherwise);
                 let (condition, then) = (self.expect(condition, &Type::Bool)?, self.expr(then)?);
                 let otherwise = self.expr(otherwise)?.coerced(&then.ty);
                 let otherwise =
@@ -202,7 +204,10 @@ impl<'a> Checker<'a> {
             Ast::If(condition, then, otherwise) if !matches!(otherwise.kind, Ast::Unmatched(..)) => {
                 ExprKind::If(Box::new([self.expect(condition, &Type::Bool)?, self.hole(then)?, self.hole(otherwise)?]))
             }
-            Ast::Infix("else", value, fallback) => ExprKind::Else(Box::new([self.hole(value)?, self.hole(fallback)?])),
+            Ast::Infix("else", value, fallback) => {
+                self.watch_fallback(fallback);
+                ExprKind::Else(Box::new([self.hole(value)?, self.hole(fallback)?]))
+            }
             _ => return self.expr(expr).map(super::output::written),
         };
         Ok(Expr::new(kind, Type::Unknown, expr.span))

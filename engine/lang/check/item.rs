@@ -68,6 +68,8 @@ impl<'a> Declarations<'a> {
             };
         }
         self.code.mistakes.warn_of_unused_names(&self.code.scope.symbols);
+        self.watch_comments();
+        self.spec.cautions = std::mem::take(&mut self.code.mistakes.cautions);
         self.note_writes();
         self.spec.slots = self.code.scope.slot_types.len();
         hoist::cache_constants(&mut self.spec);

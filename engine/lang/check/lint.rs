@@ -20,14 +20,9 @@ impl Mistakes {
     }
 
     pub fn warn_of_hiding(&mut self, pattern: &Pattern, scope: &Scope) {
-        for name in pattern.names() {
-            let hides = scope.role_of(&name.text) == Some(Role::State);
-            let is_new = self.warnings.iter().all(|known| known.span != Some(name.span));
-            if hides && is_new && self.warnings.len() < MAX_ERRORS {
-                let warning = Diagnostic::warning(format!("this `let` hides the state variable `{}`", name.text));
-                self.warnings
-                    .push(warning.at(name.span).hint("leave out `let` to change the state, or choose another name"));
-            }
+        for name in pattern.names().iter().filter(|name| scope.role_of(&name.text) == Some(Role::State)) {
+            let warning = Diagnostic::warning(format!("this `let` hides the state variable `{}`", name.text));
+            self.caution(warning.at(name.span).hint("leave out `let` to change the state, or choose another name"));
         }
     }
 }

@@ -15,7 +15,9 @@ pub fn fail<T>(error: Diagnostic) -> Checked<T> {
 #[derive(Default)]
 pub struct Mistakes {
     pub errors: Vec<Diagnostic>,
+    /// Those that only `check` and the editor show, and those that every command does.
     pub warnings: Vec<Diagnostic>,
+    pub cautions: Vec<Diagnostic>,
 }
 
 impl Mistakes {
@@ -29,6 +31,12 @@ impl Mistakes {
             && !self.errors.iter().any(|known| known.span == error.span && known.message == error.message)
         {
             self.errors.push(error);
+        }
+    }
+
+    pub fn caution(&mut self, warning: Diagnostic) {
+        if self.cautions.len() < MAX_ERRORS && self.cautions.iter().all(|known| known.span != warning.span) {
+            self.cautions.push(warning);
         }
     }
 

@@ -35,6 +35,7 @@ mod signature;
 pub mod spec;
 mod statement;
 mod table;
+mod traps;
 pub mod types;
 mod unknown;
 mod variant;
@@ -93,7 +94,7 @@ fn check_files(sources: Sources) -> Report {
         (None, diagnostics) => Report::failed(diagnostics, sources.clone()),
     };
     if let Some(spec) = &mut report.spec {
-        let cautions = order::trace_order(spec);
+        let cautions = [order::trace_order(spec), std::mem::take(&mut spec.cautions)].concat();
         spec.cautions = cautions.iter().map(|caution| sources.quoted(caution.clone())).collect();
         report.diagnostics.extend(cautions);
     }

@@ -20,6 +20,8 @@ const SOLUTIONS: &str = "solutions";
 pub struct Counts {
     digits: Option<Slot>,
     views: Vec<(Slot, Asked)>,
+    /// The names of the results.
+    offered: Vec<&'static str>,
     /// The type of a summary's record of a case, if that holds the digits.
     entry: Option<Type>,
 }
@@ -78,7 +80,8 @@ impl Checker<'_> {
     }
 
     /// A name of the author's hides it.
-    fn offer(&mut self, word: &str, value: Expr) {
+    fn offer(&mut self, word: &'static str, value: Expr) {
+        self.counts.offered.push(word);
         if self.scope.peek(word).is_none() {
             self.scope.declare(
                 &Name { text: word.to_owned(), span: value.span },
@@ -142,10 +145,10 @@ impl<'a> Declarations<'a> {
     }
 
     /// Only what is read will be worked out.
-    fn keep_asked(&mut self, is_read: impl Fn(&Slot) -> bool) {
-        self.spec
-            .asked
-            .extend(std::mem::take(&mut self.code.counts).views.into_iter().filter(|(slot, _)| is_read(slot)));
+    fn keep_asked(&mut self, span: Span, is_read: impl Fn(&Slot) -> bool) {
+        let Counts { views, offered, .. } = std::mem::take(&mut self.code.counts);
+        self.spec.asked.extend(views.into_iter().filter(|(slot, _)| is_read(slot)));
+        offered.into_iter().chain(["case"]).for_each(|word| self.code.watch_hidden_result(word, span));
     }
 
     pub fn output(&mut self, solved: &'a Printed, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
@@ -153,7 +156,7 @@ impl<'a> Declarations<'a> {
         self.in_stage(Stage::Text, |checker| {
             let solved = checker.printed(solved)?;
             let unsolvable = unsolvable.map(|text| checker.code.expect(text, &Type::Text)).transpose()?;
-            checker.keep_asked(|slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)));
+            checker.keep_asked(span, |slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)));
             checker.spec.output = Some(Output { solved, unsolvable });
             Ok(())
         })
@@ -197,7 +200,7 @@ impl<'a> Declarations<'a> {
         let count = fields.iter_mut().find(|(word, value)| word == SOLUTIONS && is_count(value));
         let holds_digits = count.map(|(_, value)| *value = written(value.clone())).is_some();
         let entry = record(fields, span);
-        self.keep_asked(|slot| entry.reads.contains(slot));
+        self.keep_asked(span, |slot| entry.reads.contains(slot));
         self.code.counts.entry = holds_digits.then(|| entry.ty.clone());
         Ok(entry)
     }

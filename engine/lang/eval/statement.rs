@@ -150,7 +150,6 @@ impl Machine<'_> {
     }
 
     fn assign(&mut self, place: &Place, value: &Expr) -> Evaluated<()> {
-        let context = self.context;
         if place.path.is_empty() && self.change_in_place(place.slot, value)? {
             return Ok(());
         }
@@ -161,14 +160,27 @@ impl Machine<'_> {
             .flat_map(|(_, operands)| operands)
             .map(|key| self.eval(key))
             .collect::<Evaluated<Vec<_>>>()?;
-        let (mut target, mut keys) = (&mut self.slots[place.slot], &keys[..]);
-        for (op, operands) in &place.path {
-            let (own, rest) = keys.split_at(operands.len());
+        let path = place.path.iter().map(|(op, operands)| (*op, operands.len()));
+        self.context.replace_part(&mut self.slots[place.slot], path, &keys, value)
+    }
+}
+
+impl Context<'_> {
+    /// Each step of the path is an operation, and how many of the keys it takes.
+    pub fn replace_part(
+        &self,
+        mut target: &mut Value,
+        path: impl Iterator<Item = (Op, usize)>,
+        mut keys: &[Value],
+        value: Value,
+    ) -> Evaluated<()> {
+        for (op, count) in path {
+            let (own, rest) = keys.split_at(count);
             target = match (op, own) {
-                (Op::Gather, [indices]) => return scatter(&context, target, indices, &value),
-                (Op::Slice, [start, end]) => return splice(&context, target, start, end, &value),
-                (Op::Field(at), _) => part(&context, target, &Value::Int(*at as i64))?,
-                _ => part(&context, target, &own[0])?,
+                (Op::Gather, [indices]) => return scatter(self, target, indices, &value),
+                (Op::Slice, [start, end]) => return splice(self, target, start, end, &value),
+                (Op::Field(at), _) => part(self, target, &Value::Int(at as i64))?,
+                _ => part(self, target, &own[0])?,
             };
             keys = rest;
         }

@@ -9,6 +9,7 @@ use crate::lang::Diagnostic;
 pub enum Doubt {
     LetterCase,
     Figures,
+    Row,
     TrailingComma,
 }
 

@@ -2,7 +2,8 @@
 
 use super::Reader;
 use super::cursor::Read;
-use super::forms::{forms, is_blank, plain};
+use super::doubt::Doubt;
+use super::forms::{forms, is_blank, is_separator, plain};
 use super::grid::Draft;
 use super::rows::Symbols;
 use super::run_length::is_run_syntax;
@@ -10,12 +11,17 @@ use super::titles::Prose;
 use crate::lang::{Cases, GridCells, GridFormat};
 use crate::limits::Halt;
 
+/// A shorter line of symbols is more often a title than a row.
+const SHORT: usize = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Line {
     /// Sound or damaged. A damaged row must fail when it is read: taken for a title, it would cut its board in two.
     Row,
-    /// Symbols alone, with no marker: a row, or a rule between two boards such as `-----`.
+    /// Symbols alone, with no marker. It is a row of any board that it touches.
     Unmarked,
+    /// The same, but it may be a rule between two boards, such as `-----`, or a title that only resembles a row, such as `1.`.
+    Doubtful,
     Prose,
 }
 
@@ -23,17 +29,38 @@ fn classify(line: &str, format: &GridFormat, follows_row: bool) -> Line {
     let (Some(marker), GridCells::Symbols(_, alphabet)) = (format.marker, &format.cells) else { return Line::Prose };
     let text = line.trim_matches(is_blank);
     let is_known = |c: char| forms(c).any(|form| alphabet.code(form).is_some());
-    let is_encoded = |c: char| is_known(c) || format.run_length && is_run_syntax(c);
+    let is_encoded = |c: char| is_known(c) || is_separator(c) || format.run_length && is_run_syntax(c);
     if text.starts_with("::") && !is_known(':') {
         Line::Prose
     } else if text.contains(|c| plain(c) == marker) {
         let is_row = text.chars().all(is_known) || looks_like_row(text, marker, &is_known, format, follows_row);
         if is_row { Line::Row } else { Line::Prose }
-    } else if text.contains(is_known) && text.chars().all(is_encoded) {
-        Line::Unmarked
-    } else {
+    } else if !text.contains(|c| is_known(c) && !is_blank(c))
+        || !text.chars().all(is_encoded)
+        || text.starts_with(';') && !is_known(';')
+    {
         Line::Prose
+    } else if is_rule(text) || !text.chars().all(|c| alphabet.code(plain(c)).is_some()) {
+        Line::Doubtful
+    } else {
+        Line::Unmarked
     }
+}
+
+fn is_rule(text: &str) -> bool {
+    "-=_~*+".chars().any(|stroke| text.chars().all(|c| c == stroke || c == ' '))
+}
+
+/// Whether a line with no marker is as wide as the row beside it, and all symbols but for one slip.
+fn is_damaged_row(line: &str, beside: &str, format: &GridFormat) -> bool {
+    let GridCells::Symbols(_, alphabet) = &format.cells else { return false };
+    let (line, width) = (line.trim_end(), beside.trim_end().chars().count());
+    let slips = line.chars().filter(|&c| forms(c).all(|form| alphabet.code(form).is_none())).count();
+    width > SHORT
+        && line.chars().count() == width
+        && slips == 1
+        && !line.starts_with(';')
+        && !line.trim_start().contains(' ')
 }
 
 /// For a line that has the marker, and something besides symbols.
@@ -68,11 +95,52 @@ fn looks_like_row(
 impl Reader<'_> {
     /// `above` is the text of the board so far.
     fn is_at_row(&mut self, format: &GridFormat, above: &str) -> Read<bool> {
-        Ok(match classify(&self.cursor.line, format, !above.is_empty()) {
-            Line::Row => true,
-            Line::Prose => false,
-            Line::Unmarked => self.is_trial || self.holds_one_grid() && self.is_needed_as_row(format, above)?,
-        })
+        let line = self.cursor.line.clone();
+        let is_row = match classify(&line, format, !above.is_empty()) {
+            Line::Row => return Ok(true),
+            Line::Prose if line.trim_matches(is_blank).is_empty() => false,
+            Line::Prose => self.row_beside(format, above)?.is_some_and(|row| is_damaged_row(&line, &row, format)),
+            _ if self.is_trial => return Ok(true),
+            Line::Unmarked if self.holds_one_grid() && self.is_stroke_between_walls(format, above, &line)? => {
+                self.is_better_as_row(format, above, &line)?
+            }
+            Line::Unmarked => self.row_beside(format, above)?.is_some() || self.is_board_of_one_row(&line)?,
+            Line::Doubtful if self.holds_one_grid() => self.is_better_as_row(format, above, &line)?,
+            Line::Doubtful => {
+                !is_rule(line.trim()) && self.row_beside(format, above)?.is_some_and(|row| row.len() == line.len())
+            }
+        };
+        if is_row && (is_rule(line.trim()) || line.trim_end().chars().count() < SHORT) {
+            self.doubt(Doubt::Row, |cursor| {
+                let note =
+                    cursor.remark(0..line.len(), "this line is read as a row, since it has only the grid's symbols");
+                note.hint("if it is none, put `;` before it, or part it from the board by a blank line")
+            });
+        }
+        Ok(is_row)
+    }
+
+    /// The row above this line or, if it would be the first, the one below.
+    fn row_beside(&mut self, format: &GridFormat, above: &str) -> Read<Option<String>> {
+        match above.lines().next_back() {
+            Some(row) => Ok(Some(row.to_owned())),
+            None => Ok(self.cursor.line_ahead(0)?.filter(|next| classify(next, format, false) != Line::Prose)),
+        }
+    }
+
+    /// Whether the line repeats one sign, such as `......`, and the rows above and below it have only the marker.
+    fn is_stroke_between_walls(&mut self, format: &GridFormat, above: &str, line: &str) -> Read<bool> {
+        let is_wall = |row: &str| row.trim().chars().all(|c| is_blank(c) || Some(plain(c)) == format.marker);
+        let is_stroke = line.trim().chars().all(|c| line.trim().starts_with(c) && c.is_ascii_punctuation());
+        Ok(is_stroke
+            && above.lines().next_back().is_some_and(is_wall)
+            && self.cursor.line_ahead(0)?.is_some_and(|below| is_wall(&below)))
+    }
+
+    fn is_board_of_one_row(&self, line: &str) -> Read<bool> {
+        let text = line.trim();
+        let is_varied = text.chars().any(|c| !text.starts_with(c));
+        Ok(text.chars().count() >= SHORT && is_varied && (!self.holds_one_grid() || self.is_case(line)?))
     }
 
     fn holds_one_grid(&self) -> bool {
@@ -80,22 +148,25 @@ impl Reader<'_> {
             && matches!(self.case.spec.cases, Cases::One | Cases::Each { until: None })
     }
 
-    /// An unmarked line parts two boards if what stands on each side of it is a case by itself.
-    fn is_needed_as_row(&mut self, format: &GridFormat, above: &str) -> Read<bool> {
+    /// A doubtful line is no row only if the board is no case with it, and what stands on each side is one by itself.
+    fn is_better_as_row(&mut self, format: &GridFormat, above: &str, line: &str) -> Read<bool> {
         if !above.is_empty() && !self.is_case(above)? {
             return Ok(true);
         }
-        let (mut below, mut index) = (String::new(), 0);
-        while let Some(line) = self.cursor.line_ahead(index)? {
-            match classify(&line, format, !below.is_empty()) {
+        let (mut between, mut below) = (String::new(), String::new());
+        for index in 0.. {
+            let Some(next) = self.cursor.line_ahead(index)? else { break };
+            match classify(&next, format, !below.is_empty()) {
                 Line::Prose => break,
-                Line::Unmarked if below.is_empty() => {}
-                Line::Unmarked if self.is_case(&below)? => return Ok(false),
-                _ => below.extend([&line, "\n"]),
+                Line::Doubtful if below.is_empty() => between.extend([&next, "\n"]),
+                Line::Doubtful if self.is_case(&below)? => break,
+                _ => below.extend([&next, "\n"]),
             }
-            index += 1;
         }
-        Ok(!below.is_empty() && !self.is_case(&below)?)
+        if above.is_empty() && below.is_empty() {
+            return Ok(false);
+        }
+        Ok(!below.is_empty() && !self.is_case(&below)? || self.is_case(&format!("{above}{line}\n{between}{below}"))?)
     }
 
     fn is_case(&self, rows: &str) -> Read<bool> {

@@ -5,7 +5,7 @@
 
 use super::{Conserved, Derived, Reachable, routing};
 use crate::limits::Effort;
-use crate::model::ground::{Code, Conditions, Ground, Rule, Var, only};
+use crate::model::ground::{Code, Codes, Conditions, Ground, Hazard, Rule, Var, only};
 use indexmap::IndexSet;
 
 const MAX_ATOMS: usize = 4096;
@@ -174,4 +174,56 @@ fn obstacle(derived: &Derived, invariant: &Invariant, goal: &Conditions, codes: 
     let difference =
         minus(&of_state(reachable, conserved, &reachable.witness(&goal)), &of_state(reachable, conserved, codes));
     fixed.describe(fixed.basis.iter().find(|weights| fixed.value(weights, &difference) != 0)?, derived)
+}
+
+impl Derived {
+    /// Drops the hazards in which some kept sum is too small or too large to be what it is at a start.
+    pub(super) fn retain_within_sums(&self, hazards: &mut Vec<&Hazard>, starts: &[Vec<Code>], effort: &Effort) {
+        let reachable = &self.reachable;
+        let exact = self.invariants.iter().filter(|invariant| invariant.modulus == LARGE_PRIME);
+        for weights in exact.flat_map(|invariant| &invariant.basis) {
+            let steps = reachable.atoms() + hazards.iter().map(|hazard| 2 * hazard.conditions.len()).sum::<usize>();
+            if hazards.is_empty() || effort.spend(steps + starts.len() * reachable.values.len()).is_none() {
+                return;
+            }
+            let weights = whole_numbers(weights);
+            let span = |var: Var, codes: &Codes| {
+                let each = || codes.ones().map(|code| weights[reachable.atom(var, code)]);
+                [each().min().unwrap_or(0), each().max().unwrap_or(0)]
+            };
+            let spans: Vec<[i64; 2]> = reachable.values.iter().enumerate().map(|(var, all)| span(var, all)).collect();
+            let widest = [0, 1].map(|end| spans.iter().map(|span| span[end]).sum::<i64>());
+            let sum = |start: &Vec<Code>| {
+                start.iter().enumerate().map(|(var, &code)| weights[reachable.atom(var, code.into())]).sum()
+            };
+            let sums: IndexSet<i64> = starts.iter().map(sum).collect();
+            hazards.retain(|hazard| {
+                let [least, most] = hazard.conditions.iter().fold(widest, |total, (var, codes)| {
+                    let own = span(*var, codes);
+                    [0, 1].map(|end| total[end] - spans[*var][end] + own[end])
+                });
+                // The sum is only known to be kept modulo the prime.
+                sums.iter().any(|sum| (sum - least).rem_euclid(LARGE_PRIME.into()) <= most - least)
+            });
+        }
+    }
+}
+
+/// A multiple of the weights that has them near zero, if they stand for fractions with small denominators.
+fn whole_numbers(weights: &Weights) -> Vec<i64> {
+    let prime = i64::from(LARGE_PRIME);
+    let times = |scale: i64, weight: u32| (scale * i64::from(weight) + prime / 2) % prime - prime / 2;
+    let scale = weights.iter().fold(1, |scale, &weight| scale * denominator(times(scale, weight).abs()) % prime);
+    weights.iter().map(|&weight| times(scale, weight)).collect()
+}
+
+/// Rational reconstruction, by Euclid's algorithm: a number whose product with this one is small modulo the prime.
+fn denominator(number: i64) -> i64 {
+    let (mut remainders, mut factors) = ([i64::from(LARGE_PRIME), number], [0, 1]);
+    while remainders[1] > i64::from(LARGE_PRIME / 2).isqrt() {
+        let quotient = remainders[0] / remainders[1];
+        remainders = [remainders[1], remainders[0] % remainders[1]];
+        factors = [factors[1], factors[0] + quotient * factors[1]];
+    }
+    factors[1]
 }

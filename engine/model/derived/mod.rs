@@ -3,7 +3,9 @@
 mod automorphism;
 mod commuting;
 mod conserved;
+mod consistency;
 mod dominance;
+mod horizon;
 mod inverse;
 mod linear;
 mod orbits;
@@ -16,6 +18,7 @@ mod symmetry;
 pub use commuting::{Counters, redundant_pairs};
 pub use conserved::{Conserved, routing};
 pub use dominance::Resource;
+pub use horizon::Horizon;
 pub use linear::Invariant;
 pub use orbits::Orbits;
 pub use ranks::Ranks;
@@ -51,7 +54,7 @@ pub struct Derived {
 }
 
 impl Derived {
-    /// The facts hold of every state that can be reached from one that `admits` passes, as these starts do.
+    /// The facts hold of every state that can be reached from one that `admits` passes, as these starts do, within its `horizon`.
     pub fn new(problem: &Problem, starts: &[u64], allowed: u64, budget: &Budget) -> Result<Derived, Ungrounded> {
         let mut ground = Ground::new(problem, &Effort::new(allowed, budget))?;
         let effort = || Effort::new(allowed.saturating_mul(PROOF_SHARE).max(LEAST_PROOF_EFFORT), budget);
@@ -80,7 +83,7 @@ impl Derived {
         let is_reversible =
             predecessors.as_ref().is_some_and(|back| back.iter().all(|rule| moves.has(rule.clone(), &undoing)));
         let classes: Vec<&[_]> = std::iter::once(&ground.goals).chain(&classes).map(Vec::as_slice).collect();
-        Ok(Derived {
+        let mut derived = Derived {
             invariants: linear::invariants(&ground, &reachable, &conserved, &effort()),
             is_reversible,
             symmetries: Symmetries::new(&ground, &classes, &reachable, &conserved, &effort()).unwrap_or_default(),
@@ -91,7 +94,9 @@ impl Derived {
             conserved,
             reachable,
             ground,
-        })
+        };
+        derived.narrow_hazards(&effort()).ok_or(Ungrounded::TooLong)?;
+        Ok(derived)
     }
 
     pub fn member_set(&self) -> Option<&Resource> {

@@ -17,6 +17,7 @@ use super::{Field, Problem};
 use crate::lang::{Evaluated, Expr, Hints, Keeps, Machine, Span, Spec, Step};
 use crate::limits::{Budget, Halt};
 use crate::search::plane::Plane;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The kinds of hint. Those of one kind are trusted or dropped together.
@@ -92,6 +93,12 @@ impl HintKind {
             _ => spec.objective.is_none(),
         };
         HintKind::ALL.into_iter().filter(|kind| applies(kind) && !kind.spans(&spec.hints).is_empty()).collect()
+    }
+
+    /// Those of the hints of these kinds, ascending.
+    pub fn lines(kinds: &[HintKind], spec: &Spec) -> Vec<usize> {
+        let spans = kinds.iter().flat_map(|kind| kind.spans(&spec.hints));
+        spans.map(|span| spec.sources.line_of(span)).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn spans(self, hints: &Hints) -> Vec<Span> {

@@ -1,8 +1,8 @@
 //! One branch of a run on unknown values: the codes that each variable may still have, and what that settles.
 
 use super::term::{Table, Term};
-use super::{Codes, Conditions, Var, Variable, codes_of};
-use crate::lang::{Evaluated, Jump, Machine, Op, Value};
+use super::{Cause, Codes, Conditions, Hazard, Rule, Var, Variable, codes_of};
+use crate::lang::{Evaluated, Jump, Machine, Op, Span, Value, are_same};
 use crate::limits::{Effort, Halt};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -10,8 +10,12 @@ use std::sync::Arc;
 
 /// Why a run did not go on.
 pub enum Exit {
-    /// A `require` failed, or there was an error.
+    /// No state of this branch makes the move.
     Refused,
+    /// In every state of this branch, the interpreter would report an error.
+    Failed,
+    /// What the move does in this branch is not known.
+    NotFollowed,
     /// It must be run again for each of these sets of the variable's codes.
     Split(Var, Vec<Codes>),
     /// It must be run again for each of these.
@@ -43,6 +47,10 @@ pub struct Branch<'a> {
     pub machine: Machine<'a>,
     pub slots: Vec<Term>,
     pub allowed: Vec<Codes>,
+    /// The part of the spec that is being run.
+    pub at: Span,
+    /// The states that runs have left behind because they fail there, or are not followed.
+    pub hazards: Vec<Hazard>,
     /// While a goal is only narrowed, and not yet split: the classes of variables whose values all differ.
     pub narrowing: Option<&'a [Vec<Var>]>,
     /// The earlier sets of `allowed`, to go back to.
@@ -52,7 +60,7 @@ pub struct Branch<'a> {
 
 /// An error of the rules ends only this branch.
 pub fn checked<T>(result: Evaluated<T>) -> Ran<T> {
-    result.map_err(|halt| if matches!(halt, Halt::Fault(_)) { Exit::Refused } else { Exit::Spent })
+    result.map_err(|halt| if matches!(halt, Halt::Fault(_)) { Exit::Failed } else { Exit::Spent })
 }
 
 impl<'a> Branch<'a> {
@@ -65,6 +73,8 @@ impl<'a> Branch<'a> {
             machine,
             slots,
             allowed,
+            at: Span::default(),
+            hazards: Vec::new(),
             narrowing: None,
             trail: Vec::new(),
             memo: FxHashMap::default(),
@@ -105,13 +115,44 @@ impl<'a> Branch<'a> {
         Ok(())
     }
 
+    /// Notes that the states which meet these conditions have no rule, though the move may not be refused there.
+    pub fn note_hazard(&mut self, conditions: Conditions, cause: Cause) -> Ran<()> {
+        self.spend(4 + conditions.len())?;
+        self.hazards.push(Hazard { conditions, cause, span: self.at });
+        Ok(())
+    }
+
+    /// Goes on only where the variable has one of these codes. Any other is an error.
+    pub fn fail_unless(&mut self, var: Var, codes: &Codes) -> Ran<()> {
+        if !self.allowed[var].is_subset(codes) {
+            let failing = codes_of(codes.len(), self.allowed[var].difference(codes));
+            self.note_hazard(Rule::testing(self.conditions()).with_condition(var, failing).conditions, Cause::Error)?;
+        }
+        self.restrict(var, codes)
+    }
+
+    pub fn fail_if_none(&mut self, term: &Term) -> Ran<()> {
+        match term {
+            Term::Known(Value::None) => Err(Exit::Failed),
+            Term::Of(var, table) => self.fail_unless(*var, &table.present),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn may_be_none(&self, term: &Term) -> bool {
+        match term {
+            Term::Of(var, table) => !self.allowed[*var].is_subset(&table.present),
+            other => other.known() == Some(&Value::None),
+        }
+    }
+
     /// The term as a known value, if this branch leaves it only one.
     pub fn settled(&self, term: Term) -> Term {
         match &term {
             Term::Of(var, table) => {
                 let mut values = self.allowed[*var].ones().map(|code| &table.values[code]);
                 match values.next() {
-                    Some(first) if values.all(|other| other == first) => Term::Known(first.clone()),
+                    Some(first) if values.all(|other| are_same(other, first)) => Term::Known(first.clone()),
                     _ => term,
                 }
             }
@@ -129,7 +170,12 @@ impl<'a> Branch<'a> {
                 for code in self.allowed[var].ones() {
                     classes.entry(&table.values[code]).or_insert_with(|| codes_of(table.values.len(), [])).insert(code);
                 }
-                return Err(Exit::Split(var, classes.into_values().collect()));
+                // Grids that differ only in their thin walls are equal, and so fall in one class.
+                return Err(if classes.len() > 1 {
+                    Exit::Split(var, classes.into_values().collect())
+                } else {
+                    self.split_by_code(var)
+                });
             }
             Term::Items(form, items) => form.build(items.iter().map(|item| self.force(item)).collect::<Ran<_>>()?),
             Term::Prefix(..) => self.with_length(term.clone()).and_then(|list| self.force(&list))?,
@@ -147,16 +193,22 @@ impl<'a> Branch<'a> {
         })
     }
 
+    pub fn split_by_code(&self, var: Var) -> Exit {
+        let allowed = &self.allowed[var];
+        Exit::Split(var, allowed.ones().map(|code| codes_of(allowed.len(), [code])).collect())
+    }
+
     pub fn int(&mut self, term: &Term) -> Ran<i64> {
-        self.force(term)?.as_int().ok_or(Exit::Refused)
+        self.force(term)?.as_int().ok_or(Exit::Failed)
     }
 
     pub fn decide(&mut self, test: &Term) -> Ran<bool> {
-        if let Value::Bool(truth) = self.force(test)? { Ok(truth) } else { Err(Exit::Refused) }
+        if let Value::Bool(truth) = self.force(test)? { Ok(truth) } else { Err(Exit::Failed) }
     }
 
     /// Goes on only where the test has this truth. A conjunction needs no split.
     pub fn assume(&mut self, test: &Term, truth: bool) -> Ran<()> {
+        self.fail_if_none(test)?;
         match test.conditions(truth) {
             Some(conditions) => conditions.iter().try_for_each(|(var, codes)| self.restrict(*var, codes)),
             None if self.decide(test)? == truth => Ok(()),
@@ -196,7 +248,7 @@ impl<'a> Branch<'a> {
                 table
             }
         };
-        self.restrict(var, &table.defined)?;
+        self.fail_unless(var, &table.defined)?;
         Ok(Term::Of(var, table))
     }
 
@@ -207,7 +259,7 @@ impl<'a> Branch<'a> {
         });
         let Some(values) = values.collect::<Option<Vec<&Value>>>() else { return Ok(None) };
         match checked(self.machine.context.apply(op, &values)) {
-            Err(Exit::Refused) => Ok(None),
+            Err(Exit::Failed) => Ok(None),
             result => result.map(Some),
         }
     }
@@ -216,9 +268,19 @@ impl<'a> Branch<'a> {
 fn operand(term: &Term) -> Operand {
     match term {
         Term::Of(_, table) => Operand::Shared(Arc::as_ptr(table).addr()),
-        Term::Known(Value::List(items)) if items.len() > 8 => Operand::Shared(Arc::as_ptr(items).addr()),
+        Term::Known(Value::List(items) | Value::Record(items) | Value::Set(items))
+            if items.len() > 8 || items.iter().any(may_have_walls) =>
+        {
+            Operand::Shared(Arc::as_ptr(items).addr())
+        }
         Term::Known(Value::Grid(grid)) => Operand::Shared(Arc::as_ptr(grid).addr()),
         Term::Known(Value::Table(entries)) => Operand::Shared(Arc::as_ptr(entries).addr()),
         other => Operand::Small(other.known().cloned().unwrap_or_default()),
     }
+}
+
+/// Equal values may differ in that, so the memo must not take one for the other.
+fn may_have_walls(value: &Value) -> bool {
+    matches!(value, Value::Grid(_) | Value::Table(_))
+        || value.as_slice().is_some_and(|items| items.iter().any(may_have_walls))
 }

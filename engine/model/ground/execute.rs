@@ -3,7 +3,11 @@
 use super::branch::{Branch, Choice, Exit, Ran, checked};
 use super::term::{Table, Term};
 use super::{Codes, Var};
+use crate::lang::eval::MAX_ROUNDS;
 use crate::lang::{Binder, COST, Expr, ExprKind, Fold, Jump, Op, Stmt, Type, Value};
+
+/// A loop over a longer range is not followed.
+const MAX_RANGE: i64 = 1 << 20;
 
 type Path<'p> = &'p [(Op, Vec<Term>)];
 /// The body of a loop. It is told whether the round happens at all, which may be unknown, and says whether to go on.
@@ -14,11 +18,17 @@ impl<'a> Branch<'a> {
         expr.reads.iter().all(|&slot| self.slots[slot].known().is_some())
     }
 
+    /// The interpreter's value, with all that the expression reads decided.
     fn concrete(&mut self, expr: &Expr) -> Ran<Value> {
         for &slot in &expr.reads {
-            self.machine.slots[slot] = self.slots[slot].known().cloned().unwrap_or_default();
+            self.machine.slots[slot] = match &self.slots[slot] {
+                Term::Known(value) => value.clone(),
+                // The slot keeps its term, since the value holds only on this branch.
+                unknown => self.force(&unknown.clone())?,
+            };
         }
         let before = self.machine.steps;
+        self.at = expr.span;
         let value = checked(self.machine.eval(expr));
         self.spend(2 + 4 * self.machine.steps.wrapping_sub(before) as usize).and(value)
     }
@@ -29,6 +39,8 @@ impl<'a> Branch<'a> {
             _ if self.is_concrete(expr) => self.concrete(expr).map(Term::Known),
             ExprKind::Apply(Op::In, sides) if let Some((first, last)) = sides[1].as_range() => {
                 let [item, first, last] = [self.eval(&sides[0])?, self.eval(first)?, self.eval(last)?];
+                self.at = expr.span;
+                self.fail_if_none(&first).and_then(|()| self.fail_if_none(&last))?;
                 if self.is_none(&item)? {
                     return Ok(Term::truth(false));
                 }
@@ -37,6 +49,7 @@ impl<'a> Branch<'a> {
             }
             ExprKind::Apply(op, operands) => {
                 let operands = operands.iter().map(|operand| self.eval(operand)).collect::<Ran<Vec<_>>>()?;
+                self.at = expr.span;
                 self.apply(*op, &operands)
             }
             ExprKind::If(parts) => self.conditional(parts),
@@ -53,21 +66,27 @@ impl<'a> Branch<'a> {
                 Ok(()) | Err(Exit::Jump(_)) => self.eval(value),
                 Err(exit) => Err(exit),
             },
-            _ => {
-                for &slot in &expr.reads {
-                    self.slots[slot] = Term::Known(self.force(&self.slots[slot].clone())?);
-                }
-                self.concrete(expr).map(Term::Known)
-            }
+            _ => self.concrete(expr).map(Term::Known),
         }
     }
 
+    /// The value of an expression that stands where `none` is an error.
+    pub fn present(&mut self, expr: &Expr) -> Ran {
+        let term = self.eval(expr)?;
+        self.at = expr.span;
+        self.fail_if_none(&term).map(|()| term)
+    }
+
     pub fn test(&mut self, expr: &Expr) -> Ran<bool> {
-        self.eval(expr).and_then(|test| self.decide(&test))
+        self.present(expr).and_then(|test| self.decide(&test))
+    }
+
+    pub fn number(&mut self, expr: &Expr) -> Ran<i64> {
+        self.present(expr).and_then(|number| self.int(&number))
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Ran {
-        let test = self.eval(condition).map(|test| self.settled(test))?;
+        let test = self.present(condition).map(|test| self.settled(test))?;
         if let (Term::Of(var, table), false) = (&test, then.ty == Type::Bool)
             && let Some(both) =
                 self.of_one_variable(*var, [(then, table.giving(true)), (otherwise, table.giving(false))])
@@ -100,7 +119,7 @@ impl<'a> Branch<'a> {
         Some(Table::new(values))
     }
 
-    fn is_none(&mut self, term: &Term) -> Ran<bool> {
+    pub fn is_none(&mut self, term: &Term) -> Ran<bool> {
         match term {
             Term::Known(_) | Term::Of(..) => {
                 self.apply(Op::Eq, &[term.clone(), Term::Known(Value::None)]).and_then(|test| self.decide(&test))
@@ -114,14 +133,13 @@ impl<'a> Branch<'a> {
         let is_literal = |expr: &Expr, truth| matches!(expr.kind, ExprKind::Literal(Value::Bool(own)) if own == truth);
         match &condition.kind {
             ExprKind::Apply(op @ (Op::Lt | Op::Le), sides) => {
-                let [a, b] = [self.eval(&sides[0])?, self.eval(&sides[1])?];
+                let [a, b] = [self.present(&sides[0])?, self.present(&sides[1])?];
                 if truth { self.require_order(a, b, *op == Op::Lt) } else { self.require_order(b, a, *op == Op::Le) }
             }
             ExprKind::Apply(Op::Eq, sides) if truth && let Some(list) = sorted_list(sides) => {
                 let items = self.eval(list).and_then(|list| self.taken_apart(&list))?.1;
                 // `none` has a place in a sorted list, but cannot be compared.
-                let may_be_none = |item: &Term| matches!(item, Term::Of(_, table) if table.defined.ones().any(|code| !table.values[code].is_some()));
-                if items.iter().any(|item| may_be_none(item) || item.known() == Some(&Value::None)) {
+                if items.iter().any(|item| self.may_be_none(item)) {
                     return self.eval(condition).and_then(|test| self.assume(&test, true));
                 }
                 items.windows(2).try_for_each(|two| self.require_order(two[0].clone(), two[1].clone(), false))
@@ -141,24 +159,26 @@ impl<'a> Branch<'a> {
                 };
                 self.each(binders, &mut |branch, happens| round(branch, happens).map(|()| true)).map(drop)
             }
-            _ => self.eval(condition).and_then(|test| self.assume(&test, truth)),
+            _ => self.present(condition).and_then(|test| self.assume(&test, truth)),
         }
     }
 
-    /// The value of an expression that needs nothing unknown and has no error, so that it may be had out of turn.
+    /// The value of an expression that needs nothing unknown, has no error and is not `none`, so that it may be had out of turn.
     fn outcome(&mut self, expr: &Expr) -> Option<Value> {
-        self.is_concrete(expr).then(|| self.concrete(expr).ok())?
+        self.is_concrete(expr).then(|| self.concrete(expr).ok().filter(Value::is_some))?
     }
 
     pub fn source(&mut self, binder: &Binder) -> Ran<Vec<Choice>> {
         let source = match binder.source.as_range() {
             Some((first, last)) => {
-                let [first, last] = [first, last].map(|end| self.eval(end).and_then(|end| self.int(&end)));
-                let (first, last) = (first?, last?);
+                let (first, last) = (self.number(first)?, self.number(last)?);
+                if last.saturating_sub(first) > MAX_RANGE {
+                    return Err(Exit::NotFollowed);
+                }
                 self.spend(last.saturating_sub(first).max(0) as usize / 8)?;
                 return Ok((first..=last).map(|number| (Term::int(number), Term::truth(true))).collect());
             }
-            None => self.eval(&binder.source)?,
+            None => self.present(&binder.source)?,
         };
         self.items(&source)
     }
@@ -172,7 +192,7 @@ impl<'a> Branch<'a> {
                 happens = match self.outcome(filter) {
                     Some(Value::Bool(true)) => happens,
                     Some(Value::Bool(false)) => continue,
-                    _ if self.decide(&happens)? => self.eval(filter)?,
+                    _ if self.decide(&happens)? => self.present(filter)?,
                     _ => continue,
                 };
             }
@@ -188,8 +208,11 @@ impl<'a> Branch<'a> {
     }
 
     /// `all` if `truth`, and otherwise `any`.
+    ///
+    /// It first goes on past the rounds that may end the loop, which spares a split for each. The interpreter would stop
+    /// there, so if a later round fails, the loop is run again with each round decided in its turn.
     fn quantified(&mut self, truth: bool, binders: &[Binder], body: &Expr) -> Ran {
-        let mut tests = Vec::new();
+        let (mark, hazards, mut tests) = (self.mark(), self.hazards.len(), Vec::new());
         let ran_through = self.each(binders, &mut |branch, happens| match branch.outcome(body) {
             Some(value) if value == Value::Bool(truth) => Ok(true),
             Some(_) if happens.known().is_none() => {
@@ -197,8 +220,16 @@ impl<'a> Branch<'a> {
                 Ok(true)
             }
             _ => Ok(!branch.decide(happens)? || branch.test(body)? == truth),
-        })?;
-        if ran_through { self.joined(&tests, truth) } else { Ok(Term::truth(!truth)) }
+        });
+        let has_failed = self.hazards.len() > hazards || matches!(ran_through, Err(Exit::Failed | Exit::NotFollowed));
+        if has_failed && !tests.is_empty() {
+            self.go_back(mark);
+            self.hazards.truncate(hazards);
+            let in_turn =
+                &mut |branch: &mut Self, happens: &Term| Ok(!branch.decide(happens)? || branch.test(body)? == truth);
+            return self.each(binders, in_turn).map(|ran_through| Term::truth(ran_through == truth));
+        }
+        if ran_through? { self.joined(&tests, truth) } else { Ok(Term::truth(!truth)) }
     }
 
     fn sum(&mut self, binders: &[Binder], body: &Expr) -> Ran {
@@ -213,12 +244,13 @@ impl<'a> Branch<'a> {
                         branch.apply(Op::Mul, &[times, Term::Known(amount)])?
                     });
                 }
-                None if branch.decide(happens)? => terms.push(branch.eval(body)?),
+                None if branch.decide(happens)? => terms.push(branch.present(body)?),
                 None => {}
             }
             Ok(true)
         })?;
-        Ok(Term::Sum(0, terms.into()))
+        self.at = body.span;
+        self.summed(terms)
     }
 
     fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Ran {
@@ -228,7 +260,7 @@ impl<'a> Branch<'a> {
             && *slot == binder.slot
             && matches!(binder.source.ty, Type::Set(_))
         {
-            return self.eval(&binder.source).and_then(|set| self.end_of(&set, fold == Fold::Max));
+            return self.present(&binder.source).and_then(|set| self.end_of(&set, fold == Fold::Max));
         }
         let mut items = Vec::new();
         self.each(binders, &mut |branch, happens| {
@@ -262,13 +294,24 @@ impl<'a> Branch<'a> {
                 for (op, keys) in &place.path {
                     path.push((*op, keys.iter().map(|key| self.eval(key)).collect::<Ran<_>>()?));
                 }
+                self.at = place.span;
                 self.slots[place.slot] = self.assigned(&self.slots[place.slot].clone(), &path, value)?;
             }
             Stmt::Require(condition) => self.require(condition, true)?,
             Stmt::If(condition, then, otherwise) => {
                 self.test(condition).and_then(|holds| self.run(if holds { then } else { otherwise }))?
             }
-            Stmt::While(condition, inner) => while self.test(condition)? && self.round(inner)? {},
+            Stmt::While(condition, inner) => {
+                let mut rounds = 0;
+                while self.test(condition)? {
+                    rounds += 1;
+                    if rounds > MAX_ROUNDS {
+                        return Err(Exit::Failed);
+                    } else if !self.round(inner)? {
+                        break;
+                    }
+                }
+            }
             Stmt::For(binders, inner) => {
                 self.each(binders, &mut |branch, happens| Ok(!branch.decide(happens)? || branch.round(inner)?))?;
             }
@@ -278,9 +321,9 @@ impl<'a> Branch<'a> {
             },
             Stmt::Jump(jump) => return Err(Exit::Jump(*jump)),
             Stmt::Cost(amount) => {
-                let amount = self.eval(amount).and_then(|amount| self.int(&amount))?;
+                let amount = self.number(amount)?;
                 let so_far = self.int(&self.slots[COST].clone())?;
-                self.slots[COST] = Term::int(so_far.checked_add(amount).filter(|_| amount >= 0).ok_or(Exit::Refused)?);
+                self.slots[COST] = Term::int(so_far.checked_add(amount).filter(|_| amount >= 0).ok_or(Exit::Failed)?);
             }
             Stmt::Paint { .. } | Stmt::Print(_) => {}
         }
@@ -299,13 +342,12 @@ impl<'a> Branch<'a> {
     /// The whole, with the part at the end of the path replaced.
     fn assigned(&mut self, whole: &Term, path: Path, value: Term) -> Ran {
         let Some(((op, keys), deeper)) = path.split_first() else { return Ok(value) };
-        if let Term::Known(Value::Table(_)) = whole {
-            // A table that a rule builds has no term.
-            return Err(Exit::Spent);
+        if !self.has_items(whole) {
+            return self.assigned_by_value(whole, path, &value);
         }
         let (form, items) = self.taken_apart(whole)?;
         let (positions, mut items) = (self.on_positions(*op, form, items.len(), keys)?, items.to_vec());
-        let position = |value: &Value| value.as_int().map(|at| at as usize).ok_or(Exit::Refused);
+        let position = |value: &Value| value.as_int().map(|at| at as usize).ok_or(Exit::Failed);
         match (op, positions.as_slice()) {
             (Op::Slice, Some(replaced)) => {
                 let first = self.int(&keys[0])? as usize;
@@ -317,7 +359,7 @@ impl<'a> Branch<'a> {
                     values.extend(self.decide(&is_in)?.then_some(item));
                 }
                 if values.len() != places.len() {
-                    return Err(Exit::Refused);
+                    return Err(Exit::Failed);
                 }
                 places.iter().zip(values).try_for_each(|(place, value)| position(place).map(|at| items[at] = value))?;
             }
@@ -327,6 +369,26 @@ impl<'a> Branch<'a> {
             }
         }
         Ok(Term::Items(form, items.into()))
+    }
+
+    /// Whether a term of items can stand for it. None can for a table, for text, or for a grid with thin walls.
+    fn has_items(&self, whole: &Term) -> bool {
+        let has_items = |value: &Value| match value {
+            Value::Grid(grid) => grid.exits.is_none(),
+            other => matches!(other, Value::List(_) | Value::Record(_)),
+        };
+        match whole {
+            Term::Known(value) => has_items(value),
+            Term::Of(var, table) => self.allowed[*var].ones().all(|code| has_items(&table.values[code])),
+            other => matches!(other, Term::Items(..) | Term::Prefix(..)),
+        }
+    }
+
+    fn assigned_by_value(&mut self, whole: &Term, path: Path, value: &Term) -> Ran {
+        let (mut whole, value) = (self.force(whole)?, self.force(value)?);
+        let keys = path.iter().flat_map(|(_, keys)| keys).map(|key| self.force(key)).collect::<Ran<Vec<_>>>()?;
+        let steps = path.iter().map(|(op, keys)| (*op, keys.len()));
+        checked(self.machine.context.replace_part(&mut whole, steps, &keys, value)).map(|()| Term::Known(whole))
     }
 }
 

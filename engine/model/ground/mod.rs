@@ -1,7 +1,7 @@
 //! Ground rules: a case as variables with small domains, and rules that test and set them. All proofs reason on this form.
 //!
 //! They are had by running each move on unknown values, so they do not depend on how the spec is worded. A way through
-//! a move that ends in an error is no rule: if a search meets it, the interpreter reports it.
+//! a move that ends in an error, or cannot be followed, is no rule but a hazard. The rules are exact in all other states.
 
 mod additive;
 mod branch;
@@ -19,7 +19,7 @@ pub use rule::{Conditions, NO_CODE, Rule, Write, allowed_by};
 pub use variable::{Bits, Variable};
 
 use super::Problem;
-use crate::lang::Expr;
+use crate::lang::{Expr, Span};
 use crate::limits::Effort;
 use fixedbitset::FixedBitSet;
 
@@ -37,7 +37,37 @@ pub struct Ground {
     pub goals: Vec<Conditions>,
     /// The swaps of interchangeable members, which the real moves make by themselves to keep them in order.
     pub swaps: Vec<Rule>,
+    /// Those of the moves, and of every test that goals were found for.
+    pub hazards: Vec<Hazard>,
     structures: Vec<variable::Structure>,
+}
+
+/// States of which the ground rules do not tell the whole truth.
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub conditions: Conditions,
+    pub cause: Cause,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// The interpreter may report an error there.
+    Error,
+    NotFollowed,
+}
+
+/// Some states, and what an estimate of the cost to a goal is in them.
+pub struct Piece {
+    pub conditions: Conditions,
+    /// `None` if it says that there is no way.
+    pub sum: Option<Vec<Addend>>,
+}
+
+pub enum Addend {
+    Constant(i64),
+    /// A number for each code.
+    Of(Var, Vec<i64>),
 }
 
 /// Why a case has no ground rules.
@@ -47,16 +77,18 @@ pub enum Ungrounded {
     TooWide,
     /// More effort may do.
     TooLong,
+    /// They differ from the moves, which is a bug.
+    Unfaithful,
 }
 
 impl Ground {
     /// It has no goals yet.
     pub fn new(problem: &Problem, effort: &Effort) -> Result<Ground, Ungrounded> {
         let (variables, structures) = variable::of_problem(problem).ok_or(Ungrounded::TooWide)?;
-        let rules = explore::rules(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
+        let (rules, hazards) = explore::rules(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
         let swaps =
             variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();
-        Ok(Ground { swaps, variables, rules, goals: Vec::new(), structures })
+        Ok(Ground { swaps, variables, rules, goals: Vec::new(), hazards, structures })
     }
 
     /// Takes for goals those that pass the test, among the states in which the variables of each class have different values.
@@ -67,7 +99,15 @@ impl Ground {
         distinct: &[Vec<Var>],
         effort: &Effort,
     ) -> Option<()> {
-        explore::goals(problem, test, self, distinct, effort).map(|goals| self.goals = goals)
+        let (goals, hazards) = explore::goals(problem, test, self, distinct, effort)?;
+        self.goals = goals;
+        self.hazards.extend(hazards);
+        Some(())
+    }
+
+    /// A bound, or a test for dead states, piece by piece. No state is left out but those of the hazards.
+    pub fn pieces(&self, problem: &Problem, estimate: &Expr, effort: &Effort) -> Option<(Vec<Piece>, Vec<Hazard>)> {
+        explore::pieces(problem, estimate, self, effort)
     }
 
     pub fn codes(&self, state: &[u64]) -> Vec<Code> {

@@ -75,10 +75,11 @@ impl Branch<'_> {
             (Op::Lt | Op::Le, [Term::Sum(..), Term::Known(_)] | [Term::Known(_), Term::Sum(..)]) => {
                 return Ok(self.compared(op, &operands[0], &operands[1]));
             }
-            (Op::Add | Op::Sub, [Term::Sum(first, terms), more @ Term::Known(_)]) => Term::Sum(
-                self.apply(op, &[Term::int(*first), more.clone()]).and_then(|sum| self.int(&sum))?,
-                terms.clone(),
-            ),
+            (Op::Add | Op::Sub, [sum @ Term::Sum(first, terms), more @ Term::Known(Value::Int(amount))])
+                if self.cannot_overflow(&[sum.clone(), more.clone()]) =>
+            {
+                Term::Sum(if op == Op::Add { first + amount } else { first - amount }, terms.clone())
+            }
             (Op::In, [item, collection @ (Term::Items(..) | Term::Set(_))]) => self.contains(collection, item)?,
             (Op::Within, [part, whole]) if !matches!((part, whole), (Term::Of(..), Term::Known(_))) => {
                 self.is_within(part, whole)?
@@ -163,6 +164,28 @@ impl Branch<'_> {
         (surely || never).then(|| Term::truth(surely))
     }
 
+    /// The sum of some numbers. It stays unknown only if no order of adding them overflows.
+    pub fn summed(&mut self, terms: Vec<Term>) -> Ran {
+        if self.cannot_overflow(&terms) {
+            return Ok(Term::Sum(0, terms.into()));
+        }
+        terms.into_iter().try_fold(Term::int(0), |sum, term| self.by_value(Op::Add, vec![sum, term]))
+    }
+
+    fn cannot_overflow(&self, terms: &[Term]) -> bool {
+        self.magnitude(terms).is_some()
+    }
+
+    /// The most that any of these numbers can come to together, without their signs.
+    fn magnitude(&self, terms: &[Term]) -> Option<i64> {
+        terms.iter().try_fold(0, |total: i64, term| {
+            total.checked_add(match term {
+                Term::Sum(first, inner) => first.checked_abs()?.checked_add(self.magnitude(inner)?)?,
+                other => self.range(other).and_then(|(least, most)| Some(least.checked_abs()?.max(most)))?,
+            })
+        })
+    }
+
     fn range(&self, term: &Term) -> Option<(i64, i64)> {
         self.effort.spend(1)?;
         match term {
@@ -189,6 +212,7 @@ impl Branch<'_> {
 
     fn is_within(&mut self, part: &Term, whole: &Term) -> Ran {
         let mut tests = Vec::new();
+        self.fail_if_none(whole)?;
         for (item, is_in) in self.items(part)? {
             let either = [self.not(&is_in)?, self.apply(Op::In, &[item, whole.clone()])?];
             tests.push(self.joined(&either, false)?);
@@ -222,7 +246,7 @@ impl Branch<'_> {
             let fields = (0..fields.len()).map(|at| self.apply(Op::Field(at), std::slice::from_ref(&term)));
             return Ok((Form::Record, fields.collect::<Ran<Vec<_>>>()?.into()));
         }
-        parts(&term).map_or_else(|| parts(&Term::Known(self.force(&term)?)).ok_or(Exit::Refused), Ok)
+        parts(&term).map_or_else(|| parts(&Term::Known(self.force(&term)?)).ok_or(Exit::Failed), Ok)
     }
 
     /// The result of an operation on the positions of the items.
@@ -237,6 +261,7 @@ impl Branch<'_> {
 
     fn on_items(&mut self, op: Op, form: Form, items: &[Term], rest: &[Term]) -> Ran<Option<Term>> {
         use Op::*;
+        let board = self.machine.context.board;
         Ok(Some(match (op, rest) {
             (Index | Field(_) | Gather | Slice | First | Last | List | Reversed | Rotated | Chunks, _) => {
                 substituted(self.on_positions(op, form, items.len(), rest)?, items)
@@ -257,13 +282,16 @@ impl Branch<'_> {
             (Flatten, []) if items.iter().all(|group| matches!(group, Term::Items(..))) => {
                 Term::list(items.iter().filter_map(parts).flat_map(|(_, group)| group.to_vec()).collect())
             }
-            (Class, [symbols]) if let Form::Grid(size) = form => {
+            (Class, [symbols])
+                if let Form::Grid(size) = form
+                    && board.is_some_and(|board| board.size == size) =>
+            {
                 let cell = |(at, item): (usize, &Term)| {
                     Ok((Value::Cell(size.cell(at)), self.apply(In, &[item.clone(), symbols.clone()])?))
                 };
                 Term::Set(items.iter().enumerate().map(cell).collect::<Ran<Members>>()?.into())
             }
-            (Region | Set, []) => return self.gathered(op, items),
+            (Region | Set, []) if op == Set || board.is_some() => return self.gathered(op, items),
             _ => return Ok(None),
         }))
     }
@@ -383,6 +411,7 @@ impl Branch<'_> {
     }
 
     fn on_sets(&mut self, op: Op, operands: &[Term]) -> Ran<Option<Term>> {
+        let has_board = self.machine.context.board.is_some();
         let members: Members = match (op, operands) {
             (Op::Insert | Op::Remove, [Term::Set(members), member]) => {
                 let (member, mut members) = (self.force(member)?, members.to_vec());
@@ -399,10 +428,11 @@ impl Branch<'_> {
                 let both = self.side_by_side(a, b)?.into_iter();
                 both.map(|(member, is_in)| Ok((member, self.combined(op, is_in)?))).collect::<Ran<_>>()?
             }
-            (Op::Shifted, [Term::Set(members), step]) => {
+            (Op::Shifted, [Term::Set(members), step]) if has_board && !self.may_be_none(step) => {
                 let (step, mut moved) = (self.force(step)?, Members::new());
                 for (cell, is_in) in members.iter() {
-                    let cell = checked(self.machine.context.apply(Op::Add, &[cell, &step]))?;
+                    // A step too long for one cell is no error for a region.
+                    let Ok(cell) = self.machine.context.apply(Op::Add, &[cell, &step]) else { return Ok(None) };
                     moved.extend(self.members_for(Op::Set, &cell).pop().map(|cell| (cell, is_in.clone())));
                 }
                 self.spend(4 * members.len())?;
@@ -411,7 +441,9 @@ impl Branch<'_> {
             }
             (Op::First | Op::Last, [set @ Term::Set(_)]) => return self.end_of(set, op == Op::Last).map(Some),
             (Op::Set, [Term::Set(members)]) => members.to_vec(),
-            (Op::Region, [Term::Set(members)]) if members.iter().all(|(own, _)| own.as_cell().is_some()) => {
+            (Op::Region, [Term::Set(members)])
+                if has_board && members.iter().all(|(own, _)| own.as_cell().is_some()) =>
+            {
                 members.to_vec()
             }
             (Op::IsEmpty, [Term::Set(_)]) => {

@@ -1,7 +1,7 @@
 //! A value that depends on the unknown state.
 
 use super::variable::Structure;
-use super::{Codes, Conditions, Var, Variable, codes_of};
+use super::{Addend, Codes, Conditions, Var, Variable, codes_of};
 use crate::lang::Value;
 use crate::model::domain::Form;
 use std::rc::Rc;
@@ -11,8 +11,9 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Table {
     pub values: Vec<Value>,
-    /// The codes that give a value and not an error, and those that give `true`.
+    /// The codes that give a value and not an error, those of them that do not give `none`, and those that give `true`.
     pub defined: Codes,
+    pub present: Codes,
     pub truths: Codes,
 }
 
@@ -28,7 +29,7 @@ pub enum Term {
     Set(Rc<Vec<(Value, Term)>>),
     /// The given truth if all the conditions hold, and otherwise its opposite. A variable may have several.
     All(bool, Rc<Conditions>),
-    /// A number, plus terms that are each a function of one variable.
+    /// A number, plus terms that are each a number or a function of one variable. No part of it can overflow.
     Sum(i64, Rc<Vec<Term>>),
 }
 
@@ -38,14 +39,15 @@ impl Table {
             codes_of(values.len(), (0..values.len()).filter(|&code| test(&values[code])))
         };
         let (defined, truths) = (having(Option::is_some), having(|value| *value == Some(Value::Bool(true))));
-        Table { values: values.into_iter().map(Option::unwrap_or_default).collect(), defined, truths }
+        let present = having(|value| value.as_ref().is_some_and(Value::is_some));
+        Table { values: values.into_iter().map(Option::unwrap_or_default).collect(), defined, present, truths }
     }
 
     /// The codes that give this truth.
     pub fn giving(&self, truth: bool) -> Codes {
         let mut codes = self.truths.clone();
         if !truth {
-            codes.symmetric_difference_with(&self.defined);
+            codes.symmetric_difference_with(&self.present);
         }
         codes
     }
@@ -81,6 +83,16 @@ impl Term {
 
     pub fn known(&self) -> Option<&Value> {
         if let Term::Known(value) = self { Some(value) } else { None }
+    }
+
+    /// Of a number.
+    pub fn addends(&self) -> Vec<Addend> {
+        let number = |value: &Value| value.as_int().unwrap_or(0);
+        match self {
+            Term::Of(var, table) => vec![Addend::Of(*var, table.values.iter().map(number).collect())],
+            Term::Sum(first, terms) => terms.iter().flat_map(Term::addends).chain([Addend::Constant(*first)]).collect(),
+            other => Vec::from_iter(other.known().map(number).map(Addend::Constant)),
+        }
     }
 
     /// Whether it is the very same term, and not just an equal one.

@@ -21,8 +21,11 @@ impl Case {
         work: fn(&puz::Case) -> Result<T, puz::Error>,
     ) -> PyResult<T> {
         let amended = keywords.map(|_| self.options.amended(keywords)).transpose()?;
-        let case = amended.map_or_else(|| self.inner.clone(), |options| self.inner.with_options(&options.engine));
-        self.options.brake.run(py, || work(&case))
+        let engine = amended.map(|options| options.engine()).transpose().map_err(|error| convert::error(py, &error))?;
+        let case = engine.as_ref().map_or_else(|| self.inner.clone(), |engine| self.inner.with_options(engine));
+        let known = case.warnings().len();
+        let done = self.options.brake.run(py, || work(&case));
+        convert::warn(py, &case.warnings()[known..]).and(done)
     }
 }
 

@@ -25,6 +25,12 @@ pub fn error(py: Python, error: &puz::Error) -> PyErr {
     made().map_or_else(|failure| failure, PyErr::from_value)
 }
 
+pub fn warn(py: Python, messages: &[puz::Message]) -> PyResult<()> {
+    messages
+        .iter()
+        .try_for_each(|message| py.import("warnings")?.call_method1("warn", (message.to_string(),)).map(drop))
+}
+
 /// What goes in a set, or is a key, `is_frozen`: its lists and records become tuples.
 pub fn value<'py>(py: Python<'py>, held: &Value, is_frozen: bool) -> Object<'py> {
     let each =

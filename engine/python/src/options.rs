@@ -12,7 +12,9 @@ type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 
 #[derive(Clone)]
 pub struct Options {
-    pub engine: puz::Options,
+    engine: puz::Options,
+    /// Its folder is locked only while a call runs.
+    checkpoint: Option<PathBuf>,
     pub brake: Brake,
 }
 
@@ -20,7 +22,7 @@ impl Options {
     /// For reading an input. It also gives the spec as `without` and `always` leave it.
     pub fn for_reading(spec: &puz::Spec, keywords: Keywords) -> PyResult<(puz::Spec, Options)> {
         let (mut spec, brake) = (spec.clone(), Brake::default());
-        let mut engine = puz::Options::new().interrupt(brake.flag.clone());
+        let (mut engine, mut checkpoint) = (puz::Options::new().interrupt(brake.flag.clone()), None);
         for (name, value) in given(keywords)? {
             let raised = |error| convert::error(value.py(), &error);
             match name.as_str() {
@@ -30,21 +32,30 @@ impl Options {
                 "always" => {
                     spec = texts(&value)?.iter().try_fold(spec, |spec, test| spec.always(test)).map_err(raised)?
                 }
+                "checkpoint" => checkpoint = Some(value.extract()?),
                 "strict" => engine = engine.strict(value.extract()?),
                 "set" => engine = value.cast::<PyDict>()?.iter().try_fold(engine, with_parameter)?,
                 _ => engine = for_search(engine, &brake, &name, &value)?,
             }
         }
-        Ok((spec, Options { engine, brake }))
+        Ok((spec, Options { engine, checkpoint, brake }))
     }
 
     /// For one search of a case that has been read.
     pub fn amended(&self, keywords: Keywords) -> PyResult<Options> {
-        let amend = |engine, (name, value): (String, Bound<PyAny>)| for_search(engine, &self.brake, &name, &value);
-        Ok(Options {
-            engine: given(keywords)?.into_iter().try_fold(self.engine.clone(), amend)?,
-            brake: self.brake.clone(),
-        })
+        let mut options = self.clone();
+        for (name, value) in given(keywords)? {
+            match name.as_str() {
+                "checkpoint" => options.checkpoint = Some(value.extract()?),
+                _ => options.engine = for_search(options.engine, &self.brake, &name, &value)?,
+            }
+        }
+        Ok(options)
+    }
+
+    /// For one call.
+    pub fn engine(&self) -> Result<puz::Options, puz::Error> {
+        self.checkpoint.iter().try_fold(self.engine.clone(), puz::Options::checkpoint)
     }
 }
 
@@ -81,6 +92,7 @@ fn for_search(engine: puz::Options, brake: &Brake, name: &str, value: &Bound<PyA
                 .ok_or_else(|| out_of_range("from 1 to 1024"))?,
         ),
         "hints" => engine.hints(value.extract()?),
+        "trust_hints" => engine.trust_hints(value.extract()?),
         "derive" => engine.derive(value.extract()?),
         "within" => engine.within(
             Some(value.extract::<f64>()?).filter(|factor| *factor >= 1.0).ok_or_else(|| out_of_range("at least 1"))?,
@@ -90,7 +102,6 @@ fn for_search(engine: puz::Options, brake: &Brake, name: &str, value: &Bound<PyA
             .timeout(Duration::try_from_secs_f64(value.extract()?).map_err(|_| out_of_range("a number of seconds"))?),
         "max_states" => engine.max_states(value.extract()?),
         "max_memory" => engine.max_memory(value.extract()?),
-        "checkpoint" => engine.checkpoint(value.extract::<PathBuf>()?).map_err(raised)?,
         "spill_dir" => engine.spill(value.extract::<PathBuf>()?),
         "progress" => engine.progress(observer(value.clone().unbind(), brake.clone())),
         "set" | "strict" | "without" | "always" => {

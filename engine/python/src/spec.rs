@@ -44,9 +44,9 @@ pub fn shipped(py: Python) -> PyResult<Bound<PyDict>> {
     Ok(puzzles)
 }
 
-/// A remark on how an input was read must not pass in silence.
+/// A remark on how an input was read must not pass in silence, nor must a warning.
 fn warn_of_notes(py: Python, case: &puz::Case) -> PyResult<()> {
-    case.notes().iter().try_for_each(|note| py.import("warnings")?.call_method1("warn", (note.to_string(),)).map(drop))
+    convert::warn(py, case.notes()).and_then(|()| convert::warn(py, &case.warnings()))
 }
 
 #[pymethods]
@@ -74,7 +74,7 @@ impl Spec {
     fn cases(&self, py: Python, text: Option<Input>, options: Option<&Bound<PyDict>>) -> PyResult<Vec<Case>> {
         let ((spec, options), bytes) =
             (Options::for_reading(&self.0, options)?, text.as_ref().map_or(&[][..], Input::bytes));
-        let cases: Vec<puz::Case> = options.brake.run(py, || spec.cases(bytes, &options.engine).collect())?;
+        let cases: Vec<puz::Case> = options.brake.run(py, || spec.cases(bytes, &options.engine()?).collect())?;
         cases
             .into_iter()
             .map(|inner| warn_of_notes(py, &inner).map(|()| Case { inner, options: options.clone() }))
@@ -86,7 +86,7 @@ impl Spec {
     fn solve(&self, py: Python, text: Option<Input>, options: Option<&Bound<PyDict>>) -> PyResult<Vec<Answer>> {
         let ((spec, options), bytes) =
             (Options::for_reading(&self.0, options)?, text.as_ref().map_or(&[][..], Input::bytes));
-        let answers = options.brake.run(py, || spec.solve(bytes, &options.engine))?.into_iter();
+        let answers = options.brake.run(py, || spec.solve(bytes, &options.engine()?))?.into_iter();
         answers
             .map(|inner| warn_of_notes(py, inner.case()).map(|()| Answer { inner, brake: options.brake.clone() }))
             .collect()
@@ -102,7 +102,7 @@ impl Spec {
     ) -> PyResult<Option<String>> {
         let (spec, options) = Options::for_reading(&self.0, options)?;
         let answers: Vec<puz::Answer> = answers.iter().map(|answer| answer.inner.clone()).collect();
-        options.brake.run(py, || spec.summary(&answers, &options.engine))
+        options.brake.run(py, || spec.summary(&answers, &options.engine()?))
     }
 
     fn __repr__(&self) -> String {

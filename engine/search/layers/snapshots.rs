@@ -1,5 +1,5 @@
 //! Keeps a ranked store in a checkpoint. Its layers as lists would be many times its own size, so all of it is written
-//! now and then, to two files in turn: while one is being written, the other is whole.
+//! now and then, to two files in turn: while one is being written, the other is whole and on the disk.
 
 use super::{Findings, Layer, Layers, RankedLayers, Visit};
 use crate::checkpoint::Log;
@@ -50,7 +50,7 @@ impl<'q> SnapshotLayers<'q> {
         let is_due = [u64::from(began >= self.due)];
         if self.query.share.map_or(is_due == [1], |share| share.peers.gather(&is_due).iter().all(|own| own == &[1])) {
             self.logs[0].truncate(0);
-            if self.logs[0].write(&self.rows, self.store.image()) {
+            if self.logs[0].write(&self.rows, self.store.image()) && self.logs[0].sync() {
                 self.logs.reverse();
             }
             self.due = budget.elapsed() + (budget.elapsed() - began) * SPACING;

@@ -7,7 +7,8 @@ use super::backward::Backward;
 use super::{FIRST_MILESTONE, GUIDED_WEIGHT, Race, Verdict};
 use crate::checkpoint::Log as CheckpointLog;
 use crate::lang::Evaluated;
-use crate::limits::Halt;
+use crate::limits::{Halt, Limit};
+use crate::search::branch_and_bound::Optimism;
 use crate::search::nodes::Stop;
 use crate::search::weighted_astar::{self, Order};
 use crate::search::{Aim, Progress, Solution, branch_and_bound, neighborhood};
@@ -36,6 +37,9 @@ pub struct Approximation {
     attempt: Option<Attempt>,
     /// The attempts whose bounds the answer may rest on, beside the last leader's.
     pub leaned_on: Vec<Attempt>,
+    /// Whether hints that are not proved guide the last search, which then proves nothing; and whether they have misled one.
+    is_guessing: bool,
+    is_misled: bool,
     backward: Option<Backward>,
     weight: f64,
     width: usize,
@@ -52,6 +56,8 @@ impl Default for Approximation {
             incumbent: None,
             attempt: None,
             leaned_on: Vec::new(),
+            is_guessing: false,
+            is_misled: false,
             backward: None,
             weight: FIRST_WEIGHT,
             width: 1,
@@ -66,6 +72,16 @@ impl Approximation {
     pub fn has_incumbent(&self) -> bool {
         self.incumbent.is_some()
     }
+
+    /// The incumbent stays, since it is made of real moves, or is replayed.
+    pub fn forget_facts(&mut self) {
+        self.backward = None;
+        self.attempt.iter_mut().for_each(|attempt| attempt.aid = Aid::default());
+    }
+
+    pub fn forget_bounds(&mut self) {
+        (self.least_cost, self.best_possible) = (0, None);
+    }
 }
 
 impl Race<'_> {
@@ -75,10 +91,8 @@ impl Race<'_> {
         options.approximates().then_some(())?;
         if outlook >= self.approximation.milestone && !self.is_near_enough() {
             let effort = (outlook / GUIDED_WEIGHT) as u64;
-            let attempt = self.attempt(Plan::approximate(&self.informed(), &search.question, options, effort));
-            if self.approximation.attempt.replace(attempt.clone()).is_none() {
-                self.recall_incumbent();
-            }
+            let attempt = self.approximate_attempt(effort);
+            self.approximation.attempt = Some(attempt.clone());
             let setups = self.leader.iter().chain([&attempt]).map(|own| Attempt { aid: Aid::default(), ..own.clone() });
             self.approximation.leaned_on.extend(setups);
             match search.question.aim {
@@ -94,6 +108,20 @@ impl Race<'_> {
             self.counted_work = search.budget.work();
         }
         self.is_near_enough().then(|| self.settle_for_incumbent())?
+    }
+
+    /// Hints that are not proved guide it until there is a solution, and after that if nothing else can.
+    fn approximate_attempt(&mut self, effort: u64) -> Attempt {
+        let search = self.search;
+        let attempt = |facts| {
+            let plan = Plan::approximate(&facts, &search.question, &search.solver.options, effort);
+            Attempt { plan, facts, aid: self.aid.clone() }
+        };
+        let proved = attempt(self.informed());
+        let can_prove = self.approximation.has_incumbent() && proved.plan.heuristic.are_any();
+        let guessing = (!can_prove && !self.approximation.is_misled).then(|| self.guesses()).flatten().map(attempt);
+        self.approximation.is_guessing = guessing.is_some();
+        guessing.unwrap_or(proved)
     }
 
     /// Ends the race with the incumbent, if there is one.
@@ -169,12 +197,17 @@ impl Race<'_> {
         self.approximation.weight.max(self.search.solver.options.within.unwrap_or(1.0))
     }
 
-    /// An error if the search did not end within so many steps.
+    /// An error if the search did not end within so many steps, or its finding nothing proves nothing.
     fn weighted_search(&mut self, attempt: &Attempt, order: Order, steps: f64) -> Evaluated<()> {
         let to_beat = self.approximation.incumbent.as_ref().map(|found| found.cost);
         let ceiling = to_beat.map(|cost| cost.saturating_sub(1));
         let search = |job: &Job| job.under_cap(|query| weighted_astar::search(query, order, ceiling));
-        match self.within_steps(attempt, steps, search)? {
+        let found = self.within_steps(attempt, steps, search);
+        if self.approximation.is_guessing && matches!(found, Ok(None) | Err(Halt::Fault(_))) {
+            self.approximation.is_misled = true;
+            return Err(Limit::Interrupted.into());
+        }
+        match found? {
             Some(found) => drop(self.offer(found)),
             None => self.search.budget.prove(to_beat.unwrap_or(0)),
         }
@@ -197,7 +230,7 @@ impl Race<'_> {
     fn improve_value(&mut self, attempt: &Attempt, steps: f64) {
         let (end, mut is_whole) = (self.spent + steps, true);
         while is_whole && self.spent < end && !self.is_near_enough() {
-            let width = self.approximation.width;
+            let Approximation { width, is_guessing, .. } = self.approximation;
             let beam = |job: &Job| {
                 let (mut is_whole, optimism) = (false, job.aids.optimism);
                 let found = job.under_cap(|query| {
@@ -205,7 +238,8 @@ impl Race<'_> {
                     (found, is_whole) = branch_and_bound::beam(query, &job.facts.dominance, optimism, width);
                     Ok::<_, Halt>(found)
                 })?;
-                Ok((found, is_whole, branch_and_bound::best_possible(job.query, optimism)?))
+                let proved = Optimism { stated: optimism.stated.filter(|_| !is_guessing), ..optimism };
+                Ok((found, is_whole, branch_and_bound::best_possible(job.query, proved)?))
             };
             let Ok(result) = self.within_steps(attempt, end - self.spent, beam) else { break };
             let found;
@@ -225,7 +259,9 @@ impl Race<'_> {
         let (search, began) = (self.search, self.search.budget.work());
         let taken = || (search.budget.work() - began) as f64 * GUIDED_WEIGHT;
         let (review, mut log) = (|_: Progress| taken() < steps, Log::default());
+        let cap = self.approximation.is_guessing.then(|| search.budget.cap_proofs(0));
         let result = search.carry_out(attempt, &review, &mut log, |job, _| work(job));
+        cap.map(|cap| search.budget.cap_proofs(cap));
         self.log.building += log.building;
         self.spent += taken();
         result
@@ -240,22 +276,18 @@ impl Race<'_> {
             return false;
         }
         if let Some(log) = kept {
-            let head: Vec<u64> = std::iter::once(found.cost).chain(found.best.map(|best| best as u64)).collect();
-            log.write(&head, bytemuck::cast_slice(&found.states));
+            self.search.save_solution(&found, log);
         }
         (*incumbent, *backward) = (Some(found), None);
         true
     }
 
     /// An anytime search goes on from the solution that an earlier run came to.
-    fn recall_incumbent(&mut self) -> Option<()> {
+    pub(super) fn recall_incumbent(&mut self) -> Option<()> {
         let search = self.search;
-        let log = search.checkpoint.as_ref().filter(|_| search.solver.options.is_anytime)?.log("incumbent", ());
-        let log = self.approximation.kept.insert(log);
-        let entry = log.entries.last()?;
-        let states = bytemuck::pod_collect_to_vec(&log.body(entry).ok()?);
-        let (cost, best) = (entry.head[0], entry.head.get(1).map(|&best| best as i64));
-        self.approximation.incumbent = Some(Solution { cost, states, best });
+        let log = search.checkpoint.as_ref().filter(|_| search.solver.options.is_anytime)?.solution_log();
+        self.approximation.incumbent = Some(search.saved_solution(self.approximation.kept.insert(log))?);
+        self.approximation.attempt = Some(self.approximate_attempt(0));
         Some(())
     }
 }

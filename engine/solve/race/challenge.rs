@@ -112,7 +112,7 @@ impl Race<'_> {
         };
         let result = search.carry_out(&self.attempt(plan), &review, &mut Log::default(), |job, remarks| {
             // It must begin low to show how its work grows.
-            Job { aids: Aids { least: 0, ..job.aids }, ..*job }.aside().solve(remarks)
+            Job { aids: Aids { least: None, ..job.aids }, ..*job }.aside().solve(remarks)
         });
         self.spent += (search.budget.work() - began) as f64 * weight;
         (result, curve.into_inner().unwrap_or_else(PoisonError::into_inner))

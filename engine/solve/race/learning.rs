@@ -18,13 +18,15 @@ impl Race<'_> {
     /// Derives what so many steps of searching pay for.
     pub fn learn(&mut self, steps: f64, least_grounding: u64) {
         let (search, began) = (self.search, self.search.budget.elapsed());
+        let allowed =
+            ((steps * GROUNDING_SHARE) as u64).max(least_grounding).clamp(GROUNDING_STEPS[0], GROUNDING_STEPS[1]);
         if self.aid.knowledge.is_none() && self.may_ground {
-            let allowed =
-                ((steps * GROUNDING_SHARE) as u64).max(least_grounding).clamp(GROUNDING_STEPS[0], GROUNDING_STEPS[1]);
-            let derived = search.derive(allowed);
-            self.may_ground = derived.as_ref().err() != Some(&Ungrounded::TooWide) && allowed < GROUNDING_STEPS[1];
-            self.aid.knowledge = derived.ok();
+            match search.derive(allowed) {
+                Ok(knowledge) => self.take_up(knowledge),
+                Err(why) => self.may_ground = why == Ungrounded::TooLong && allowed < GROUNDING_STEPS[1],
+            }
         }
+        self.prove_hints(allowed);
         let derived = search.budget.elapsed();
         self.build_tables(steps);
         self.log.deriving += derived - began;

@@ -9,7 +9,13 @@ mod approximation;
 mod backward;
 mod challenge;
 mod curve;
+mod hints;
 mod learning;
+mod saved;
+mod soundness;
+
+pub use hints::advice_on_unproved;
+pub use soundness::described;
 
 use super::Algorithm;
 use super::answer::Gap;
@@ -18,7 +24,7 @@ use super::plan::Plan;
 use super::search::{Attempt, Log, Search};
 use crate::lang::Evaluated;
 use crate::limits::{Halt, Limit, locked};
-use crate::model::derived::Orbits;
+use crate::model::derived::{Horizon, Orbits};
 use crate::model::{Basis, Facts, HintKind};
 use crate::search::{Aim, Progress, Solution, Space};
 use approximation::Approximation;
@@ -40,15 +46,21 @@ const ADVANCE_STEPS: f64 = 1e6;
 enum Verdict {
     Ended(Option<Solution>, Attempt),
     Switch(Attempt),
+    /// Begin again with nothing derived.
+    Restart,
     /// As much has been done as was asked for.
     Enough,
 }
 
 pub struct Race<'r> {
     search: &'r Search<'r>,
-    /// What is known without deriving, hints included.
+    /// What is known without deriving, trusted hints included.
     facts: Facts,
+    /// The other hints that are not refuted, and those of them whose proof may only need more effort.
+    untrusted: Vec<HintKind>,
+    to_prove: Vec<HintKind>,
     pub aid: Aid,
+    pub horizon: Option<Horizon>,
     pub log: Log,
     pub leader: Option<Attempt>,
     curve: Curve,
@@ -86,12 +98,15 @@ fn weight(plan: &Plan, aid: &Aid) -> f64 {
 
 impl<'r> Race<'r> {
     /// It stops once the searches have taken `most` steps.
-    pub fn new(search: &'r Search<'r>, facts: Facts, most: f64) -> Race<'r> {
+    pub fn new(search: &'r Search<'r>, facts: Facts, untrusted: &[HintKind], most: f64) -> Race<'r> {
         let derives = !search.solver.options.derives_nothing && !search.starts.is_empty();
         Race {
             search,
             facts,
+            untrusted: untrusted.to_vec(),
+            to_prove: untrusted.to_vec(),
             aid: Aid::default(),
+            horizon: None,
             log: Log::default(),
             leader: None,
             curve: Curve::default(),
@@ -115,26 +130,42 @@ impl<'r> Race<'r> {
     }
 
     /// The outer `None` if it has stopped at `most`. `leader` is then the last attempt, in any case.
-    pub fn run(self) -> (Evaluated<Option<Option<Solution>>>, Race<'r>) {
+    pub fn run(mut self) -> (Evaluated<Option<Option<Solution>>>, Race<'r>) {
+        self.recall_incumbent();
+        let opening = self.opening();
+        self.run_from(opening)
+    }
+
+    /// As `run`, with this plan in the lead from the first.
+    #[cfg(test)]
+    pub fn run_with(mut self, plan: Plan) -> (Evaluated<Option<Option<Solution>>>, Race<'r>) {
+        let opening = self.obstacle(plan).unwrap_or_else(|| Verdict::Switch(self.attempt(plan)));
+        self.run_from(Ok(opening))
+    }
+
+    fn run_from(self, opening: Evaluated<Verdict>) -> (Evaluated<Option<Option<Solution>>>, Race<'r>) {
         let race = Mutex::new(self);
-        let result = Race::lead(&race);
+        let result = opening.and_then(|opening| Race::lead(&race, opening));
         let race = race.into_inner().unwrap_or_else(PoisonError::into_inner);
         race.share();
+        race.search.budget.cap_proofs(u64::MAX);
         (result, race)
     }
 
-    fn lead(race: &Mutex<Race>) -> Evaluated<Option<Option<Solution>>> {
-        let (search, mut verdict) = {
-            let mut race = locked(race);
-            (race.search, race.opening()?)
-        };
+    fn lead(race: &Mutex<Race>, mut verdict: Verdict) -> Evaluated<Option<Option<Solution>>> {
+        let search = locked(race).search;
         loop {
             let attempt = match verdict {
                 Verdict::Switch(attempt) => attempt,
+                Verdict::Restart => locked(race).plain_attempt()?,
                 Verdict::Enough => return Ok(None),
                 Verdict::Ended(found, attempt) => {
-                    locked(race).leader = Some(attempt);
-                    return Ok(Some(found));
+                    let mut race = locked(race);
+                    if race.is_upheld(found.as_ref(), &attempt) {
+                        race.leader = Some(attempt);
+                        return Ok(Some(found));
+                    }
+                    race.plain_attempt()?
                 }
             };
             locked(race).appoint(&attempt);
@@ -168,7 +199,7 @@ impl<'r> Race<'r> {
         }
         if !goes_on {
             self.curve = Curve::default();
-            if !self.search.solver.options.ignores_hints && !HintKind::of(self.search.problem.spec).is_empty() {
+            if self.search.solver.options.trusts_hints && !HintKind::of(self.search.problem.spec).is_empty() {
                 self.search.budget.withdraw_bound();
             }
         }
@@ -198,7 +229,7 @@ impl<'r> Race<'r> {
         let recalled = (self.milestone.is_finite() && self.may_borrow()).then(|| search.recalled()).flatten();
         let winner = recalled.as_ref().and_then(|knowledge| *locked(&knowledge.shared.winner));
         if recalled.is_some() || needs_facts && self.may_ground && search.question.aim == Aim::Goal {
-            self.aid.knowledge = recalled;
+            recalled.into_iter().for_each(|knowledge| self.take_up(knowledge));
             self.learn(
                 if needs_facts { ADVANCE_STEPS } else { 0.0 },
                 if plain.is_err() { GROUNDING_STEPS[1] >> 2 } else { 0 },
@@ -208,6 +239,9 @@ impl<'r> Race<'r> {
             if let Some(&plan) = again.or(plans.last()) {
                 return Ok(self.obstacle(plan).unwrap_or_else(|| Verdict::Switch(self.attempt(plan))));
             }
+        }
+        if self.horizon.is_some() && self.aid.knowledge.is_none() {
+            return Ok(Verdict::Restart);
         }
         let facts = self.informed();
         let plan = plain.or_else(|_| Plan::new(&facts, &search.question, options))?;
@@ -223,12 +257,9 @@ impl<'r> Race<'r> {
         let search = self.search;
         match halt {
             // It may have met a state that no move leads to. If the error is real, a plain search will meet it too.
-            Halt::Fault(_)
-                if failed.aid.knowledge.is_some()
-                    && let Ok(plan) = Plan::new(&self.facts, &search.question, &search.solver.options) =>
-            {
-                (self.aid, self.may_ground, self.milestone) = (Aid::default(), false, f64::INFINITY);
-                Ok(Attempt { plan, facts: self.facts.clone(), aid: Aid::default() })
+            Halt::Fault(_) if failed.aid.knowledge.is_some() => {
+                self.renounce();
+                self.plain_attempt()
             }
             Halt::Limit(Limit::Memory)
                 if search.solver.options.algorithm == Algorithm::Auto && !failed.plan.is_lean() =>
@@ -279,8 +310,14 @@ impl<'r> Race<'r> {
         if outlook >= self.milestone {
             self.milestone = outlook * MILESTONE_GROWTH;
             self.learn(outlook, 0);
+            self.renounce_if_unfaithful(None);
             self.verdict = self.challenge(outlook);
             self.counted_work = self.search.budget.work();
+        }
+        self.search.rules.sample.refresh();
+        self.note_unproved_hints_if_slow();
+        if self.verdict.is_none() {
+            self.verdict = self.unseat_unsound_leader(progress.bound);
         }
         if self.verdict.is_none() {
             self.verdict = self.approximate(outlook);
@@ -293,7 +330,12 @@ impl<'r> Race<'r> {
 
     /// Why no start can reach a goal, if an invariant shows that.
     pub fn reason(&self) -> Option<String> {
-        let derived = self.aid.derived().filter(|_| self.search.problem.spec.goal.is_some())?;
+        let derived =
+            self.aid.derived().filter(|_| self.search.problem.spec.goal.is_some() && self.horizon.is_none())?;
+        let is_hopeless = || self.search.hopeful(&self.informed()).is_ok_and(<[u64]>::is_empty);
+        if self.aid.proved_hints.contains(&HintKind::Unsolvable) && is_hopeless() {
+            return Some("a hint says so, and is proved".to_owned());
+        }
         let reasons: Vec<String> = self
             .search
             .starts

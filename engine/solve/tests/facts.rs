@@ -1,7 +1,8 @@
 //! Holds each kind of fact against the whole graph of a case. `Err` names the kind that is false.
 
 use crate::codegen::Rules;
-use crate::limits::Budget;
+use crate::lang::Evaluated;
+use crate::limits::{Budget, Halt};
 use crate::model::derived::{Derived, Orbits, Ranks};
 use crate::model::ground::{Code, Rule};
 use crate::search::graph::CostTable;
@@ -25,6 +26,14 @@ pub fn require(holds: bool, kind: &'static str) -> Held {
     if holds { Ok(()) } else { Err(kind) }
 }
 
+/// Says that a case has used up its steps, which makes nothing false.
+pub const TOO_LONG: &str = "case: too long";
+
+/// The result of work that has no error in it.
+pub fn finished<T>(result: Evaluated<T>) -> Result<T, &'static str> {
+    result.map_err(|halt| if matches!(halt, Halt::Limit(_)) { TOO_LONG } else { "no error" })
+}
+
 fn cheapest(from: &[Code], moves: impl Iterator<Item = (Vec<Code>, u64)>) -> Moves {
     let mut least = Moves::new();
     for (to, cost) in moves.filter(|(to, _)| to != from) {
@@ -42,11 +51,11 @@ impl Truth<'_> {
         self.table.states.states().chunks(self.rules.words()).zip(self.table.costs.iter().copied())
     }
 
-    fn moves(&self, derived: &Derived, state: &[u64]) -> Moves {
+    fn moves(&self, derived: &Derived, state: &[u64]) -> Result<Moves, &'static str> {
         let mut out = Successors::default();
-        self.rules.expand(state, &mut out).unwrap();
+        finished(self.rules.expand(state, &mut out))?;
         let each = |at| (derived.ground.codes(out.state(at, state.len())), out.cost(at, self.rules.shape().step_cost));
-        cheapest(&derived.ground.codes(state), out.of(0).map(each))
+        Ok(cheapest(&derived.ground.codes(state), out.of(0).map(each)))
     }
 
     pub fn hold(&self, derived: &Derived) -> Held {
@@ -63,8 +72,8 @@ impl Truth<'_> {
 
     fn hold_moves(&self, derived: &Derived, state: &[u64]) -> Held {
         let (ground, codes, moves, mut goal) =
-            (&derived.ground, derived.ground.codes(state), self.moves(derived, state), Vec::new());
-        self.rules.measure(Measure::Goal, state, &mut goal).unwrap();
+            (&derived.ground, derived.ground.codes(state), self.moves(derived, state)?, Vec::new());
+        finished(self.rules.measure(Measure::Goal, state, &mut goal))?;
         require(!self.seeks_goal || ground.is_goal(state, |_, _| false) == (goal[0] == 1), "goal")?;
         // The real moves also sort interchangeable members.
         require(!ground.swaps.is_empty() || by_rules(&ground.rules, &codes) == moves, "rules")?;
@@ -80,8 +89,10 @@ impl Truth<'_> {
             )?;
             let back = derived.predecessors.as_ref().filter(|_| ground.swaps.is_empty());
             require(back.is_none_or(|rules| by_rules(rules, next).get(&codes) == Some(&cost)), "predecessors")?;
-            let undoing = || self.moves(derived, &ground.packed(next, state.len())).get(&codes).copied();
-            require(!(derived.is_reversible && self.seeks_goal) || undoing() == Some(cost), "reversible")?;
+            if derived.is_reversible && self.seeks_goal {
+                let undoings = self.moves(derived, &ground.packed(next, state.len()))?;
+                require(undoings.get(&codes) == Some(&cost), "reversible")?;
+            }
         }
         let mut earlier = derived.predecessors.iter().flat_map(|rules| by_rules(rules, &codes));
         require(
@@ -102,12 +113,12 @@ impl Truth<'_> {
         }
         let (words, mut least) = (self.rules.words(), self.table.states.states().to_vec());
         let orbits = Orbits::new(derived, words);
-        orbits.canonicalize(&mut least).unwrap();
+        finished(orbits.canonicalize(&mut least))?;
         require(self.costs_from(&least).is_none_or(|costs| costs == self.table.costs), "symmetry")?;
         for ((state, _), least) in self.states().zip(least.chunks(words)).step_by(7) {
             let mut images = derived.images(state);
             require(images.chunks(words).all(|image| derived.admits(image)), "symmetry")?;
-            orbits.canonicalize(&mut images).unwrap();
+            finished(orbits.canonicalize(&mut images))?;
             require(images.chunks(words).all(|image| image == least), "symmetry")?;
         }
         Ok(())
@@ -137,7 +148,10 @@ impl Truth<'_> {
     fn hold_equations(&self, derived: &Derived) -> Held {
         let Some(counters) = derived.counters.as_ref().filter(|_| self.seeks_goal) else { return Ok(()) };
         self.states().take(40).try_for_each(|(state, cost)| {
-            let Some(uses) = counters.solve(&derived.ground.codes(state), self.budget).unwrap() else { return Ok(()) };
+            let Some(uses) = finished(counters.solve(&derived.ground.codes(state), self.budget).map_err(Halt::from))?
+            else {
+                return Ok(());
+            };
             let price = |uses: Vec<u8>| {
                 uses.iter().zip(&derived.ground.rules).map(|(&times, rule)| i64::from(times) * rule.cost as i64).sum()
             };

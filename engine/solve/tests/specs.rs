@@ -4,7 +4,22 @@ use fastrand::Rng;
 
 pub fn structured(random: &mut Rng) -> String {
     let kinds = [rearranging, sliding, toggling, walking, pushing, carrying, stacking, earning, jumping];
-    format!("puzzle random\n{}\n", kinds[random.usize(..kinds.len())](random))
+    let rules = kinds[random.usize(..kinds.len())](random);
+    format!("puzzle random\n{}\n", if random.u8(..4) == 0 { with_clock(&rules, random) } else { rules })
+}
+
+/// Adds a counter whose domain may be too tight, which is an error some moves from the start.
+fn with_clock(rules: &str, random: &mut Rng) -> String {
+    let tick = pick(
+        random,
+        &["ticks += 1", "ticks += 1\n require ticks != 99", "ticks = (ticks + 1) % 7 + 0 / (ticks - LAST)"],
+    );
+    format!("state ticks: 0..=LAST = 0\nafter {{\n {tick}\n}}\n{rules}").replace("LAST", &random.u8(2..=12).to_string())
+}
+
+/// One time in two, a hint that may be true or false.
+fn hint(random: &mut Rng, claims: &[&str]) -> String {
+    if random.bool() { format!("\nhint {}", pick(random, claims)) } else { String::new() }
 }
 
 fn pick<'t>(random: &mut Rng, choices: &[&'t str]) -> &'t str {
@@ -135,8 +150,18 @@ fn walking(random: &mut Rng) -> String {
         "move step(d in orthogonal) as \"{{d}}\" {{\n at += d\n require at in floor\n marks -= at\n {fuel}\n {spoil}\n}}"
     );
     format!(
-        "{board}let home = {start}\npiece at = home\nstate marks: set of floor = {{{a}, {b}, {c}, {d}}} - home\nstate fuel: 0..=9 = {}\n{rule}\ngoal is_empty(marks){end}",
-        random.u8(4..=9)
+        "{board}let home = {start}\npiece at = home\nstate marks: set of floor = {{{a}, {b}, {c}, {d}}} - home\nstate fuel: 0..=9 = {}\n{rule}\ngoal is_empty(marks){end}{}",
+        random.u8(4..=9),
+        hint(
+            random,
+            &[
+                "bound count(marks)",
+                "bound 2 * count(marks)",
+                "dead fuel < count(marks)",
+                "bound manhattan(at, home)",
+                "unsolvable fuel < count(marks) + 2"
+            ]
+        )
     )
 }
 
@@ -234,5 +259,7 @@ fn jumping(random: &mut Rng) -> String {
     let rule = format!(
         "move jump(d in orthogonal, from in pegs & shifted(pegs, -d) & shifted(floor - pegs, -d * 2)) as \"{{from}}{{d}}\" {{\n pegs = pegs - from - (from + d) + (from + d * 2)\n {spoil}\n}}"
     );
-    format!("{board}state pegs: set of floor = floor - {a} - {b}\n{rule}\ngoal count(pegs) == {}", random.u8(1..=2))
+    let (left, hint) =
+        (random.u8(1..=2), hint(random, &["bound count(pegs) - 1", "bound count(pegs) - 2", "dead count(pegs) < 2"]));
+    format!("{board}state pegs: set of floor = floor - {a} - {b}\n{rule}\ngoal count(pegs) == {left}{hint}")
 }

@@ -102,27 +102,29 @@ pub struct Effort {
     pub threads: usize,
 }
 
-/// The solver's time limit is that of the whole search.
+/// `budget` is that of the whole search.
 pub fn search(
     generator: &mut Generator,
     solver: &Solver,
     sample: &Case,
     wish: &Wish,
     effort: &Effort,
+    budget: &Budget,
     progress: &dyn Fn(&Harvest),
 ) -> Evaluated<Harvest> {
     if solver.spec.game.is_some() {
         return Err(error!("`generate` rates the levels of a puzzle, and this is a game").into());
     }
-    let (given, level) = (&solver.options.limits, generator.level(sample)?);
+    let (given, level) = (&solver.options.limits, generator.level(sample, budget)?);
     generator.keep_size_of(&level);
-    let (generator, budget) = (&*generator, Budget::new(given));
-    let first = Rater { generator, solver, wish, limits: given.clone() }.as_it_is(level, sample)?;
+    let (generator, left) = (&*generator, || given.timeout.map(|timeout| timeout.saturating_sub(budget.elapsed())));
+    let first = Rater { generator, solver, wish, limits: Limits { timeout: left(), ..given.clone() } }
+        .as_it_is(level, sample)?;
     let most_states = given.max_states.unwrap_or((first.states * 4).max(*STATES.end()));
     let patience = PATIENCE.max(budget.elapsed() * 20);
     let mut search = Search {
         wish,
-        budget: &budget,
+        budget,
         rng: Rng::with_seed(effort.seed),
         tries: effort.tries,
         planned: 0,
@@ -144,8 +146,8 @@ pub fn search(
     let ahead = if effort.tries.is_some() { AHEAD } else { AHEAD.max(effort.threads * 4) };
     pipeline::run(&mut search, effort.threads, ahead, &|Job { line, parent, bar, mut rng }| {
         let steps = *pick(&mut rng, &[1, 1, 1, 2, 2, 3])?;
-        let (level, case) = generator.wandered(&parent.level, steps, generator.room, &mut rng)?;
-        let left = given.timeout.map_or(patience, |timeout| timeout.saturating_sub(budget.elapsed()).min(patience));
+        let (level, case) = generator.wandered(&parent.level, steps, generator.room, &mut rng, budget)?;
+        let left = left().map_or(patience, |left| left.min(patience));
         let max_states = Some((parent.states * 3).max(*STATES.start()).min(most_states));
         let limits = Limits { max_states, timeout: Some(left), ..given.clone() };
         let input = generator.input(&[&level]);

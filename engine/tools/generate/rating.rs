@@ -8,7 +8,7 @@ use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::solve::replay::Walker;
 use crate::solve::{Backend, Outcome, Solver};
 use crate::tools::analysis::{Best, Count, Distances, Node, Reach, StateGraph};
-use crate::tools::inputs::{Generator, Level, cost_of, solved};
+use crate::tools::inputs::{Generator, Level, cost_of, room_to_edit, solved};
 use std::cmp::Reverse;
 
 /// How many of the hardest positions are tried as a start, since one may be impossible to write down.
@@ -78,6 +78,7 @@ impl Rater<'_> {
         let problem = self.solver.problem(case, &budget)?;
         let mut walker = Walker::new(&problem, &budget);
         let has_graph = self.solver.options.backend != Backend::Kernel && !problem.choices.is_empty();
+        drop(room_to_edit(&case.spec, &level.values, &budget)?);
         let Some(restart) = has_graph.then(|| Restart::new(self.generator, level, &mut walker)).flatten() else {
             return Ok(None);
         };

@@ -121,6 +121,6 @@ impl<'r> Restart<'r> {
             }
             values[*constant] = draft.into_value();
         }
-        self.generator.with_values(values)
+        self.generator.with_values(values, walker.machine.context.budget)
     }
 }

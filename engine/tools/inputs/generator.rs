@@ -6,15 +6,16 @@ use super::pick;
 use super::repair::Repairer;
 use super::writer::{Weight, Writer};
 use crate::lang::{
-    Board, CASE, Case, Cases, Constants, Diagnostic, Evaluated, Format, Machine, Reader, Settings, Setup, Size, Spec,
-    Value,
+    Board, CASE, Case, Cases, Constants, Evaluated, Format, Machine, Reader, Settings, Setup, Size, Spec, Value,
 };
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Claim, Limit, Limits};
 use fastrand::Rng;
 use std::sync::Arc;
 
 /// How many edits are tried in search of one that passes the spec's checks.
 const ATTEMPTS: usize = 60;
+/// While a level is edited, each of its cells and items stands in a few drafts at once.
+const DRAFTS: usize = 4;
 
 /// One valid case.
 #[derive(Clone, Debug)]
@@ -46,8 +47,9 @@ pub struct Generator {
 
 impl Generator {
     /// `text` is the input that `sample` was read from, whose layout is copied where the spec leaves a choice.
-    pub fn new(sample: &Case, text: &str, settings: &Settings, limits: &Limits) -> Result<Generator, Diagnostic> {
+    pub fn new(sample: &Case, text: &str, settings: &Settings, budget: &Budget) -> Evaluated<Generator> {
         let spec = sample.spec.clone();
+        drop(room_to_edit(&spec, &sample.constants.values, budget)?);
         let lot = |step: &Setup| match step {
             Setup::Read { format: Format::Grid(_), .. } => 8,
             Setup::Read { format: Format::List(..), .. } => 4,
@@ -57,11 +59,11 @@ impl Generator {
         let lots: Vec<usize> = spec.setup.iter().enumerate().flat_map(|(at, step)| vec![at; lot(step)]).collect();
         if lots.is_empty() {
             let error = error!("`{}` reads no input, so there is nothing to vary", spec.name);
-            return Err(error.hint("give the spec an `input` block"));
+            return Err(error.hint("give the spec an `input` block").into());
         }
         let mut generator = Generator {
             settings: Settings { strict: false, ..settings.clone() },
-            limits: limits.clone(),
+            limits: budget.limits.clone(),
             layout: Layout::default(),
             palettes: Palettes::new(sample),
             room: usize::MAX,
@@ -71,16 +73,18 @@ impl Generator {
             spec,
         };
         generator.layout = Layout::of_sample(&generator.spec, text, &|layout| {
-            let level = generator.written(sample.constants.values.clone(), &[], layout, &mut Rng::with_seed(0))?;
+            let level =
+                generator.written(sample.constants.values.clone(), &[], layout, &mut Rng::with_seed(0), budget)?;
             Some((generator.input(&[&level]), level.text))
         });
+        budget.poll()?;
         Ok(generator)
     }
 
     /// The level of a case that was read.
-    pub fn level(&self, case: &Case) -> Evaluated<Level> {
-        let level = self.with_values(case.constants.values.clone()).map(|(level, _)| level);
-        Budget::new(&self.limits).poll()?;
+    pub fn level(&self, case: &Case, budget: &Budget) -> Evaluated<Level> {
+        let level = self.with_values(case.constants.values.clone(), budget).map(|(level, _)| level);
+        budget.poll().and_then(|()| room_to_edit(&self.spec, &case.constants.values, budget))?;
         level.ok_or_else(|| {
             let error = error!("case {} of the sample cannot be written back", case.number);
             error.note("written in the spec's format, it reads as another case or as none").into()
@@ -107,27 +111,39 @@ impl Generator {
         Reader::new(&self.spec, "<generated>", input.as_bytes(), &self.settings, &self.limits)
     }
 
-    pub fn with_values(&self, values: Vec<Value>) -> Option<(Level, Case)> {
-        self.checked(self.written(values, &[], &self.layout, &mut Rng::with_seed(0))?)
+    pub fn with_values(&self, values: Vec<Value>, budget: &Budget) -> Option<(Level, Case)> {
+        self.checked(self.written(values, &[], &self.layout, &mut Rng::with_seed(0), budget)?)
     }
 
     /// A valid level that is an edit or two away and that `is_wanted`, if one turns up.
-    pub fn varied(&self, level: &Level, rng: &mut Rng, is_wanted: &dyn Fn(&Level) -> bool) -> Option<(Level, Case)> {
-        let budget = Budget::new(&Limits { timeout: None, ..self.limits.clone() });
+    pub fn varied(
+        &self,
+        level: &Level,
+        rng: &mut Rng,
+        budget: &Budget,
+        is_wanted: &dyn Fn(&Level) -> bool,
+    ) -> Option<(Level, Case)> {
         (0..ATTEMPTS).take_while(|_| budget.poll_clock().is_ok()).find_map(|_| {
             // Some changes are valid only in pairs.
             let count = if rng.u8(..5) == 0 { 2 } else { 1 };
             let edits: Vec<usize> = (0..count).filter_map(|_| pick(rng, &self.lots).copied()).collect();
-            let made = self.written(level.values.clone(), &edits, &self.layout, rng)?;
+            let made = self.written(level.values.clone(), &edits, &self.layout, rng, budget)?;
             let keeps_size = self.extents.as_ref().is_none_or(|extents| *extents == self.extents_of(&made.values));
             (keeps_size && made.text != level.text && is_wanted(&made)).then(|| self.checked(made))?
         })
     }
 
     /// A level that is at most so many valid steps away, and has no more than `size` cells and items.
-    pub fn wandered(&self, level: &Level, steps: u32, size: usize, rng: &mut Rng) -> Option<(Level, Case)> {
+    pub fn wandered(
+        &self,
+        level: &Level,
+        steps: u32,
+        size: usize,
+        rng: &mut Rng,
+        budget: &Budget,
+    ) -> Option<(Level, Case)> {
         (0..steps).fold(None, |reached: Option<(Level, Case)>, _| {
-            self.varied(reached.as_ref().map_or(level, |(level, _)| level), rng, &|new| new.weight.size <= size)
+            self.varied(reached.as_ref().map_or(level, |(level, _)| level), rng, budget, &|new| new.weight.size <= size)
                 .or(reached)
         })
     }
@@ -154,13 +170,24 @@ impl Generator {
         let case =
             reader.next()?.ok().filter(|case| case.stopped.is_none() && (case.suits_judge || !self.obeys_judge))?;
         let is_same = self.fields().all(|(constant, _)| case.constants.values[constant] == level.values[constant]);
-        (is_same && reader.next().is_none()).then_some((level, case))
+        // The reader's values are the same, and take far less memory than a draft's.
+        let mut values = level.values;
+        self.fields().for_each(|(constant, _)| values[constant] = case.constants.values[constant].clone());
+        (is_same && reader.next().is_none()).then_some((Level { values, ..level }, case))
     }
 
     /// Goes through the fields as a reader would, so that each is edited and fitted within the ranges and sizes that
     /// those before it have set. `edits` are indices of steps.
-    fn written(&self, values: Vec<Value>, edits: &[usize], layout: &Layout, rng: &mut Rng) -> Option<Level> {
-        let (spec, budget) = (&*self.spec, Budget::new(&self.limits));
+    fn written(
+        &self,
+        values: Vec<Value>,
+        edits: &[usize],
+        layout: &Layout,
+        rng: &mut Rng,
+        budget: &Budget,
+    ) -> Option<Level> {
+        let spec = &*self.spec;
+        let _room = room_to_edit(spec, &values, budget).ok()?;
         let mut constants = Constants::new(spec);
         constants.values = values;
         constants.values[CASE] = Value::Int(1);
@@ -168,7 +195,7 @@ impl Generator {
         let (mut writer, cuts) = (Writer::new(layout), [(); 3].map(|()| rng.f64()));
         let last = spec.setup.iter().rposition(|step| !is_derived(step))?;
         for (at, step) in spec.setup[..=last].iter().enumerate() {
-            let machine = Machine::new(spec, &constants, &budget);
+            let machine = Machine::new(spec, &constants, budget);
             let room = self.room.checked_sub(writer.weight.size)?;
             let mut repair = Repairer { machine, rng, palettes: &self.palettes, donors: &donors, cuts, room };
             let mut size = None;
@@ -178,6 +205,7 @@ impl Generator {
                     for _ in edits.iter().filter(|&&edit| edit == at) {
                         value = repair.edit(format, &value).and_then(|edited| repair.fit(format, &edited))?;
                     }
+                    budget.poll_clock().ok()?;
                     writer.begin_field(*new_line);
                     writer.field(&mut repair, format, &value, layout.is_unusual(at))?;
                     size = if let Value::Grid(grid) = &value { Some(grid.size) } else { None };
@@ -206,6 +234,19 @@ pub fn fields(spec: &Spec) -> impl Iterator<Item = (usize, &Format)> {
         Setup::Read { constant, format, .. } => Some((*constant, format)),
         _ => None,
     })
+}
+
+/// Keep it for as long as there are drafts of a level that has these constants.
+pub fn room_to_edit(spec: &Spec, values: &[Value], budget: &Budget) -> Result<Claim, Limit> {
+    fn items(value: &Value) -> usize {
+        match value {
+            Value::Grid(grid) => grid.size.cells(),
+            Value::Text(text) => text.len(),
+            other => 1 + other.as_slice().map_or(0, |parts| parts.iter().map(items).sum()),
+        }
+    }
+    budget
+        .claim(fields(spec).map(|(constant, _)| items(&values[constant])).sum::<usize>() * DRAFTS * size_of::<Value>())
 }
 
 fn is_derived(step: &Setup) -> bool {

@@ -14,7 +14,7 @@ mod repair;
 mod tests;
 mod writer;
 
-pub use generator::{Generator, Level};
+pub use generator::{Generator, Level, room_to_edit};
 
 use crate::lang::{Case, Evaluated};
 use crate::limits::{Budget, Limits};

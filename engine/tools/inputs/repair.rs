@@ -214,12 +214,16 @@ impl Repairer<'_> {
 
     fn fit_grid(&mut self, format: &GridFormat, value: &Value) -> Option<Value> {
         let ground = &self.palettes.of(format)?.ground;
+        let stated = if format.sizes.is_empty() { None } else { Some(self.size(&format.sizes)?) };
+        let has_symbols = matches!(format.cells, GridCells::Symbols(..));
+        if has_symbols && matches!(value, Value::Grid(grid) if stated.is_none_or(|size| size == grid.size)) {
+            return Some(value.clone());
+        }
         let old = GridDraft::of(value).unwrap_or_else(|| GridDraft::single(ground, format.thin_walls));
-        let size = if format.sizes.is_empty() { old.size } else { self.size(&format.sizes)? };
+        let size = stated.unwrap_or(old.size);
         self.claim(old.size.cells(), size.cells())?;
-        if let GridCells::Symbols(..) = format.cells {
-            let is_fit = size == old.size && value.is_some();
-            return Some(if is_fit { value.clone() } else { old.resized(size, self.cuts, Some(ground)).into_value() });
+        if has_symbols {
+            return Some(old.resized(size, self.cuts, Some(ground)).into_value());
         }
         let choices = self.cell_choices(format)?;
         let is_permutation = are_distinct(&old.cells);

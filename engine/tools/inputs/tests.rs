@@ -2,7 +2,7 @@
 
 use super::{Generator, Level, solved};
 use crate::lang::{Case, Reader, Settings, Source, Spec, Value};
-use crate::limits::Limits;
+use crate::limits::{Budget, Limits};
 use crate::solve::{Options, Solver};
 use fastrand::Rng;
 use std::collections::HashSet;
@@ -21,12 +21,13 @@ fn read(spec: &Arc<Spec>, input: &str, strict: bool) -> Vec<Case> {
 /// Levels descended from the sample, each of which a strict reader takes for the same case, alone and after another.
 fn descendants(spec: &Arc<Spec>, sample: &str, count: usize) -> (Generator, Vec<Level>) {
     let first = read(spec, sample, false).remove(0);
-    let mut generator = Generator::new(&first, sample, &Settings::default(), &Limits::default()).unwrap();
-    let (mut levels, mut rng) = (vec![generator.level(&first).unwrap()], Rng::with_seed(1));
+    let budget = &Budget::new(&Limits::default());
+    let mut generator = Generator::new(&first, sample, &Settings::default(), budget).unwrap();
+    let (mut levels, mut rng) = (vec![generator.level(&first, budget).unwrap()], Rng::with_seed(1));
     generator.room = levels[0].weight.size.max(20) * 2;
     for _ in 0..count {
         let parent = super::pick(&mut rng, &levels).unwrap();
-        let Some((level, _)) = generator.wandered(parent, 3, generator.room, &mut rng) else { continue };
+        let Some((level, _)) = generator.wandered(parent, 3, generator.room, &mut rng, budget) else { continue };
         let both = [parent, &level];
         let written = &both[usize::from(spec.cases == crate::lang::check::spec::Cases::One)..];
         let cases = read(spec, &generator.input(written), true);

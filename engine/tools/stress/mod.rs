@@ -4,7 +4,7 @@ mod shrink;
 
 use super::pipeline::{self, Campaign};
 use crate::lang::{Case, Cases, Diagnostic, Evaluated};
-use crate::limits::{Halt, Limit, Limits};
+use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::solve::replay::Printout;
 use crate::solve::{Answer, Solver};
 use crate::tools::inputs::{Generator, Level, below, cost_of, pick, solved};
@@ -90,19 +90,20 @@ pub(super) enum Trial {
 }
 
 /// The samples that a judge could give or, if there is none, a level near the first that it could.
-fn within_judge_limits(generator: &mut Generator, samples: &[Case]) -> Evaluated<Vec<Level>> {
+fn within_judge_limits(generator: &mut Generator, samples: &[Case], budget: &Budget) -> Evaluated<Vec<Level>> {
     let suiting = samples.iter().filter(|sample| sample.suits_judge);
-    let mut levels = suiting.map(|sample| generator.level(sample)).collect::<Evaluated<Vec<_>>>()?;
+    let mut levels = suiting.map(|sample| generator.level(sample, budget)).collect::<Evaluated<Vec<_>>>()?;
     if let (true, Some(first)) = (levels.is_empty(), samples.first()) {
-        let (mut level, mut rng) = (generator.level(first)?, Rng::with_seed(0));
+        let (mut level, mut rng) = (generator.level(first, budget)?, Rng::with_seed(0));
         generator.room = ROOM.max(2 * level.weight.size);
         let near = (0..MAX_REPEATS).find_map(|_| {
-            let (varied, case) = generator.varied(&level, &mut rng, &|_| true)?;
+            let (varied, case) = generator.varied(&level, &mut rng, budget, &|_| true)?;
             level = varied;
             case.suits_judge.then(|| level.clone())
         });
         let error =
             || error!("the sample is outside the spec's `judge` limits").hint("give a sample that is within them");
+        budget.poll()?;
         levels.push(near.ok_or_else(error)?);
     }
     generator.obeys_judge = true;
@@ -125,7 +126,7 @@ impl<'b> Bench<'b> {
         }
         let max_states = given.max_states.or(Some(states));
         let limits = Limits { max_states, timeout: given.timeout.or(Some(time)), ..given.clone() };
-        let samples = within_judge_limits(&mut generator, samples)?;
+        let samples = within_judge_limits(&mut generator, samples, &Budget::new(given))?;
         generator.room = room.unwrap_or(samples.iter().map(|level| level.weight.size * 2).fold(ROOM, usize::max));
         generator.limits = limits.clone();
         Ok(Bench { generator, solver, program, samples, limits })
@@ -166,6 +167,11 @@ impl<'b> Bench<'b> {
     /// The spec's answer to each case of an input.
     pub fn answers(&self, input: &str, wants_path: bool) -> Evaluated<Vec<Answer>> {
         self.generator.read(input).map(|case| solved(self.solver, &case?, &self.limits, wants_path)).collect()
+    }
+
+    /// Making an input, or a round of smaller ones, may take as long as solving one.
+    pub(super) fn drawing_budget(&self) -> Budget {
+        Budget::new(&self.limits)
     }
 
     pub(super) fn input(&self, levels: &[Level]) -> String {
@@ -219,14 +225,14 @@ impl Search<'_> {
     }
 
     /// A new level and, where an input may have several, now and then some known ones before and after it.
-    fn drawn(&mut self) -> Option<Vec<Level>> {
+    fn drawn(&mut self, budget: &Budget) -> Option<Vec<Level>> {
         let (generator, parent) = (&self.bench.generator, self.known()?);
         let steps = *pick(&mut self.rng, &[1, 1, 1, 2, 2, 3, 5, 8])?;
         // Small inputs come first: they are quick, and a slow program meets its wrong answers before its time limit.
         self.draws += 1;
         let share = (self.draws as f64 / self.tries as f64 * 1.5).min(1.0);
         let size = ((generator.room as f64 * share) as usize).max(parent.weight.size).max(FIRST_ROOM);
-        let mut levels = vec![generator.wandered(&parent, steps, size, &mut self.rng)?.0];
+        let mut levels = vec![generator.wandered(&parent, steps, size, &mut self.rng, budget)?.0];
         while generator.spec.cases != Cases::One && levels.len() < 5 && self.rng.u8(..5) < 2 {
             let other = self.known()?;
             levels.insert(below(&mut self.rng, levels.len() + 1), other);
@@ -260,8 +266,9 @@ impl Campaign for Search<'_> {
         if self.tally.inputs + self.pending >= self.tries || left_out > self.tries.saturating_mul(4).max(100) {
             return None;
         }
-        let levels = (0..MAX_REPEATS).find_map(|_| {
-            let levels = if self.seen.is_empty() { self.bench.samples.clone() } else { self.drawn()? };
+        let budget = self.bench.drawing_budget();
+        let levels = (0..MAX_REPEATS).take_while(|_| budget.poll_clock().is_ok()).find_map(|_| {
+            let levels = if self.seen.is_empty() { self.bench.samples.clone() } else { self.drawn(&budget)? };
             self.seen.insert(rustc_hash::FxBuildHasher.hash_one(self.bench.input(&levels))).then_some(levels)
         })?;
         self.pending += 1;

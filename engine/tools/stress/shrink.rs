@@ -51,8 +51,9 @@ fn candidates(bench: &Bench, failure: &Failure, rng: &mut Rng) -> Vec<(bool, Vec
     let alone = places().map(|at| vec![levels[at].clone()]);
     let without = places().map(|at| [&levels[..at], &levels[at + 1..]].concat());
     let at = below(rng, levels.len());
-    let weight = levels[at].weight;
-    let mut draw = |is_wanted: &dyn Fn(&Level) -> bool| Some(bench.generator.varied(&levels[at], rng, is_wanted)?.0);
+    let (weight, budget) = (levels[at].weight, bench.drawing_budget());
+    let mut draw =
+        |is_wanted: &dyn Fn(&Level) -> bool| Some(bench.generator.varied(&levels[at], rng, &budget, is_wanted)?.0);
     let mut edited: Vec<Level> = (0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight.size < weight.size)).collect();
     edited.extend((0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight < weight)));
     edited.sort_by_key(|level| level.weight);

@@ -3,32 +3,30 @@
 use super::{Complaint, Tried};
 use crate::lang::{Case, Hints};
 use crate::limits::{Halt, Limit};
-use crate::solve::{Algorithm, Answer, Backend, Outcome, Solver};
+use crate::solve::{Answer, Outcome, Solver};
 
-/// A case that takes more states than this without hints is too large to compare both ways.
-const MAX_PLAIN_STATES: u64 = 50_000;
+/// A case that takes more states than this in the other way is too large to compare.
+const MAX_COMPARED_STATES: u64 = 50_000;
 
 pub struct Examiner<'s> {
     pub solver: &'s Solver,
-    /// Present if there are hints to doubt.
-    plain: Option<Solver>,
+    /// Present if there are hints to doubt. It trusts them if `solver` does not, and otherwise has none.
+    other: Option<Solver>,
 }
 
 impl<'s> Examiner<'s> {
     pub fn new(solver: &'s Solver) -> Examiner<'s> {
         let mut options = solver.options.clone();
-        let doubts = !std::mem::replace(&mut options.ignores_hints, true) && has_any(&solver.spec.hints);
-        // Dijkstra's algorithm suits every spec, and asking for it rules out a kernel, which has pruning of its own.
-        (options.algorithm, options.derives_nothing) = (Algorithm::Dijkstra, true);
-        options.backend = if options.backend == Backend::Kernel { Backend::Auto } else { options.backend };
-        options.limits.max_states = Some(options.limits.max_states.unwrap_or(u64::MAX).min(MAX_PLAIN_STATES));
-        Examiner { solver, plain: doubts.then(|| Solver::new(&solver.spec, options)) }
+        let doubts = !options.ignores_hints && has_any(&solver.spec.hints);
+        (options.ignores_hints, options.trusts_hints) = (options.trusts_hints, !options.trusts_hints);
+        options.limits.max_states = Some(options.limits.max_states.unwrap_or(u64::MAX).min(MAX_COMPARED_STATES));
+        Examiner { solver, other: doubts.then(|| Solver::new(&solver.spec, options)) }
     }
 
     /// An answer with its path, which is never a stopped one.
     pub fn solve(&self, case: &Case) -> Tried<Answer> {
         let solver = self.solver;
-        if self.plain.is_some() {
+        if self.other.is_some() {
             match solver.audit_hints(case, &solver.budget(case)) {
                 Ok(None) | Err(Halt::Limit(Limit::States | Limit::Memory)) => {}
                 Ok(Some(report)) => return Err(Complaint::new(solver.explained(report, case)).into()),
@@ -42,15 +40,17 @@ impl<'s> Examiner<'s> {
         if let Some(refuted) = answer.stats.refutations.first() {
             return Err(Complaint::new(solver.explained(refuted.clone(), case)).into());
         }
-        let Some(plain) = &self.plain else { return Ok(answer) };
-        match plain.run(case, &plain.budget(case), false)?.outcome {
+        let Some(other) = &self.other else { return Ok(answer) };
+        match other.run(case, &other.budget(case), false)?.outcome {
             Outcome::Stopped(Limit::States | Limit::Memory) => Ok(answer),
             Outcome::Stopped(limit) => Err(limit.into()),
             outcome if outcome == answer.outcome => Ok(answer),
             outcome => {
+                let [plain, hinted] =
+                    if other.options.trusts_hints { [answer.outcome, outcome] } else { [outcome, answer.outcome] };
                 let error = error!("a hint is false: it changes the answer")
-                    .note(format!("without hints {}", described(outcome)))
-                    .note(format!("with them {}", described(answer.outcome)));
+                    .note(format!("without hints {}", described(plain)))
+                    .note(format!("with them {}", described(hinted)));
                 Err(Complaint::new(solver.explained(error, case)).into())
             }
         }

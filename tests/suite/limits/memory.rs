@@ -27,7 +27,7 @@ fn every_kind_of_search_stays_under_the_cap() {
             "iddfs" => ("300000", "the limit of 300,000 states"),
             _ => ("100000000", "the memory limit of 40 MiB"),
         };
-        let arguments = ["--algo", algorithm, "--max-disk", "0", "--max-states", states];
+        let arguments = ["--algo", algorithm, "--trust-hints", "--max-disk", "0", "--max-states", states];
         assert_stopped(&within_cap(&walk, "run", &arguments, ENDLESS), cause);
     }
 }
@@ -95,4 +95,19 @@ fn batches_of_wide_states_stay_under_the_cap() {
         let arguments = ["--algo", algorithm, "--threads", "4", "--max-disk", "0"];
         assert_stopped(&within_cap(&lights, "run", &arguments, &board), "the memory limit");
     }
+}
+
+#[test]
+fn a_large_sample_is_stopped_by_the_limits_and_not_blamed() {
+    let maze = Saved::new(
+        "puzzle maze\ninput { board: grid of { open '.', wall '#' } }\npiece at = first(board.open)\n\
+         move go(d in orthogonal) {\n at += d\n require at in board.open }\ngoal at == last(board.open)",
+    );
+    let sample = maze.file("large.in", &format!("{}\n", ".".repeat(1500)).repeat(1500));
+    for (command, more) in [("generate", &[][..]), ("stress", &["--", "true"])] {
+        let ran = within_cap(&maze, command, &[&[sample.as_str(), "--tries", "5"], more].concat(), "");
+        assert!(ran.status == 3 && ran.stderr.contains("stopped by --max-memory"), "{ran:?}");
+    }
+    let ran = maze.start("generate", &[&sample, "--timeout", "5ms"], "").finish();
+    assert!(ran.status == 3 && ran.stderr.contains("stopped by --timeout"), "{ran:?}");
 }

@@ -17,7 +17,7 @@ fn one_of<'t>(random: &mut Rng, choices: &[&'t str]) -> &'t str {
 fn check_patterns(spec: &str, input: &str) -> usize {
     let expected = with_spec("run", spec, &["--no-hints", "--no-derive"], input).ok();
     let tables_used = |(algorithm, more): (&str, &[&str])| {
-        let ran = with_spec("run", spec, &[&["--algo", algorithm, "--stats"], more].concat(), input);
+        let ran = with_spec("run", spec, &[&["--algo", algorithm, "--stats", "--trust-hints"], more].concat(), input);
         assert_eq!(ran.stdout, expected, "{algorithm}\n{spec}\n{input}\n{}", ran.stderr);
         ran.stderr.matches("came in").count()
     };

@@ -115,3 +115,16 @@ fn a_summary_counts_the_cases_that_an_earlier_run_answered() {
     );
     assert_eq!(resumed(folder.path(), &command, &[], "5\n9000\n").ok(), "5\n9000\n9005\n");
 }
+
+#[test]
+fn a_program_gets_the_warnings_and_its_answers_hold_no_lock() {
+    let (folder, _) = begun();
+    let solve = || {
+        let options = puz::Options::new().checkpoint(folder.path().join("kept")).unwrap();
+        puz::Spec::load("pancake").unwrap().solve(pancakes(6).as_bytes(), &options).unwrap().remove(0)
+    };
+    let (first, second) = (solve(), solve());
+    assert_eq!(first.output(), second.output());
+    let warnings = first.case().warnings();
+    assert!(warnings.iter().any(|own| own.to_string().contains("was made for another spec")), "{warnings:?}");
+}

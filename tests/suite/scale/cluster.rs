@@ -3,12 +3,12 @@ use crate::harness::{ENGINE, Ran, engine_in};
 use serde_json::json;
 use std::fs;
 use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
+use std::thread::{sleep, spawn};
 use std::time::Duration;
 
-const SECRET: &str = "a secret of these tests";
+const SECRET: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
 
 /// Processes on the loopback, with their hosts and their input in one folder.
 struct Cluster {
@@ -101,7 +101,7 @@ fn strangers_are_dropped_and_the_run_goes_on() {
         (0..500).map(|_| TcpStream::connect(cluster.addresses[0]).inspect_err(|_| sleep(Duration::from_millis(20))));
     let _silent = attempts.find_map(Result::ok).unwrap();
     TcpStream::connect(cluster.addresses[0]).unwrap().write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
-    assert!(cluster.start(1, &command, "another secret").finish().refused().contains("secret"));
+    assert!(cluster.start(1, &command, &SECRET.replace('0', "1")).finish().refused().contains("another secret"));
     fs::write(cluster.folder.path().join("other.in"), pancakes(5)).unwrap();
     assert!(
         cluster.start(1, &["explore", "pancake", "other.in"], SECRET).finish().refused().contains("has another input")
@@ -148,9 +148,65 @@ fn a_cluster_goes_on_from_its_checkpoints() {
 fn a_bad_list_of_hosts_is_refused_at_its_line() {
     let (cluster, command) = (Cluster::new(2, "3 3"), ["run", "hanoi", "level.in"]);
     assert!(cluster.start(2, &command, SECRET).finish().refused().contains("there is no process 2"));
-    assert!(cluster.start(0, &command, "").finish().refused().contains("PUZ_SECRET"));
+    for weak in ["", "a", &SECRET[1..], &"correct horse ".repeat(9)] {
+        assert!(cluster.start(0, &command, weak).finish().refused().contains("256 bits in PUZ_SECRET"));
+    }
     for hosts in ["127.0.0.1:7001\n127.0.0.1\n", "127.0.0.1:7001\n0.0.0.0:7002\n", "127.0.0.1:7001\n127.0.0.1:7001\n"] {
         fs::write(cluster.folder.path().join("hosts"), hosts).unwrap();
         assert!(cluster.start(0, &command, SECRET).finish().refused().contains("hosts:2:1"), "{hosts}");
     }
+}
+
+#[test]
+fn the_wait_for_others_keeps_to_the_time_limit() {
+    let ran = Cluster::new(2, "3 3").start(0, &["run", "hanoi", "level.in", "--timeout", "200ms"], SECRET).finish();
+    assert!(ran.status == 3 && ran.stderr.contains("did not join within 0.2 s"), "{ran:?}");
+}
+
+#[test]
+fn a_name_that_stands_for_the_loopback_is_explained() {
+    // This is no IP address as written, so it is looked up as a name is. Process 0 calls nobody.
+    let cluster = Cluster::new(2, "3 3");
+    fs::write(cluster.folder.path().join("hosts"), "127.257:7001\n192.0.2.1:7001\n").unwrap();
+    let error = cluster.start(0, &["run", "hanoi", "level.in"], SECRET).finish().refused();
+    assert!(error.contains("stands for 127.0.1.1:7001") && error.contains("--listen 0.0.0.0"), "{error}");
+}
+
+/// Passes bytes on until either side ends, with a bit flipped at this offset, and gives all that it saw.
+fn relayed(mut from: TcpStream, mut to: TcpStream, flip: usize) -> Vec<u8> {
+    let (mut seen, mut buffer) = (Vec::new(), [0; 4096]);
+    while let Ok(count @ 1..) = from.read(&mut buffer) {
+        flip.checked_sub(seen.len()).filter(|&at| at < count).into_iter().for_each(|at| buffer[at] ^= 1);
+        seen.extend(&buffer[..count]);
+        if to.write_all(&buffer[..count]).is_err() {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Write);
+    seen
+}
+
+/// Process 0 listens elsewhere, behind a relay at its listed address. Gives its result, and what was sent to it.
+fn behind_a_relay(flip: usize) -> (Ran, Vec<u8>) {
+    let (cluster, command) = (Cluster::new(2, &pancakes(8)), ["explore", "pancake", "level.in", "--disable", "ranks"]);
+    let relay = TcpListener::bind(cluster.addresses[0]).unwrap();
+    let hidden = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let first = cluster.start(0, &[&command[..], &["--listen", &hidden.to_string()]].concat(), SECRET);
+    let mut attempts = (0..1500).map(|_| TcpStream::connect(hidden).inspect_err(|_| sleep(Duration::from_millis(20))));
+    let (inner, _second) = (attempts.find_map(Result::ok).unwrap(), cluster.start(1, &command, SECRET));
+    let (outer, _) = relay.accept().unwrap();
+    let [from, to] = [&inner, &outer].map(|socket| socket.try_clone().unwrap());
+    spawn(move || relayed(from, to, usize::MAX));
+    let seen = relayed(outer, inner, flip);
+    (first.finish(), seen)
+}
+
+#[test]
+fn traffic_looks_random_and_a_changed_bit_is_noticed() {
+    let (ran, seen) = behind_a_relay(usize::MAX);
+    assert!(ran.ok().contains("40320"));
+    let zeros = seen.iter().filter(|&&byte| byte == 0).count();
+    assert!(seen.len() > 50_000 && zeros < seen.len() / 100, "{zeros} zeros in {} bytes", seen.len());
+    let (ran, _) = behind_a_relay(30_000);
+    assert!(ran.status == 3 && ran.stderr.contains("process 1") && !ran.stdout.contains("40320"), "{ran:?}");
 }

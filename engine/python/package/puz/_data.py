@@ -87,6 +87,7 @@ class SearchOptions(TypedDict, total=False):
     backend: str | None
     threads: int | None
     hints: bool | None
+    trust_hints: bool | None
     derive: bool | None
     disable: str | Sequence[str] | None
     within: float | None
@@ -102,8 +103,8 @@ class SearchOptions(TypedDict, total=False):
 class Options(SearchOptions, total=False):
     """The keyword arguments of `Spec.solve` and `Spec.cases`.
 
-    For reading: set, strict, without, always. For searching: algorithm, backend, threads, hints, derive, disable,
-    within, anytime, timeout, max_states, max_memory, checkpoint, spill_dir, progress.
+    For reading: set, strict, without, always. For searching: algorithm, backend, threads, hints, trust_hints,
+    derive, disable, within, anytime, timeout, max_states, max_memory, checkpoint, spill_dir, progress.
     """
 
     set: dict[str, object] | None

@@ -1,0 +1,121 @@
+//! Every bound at every size must be admissible. Every plan must give the plain search's answer, with a path that
+//! replays, or the plain search's error.
+
+use super::facts::{Held, Truth, finished, require};
+use super::{EFFORT, Tally, count};
+use crate::lang::Evaluated;
+use crate::limits::Halt;
+use crate::model::{HintKind, Task};
+use crate::search::{DEAD, Heuristic, Solution};
+use crate::solve::race::Race;
+use crate::solve::replay::Walker;
+use crate::solve::search::{Attempt, Log, Search};
+
+/// A search that remembers nothing may never end where there is no solution.
+const MAX_STEPS: f64 = 40_000.0;
+
+#[derive(Debug, PartialEq)]
+enum Ending {
+    /// The cost and the best value, if there is a solution.
+    Answer(Option<(u64, Option<i64>)>),
+    Error,
+    Unfinished,
+}
+
+impl Ending {
+    fn of(result: &Evaluated<Option<Option<Solution>>>) -> Ending {
+        match result {
+            Ok(Some(found)) => Ending::Answer(found.as_ref().map(|own| (own.cost, own.best))),
+            Err(Halt::Fault(_)) => Ending::Error,
+            Ok(None) | Err(Halt::Limit(_)) => Ending::Unfinished,
+        }
+    }
+}
+
+fn plain_ending(search: &Search) -> Ending {
+    search.budget.forget();
+    let goes_on = |_| (search.budget.work() as f64) < MAX_STEPS;
+    let solve = |attempt| search.carry_out(&attempt, &goes_on, &mut Log::default(), |job, remarks| job.solve(remarks));
+    Ending::of(&search.first_attempt(&[]).and_then(solve).map(Some))
+}
+
+/// A race in which deriving has had so many steps before any search.
+fn informed<'s>(search: &'s Search, steps: &[f64], mut inspect: impl FnMut(&Race)) -> Result<Race<'s>, &'static str> {
+    search.budget.forget();
+    let mut race = Race::new(search, finished(search.facts(&[]))?, &HintKind::of(search.problem.spec), MAX_STEPS);
+    for &steps in steps {
+        race.learn(steps, EFFORT);
+        inspect(&race);
+    }
+    Ok(race)
+}
+
+fn hold_bounds(search: &Search, race: &Race, truth: &Truth, tally: &mut Tally) -> Held {
+    let (states, costs, mut bounds) = (truth.table.states.states(), &truth.table.costs, Vec::new());
+    let is_admissible = |bounds: &[i64]| bounds.iter().zip(costs).all(|(bound, cost)| bound <= cost);
+    if let Some(bound) = &race.aid.bound {
+        finished(bound.bounds(states, &mut bounds))?;
+        require(is_admissible(&bounds), "bound")?;
+        count(tally, if bounds[0] == costs[0] && bounds[0] != DEAD { "exact bound" } else { "lower bound" });
+    }
+    for (kind, task) in [(HintKind::Bound, Task::Bound), (HintKind::Dead, Task::Dead)] {
+        if race.has_proved(kind) {
+            finished(search.rules.heuristic(task).bounds(states, &mut bounds))?;
+            require(is_admissible(&bounds), "hint")?;
+        }
+    }
+    race.aid.proved_hints.iter().for_each(|_| count(tally, "proved hint"));
+    race.unproved_hints().iter().for_each(|_| count(tally, "unproved hint"));
+    Ok(())
+}
+
+/// A label, or a move from the path's states that the search did not need, may have an error of its own.
+fn replays(search: &Search, attempt: &Attempt, found: &Solution) -> bool {
+    let mut walker = Walker::new(search.problem, search.budget);
+    match walker.follow_states(&found.states, |real, own| search.stands_for(attempt, real, own)) {
+        Ok(path) => path.cost() == found.cost,
+        Err(halt) => !matches!(halt, Halt::Fault(fault) if fault.message == walker.lost().message),
+    }
+}
+
+pub fn hold_plans(search: &Search, truth: Option<&Truth>, tally: &mut Tally) -> Held {
+    let (plain, mut held) = (plain_ending(search), Ok(()));
+    let race = informed(search, &[3e3, 3e4, 1e6], |race| {
+        held = held.and(truth.map_or(Ok(()), |truth| hold_bounds(search, race, truth, tally)))
+    })?;
+    held?;
+    count(
+        tally,
+        if plain == Ending::Unfinished {
+            "unfinished"
+        } else if plain == Ending::Error {
+            "error"
+        } else {
+            "answer"
+        },
+    );
+    for at in 0..race.candidates().len() {
+        let race = informed(search, &[1e6], |_| {})?;
+        let (Some(&plan), has_horizon) =
+            (race.candidates().get(at), race.aid.knowledge.is_some() && race.horizon.is_some())
+        else {
+            continue;
+        };
+        tally.extend(race.aid.gains.iter().map(|_| ("gains".to_owned(), 1)));
+        let (result, race) = race.run_with(plan);
+        match (Ending::of(&result), &plain) {
+            (Ending::Unfinished, _) | (_, Ending::Unfinished) => continue,
+            (own, plain) if own != *plain => {
+                println!("{own:?}, where the plain search gives {plain:?}");
+                return Err(plan.algorithm.value.name);
+            }
+            (Ending::Error, _) if has_horizon => count(tally, "error past a horizon"),
+            _ if has_horizon && race.aid.knowledge.is_some() => count(tally, "answer within a horizon"),
+            _ => count(tally, plan.algorithm.value.name),
+        }
+        if let (Ok(Some(Some(found))), Some(attempt)) = (result, &race.leader) {
+            require(replays(search, attempt, &found), "path")?;
+        }
+    }
+    require(search.budget.take_warnings().is_empty(), "cross-check")
+}

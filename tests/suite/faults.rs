@@ -1,0 +1,78 @@
+//! Specs and inputs that invite a wrong answer in silence. Each must give the right one, or say what is amiss.
+
+use crate::harness::{Ran, engine, with_spec};
+
+fn run(name: &str, more: &[&str], input: &str) -> Ran {
+    engine(&[&["run", &format!("tests/suite/faults/{name}.puz")], more].concat(), input)
+}
+
+#[test]
+fn what_is_derived_follows_the_interpreter() {
+    for (name, cost) in [("any-short-circuit", "61\n"), ("closure-leak", "62\n"), ("table-local", "43\n")] {
+        for algorithm in ["auto", "astar"] {
+            let ran = run(name, &["--algo", algorithm], "");
+            assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), (cost, ""), "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_error_in_a_rule_is_not_taken_for_a_refusal() {
+    for algorithm in ["auto", "astar"] {
+        let error = run("domain-error-hidden", &["--algo", algorithm], "").refused();
+        assert!(error.contains("`coins`") && error.contains("collect"), "{error}");
+    }
+}
+
+#[test]
+fn a_stale_hint_decides_nothing() {
+    let boards = "4 6\n.*....\n......\n*.....\n...*..\n5 5\n*.*..\n.....\n.....\n....*\n.....\n";
+    assert_eq!(run("stale-hint-fullboard", &[], boards).ok(), "Case 1: 11\nCase 2: 10\n");
+    assert_ne!(run("stale-hint-fullboard", &["--trust-hints"], boards).ok(), "Case 1: 11\nCase 2: 10\n");
+}
+
+#[test]
+fn a_row_without_the_marker_is_a_row_wherever_it_stands() {
+    for (board, cost) in [
+        ("hhhhhh\nh...Oh\n#A...#\n######\n", "2\n"),
+        ("######\n#A...#\nh...Oh\nhhhhhh\n", "2\n"),
+        ("#A...#\n......\n......\n#...O#\n", "2\n"),
+        ("Level one\n\nh..O\n#A.#\n\nLevel two\n\nA..O\n", "2\n1\n"),
+    ] {
+        assert_eq!(run("marker-top-rows", &[], board).ok(), cost, "{board}");
+    }
+    assert!(run("marker-top-rows", &[], "#A...#\nh..?.h\n#...O#\n").refused().contains("found `?`"));
+}
+
+fn printing(declarations: &str, text: &str) -> Ran {
+    let rules = "state at: 0..=1 = 0\nmove go { at = 1 }\ngoal at == 1";
+    with_spec("run", &format!("puzzle p\nlet n = 5\n{declarations}\n{rules}\noutput \"{text}\""), &[], "")
+}
+
+#[test]
+fn a_caret_that_is_meant_as_a_power_is_refused() {
+    for (written, right) in
+        [("1000 % (10^9 + 7)", "pow(10, 9)"), ("3 * 2 ^ 20", "pow(2, 20)"), ("2^n - 1", "pow(2, n)")]
+    {
+        let error = printing("", &format!("{{{written}}}")).refused();
+        assert!(error.contains(right), "{error}");
+    }
+    let ran = printing("", "{(10)^9} {n ^ 1} {n ^ 2} {n ^ n}");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("3 4 7 0\n", ""));
+}
+
+#[test]
+fn what_may_be_a_slip_is_named_on_every_run() {
+    for (declarations, text, warning) in [
+        ("let cost = 9", "{cost}", "hides the result"),
+        ("let moves = 9", "{moves}", "hides the result"),
+        ("let case = 9", "{case}", "hides the result"),
+        ("", "{n^2}", "not a power"),
+        ("let half = n // 2", "{half}", "does not divide"),
+        ("", "{cost else 0 + 1}", "belongs to the `else`"),
+    ] {
+        let ran = printing(declarations, text);
+        assert!(ran.status == 0 && ran.stderr.contains(warning), "{text}: {ran:?}");
+    }
+    assert_eq!(printing("let cost = 9 // of a ticket", "{n}").stderr, "");
+}
