@@ -6,7 +6,7 @@
 
 use super::nodes::Stop;
 use super::store::{Interner, append, same};
-use super::{DEAD, MAX_COST, Measure, Query, Solution, Successors, reversed};
+use super::{DEAD, MAX_COST, Measure, Query, Solution, Successors, cost_overflow, reversed};
 use crate::checkpoint::Passes;
 use crate::limits::{Halt, in_parallel};
 use std::ops::Range;
@@ -86,7 +86,7 @@ pub fn search(
         }
         threshold = next_threshold;
     }
-    Ok(None)
+    if threshold == u64::MAX { Ok(None) } else { Err(cost_overflow().into()) }
 }
 
 /// The layers, and where the last begins. That is the first if costs differ, and none is past one that has a goal.
@@ -248,7 +248,7 @@ impl Walk<'_> {
             let estimate = if self.numbers[at] == DEAD {
                 u64::MAX
             } else {
-                nodes[at].cost.saturating_add(self.numbers[at] as u64)
+                nodes[at].cost.saturating_add(self.numbers[at] as u64).min(MAX_COST + 1)
             };
             let is_within = estimate <= self.threshold;
             self.next_threshold = self.next_threshold.min(if is_within { u64::MAX } else { estimate });

@@ -87,7 +87,7 @@ pub type Searched = Result<Option<Solution>, Halt>;
 /// The greatest cost, since a spec's integers are signed.
 pub const MAX_COST: u64 = i64::MAX as u64;
 
-fn cost_overflow() -> Halt {
+pub fn cost_overflow() -> Halt {
     error!("the total cost passes {MAX_COST}, the largest 64-bit integer").into()
 }
 

@@ -2,7 +2,7 @@
 //! sooner, though not the best.
 
 use super::store::{Interner, PagedList, append};
-use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Space, Successors, Tally, reversed};
+use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Space, Successors, Tally, cost_overflow, reversed};
 use crate::limits::{Budget, Halt};
 use std::collections::BTreeMap;
 
@@ -26,7 +26,9 @@ pub enum Order {
 /// A search under way. It must be given the same query each time.
 pub struct Frontier {
     order: Order,
-    ceiling: u64,
+    ceiling: Option<u64>,
+    /// Whether a state was left out only because its cost is too large to hold.
+    has_overflowed: bool,
     states: Interner,
     nodes: PagedList<u64>,
     /// Priorities fall as well as rise, which a radix heap does not allow.
@@ -44,7 +46,8 @@ impl Frontier {
     pub fn new(query: &Query, order: Order, ceiling: Option<u64>) -> Result<Frontier, Halt> {
         let mut frontier = Frontier {
             order,
-            ceiling: ceiling.unwrap_or(MAX_COST),
+            ceiling,
+            has_overflowed: false,
             states: Interner::new(query.space.words()),
             nodes: PagedList::new(),
             open: BTreeMap::new(),
@@ -71,7 +74,7 @@ impl Frontier {
                 tally.report(0)?;
             }
         }
-        Ok(None)
+        if self.has_overflowed { Err(cost_overflow()) } else { Ok(None) }
     }
 
     fn node(&mut self, number: u32) -> &mut [u64] {
@@ -145,7 +148,8 @@ impl Frontier {
                     (cost.saturating_add(bound), cost.saturating_mul(WEIGHT_UNIT).saturating_add(weighted))
                 }
             };
-            if bound == DEAD as u64 || least > self.ceiling {
+            if bound == DEAD as u64 || least > self.ceiling.unwrap_or(MAX_COST) {
+                self.has_overflowed |= bound != DEAD as u64 && self.ceiling.is_none();
                 self.node(number)[2] &= !OPEN;
             } else {
                 self.node(number)[1] = bound;

@@ -12,7 +12,8 @@ use crate::search::capped::{uncounted, within_cap};
 use crate::search::idastar::{self, Redundant};
 use crate::search::layers::{Peers, Ranking};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
-use crate::search::{Aim, BlockHeuristic, Query, Solution, Space, astar, bidirectional, bidirectional_bfs, iddfs};
+use crate::search::{Aim, BlockHeuristic, MAX_COST, Query, Solution, Space, cost_overflow};
+use crate::search::{astar, bidirectional, bidirectional_bfs, iddfs};
 use std::hash::Hash;
 
 /// How to search.
@@ -258,5 +259,5 @@ fn by_elimination(job: &Job) -> Result<Option<Solution>, Stop> {
         }
         best = best.filter(|best| best.cost <= found.cost).or(Some(found));
     }
-    Ok(best)
+    if best.as_ref().is_some_and(|best| best.cost > MAX_COST) { Err(cost_overflow().into()) } else { Ok(best) }
 }

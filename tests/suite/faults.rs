@@ -32,6 +32,32 @@ fn a_stale_hint_decides_nothing() {
 }
 
 #[test]
+fn a_hint_that_only_guides_leaves_the_bound_on_a_value_true() {
+    assert_eq!(run("stale-dead-start", &["--within", "1.1"], "").ok(), "26000\n");
+}
+
+#[test]
+fn a_cost_past_the_largest_int_is_an_error_under_every_plan() {
+    let lights = "puzzle p\nstate on: [bool; 22] = [true; 22]\ngoal on == [false; 22]\n\
+        move press(i in 0..22) {\n on[i] = not on[i]\n cost 500000000000000000 }";
+    let pancakes = "puzzle p\nstate p: [0..9; 9] = [3, 7, 1, 8, 0, 5, 2, 6, 4]\ngoal p == [n for n in 0..9]\n\
+        move flip(n in 2..=9) {\n p[..n] = reversed(p[..n])\n cost 1300000000000000000 }";
+    let plans = [&[][..], &["--algo", "idastar"], &["--algo", "astar"], &["--within", "1.5"], &["--anytime"]];
+    for (spec, flags) in plans.map(|flags| (pancakes, flags)).into_iter().chain([(lights, &[][..])]) {
+        assert!(with_spec("run", spec, flags, "").refused().contains("the total cost passes"), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_count_reports_no_error_that_lies_below_the_nearest_goal() {
+    let spec =
+        "puzzle p\nstate x: 1..=1000000000 = 1\nmove grow(b in 0..=1) { x = 2 * x + b }\noutput \"{cost} {solutions}\"";
+    assert_eq!(with_spec("run", &format!("{spec}\ngoal x == 300000"), &[], "").ok(), "18 1\n");
+    let tight = spec.replace("1000000000", "200000");
+    assert!(with_spec("run", &format!("{tight}\ngoal x == 300000"), &[], "").refused().contains("`x` cannot be"));
+}
+
+#[test]
 fn a_row_without_the_marker_is_a_row_wherever_it_stands() {
     for (board, cost) in [
         ("hhhhhh\nh...Oh\n#A...#\n######\n", "2\n"),

@@ -9,11 +9,22 @@ use crate::model::Problem;
 use crate::model::ground::{Addend, Conditions, Piece, Rule, Var, Write, codes_of};
 use std::collections::BTreeMap;
 
+/// A search reads the greatest int as "no way".
+fn may_pass_for_dead(piece: &Piece) -> bool {
+    let greatest = |addend: &Addend| match addend {
+        Addend::Constant(number) => i128::from(*number),
+        Addend::Of(_, numbers) => numbers.iter().copied().max().unwrap_or(0).into(),
+    };
+    piece.sum.as_ref().is_some_and(|sum| sum.iter().map(greatest).sum::<i128>() >= i64::MAX.into())
+}
+
 impl Derived {
     /// Whether the estimate is proved never to be too high. `None` if more effort may tell.
     pub fn proves_admissible(&self, problem: &Problem, estimate: &Expr, effort: &Effort) -> Option<bool> {
         let (pieces, hazards) = self.ground.pieces(problem, estimate, effort)?;
-        if hazards.iter().any(|hazard| self.possible(&hazard.conditions).is_some()) {
+        if hazards.iter().any(|hazard| self.possible(&hazard.conditions).is_some())
+            || pieces.iter().any(may_pass_for_dead)
+        {
             return Some(false);
         }
         let at_goal = [Piece { conditions: Conditions::new(), sum: Some(Vec::new()) }];

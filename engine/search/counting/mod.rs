@@ -37,8 +37,11 @@ pub fn count(query: &Query, counting: Counting) -> Result<Counts, Halt> {
             Err(Stop::Outgrown) => leaves_trees = false,
         }
         query.budget.recount();
-        if let Some(counts) = tree::count(query, counting)? {
-            return Ok(counts);
+        match tree::count(query, counting) {
+            Ok(Some(counts)) => return Ok(counts),
+            // It looks below the nearest goal too. If an error lies above that, the stored search will meet it.
+            Ok(None) | Err(Halt::Fault(_)) => {}
+            Err(limit) => return Err(limit),
         }
         query.budget.recount();
     }

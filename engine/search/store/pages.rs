@@ -17,7 +17,9 @@ pub struct Pages {
 enum Owner {
     Heap(#[expect(dead_code, reason = "held only to be dropped")] Vec<u64>),
     #[cfg(hosted)]
-    Mapped(memmap2::MmapMut),
+    Mapped(
+        #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "held only to be dropped"))] memmap2::MmapMut,
+    ),
 }
 
 // SAFETY: it owns its words alone, as a `Vec<u64>` would, and writes them only through `&mut self`.

@@ -11,7 +11,7 @@ use crate::limits::{Halt, Limit};
 use crate::search::branch_and_bound::Optimism;
 use crate::search::nodes::Stop;
 use crate::search::weighted_astar::{self, Order};
-use crate::search::{Aim, Progress, Solution, branch_and_bound, neighborhood};
+use crate::search::{Aim, Progress, Query, Solution, branch_and_bound, neighborhood};
 use crate::solve::answer::Gap;
 use crate::solve::knowledge::Aid;
 use crate::solve::search::{Attempt, Log};
@@ -84,6 +84,11 @@ impl Approximation {
     }
 }
 
+/// Only the excess is rounded, so that a factor of 1 is exact for the largest numbers too.
+fn is_within(more: u64, less: u64, factor: f64) -> bool {
+    more.saturating_sub(less) as f64 <= (factor - 1.0) * less as f64
+}
+
 impl Race<'_> {
     /// Says what is to happen if the exact search need not go on.
     pub(super) fn approximate(&mut self, outlook: f64) -> Option<Verdict> {
@@ -142,12 +147,9 @@ impl Race<'_> {
             (Some(found), Aim::Best { maximize, .. }) => {
                 let Some(((best, bound), factor)) = found.best.zip(*best_possible).zip(within) else { return false };
                 let (less, more) = if maximize { (best, bound) } else { (bound, best) };
-                less >= 0 && more as f64 <= factor * less as f64
+                less >= 0 && is_within(more.max(0) as u64, less as u64, factor)
             }
-            (Some(found), _) => {
-                found.cost <= *least_cost
-                    || within.is_some_and(|factor| found.cost as f64 <= factor * *least_cost as f64)
-            }
+            (Some(found), _) => is_within(found.cost, *least_cost, within.unwrap_or(1.0)),
             (None, _) => false,
         }
     }
@@ -228,7 +230,7 @@ impl Race<'_> {
 
     /// Runs ever wider beams. They cannot show that there is no solution.
     fn improve_value(&mut self, attempt: &Attempt, steps: f64) {
-        let (end, mut is_whole) = (self.spent + steps, true);
+        let (end, starts, mut is_whole) = (self.spent + steps, &self.search.starts[..], true);
         while is_whole && self.spent < end && !self.is_near_enough() {
             let Approximation { width, is_guessing, .. } = self.approximation;
             let beam = |job: &Job| {
@@ -239,7 +241,9 @@ impl Race<'_> {
                     Ok::<_, Halt>(found)
                 })?;
                 let proved = Optimism { stated: optimism.stated.filter(|_| !is_guessing), ..optimism };
-                Ok((found, is_whole, branch_and_bound::best_possible(job.query, proved)?))
+                // A hint that is only a guess may have dropped some of the job's starts.
+                let every_start = &Query { starts, ..*job.query };
+                Ok((found, is_whole, branch_and_bound::best_possible(every_start, proved)?))
             };
             let Ok(result) = self.within_steps(attempt, end - self.spent, beam) else { break };
             let found;

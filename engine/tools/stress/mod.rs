@@ -30,6 +30,7 @@ const STATES: u64 = 20_000;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(not(unix), expect(dead_code, reason = "no program is run without process groups"))]
 pub enum Ending {
     Finished,
     /// With the exit status or the signal, in words.
