@@ -1,3 +1,3 @@
-fn main() -> std::process::ExitCode {
-    puz::cli::main()
+fn main() {
+    puz::cli::main(&Vec::from_iter(std::env::args_os()))
 }

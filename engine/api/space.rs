@@ -123,10 +123,9 @@ impl<S: Space> Numbered<'_, S> {
             aim: Aim::Goal,
             wants_path: true,
             threads: &|| 1,
-            review: &|_| true,
             share: None,
         };
-        Job { plan, query, facts, options, runner: None, aids: Default::default() }.solve(&mut Vec::new())
+        packed::finish(Job { plan, query, facts, options, runner: None, extras: Default::default() }.solve())
     }
 
     fn known(&self) -> MutexGuard<'_, Known<S::State>> {

@@ -18,13 +18,13 @@ impl Passes {
     }
 
     /// `search` gives a solution, or the next threshold.
-    pub fn part<T>(
+    pub async fn part<T>(
         &mut self,
         (threshold, part): (u64, usize),
         budget: &Budget,
-        search: impl FnOnce() -> Result<Result<T, u64>, Halt>,
+        search: impl Future<Output = Result<Result<T, u64>, Halt>>,
     ) -> Result<Result<T, u64>, Halt> {
-        let Some(log) = &mut self.log else { return search() };
+        let Some(log) = &mut self.log else { return search.await };
         let key = [threshold, part as u64, self.guide];
         let heads = || log.entries.iter().map(|entry| &entry.head[..]);
         // A pass that was finished holds whichever bound there is now.
@@ -34,9 +34,9 @@ impl Passes {
             budget.add_work(work)?;
             return Ok(Err(*next));
         }
-        let (result, work) = budget.measured(search);
+        let (added, result) = (budget.meter(), search.await);
         if let Ok(Err(next)) = result {
-            log.write(&[&key[..], &[next], &work].concat(), &[]);
+            log.write(&[&key[..], &[next], &added()].concat(), &[]);
         }
         result
     }

@@ -32,7 +32,7 @@ mod view;
 use crate::lang::Diagnostic;
 use crate::limits::on_deep_stack;
 use clap::{Parser, Subcommand};
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 /// Finds the shortest solution of a puzzle that is written in a .puz file.
 #[derive(Parser)]
@@ -116,12 +116,12 @@ fn conclude(ended: Ended) -> Status {
 }
 
 /// `--json` is looked for first, since it also bears on how a mistake in the other arguments is reported.
-fn parse_arguments() -> Result<Arguments, Diagnostic> {
-    if !std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json") {
-        return Ok(Arguments::parse());
+fn parse_arguments(words: &[OsString]) -> Result<Arguments, Diagnostic> {
+    if !words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
+        return Ok(Arguments::parse_from(words));
     }
     terminal::give_errors_as_json();
-    Arguments::try_parse().map_err(|error| {
+    Arguments::try_parse_from(words).map_err(|error| {
         if !error.use_stderr() {
             error.exit()
         }
@@ -131,9 +131,9 @@ fn parse_arguments() -> Result<Arguments, Diagnostic> {
     })
 }
 
-/// Runs the `engine` binary.
-pub fn main() -> ExitCode {
-    let command = match parse_arguments() {
+/// Runs the `engine` command, and ends the process. The first word is its own name.
+pub fn main(words: &[OsString]) -> ! {
+    let command = match parse_arguments(words) {
         Ok(arguments) => arguments.command,
         Err(error) => signals::exit(conclude(Err(error.into()))),
     };

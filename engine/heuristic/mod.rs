@@ -7,12 +7,12 @@ mod factor;
 mod gains;
 mod learner;
 mod lookup;
+mod members;
 mod partition;
 mod projection;
-mod requested;
 mod table;
 mod tour;
 
 pub use gains::Gains;
-pub use learner::{DerivedBound, Learner, Request};
-pub use requested::{MAX_TOGETHER, PatternDatabases, Setting, Split, SubsetCache, Subsets, TableCache, requests};
+pub use learner::{DerivedBound, Learner, requests};
+pub use members::{MAX_TOGETHER, MemberTables, Setting, Split, SubsetCache, Subsets};

@@ -12,7 +12,7 @@ pub use check::code::{Binder, Color, Expr, ExprKind, Fold, Jump, Op, Place, Slot
 pub use check::member::members;
 pub use check::spec::{
     Alphabet, Asked, BEST, CASE, COST, Cases, Claim, CountView, Domain, Example, Format, GridCells, GridFormat, Hints,
-    Keeps, Length, MOVES, Move, Patterns, Setup, Spec, Start, Step, Variable,
+    Keeps, Length, MOVES, Move, Setup, Spec, Start, Step, Variable,
 };
 pub use check::types::{Legend, Type};
 pub use eval::{Attempt, Constants, Evaluated, Machine, Mark, cells_of, counts, items};

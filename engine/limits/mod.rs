@@ -16,7 +16,7 @@ pub use memory::Claim;
 pub use progress::{Observer, Progress};
 #[cfg(hosted)]
 pub use system::temporary_disk;
-pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, pause, with_deep_stack};
+pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, with_deep_stack};
 
 use crate::lang::source::Diagnostic;
 use crate::lang::source::Span;
@@ -250,12 +250,19 @@ impl Budget {
         self.expanded.load(Relaxed) + self.generated.load(Relaxed)
     }
 
-    /// Also gives what `work` has added to the counts, as `add_work` takes it.
-    pub fn measured<T>(&self, work: impl FnOnce() -> T) -> (T, [u64; WORK_WORDS]) {
+    /// Gives a function that says what has been added to the counts since, as `add_work` takes it.
+    pub fn meter(&self) -> impl Fn() -> [u64; WORK_WORDS] {
         let counts = || [&self.states, &self.expanded, &self.generated].map(|count| count.load(Relaxed));
-        let (before, result, after) = (counts(), work(), counts());
-        let added = |at: usize| after[at].saturating_sub(before[at]);
-        (result, [added(0), added(1), added(2), self.is_uncounted.load(Relaxed).into()])
+        let before = counts();
+        move || {
+            let added = |at: usize| counts()[at].saturating_sub(before[at]);
+            [added(0), added(1), added(2), self.is_uncounted.load(Relaxed).into()]
+        }
+    }
+
+    pub fn measured<T>(&self, work: impl FnOnce() -> T) -> (T, [u64; WORK_WORDS]) {
+        let added = self.meter();
+        (work(), added())
     }
 
     /// Counts work that an earlier run or another process has done.

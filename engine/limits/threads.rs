@@ -10,7 +10,7 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub use implementation::{cores, in_parallel, on_deep_stack, pause, with_deep_stack};
+pub use implementation::{cores, in_parallel, on_deep_stack, with_deep_stack};
 
 #[cfg(hosted)]
 mod implementation {
@@ -22,11 +22,6 @@ mod implementation {
 
     pub fn cores() -> usize {
         thread::available_parallelism().map_or(1, usize::from)
-    }
-
-    /// Lets another thread get on with what this one waits for.
-    pub fn pause() {
-        thread::sleep(std::time::Duration::from_millis(1));
     }
 
     /// Runs code of a spec on a stack that holds the deepest one, which the caller's own may not.
@@ -57,8 +52,6 @@ mod implementation {
     pub fn cores() -> usize {
         1
     }
-
-    pub fn pause() {}
 
     pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> std::io::Result<T> {
         Ok(work())

@@ -10,7 +10,7 @@ use super::{Aim, Measure, Query, Solution, Successors, Tally, beam};
 const FIRST_BEAM: u64 = 1 << 14;
 
 /// With `tries_beams`, a search that stays at its first estimate also looks for a solution of just that cost.
-pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Result<Option<Solution>, Stop> {
+pub async fn search(query: &Query<'_>, nodes: &mut impl Nodes, tries_beams: bool) -> Result<Option<Solution>, Stop> {
     let (space, budget) = (query.space, query.budget);
     let (mut batch, mut goals) = (Vec::new(), Vec::new());
     let mut successors = Successors::default();
@@ -43,7 +43,7 @@ pub fn search(query: &Query, nodes: &mut impl Nodes, tries_beams: bool) -> Resul
         met += fresh;
         budget.count(fresh)?;
         if is_due {
-            tally.report(if query.aim == Aim::Goal { estimate } else { 0 })?;
+            tally.report(if query.aim == Aim::Goal { estimate } else { 0 }).await?;
         }
     }
     nodes.check_exhausted()?;

@@ -20,7 +20,7 @@ struct Best {
     state: Vec<u64>,
 }
 
-pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Stop> {
+pub async fn search(query: &Query<'_>, layers: &mut dyn Layers, max_depth: Option<u64>) -> Result<Layered, Stop> {
     let step_cost = query.space.shape().step_cost;
     let (mut by_depth, mut best) = (Vec::new(), None::<Best>);
     let (mut work_before, mut last_states) = (query.budget.work(), 1);
@@ -54,7 +54,7 @@ pub fn search(query: &Query, layers: &mut dyn Layers, max_depth: Option<u64>) ->
         let work = query.budget.work();
         let work_each = (work - std::mem::replace(&mut work_before, work))
             / std::mem::replace(&mut last_states, layer.states as u64);
-        query.report(bound, work_each * last_states)?;
+        query.report(bound, work_each * last_states).await;
         by_depth.extend((query.aim == Aim::Census).then_some(layer.states as u64));
     }
     layers.finish();

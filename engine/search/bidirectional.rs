@@ -14,7 +14,7 @@ struct Meeting {
 }
 
 /// `backward` leads from each state to those before it.
-pub fn search(query: &Query, backward: &dyn Space, goals: &[u64]) -> Result<Option<Solution>, Stop> {
+pub async fn search(query: &Query<'_>, backward: &dyn Space, goals: &[u64]) -> Result<Option<Solution>, Stop> {
     let (space, budget) = (query.space, query.budget);
     let mut sides =
         [query.starts, goals].map(|starts| HashedNodes::new(&Query { starts, heuristic: None, ..*query }, None));
@@ -42,7 +42,7 @@ pub fn search(query: &Query, backward: &dyn Space, goals: &[u64]) -> Result<Opti
         let is_due = tally.add(&successors);
         budget.count(sides[side].open(&batch, &mut successors)?)?;
         if is_due {
-            tally.report(bound)?;
+            tally.report(bound).await?;
         }
     }
     let Some(Meeting { cost, nodes }) = best else {

@@ -16,7 +16,7 @@ struct Side<'s> {
 }
 
 /// `backward` leads from each state to those before it.
-pub fn search(query: &Query, backward: &dyn Space, goals: &[u64], step_cost: u64) -> Searched {
+pub async fn search(query: &Query<'_>, backward: &dyn Space, goals: &[u64], step_cost: u64) -> Searched {
     let (shape, budget, mut tally) = (query.space.shape(), query.budget, Tally::new(query));
     let mut sides = [Side::new(query, query.space, query.starts)?, Side::new(query, backward, goals)?];
     let (mut meeting, mut successors) =
@@ -39,7 +39,7 @@ pub fn search(query: &Query, backward: &dyn Space, goals: &[u64], step_cost: u64
             budget.count(((fresh.len() - before) / shape.words) as u64)?;
             meeting = other.visited.first_known(&fresh[before..]).map(<[u64]>::to_vec);
             if tally.add(&successors) && meeting.is_none() {
-                tally.report(bound)?;
+                tally.report(bound).await?;
             } else if meeting.is_some() {
                 break;
             }

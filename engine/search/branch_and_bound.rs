@@ -5,7 +5,10 @@
 
 use super::nodes::Stop;
 use super::store::{Interner, PagedList, Queue, append, prefetch};
-use super::{Aim, Field, Heuristic, MAX_COST, Measure, Query, Solution, Successors, Tally, cost_overflow, reversed};
+use super::{
+    Aim, Field, Heuristic, MAX_COST, Measure, Progress, Query, Solution, Successors, Tally, cost_overflow, reversed,
+    run_while,
+};
 use crate::limits::{Halt, Limit};
 
 const BATCH: usize = 256;
@@ -54,22 +57,32 @@ struct Labelling<'l> {
     best: Option<(i64, u32)>,
 }
 
-pub fn search(query: &Query, dominance: &Dominance, optimism: Optimism) -> Result<Option<Solution>, Stop> {
+pub async fn search(
+    query: &Query<'_>,
+    dominance: &Dominance,
+    optimism: Optimism<'_>,
+) -> Result<Option<Solution>, Stop> {
     let mut floor = i64::MIN;
     if optimism.gains.or(optimism.stated).is_some() {
         let mut beam = Labelling::new(query, dominance, optimism, floor);
-        beam.run(BEAM_WIDTH)?;
+        beam.run(BEAM_WIDTH).await?;
         floor = beam.floor;
     }
     let mut labelling = Labelling::new(query, dominance, optimism, floor);
-    labelling.run(usize::MAX)?;
+    labelling.run(usize::MAX).await?;
     Ok(labelling.solution())
 }
 
 /// The best solution that a beam of this width met, and whether the beam came to its end.
-pub fn beam(query: &Query, dominance: &Dominance, optimism: Optimism, width: usize) -> (Option<Solution>, bool) {
+pub fn beam(
+    query: &Query,
+    dominance: &Dominance,
+    optimism: Optimism,
+    width: usize,
+    goes_on: impl FnMut(Progress) -> bool,
+) -> (Option<Solution>, bool) {
     let mut labelling = Labelling::new(query, dominance, optimism, i64::MIN);
-    let is_whole = labelling.run(width).is_ok();
+    let is_whole = matches!(run_while(labelling.run(width), goes_on), Some(Ok(())));
     (labelling.solution(), is_whole)
 }
 
@@ -132,7 +145,7 @@ impl<'l> Labelling<'l> {
     }
 
     /// Of the states of each cost, only the most promising so many are expanded.
-    fn run(&mut self, width: usize) -> Result<(), Stop> {
+    async fn run(&mut self, width: usize) -> Result<(), Stop> {
         let (query, mut successors) = (self.query, Successors::of_nothing(self.query.starts, self.words));
         let mut tally = Tally::new(query);
         self.open(&[NONE], &mut successors, None)?;
@@ -154,7 +167,7 @@ impl<'l> Labelling<'l> {
             let is_due = tally.add(&successors);
             self.open(&layer, &mut successors, query.space.shape().step_cost)?;
             if is_due {
-                tally.report(if query.aim == Aim::Goal { cost } else { 0 })?;
+                tally.report(if query.aim == Aim::Goal { cost } else { 0 }).await?;
             }
         }
         Ok(())

@@ -1,20 +1,36 @@
 //! A cap on moves, for searches that go by cost: the moves made so far become one more word of the state.
 
-use super::{Heuristic, Measure, Query, Shape, Space, Successors};
+use super::{Heuristic, Measure, Query, Shape, Solution, Space, Successors};
 use crate::limits::Halt;
 
-struct Capped<'q> {
+/// The states that at most so many moves reach, if there is a cap. They are then one word wider than the query's own.
+pub struct Capped<'q> {
     inner: &'q Query<'q>,
-    most: u64,
+    most: Option<u64>,
+    starts: Vec<u64>,
 }
 
-/// Runs a search on the states that at most so many moves reach. They are one word wider than the query's own.
-pub fn within_cap<T>(query: &Query, most: u64, search: impl FnOnce(&Query) -> T) -> T {
-    let capped = Capped { inner: query, most };
-    let with_no_moves = |state: &[u64]| [state, &[0]].concat();
-    let starts: Vec<u64> = query.starts.chunks(query.space.words()).flat_map(with_no_moves).collect();
-    let heuristic = query.heuristic.map(|_| &capped as &dyn Heuristic);
-    search(&Query { space: &capped, heuristic, starts: &starts, ..*query })
+impl<'q> Capped<'q> {
+    pub fn new(inner: &'q Query<'q>, most: Option<u64>) -> Capped<'q> {
+        let with_no_moves = |state: &[u64]| [state, &[0]].concat();
+        let starts = most.map(|_| inner.starts.chunks(inner.space.words()).flat_map(with_no_moves).collect());
+        Capped { inner, most, starts: starts.unwrap_or_default() }
+    }
+
+    pub fn query(&self) -> Query<'_> {
+        let heuristic = self.inner.heuristic.map(|_| self as &dyn Heuristic);
+        match self.most {
+            Some(_) => Query { space: self, heuristic, starts: &self.starts, ..*self.inner },
+            None => Query { ..*self.inner },
+        }
+    }
+
+    /// A solution of the capped query, as one of the query itself.
+    pub fn restored(&self, found: Option<Solution>) -> Option<Solution> {
+        let without_counts =
+            |found: Solution| Solution { states: uncounted(&found.states, self.inner.space.words()), ..found };
+        if self.most.is_some() { found.map(without_counts) } else { found }
+    }
 }
 
 /// States of so many words, without the count of moves that follows each.
@@ -32,7 +48,7 @@ impl Space for Capped<'_> {
         let (words, mut own) = (self.inner.space.words(), Successors::default());
         out.clear();
         for (state, made) in states.chunks(words + 1).map(|state| (&state[..words], state[words])) {
-            if made < self.most {
+            if Some(made) < self.most {
                 self.inner.space.expand(state, &mut own)?;
                 // With the count, a move that changes nothing would look like a new state.
                 for (at, next) in own.states.chunks(words).enumerate().filter(|(_, next)| *next != state) {

@@ -8,15 +8,15 @@ pub mod bidirectional_bfs;
 pub mod branch_and_bound;
 pub mod capped;
 pub mod counting;
+pub mod deepening;
 mod field;
 pub mod game;
 pub mod graph;
 mod heuristic;
-pub mod idastar;
-pub mod iddfs;
 pub mod layers;
 pub mod neighborhood;
 pub mod nodes;
+mod pausable;
 pub mod plane;
 mod processor;
 mod reduced;
@@ -30,11 +30,12 @@ pub mod weighted_astar;
 
 pub use field::{Field, low_mask};
 pub use heuristic::{BlockHeuristic, DEAD, Greatest, Heuristic};
+pub use pausable::{Pausable, Progress, finish, resume, run_while};
 pub use processor::at_full_speed;
 pub use reduced::{Reduced, Symmetry};
 pub use space::{Measure, Shape, Space, Successors};
 
-use crate::limits::{Budget, Halt, Limit};
+use crate::limits::{Budget, Halt};
 use tally::Tally;
 
 #[derive(Clone, Copy)]
@@ -47,18 +48,8 @@ pub struct Query<'q> {
     pub wants_path: bool,
     /// How many threads are free to use just now.
     pub threads: &'q (dyn Fn() -> usize + Sync),
-    /// Hears how far the search is, at points that do not depend on threads, and says whether it is to go on.
-    pub review: &'q (dyn Fn(Progress) -> bool + Sync),
     /// Present if this process holds only a share of a breadth-first search's states.
     pub share: Option<&'q layers::Share<'q>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Progress {
-    /// No solution costs less.
-    pub bound: u64,
-    /// About how much work there will be before the next report, if that is much.
-    pub upcoming: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,10 +83,10 @@ pub fn cost_overflow() -> Halt {
 }
 
 impl Query<'_> {
-    /// A search that is not to go on ends as if it were interrupted.
-    fn report(&self, bound: u64, upcoming: u64) -> Result<(), Limit> {
+    /// The search can be paused here. It must do so at points that do not depend on threads.
+    async fn report(&self, bound: u64, upcoming: u64) {
         self.budget.prove(bound);
-        if (self.review)(Progress { bound, upcoming }) { Ok(()) } else { Err(Limit::Interrupted) }
+        pausable::pause(Progress { bound, upcoming }).await
     }
 
     /// Passes `take` the candidates that are this process's own: now, or in a later call with those of others.

@@ -2,7 +2,7 @@
 
 use super::nodes::{HashedNodes, Stop};
 use super::store::Interner;
-use super::{DEAD, Heuristic, Query, Solution, Successors, Tally, astar};
+use super::{DEAD, Heuristic, Query, Solution, Successors, Tally, astar, finish};
 use crate::limits::Halt;
 
 const BATCH: usize = 256;
@@ -34,13 +34,13 @@ pub fn search(query: &Query, path: &[u64], most: usize) -> Result<Option<Solutio
         near.prefetch(&successors.states);
         successors.states.chunks(words).try_for_each(|state| near.intern(state, budget).map(drop))?;
         if tally.add(&successors) {
-            tally.report(0)?;
+            finish(tally.report(0))?;
         }
         expanded = end;
     }
     let (near, cap) = (Neighborhood(near, words), budget.cap_proofs(0));
     let query = &Query { heuristic: Some(&near), ..*query };
-    let found = astar::search(query, &mut HashedNodes::new(query, None), false);
+    let found = finish(astar::search(query, &mut HashedNodes::new(query, None), false));
     budget.cap_proofs(cap);
     found
 }

@@ -30,9 +30,11 @@ impl<'t> Tally<'t> {
         self.generated + BATCH_WORK * self.batches >= WORK_BETWEEN_REPORTS
     }
 
-    pub fn report(&mut self, bound: u64) -> Result<(), Limit> {
+    pub async fn report(&mut self, bound: u64) -> Result<(), Limit> {
         self.flush();
-        self.query.budget.poll().and_then(|()| self.query.report(bound, 0))
+        self.query.budget.poll()?;
+        self.query.report(bound, 0).await;
+        Ok(())
     }
 
     fn flush(&mut self) {

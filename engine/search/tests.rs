@@ -2,7 +2,7 @@
 
 use super::layers::{DiskLayers, MemoryLayers};
 use super::nodes::{BlockNodes, HashedNodes, TableNodes};
-use super::{Aim, BlockHeuristic, Field, Heuristic, Query, Shape, astar, bfs, iddfs};
+use super::{Aim, BlockHeuristic, Field, Heuristic, Query, Shape, astar, bfs, deepening, finish};
 use crate::limits::{Budget, Halt, Limits};
 use crate::search::{Measure, Space, Successors};
 use fastrand::Rng;
@@ -40,7 +40,6 @@ impl Graph {
             aim,
             wants_path: true,
             threads: &|| threads,
-            review: &|_| true,
             share: None,
         })
     }
@@ -103,11 +102,11 @@ fn a_memo_of_any_size_gives_the_least_cost() {
             [0, 1, 2, 5, 9, usize::MAX].into_iter().flat_map(|size| [(size, false), (size, true)])
         {
             let solution = graph.searched(Aim::Goal, 1, |query| {
-                iddfs::search(
+                finish(deepening::with_memo(
                     &Query { heuristic: query.heuristic.filter(|_| is_informed), ..*query },
                     capacity,
                     crate::checkpoint::Passes::new(None, 0),
-                )
+                ))
                 .unwrap()
             });
             let costs = solution.map(|solution| [solution.cost, graph.cost_of(&solution.states)]);
@@ -124,10 +123,11 @@ fn layers_on_disk_give_what_layers_in_memory_do() {
         let graph = Graph::random(random, [5, 300, 40_000][seed as usize % 3], Some(1));
         let (cap, threads) = ((seed % 4 == 0).then(|| random.u64(..12)), random.usize(1..=3));
         for aim in [Aim::Census, Aim::Goal] {
-            let in_memory =
-                graph.searched(aim, 1, |query| bfs::search(query, &mut MemoryLayers::new(query, true), cap).unwrap());
+            let in_memory = graph.searched(aim, 1, |query| {
+                finish(bfs::search(query, &mut MemoryLayers::new(query, true), cap)).unwrap()
+            });
             let on_disk = graph.searched(aim, threads, |query| {
-                bfs::search(query, &mut DiskLayers::new(query, folder.path(), u64::MAX).unwrap(), cap).unwrap()
+                finish(bfs::search(query, &mut DiskLayers::new(query, folder.path(), u64::MAX).unwrap(), cap)).unwrap()
             });
             assert_eq!(
                 (&on_disk.by_depth, &on_disk.solution),
@@ -153,14 +153,15 @@ fn every_store_of_nodes_gives_the_least_cost() {
         graph.bounds = distances.iter().map(|distance| distance.map_or(super::DEAD, &mut bound)).collect();
 
         let field = Field { word: 0, shift: 0, bits: 3 };
-        let hashed =
-            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut HashedNodes::new(query, None), false));
-        let blocks = graph
-            .searched(Aim::Goal, 1, |query| astar::search(query, &mut BlockNodes::new(query, &graph, field), false));
-        let narrow =
-            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut TableNodes::<u32>::new(query)?, false));
-        let wide =
-            graph.searched(Aim::Goal, 1, |query| astar::search(query, &mut TableNodes::<u64>::new(query)?, false));
+        let hashed = graph
+            .searched(Aim::Goal, 1, |query| finish(astar::search(query, &mut HashedNodes::new(query, None), false)));
+        let blocks = graph.searched(Aim::Goal, 1, |query| {
+            finish(astar::search(query, &mut BlockNodes::new(query, &graph, field), false))
+        });
+        let narrow = graph
+            .searched(Aim::Goal, 1, |query| finish(astar::search(query, &mut TableNodes::<u32>::new(query)?, false)));
+        let wide = graph
+            .searched(Aim::Goal, 1, |query| finish(astar::search(query, &mut TableNodes::<u64>::new(query)?, false)));
         for found in [hashed, blocks, narrow, wide] {
             let costs = found.unwrap().map(|found| [found.cost, graph.cost_of(&found.states)]);
             assert_eq!(costs, distances[0].map(|cost| [cost; 2]), "seed {seed}");

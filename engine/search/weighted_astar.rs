@@ -23,8 +23,7 @@ pub enum Order {
     Weighted(f64),
 }
 
-/// A search under way. It must be given the same query each time.
-pub struct Frontier {
+struct Frontier {
     order: Order,
     ceiling: Option<u64>,
     /// Whether a state was left out only because its cost is too large to hold.
@@ -38,45 +37,29 @@ pub struct Frontier {
 
 /// Seeks a solution that costs no more than `ceiling`. `Ok(None)` proves that there is none, if the search is weighted
 /// or there is no ceiling.
-pub fn search(query: &Query, order: Order, ceiling: Option<u64>) -> Searched {
-    Frontier::new(query, order, ceiling)?.resume(query)
+pub async fn search(query: &Query<'_>, order: Order, ceiling: Option<u64>) -> Searched {
+    let (space, mut successors, mut tally) = (query.space, Successors::default(), Tally::new(query));
+    let (states, nodes, open, bounds) = (Interner::new(space.words()), PagedList::new(), BTreeMap::new(), Vec::new());
+    let mut frontier = Frontier { order, ceiling, has_overflowed: false, states, nodes, open, bounds };
+    frontier.open(query, &[NO_PARENT as u32], &Successors::of_nothing(query.starts, space.words()), None)?;
+    let (mut batch, mut goals) = (Vec::new(), Vec::new());
+    while frontier.take_batch(&mut batch) {
+        let states = frontier.listed(&batch);
+        space.measure(Measure::Goal, &states, &mut goals)?;
+        if let Some(at) = goals.iter().position(|&goal| goal != 0) {
+            frontier.prove_bound(query.budget, &batch);
+            return Ok(Some(frontier.solution(space, batch[at])?));
+        }
+        space.expand(&states, &mut successors)?;
+        frontier.open(query, &batch, &successors, space.shape().step_cost)?;
+        if tally.add(&successors) {
+            tally.report(0).await?;
+        }
+    }
+    if frontier.has_overflowed { Err(cost_overflow()) } else { Ok(None) }
 }
 
 impl Frontier {
-    pub fn new(query: &Query, order: Order, ceiling: Option<u64>) -> Result<Frontier, Halt> {
-        let mut frontier = Frontier {
-            order,
-            ceiling,
-            has_overflowed: false,
-            states: Interner::new(query.space.words()),
-            nodes: PagedList::new(),
-            open: BTreeMap::new(),
-            bounds: Vec::new(),
-        };
-        frontier.open(query, &[NO_PARENT as u32], &Successors::of_nothing(query.starts, query.space.words()), None)?;
-        Ok(frontier)
-    }
-
-    /// If the query's review has stopped it, and nothing else, it can be resumed again.
-    pub fn resume(&mut self, query: &Query) -> Searched {
-        let (space, mut successors, mut tally) = (query.space, Successors::default(), Tally::new(query));
-        let (mut batch, mut goals) = (Vec::new(), Vec::new());
-        while self.take_batch(&mut batch) {
-            let states = self.listed(&batch);
-            space.measure(Measure::Goal, &states, &mut goals)?;
-            if let Some(at) = goals.iter().position(|&goal| goal != 0) {
-                self.prove_bound(query.budget, &batch);
-                return Ok(Some(self.solution(space, batch[at])?));
-            }
-            space.expand(&states, &mut successors)?;
-            self.open(query, &batch, &successors, space.shape().step_cost)?;
-            if tally.add(&successors) {
-                tally.report(0)?;
-            }
-        }
-        if self.has_overflowed { Err(cost_overflow()) } else { Ok(None) }
-    }
-
     fn node(&mut self, number: u32) -> &mut [u64] {
         &mut self.nodes[number as usize * NODE..][..NODE]
     }

@@ -3,7 +3,7 @@
 use super::Solver;
 use super::claims::symmetry_giving;
 use crate::codegen::Rules;
-use crate::heuristic::{PatternDatabases, Setting};
+use crate::heuristic::{MemberTables, Setting};
 use crate::lang::{Case, Diagnostic, Evaluated, Span};
 use crate::limits::Budget;
 use crate::model::{Facts, HintKind, Problem, Task};
@@ -43,7 +43,7 @@ impl Solver {
             return Ok(None);
         };
         let audit = Audit { problem: &problem, space: &rules, budget, table };
-        let Some(Finding { mut error, states }) = audit.first_finding(self, &starts, &mut walker)? else {
+        let Some(Finding { mut error, states }) = audit.first_finding(&starts, &mut walker)? else {
             return Ok(None);
         };
         for (caption, state) in states {
@@ -67,7 +67,7 @@ fn finding(claim: String, span: Span, cost: i64, state: &[u64]) -> Finding {
 }
 
 impl Audit<'_> {
-    fn first_finding(&self, solver: &Solver, starts: &[u64], walker: &mut Walker) -> Evaluated<Option<Finding>> {
+    fn first_finding(&self, starts: &[u64], walker: &mut Walker) -> Evaluated<Option<Finding>> {
         let (hints, words) = (&self.problem.spec.hints, self.space.words());
         for (start, test) in
             starts.chunks(words).flat_map(|start| hints.unsolvable.iter().map(move |test| (start, test)))
@@ -83,12 +83,12 @@ impl Audit<'_> {
         if let Some(found) = hints.reversible.map(|span| self.one_way_move(span)).transpose()?.flatten() {
             return Ok(Some(found));
         }
-        let (problem, space, budget, cache) = (self.problem, self.space, self.budget, &solver.tables);
+        let (problem, space, budget) = (self.problem, self.space, self.budget);
         let facts = &Facts::proved(problem, budget).with_hints(&HintKind::of(problem.spec), problem, budget)?;
         let bound = space.heuristic(Task::Bound);
-        let setting = Setting { problem, facts, space, starts, budget, cache, subsets: None, may_borrow_effort: false };
-        let patterns = PatternDatabases::new(setting, Some(&bound))?;
-        patterns.build_up_to(u64::MAX)?;
+        let setting = Setting { problem, facts, space, starts, budget, cache: None, log: &|_, _| {} };
+        let patterns = MemberTables::new(setting, Some(&bound))?;
+        patterns.settle(u64::MAX)?;
         match self.overestimate(&patterns, walker)? {
             None if !hints.symmetries.is_empty() => self.false_symmetry(walker),
             found => Ok(found),
@@ -120,7 +120,7 @@ impl Audit<'_> {
         Ok(None)
     }
 
-    fn overestimate(&self, patterns: &PatternDatabases, walker: &mut Walker) -> Evaluated<Option<Finding>> {
+    fn overestimate(&self, patterns: &MemberTables, walker: &mut Walker) -> Evaluated<Option<Finding>> {
         let (hints, mut bounds, mut dead) = (&self.problem.spec.hints, Vec::new(), Vec::new());
         for (states, costs) in self.batches() {
             self.budget.poll()?;

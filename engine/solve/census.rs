@@ -1,18 +1,18 @@
 //! Counts states by depth. Once that has taken a while, it looks for a ranking to count them in less memory.
 
 use super::cross_check::derive_for_all_states;
-use super::knowledge::Aid;
-use super::race::{FIRST_MILESTONE, GROUNDING_SHARE, MILESTONE_GROWTH};
-use super::search::{Attempt, Log, Search};
+use super::knowledge::Learned;
+use super::planner::{FIRST_ROUND, GROUNDING_SHARE, ROUND_GROWTH};
+use super::search::{Attempt, Search};
 use super::{Plan, Room, Shortcut, Stats};
 use crate::lang::Evaluated;
-use crate::limits::locked;
+use crate::limits::{Halt, Limit};
 use crate::model::Facts;
 use crate::model::derived::Ranks;
 use crate::model::ground::Ungrounded;
-use crate::search::Progress;
 use crate::search::layers::Ranking;
-use std::sync::{Arc, Mutex};
+use crate::search::{Progress, finish, run_while};
+use std::sync::Arc;
 
 /// A bitmap of so few bits is as good as a ranking.
 const MAX_BITMAP_BITS: usize = 28;
@@ -36,38 +36,32 @@ impl Search<'_> {
             && self.question.room == Room::Memory
             && self.problem.rule_facts.total.is_none();
         let is_allowed = !options.derives_nothing && options.allows(Shortcut::Ranks);
-        let prospect = Mutex::new(if may_rank && is_allowed { Prospect::Due(FIRST_MILESTONE) } else { Prospect::None });
-        let (mut attempt, mut log) = (self.first_attempt(&[])?, Log::default());
+        let mut prospect = if may_rank && is_allowed { Prospect::Due(FIRST_ROUND) } else { Prospect::None };
+        let mut attempt = self.first_attempt(&[])?;
         self.begin(stats);
-        let review = |progress: Progress| !self.is_time_to_rank(&mut locked(&prospect), progress);
-        let mut counted = self.carry_out(&attempt, &review, &mut log, |job, remarks| job.census(remarks));
-        if let (Err(crate::limits::Halt::Limit(_)), Prospect::Found(ranks), Ok(())) =
-            (&counted, &*locked(&prospect), self.budget.poll_clock())
-        {
-            let facts = Facts { is_ranked: true, ..attempt.facts };
-            attempt = Attempt {
-                plan: Plan::new(&facts, &self.question, options)?,
-                facts,
-                aid: Aid { ranks: Some(ranks.clone()), ..Aid::default() },
-            };
+        let census = self.with_job(&attempt, async |job| job.census().await);
+        let counted = run_while(census, |progress| !self.is_time_to_rank(&mut prospect, progress));
+        let mut counted = counted.unwrap_or(Err(Limit::Interrupted.into()));
+        if let (Err(Halt::Limit(_)), Prospect::Found(ranks), Ok(())) = (&counted, prospect, self.budget.poll_clock()) {
+            let (facts, learned) =
+                (Facts { is_ranked: true, ..attempt.facts }, Learned { ranks: Some(ranks), ..Learned::default() });
+            attempt = Attempt { plan: Plan::new(&facts, &self.question, options)?, facts, learned };
             self.budget.forget();
-            counted = self.carry_out(&attempt, &|_| true, &mut log, |job, remarks| job.census(remarks));
+            counted = finish(self.with_job(&attempt, async |job| job.census().await));
         }
-        self.record(&attempt, log, stats);
+        self.record(&attempt, stats);
         counted
     }
 
     fn is_time_to_rank(&self, prospect: &mut Prospect, progress: Progress) -> bool {
         let work = (self.budget.work() + progress.upcoming) as f64;
-        if matches!(*prospect, Prospect::Due(milestone) if work >= milestone) {
+        if matches!(*prospect, Prospect::Due(next_round) if work >= next_round) {
             let allowed = ((work * GROUNDING_SHARE) as u64).max(*GROUNDING_STEPS.start());
             *prospect = match derive_for_all_states(&self.rules, &self.starts, allowed, self.budget) {
                 Ok(Some(derived)) => {
                     Ranks::new(&derived, &self.starts).map_or(Prospect::None, |ranks| Prospect::Found(Arc::new(ranks)))
                 }
-                Err(Ungrounded::TooLong) if GROUNDING_STEPS.contains(&allowed) => {
-                    Prospect::Due(work * MILESTONE_GROWTH)
-                }
+                Err(Ungrounded::TooLong) if GROUNDING_STEPS.contains(&allowed) => Prospect::Due(work * ROUND_GROWTH),
                 _ => Prospect::None,
             };
         }

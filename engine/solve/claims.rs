@@ -1,17 +1,18 @@
 //! Tests the hints of a case. One that is neither refuted nor proved is assumed only if the caller trusts it, and then
 //! only where a plain search is slow.
 
+use super::algorithms::Method;
 use super::plan::{Plan, Question, Wants};
-use super::race::Race;
+use super::planner::Planner;
 use super::replay::Walker;
-use super::search::{Attempt, Log, Search};
+use super::search::{Attempt, Search};
 use super::{Algorithm, Options, Stats};
-use crate::heuristic::{PatternDatabases, Setting};
+use crate::heuristic::{MemberTables, Setting, requests};
 use crate::lang::{Attempt as Tried, Diagnostic, Evaluated, Expr, Span};
 use crate::limits::{Halt, Limit};
 use crate::model::{Basis, HintKind};
 use crate::search::walk::{Visit, random_walks};
-use crate::search::{Aim, DEAD, Measure, Progress, Solution, Space, Successors};
+use crate::search::{Aim, DEAD, Measure, Progress, Query, Solution, Space, Successors, run_while};
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
 
@@ -77,12 +78,12 @@ impl Search<'_> {
         let verdict = |found: &Option<Solution>| found.as_ref().map(|found| (found.cost, found.best));
         let result = match quick {
             Some((found, attempt)) if self.solver.options.algorithm == Algorithm::Auto => {
-                self.record(&attempt, Log::default(), stats);
+                self.record(&attempt, stats);
                 Ok((found, attempt))
             }
             quick => loop {
                 let (trusted, remarks) = (claims.trusted().len(), stats.remarks.len());
-                let result = self.race(&claims, stats);
+                let result = self.planned(&claims, stats);
                 match (&result, &quick) {
                     (Ok((found, _)), Some((plain, _))) if verdict(found) == verdict(plain) => stats.assumes.clear(),
                     (Ok(_), Some(_)) if stats.gap.is_some() => {}
@@ -106,29 +107,30 @@ impl Search<'_> {
         result
     }
 
-    fn race(&self, claims: &Claims, stats: &mut Stats) -> Evaluated<Ended> {
+    fn planned(&self, claims: &Claims, stats: &mut Stats) -> Evaluated<Ended> {
         let facts = self.facts(claims.trusted())?;
         let drops_starts = self.hopeful(&facts)?.len() < self.starts.len();
-        let (result, race) = Race::new(self, facts, claims.untrusted(), f64::INFINITY).run();
-        (stats.gap, stats.unproved) = (race.gap, HintKind::lines(&race.unproved_hints(), self.problem.spec));
-        if let Some(attempt) = &race.leader {
-            let attempts = std::iter::once(attempt).chain(&race.approximation.leaned_on);
+        let mut planner = Planner::new(self, facts, claims.untrusted(), f64::INFINITY);
+        let result = planner.run();
+        (stats.gap, stats.unproved) = (planner.gap, HintKind::lines(&planner.unproved_hints(), self.problem.spec));
+        if let Some(attempt) = &planner.leader {
+            let attempts = std::iter::once(attempt).chain(&planner.approximation.leaned_on);
             let lines: BTreeSet<usize> = attempts.flat_map(|own| self.assumed(own, claims, drops_starts)).collect();
             stats.assumes = lines.into_iter().collect();
-            self.record(attempt, race.log, stats);
+            self.record(attempt, stats);
         }
-        Ok((result?.flatten(), race.leader.expect("a race that has ended has a leader")))
+        Ok((result?.flatten(), planner.leader.expect("a search that has ended has a leader")))
     }
 
     /// The lines of the hints that an attempt leans on.
     pub fn assumed(&self, Attempt { plan, facts, .. }: &Attempt, claims: &Claims, drops_starts: bool) -> Vec<usize> {
-        let (spec, is_two_way) = (self.problem.spec, plan.algorithm.value.algorithm == Algorithm::Bidirectional);
+        let (spec, is_two_way) = (self.problem.spec, plan.method.value == Method::Bidirectional);
         let is_used = |kind: &&HintKind| match kind {
             HintKind::Reversible => is_two_way && facts.reversible == Basis::Claimed,
             HintKind::Bound => plan.heuristic.is_stated,
             HintKind::Dead => plan.pruning.is_stated,
             HintKind::Unsolvable => facts.has_start_test && drops_starts,
-            HintKind::Best => facts.has_best_bound && plan.algorithm.value.algorithm == Algorithm::Auto,
+            HintKind::Best => facts.has_best_bound && plan.method.value.takes_dominance(),
             HintKind::Symmetry => plan.symmetry == Basis::Claimed,
             HintKind::Pattern => {
                 !facts.patterns.is_empty() && (plan.heuristic.has_patterns || plan.pruning.has_patterns)
@@ -141,11 +143,14 @@ impl Search<'_> {
     pub fn examine_hints(&self) -> Evaluated<(Claims, Option<Ended>)> {
         let standing = if self.solver.options.ignores_hints { Vec::new() } else { HintKind::of(self.problem.spec) };
         let mut claims = Claims { standing, are_trusted: self.solver.options.trusts_hints, warnings: Vec::new() };
+        if !self.solver.options.ignores_hints
+            && self.question.aim == Aim::Goal
+            && !self.problem.spec.hints.patterns.is_empty()
+        {
+            self.check_patterns()?;
+        }
         if claims.standing.is_empty() {
             return Ok((claims, None));
-        }
-        if claims.stands(HintKind::Pattern) {
-            self.check_patterns()?;
         }
         let quick = self.quickly()?;
         if let Some((Some(found), _)) = &quick {
@@ -173,33 +178,22 @@ impl Search<'_> {
     /// A pattern that makes no sense is an error, even where no table is needed.
     fn check_patterns(&self) -> Evaluated<()> {
         let (facts, Search { problem, budget, starts, .. }) = (&self.facts(&[HintKind::Pattern])?, self);
-        let setting = Setting {
-            problem,
-            facts,
-            space: &self.rules,
-            starts,
-            budget,
-            cache: &self.solver.tables,
-            subsets: None,
-            may_borrow_effort: false,
-        };
-        PatternDatabases::new(setting, None).map(drop)
+        let setting = Setting { problem, facts, space: &self.rules, starts, budget, cache: None, log: &|_, _| {} };
+        requests(problem, budget).and_then(|_| MemberTables::new(setting, None).map(drop))
     }
 
     fn quickly(&self) -> Evaluated<Option<Ended>> {
         let (facts, question) = (self.facts(&[])?, Question { wants: Wants::Path, ..self.question });
         let plan =
             Plan::new(&facts, &question, &Options { algorithm: Algorithm::Auto, ..self.solver.options.clone() })?;
-        let (attempt, began) = (Attempt { plan, facts, aid: Default::default() }, self.budget.work());
+        let (attempt, began) = (Attempt { plan, facts, learned: Default::default() }, self.budget.work());
         let is_quick = |progress: Progress| {
             (self.budget.work() - began + progress.upcoming) * self.rules.words() as u64 <= QUICK_WORK
         };
-        let result = self.carry_out(&attempt, &is_quick, &mut Log::default(), |job, remarks| {
-            super::Job { query: &crate::search::Query { wants_path: true, ..*job.query }, ..*job }
-                .aside()
-                .solve(remarks)
+        let search = self.with_job(&attempt, async |job| {
+            super::Job { query: &Query { wants_path: true, ..*job.query }, ..*job }.aside().solve().await
         });
-        match result {
+        match run_while(search, is_quick).unwrap_or(Err(Limit::Interrupted.into())) {
             Ok(found) => Ok(Some((found, attempt))),
             // A hint may keep the search from the state with the error, or within the limit.
             Err(Halt::Fault(_) | Halt::Limit(Limit::States | Limit::Memory)) => Ok(None),
@@ -335,7 +329,7 @@ impl Search<'_> {
             Successors::default(),
             Vec::new(),
         );
-        let mut outlook = |state: &[u64]| {
+        let mut projected = |state: &[u64]| {
             let (own, mut moves) = (least(state)?, IndexSet::new());
             for (next, cost) in self.moves(state)? {
                 moves.extend(Some((least(&next)?, cost)).filter(|(next, _)| *next != own));
@@ -343,9 +337,9 @@ impl Search<'_> {
             self.rules.measure(Measure::Goal, state, &mut goals).map(|()| (goals[0], moves))
         };
         self.rules.images(state, &mut images)?;
-        let own = if images.states.is_empty() { return Ok(()) } else { outlook(state)? };
+        let own = if images.states.is_empty() { return Ok(()) } else { projected(state)? };
         for (at, image) in images.states.chunks(state.len()).enumerate() {
-            if outlook(image)? != own {
+            if projected(image)? != own {
                 let span = symmetry_giving(&mut Walker::new(self.problem, self.budget), state, at)?;
                 claims.refute(
                     HintKind::Symmetry,

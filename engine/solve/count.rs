@@ -55,17 +55,7 @@ impl Solver {
     ) -> Evaluated<T> {
         let (starts, threads) = (&walker.start_states()?, &|| self.free_threads());
         budget.recount();
-        run(&Query {
-            space,
-            heuristic: None,
-            starts,
-            budget,
-            aim: Aim::Goal,
-            wants_path,
-            threads,
-            review: &|_| true,
-            share: None,
-        })
+        run(&Query { space, heuristic: None, starts, budget, aim: Aim::Goal, wants_path, threads, share: None })
     }
 
     /// The search that counts finds the solution too, once the best value is known.

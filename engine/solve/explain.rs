@@ -1,7 +1,7 @@
 //! What is proved of a case, what is only claimed, and what will run.
 
 use super::plan::Wants;
-use super::race::{Race, advice_on_unproved, described};
+use super::planner::{Planner, advice_on_unproved, described};
 use super::replay::Walker;
 use super::search::Search;
 use super::{Algorithm, Solver};
@@ -42,31 +42,33 @@ impl Solver {
         let (claims, quick) = search.examine_hints()?;
         let facts = search.facts(claims.trusted())?;
         let drops_starts = search.hopeful(&facts)?.len() < search.starts.len();
-        let (ended, mut race) =
-            Race::new(&search, facts, claims.untrusted(), if quick.is_some() { 0.0 } else { SEARCH_STEPS }).run();
+        let mut planner =
+            Planner::new(&search, facts, claims.untrusted(), if quick.is_some() { 0.0 } else { SEARCH_STEPS });
+        let ended = planner.run();
         let quick = quick.map(|(_, attempt)| attempt).filter(|_| self.options.algorithm == Algorithm::Auto);
         let is_cut_short = ended?.is_none() && quick.is_none();
-        let attempt = quick.or(race.leader.clone()).expect("a race that has run has a leader");
-        race.learn(if race.aid.version == 0 { TABLE_STEPS } else { 0.0 }, GROUNDING_STEPS);
+        let attempt = quick.or(planner.leader.clone()).expect("a planner that has run has a leader");
+        planner.learn(if planner.learned.version == 0 { TABLE_STEPS } else { 0.0 }, GROUNDING_STEPS);
 
         let mut remarks = attempt.plan.remarks();
         remarks.extend(is_cut_short.then(|| {
             "as the search goes on, tables grow, and the lead passes to any plan that measures better".to_owned()
         }));
-        remarks.extend(race.horizon.map(|horizon| {
-            let how_far = if race.aid.knowledge.is_some() {
+        remarks.extend(planner.horizon.map(|horizon| {
+            let how_far = if planner.learned.knowledge.is_some() {
                 "what is derived holds only of cheap solutions"
             } else {
                 "nothing that is derived is used"
             };
             format!("{how_far}, because {}", described(horizon, &self.spec.sources))
         }));
-        let unproved = HintKind::lines(&race.unproved_hints(), &self.spec);
+        remarks.extend(planner.why_nothing_is_derived());
+        let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
-        let mut facts = search.derived_statements(&race)?;
-        facts.extend(search.claimed_statements(&race, &claims.standing));
-        let (algorithm, assumes) = (attempt.plan.algorithm.value.name, search.assumed(&attempt, &claims, drops_starts));
+        let mut facts = search.derived_statements(&planner)?;
+        facts.extend(search.claimed_statements(&planner, &claims.standing));
+        let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));
         Ok(Explanation {
             facts,
             algorithm,
@@ -113,7 +115,7 @@ impl Solver {
 }
 
 impl Search<'_> {
-    fn derived_statements(&self, race: &Race) -> Evaluated<Vec<Statement>> {
+    fn derived_statements(&self, planner: &Planner) -> Evaluated<Vec<Statement>> {
         let total = self
             .problem
             .rule_facts
@@ -126,10 +128,10 @@ impl Search<'_> {
                 format!("`{name}` is a running total: of states that differ only in it, the best is enough"),
             )
         }));
-        let Some(derived) = race.aid.derived() else { return Ok(facts) };
+        let Some(derived) = planner.learned.derived() else { return Ok(facts) };
         facts.extend(derived.statements());
         facts.extend(
-            race.reason().map(|reason| Statement::proved("invariant", format!("there is no solution: {reason}"))),
+            planner.reason().map(|reason| Statement::proved("invariant", format!("there is no solution: {reason}"))),
         );
         if let Some(set) = derived.member_set() {
             let name = derived.ground.owners(set.parts.iter().copied()).concat();
@@ -139,19 +141,21 @@ impl Search<'_> {
             ));
         }
         let mut bounds = Vec::new();
-        if let Some(bound) = &race.aid.bound {
+        if let Some(bound) = &planner.learned.bound {
             bound.bounds(&self.starts, &mut bounds)?;
         }
         let at_start = bounds.into_iter().min().map(|least| match least {
             DEAD => "the tables show that no goal can be reached".to_owned(),
             least => format!("any solution costs at least {least}"),
         });
-        facts.extend(at_start.into_iter().chain(race.aid.bound_parts()).map(|text| Statement::proved("bound", text)));
+        facts.extend(
+            at_start.into_iter().chain(planner.learned.bound_parts()).map(|text| Statement::proved("bound", text)),
+        );
         Ok(facts)
     }
 
     /// The hints that are not refuted, and the members that are declared interchangeable.
-    fn claimed_statements(&self, race: &Race, standing: &[HintKind]) -> Vec<Statement> {
+    fn claimed_statements(&self, planner: &Planner, standing: &[HintKind]) -> Vec<Statement> {
         let (spec, mut statements) = (self.problem.spec, Vec::new());
         for &kind in standing {
             let (name, claim) = match kind {
@@ -163,7 +167,7 @@ impl Search<'_> {
                 HintKind::Symmetry => ("symmetry", "a state is as good as its images"),
                 HintKind::Pattern => ("bound", "these patterns give a lower bound"),
             };
-            let is_proved = race.has_proved(kind);
+            let is_proved = planner.has_proved(kind);
             let text = |span| format!("the hint on line {} says that {claim}", spec.sources.line_of(span));
             statements.extend(kind.spans(&spec.hints).into_iter().map(|span| Statement {
                 kind: name,

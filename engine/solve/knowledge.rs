@@ -5,7 +5,7 @@ use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
 use crate::codegen::Rules;
 use crate::heuristic::{DerivedBound, Gains, Learner, requests};
-use crate::lang::{Evaluated, Keeps, counted};
+use crate::lang::{Evaluated, counted};
 use crate::limits::{Effort, Halt, locked};
 use crate::model::derived::{Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
@@ -23,6 +23,8 @@ const GOAL_EFFORT: u64 = 1 << 20;
 const SAMPLE_WALKS: usize = 32;
 const WALK_LENGTH: usize = 96;
 const SAMPLE_SPACING: usize = 3;
+/// They may take so many times the learner's own effort, since they serve all its later tables.
+const WALK_SHARE: u64 = 4;
 const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
 const MAX_CHECK_EFFORT: u64 = 1 << 20;
 const MAX_KEPT: usize = 4;
@@ -50,14 +52,13 @@ pub struct Learning {
 
 /// What one attempt has of all that.
 #[derive(Clone, Default)]
-pub struct Aid {
+pub struct Learned {
     pub knowledge: Option<Arc<Knowledge>>,
     pub bound: Option<Arc<DerivedBound>>,
     pub gains: Option<Arc<Gains>>,
     pub ranks: Option<Arc<Ranks>>,
-    /// How many bounds there have been, and whether they keep all that the hints ask for.
+    /// How many bounds there have been.
     pub version: usize,
-    pub meets_requests: bool,
     pub proved_hints: Vec<HintKind>,
 }
 
@@ -78,7 +79,7 @@ impl Library {
     }
 }
 
-impl Aid {
+impl Learned {
     pub fn derived(&self) -> Option<&Derived> {
         self.knowledge.as_ref().map(|knowledge| &*knowledge.derived)
     }
@@ -96,8 +97,7 @@ impl Aid {
     }
 
     pub fn take_bound(&mut self, learner: &Learner) {
-        (self.bound, self.version, self.meets_requests) =
-            (learner.bound.clone(), learner.versions, learner.meets_requests);
+        (self.bound, self.version) = (learner.bound.clone(), learner.versions);
     }
 
     /// What the bound is made of, in words.
@@ -215,6 +215,10 @@ impl Search<'_> {
     }
 
     pub fn new_learner(&self, knowledge: &Knowledge, allowed: u64) -> Option<Learner> {
+        // Moves read backwards can be far slower than the compiled ones, so the walks must be paid for too.
+        let first_goal = knowledge.goal_states.as_deref().and_then(|goals| goals.get(..self.rules.words()));
+        let price = knowledge.predecessors.as_ref().zip(first_goal).map_or(0, |(space, goal)| space.price(goal));
+        ((price * SAMPLE_WALKS * WALK_LENGTH) as u64 <= allowed.saturating_mul(WALK_SHARE)).then_some(())?;
         let walks = |space, from| random_walks(space, from, SAMPLE_WALKS, WALK_LENGTH, self.budget).ok();
         let backward = knowledge.predecessors.as_ref().map_or(&self.rules as &dyn Space, |space| space);
         // A search meets states at every distance, and those near a goal are found from there.
@@ -222,12 +226,13 @@ impl Search<'_> {
         let walks = [walks(&self.rules, &self.starts)?, from_goals].concat();
         let samples = walks.iter().flat_map(|walk| walk.iter().step_by(SAMPLE_SPACING)).map(|(state, _)| state);
         let samples = samples.flatten().copied().collect();
-        let requests = if self.solver.options.ignores_hints { Vec::new() } else { requests(self.problem, self.budget) };
+        let requests =
+            if self.solver.options.ignores_hints { Vec::new() } else { requests(self.problem, self.budget).ok()? };
         Learner::new(&knowledge.derived, samples, self.rules.words(), &requests, &Effort::new(allowed, self.budget))
     }
 
     /// Adds what is proved to what was known or claimed.
-    pub fn informed(&self, mut facts: Facts, aid: &Aid) -> Facts {
+    pub fn informed(&self, mut facts: Facts, learned: &Learned) -> Facts {
         let (layout, spec) = (&self.problem.layout, self.problem.spec);
         let total = self
             .problem
@@ -237,7 +242,7 @@ impl Search<'_> {
             .filter(|stored| stored.domain.scalar_bits().is_some());
         facts.dominance.total =
             total.map(|stored| (stored.fields[0], matches!(self.question.aim, Aim::Best { maximize: true, .. })));
-        let Some(Knowledge { derived, orbits, goal_states, predecessors, .. }) = aid.knowledge.as_deref() else {
+        let Some(Knowledge { derived, orbits, goal_states, predecessors, .. }) = learned.knowledge.as_deref() else {
             return facts;
         };
         let numbers = derived
@@ -246,13 +251,13 @@ impl Search<'_> {
             .filter(|own| !own.is_set && own.holds_at_goal && layout.variables[own.variable].fields.len() == 1);
         facts.dominance.resources =
             numbers.map(|own| (layout.variables[own.variable].fields[0], own.is_more_better)).collect();
-        facts.derived_bounds = aid.version;
+        facts.derived_bounds = learned.version;
         if self.question.aim != Aim::Goal {
             return facts;
         }
-        facts.has_bound |= aid.proved_hints.contains(&HintKind::Bound);
-        facts.has_dead_test |= aid.proved_hints.contains(&HintKind::Dead);
-        facts.has_start_test |= aid.proved_hints.contains(&HintKind::Unsolvable);
+        facts.has_bound |= learned.proved_hints.contains(&HintKind::Bound);
+        facts.has_dead_test |= learned.proved_hints.contains(&HintKind::Dead);
+        facts.has_start_test |= learned.proved_hints.contains(&HintKind::Unsolvable);
         if goal_states.is_some() {
             facts.reversible = if derived.is_reversible { Basis::Proved } else { Basis::Unknown };
             (facts.goal_states, facts.has_predecessors) = (goal_states.clone(), predecessors.is_some());
@@ -261,10 +266,7 @@ impl Search<'_> {
         facts.has_like_things = !derived.symmetries.alike.is_empty();
         facts.is_linear = derived.counters.is_some();
         facts.member_set = derived.member_set().map(|set| set.variable);
-        facts.patterns.retain(|&at| match spec.hints.patterns[at].keeps {
-            Keeps::Any(_) => facts.member_set != Some(spec.hints.patterns[at].variable),
-            Keeps::Values(_) => !aid.meets_requests,
-        });
+        facts.patterns.retain(|&at| facts.member_set != Some(spec.hints.patterns[at].variable));
         facts.with_blocks(self.problem)
     }
 
@@ -272,12 +274,12 @@ impl Search<'_> {
     pub fn with_known_bounds(&self, attempt: Attempt) -> Evaluated<Attempt> {
         let holds =
             |knowledge: &Arc<Knowledge>| self.question.aim == Aim::Goal && self.horizon(&knowledge.derived).is_none();
-        let mut aid = Aid { knowledge: self.recalled().filter(holds), ..Aid::default() };
-        if let Some(knowledge) = aid.knowledge.clone() {
-            locked(&knowledge.shared.learner).iter().for_each(|learner| aid.take_bound(learner));
+        let mut learned = Learned { knowledge: self.recalled().filter(holds), ..Learned::default() };
+        if let Some(knowledge) = learned.knowledge.clone() {
+            locked(&knowledge.shared.learner).iter().for_each(|learner| learned.take_bound(learner));
         }
-        let facts = self.informed(attempt.facts, &aid);
-        Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, aid })
+        let facts = self.informed(attempt.facts, &learned);
+        Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, learned })
     }
 }
 
@@ -288,8 +290,8 @@ pub struct RelaxedGoal<'r> {
 }
 
 impl<'r> RelaxedGoal<'r> {
-    pub fn new(rules: &'r Rules<'r>, facts: &Facts, aid: &'r Aid) -> RelaxedGoal<'r> {
-        let set = aid
+    pub fn new(rules: &'r Rules<'r>, facts: &Facts, learned: &'r Learned) -> RelaxedGoal<'r> {
+        let set = learned
             .derived()
             .filter(|_| facts.member_set.is_some())
             .and_then(|derived| Some((derived, derived.member_set()?)));

@@ -18,16 +18,16 @@ use crate::search::store::Packing;
 const RANK_BITS: usize = 32;
 
 impl Job<'_> {
-    pub(super) fn breadth_first(&self) -> Result<Layered, Stop> {
-        let ranking = self.aids.ranking.filter(|_| self.plan.store.value == Store::Ranked);
+    pub(super) async fn breadth_first(&self) -> Result<Layered, Stop> {
+        let ranking = self.extras.ranking.filter(|_| self.plan.store.value == Store::Ranked);
         let packing = ranking.map_or(Packing::of(self.query.space.shape()), |_| Packing::of_bits(RANK_BITS));
-        let share = self.aids.peers.map(|peers| Share::new(peers, packing));
+        let share = self.extras.peers.map(|peers| Share::new(peers, packing));
         let query = &Query { share: share.as_ref(), ..*self.query };
         match (self.plan.store.value, self.facts.plane, ranking) {
-            (_, _, Some(ranking)) => self.over_ranks(query, ranking),
+            (_, _, Some(ranking)) => self.over_ranks(query, ranking).await,
             (Store::Tiles, Some(plane), _) => {
                 let shifts = self.runner.and_then(|runner| runner.shifts(plane)).ok_or(Stop::Outgrown)?;
-                self.over(query, &mut TiledLayers::new(query, plane, shifts))
+                self.over(query, &mut TiledLayers::new(query, plane, shifts)).await
             }
             #[cfg(hosted)]
             (Store::Disk, ..) => {
@@ -36,18 +36,18 @@ impl Job<'_> {
                     .as_ref()
                     .ok_or(crate::limits::Limit::Memory.into())
                     .and_then(|folder| Ok(DiskLayers::new(query, folder, self.options.disk_cap())?));
-                self.over_lists(query, &mut self.made_by_all(made)?)
+                self.over_lists(query, &mut self.made_by_all(made)?).await
             }
             (store, ..) => {
                 let made = MemoryLayers::new(query, store == Store::Bitmap);
-                self.over_lists(query, &mut self.made_by_all(Ok(made))?)
+                self.over_lists(query, &mut self.made_by_all(Ok(made))?).await
             }
         }
     }
 
     /// Processes begin a search only if it is the same one, and each has its store.
     fn made_by_all<T>(&self, store: Result<T, Stop>) -> Result<T, Stop> {
-        let Some(peers) = self.aids.peers else { return store };
+        let Some(peers) = self.extras.peers else { return store };
         let own = Fingerprint::of((self.space_key(), self.plan.store.value as u8)).words().to_vec();
         let (store, failure) = match store {
             Ok(store) => (Some(store), None),
@@ -59,30 +59,30 @@ impl Job<'_> {
     }
 
     fn log(&self, kind: &str) -> Option<Log> {
-        let place = self.aids.peers.map(|peers| (peers.rank(), peers.processes()));
-        let open = || Some(self.aids.checkpoint?.log(kind, (self.space_key(), place)));
-        self.aids.checkpoint.and_then(|_| self.query.budget.off_the_clock(open))
+        let place = self.extras.peers.map(|peers| (peers.rank(), peers.processes()));
+        let open = || Some(self.extras.checkpoint?.log(kind, (self.space_key(), place)));
+        self.extras.checkpoint.and_then(|_| self.query.budget.off_the_clock(open))
     }
 
-    fn over_lists<'q>(&self, query: &'q Query<'q>, store: &'q mut dyn ListedLayers) -> Result<Layered, Stop> {
+    async fn over_lists<'q>(&self, query: &'q Query<'q>, store: &'q mut dyn ListedLayers) -> Result<Layered, Stop> {
         match self.log("layers") {
-            Some(log) => self.over(query, &mut LoggedLayers::new(query, store, log)),
-            None => self.over(query, store),
+            Some(log) => self.over(query, &mut LoggedLayers::new(query, store, log)).await,
+            None => self.over(query, store).await,
         }
     }
 
-    fn over_ranks(&self, query: &Query, ranking: &dyn Ranking) -> Result<Layered, Stop> {
+    async fn over_ranks(&self, query: &Query<'_>, ranking: &dyn Ranking) -> Result<Layered, Stop> {
         let mut store = self.made_by_all(RankedLayers::new(query, ranking))?;
         match self.log("ranks-a").zip(self.log("ranks-b")) {
-            Some(logs) => self.over(query, &mut SnapshotLayers::new(query, store, logs.into())?),
-            None => self.over(query, &mut store),
+            Some(logs) => self.over(query, &mut SnapshotLayers::new(query, store, logs.into())?).await,
+            None => self.over(query, &mut store).await,
         }
     }
 
-    fn over(&self, query: &Query, own: &mut dyn Layers) -> Result<Layered, Stop> {
+    async fn over(&self, query: &Query<'_>, own: &mut dyn Layers) -> Result<Layered, Stop> {
         match query.share {
-            Some(share) => bfs::search(query, &mut SharedLayers { query, share, own }, self.plan.max_depth),
-            None => bfs::search(query, own, self.plan.max_depth),
+            Some(share) => bfs::search(query, &mut SharedLayers { query, share, own }, self.plan.max_depth).await,
+            None => bfs::search(query, own, self.plan.max_depth).await,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod algorithms;
 mod answer;
 mod audit;
+mod candidates;
 mod census;
 mod checkpoint;
 mod claims;
@@ -10,30 +11,31 @@ mod count;
 mod cross_check;
 mod explain;
 mod game;
+mod job;
 pub mod kernels;
 mod knowledge;
 mod layered;
 mod options;
 mod plan;
-mod race;
+mod planner;
 pub mod replay;
 mod search;
 #[cfg(test)]
 mod tests;
 
-pub use algorithms::{Algorithm, Job};
+pub use algorithms::Algorithm;
 pub use answer::{Answer, Census, Gap, Outcome, Stats};
 pub use explain::Explanation;
 pub use game::{Prospect, game_of};
+pub use job::Job;
 pub use options::{Backend, Options, Shortcut};
 pub use plan::{Plan, Question, Room, Wants};
-pub use race::advice_on_unproved;
+pub use planner::advice_on_unproved;
 
 use crate::checkpoint::Fingerprint;
 #[cfg(hosted)]
 use crate::codegen::native::{CodeCache, Tiered};
 use crate::codegen::{Interpreter, Rules};
-use crate::heuristic::TableCache;
 use crate::lang::{Asked, Case, Diagnostic, ErrorKind, Evaluated, Reader, Settings, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::{Problem, RuleFacts};
@@ -52,7 +54,6 @@ pub struct Solver {
     fingerprint: OnceLock<Fingerprint>,
     #[cfg(hosted)]
     code: CodeCache,
-    tables: TableCache,
     library: knowledge::Library,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
@@ -64,7 +65,7 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(spec: &Arc<Spec>, options: Options) -> Solver {
-        let (kernel, tables, threads, busy, begun, memory) = Default::default();
+        let (kernel, threads, busy, begun, memory) = Default::default();
         let (spec, rule_facts) = (spec.clone(), Arc::new(RuleFacts::of(spec)));
         Solver {
             spec,
@@ -74,7 +75,6 @@ impl Solver {
             fingerprint: OnceLock::new(),
             #[cfg(hosted)]
             code: CodeCache::default(),
-            tables,
             library: Default::default(),
             threads,
             busy,
@@ -183,7 +183,7 @@ impl Solver {
         drop(shared);
         if is_short(&result) {
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if self.tables.clear() | self.library.clear() && case.number > 1 || had_company {
+            if self.library.clear() && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {

@@ -1,21 +1,22 @@
 //! Sets up what a plan calls for on one problem: its starts, its heuristic and its reductions.
 
-use super::algorithms::{Aids, Job};
-use super::knowledge::{Aid, RelaxedGoal};
+use super::algorithms::Method;
+use super::job::{Extras, Job};
+use super::knowledge::{Learned, RelaxedGoal};
 use super::plan::{Plan, Question, Room, Wants};
 use super::replay::{Findings, Verdict, Walker};
 use super::{Algorithm, Solver, Stats};
 use crate::checkpoint::CaseCheckpoint;
 use crate::codegen::Rules;
-use crate::heuristic::{PatternDatabases, Setting, SubsetCache};
+use crate::heuristic::{MemberTables, Setting, SubsetCache};
 use crate::lang::Evaluated;
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, locked};
 use crate::model::{Basis, Facts, HintKind, Problem, Task};
 use crate::search::branch_and_bound::Optimism;
-use crate::search::capped::within_cap;
+use crate::search::capped::Capped;
 use crate::search::nodes::{HashedNodes, Stop};
-use crate::search::{Aim, Greatest, Heuristic, Progress, Query, Reduced, Solution, Space, Successors, Symmetry, astar};
-use std::sync::OnceLock;
+use crate::search::{Aim, Greatest, Heuristic, Query, Reduced, Solution, Space, Successors, Symmetry, astar, finish};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 /// One question about one problem.
@@ -27,6 +28,7 @@ pub struct Search<'s> {
     pub question: Question,
     pub starts: Vec<u64>,
     pub checkpoint: Option<CaseCheckpoint>,
+    pub log: Mutex<Log>,
     hopeful: OnceLock<Vec<u64>>,
     subsets: SubsetCache,
 }
@@ -36,16 +38,24 @@ pub struct Search<'s> {
 pub struct Attempt {
     pub plan: Plan,
     pub facts: Facts,
-    pub aid: Aid,
+    pub learned: Learned,
 }
 
 /// What attempts have to say.
 #[derive(Default)]
 pub struct Log {
-    pub remarks: Vec<String>,
+    remarks: Vec<String>,
     /// The time spent on reasoning and on tables.
     pub deriving: Duration,
     pub building: Duration,
+}
+
+impl Log {
+    pub fn remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
 }
 
 /// What a caller asks of a search.
@@ -115,21 +125,17 @@ impl Solver {
         budget: &Budget,
         work: impl Fn(&Query, &HashedNodes) -> Evaluated<T>,
     ) -> Evaluated<T> {
-        let exhaust = |query: &Query| {
-            let query = &Query { aim: Aim::Census, ..*query };
+        let search = Search::new(self, walker.problem, budget, self.request(Wants::EveryPath), walker.start_states()?)?;
+        let attempt = search.with_known_bounds(search.first_attempt(&search.trusted_for_listing()?)?)?;
+        finish(search.with_job(&attempt, async |job| {
+            let capped = Capped::new(job.query, job.plan.max_moves);
+            let query = &Query { aim: Aim::Census, ..capped.query() };
             let mut nodes = HashedNodes::new(query, Some(cost));
-            if let Err(Stop::Halt(halt)) = astar::search(query, &mut nodes, false) {
+            if let Err(Stop::Halt(halt)) = astar::search(query, &mut nodes, false).await {
                 return Err(halt);
             }
             work(query, &nodes)
-        };
-        let search = Search::new(self, walker.problem, budget, self.request(Wants::EveryPath), walker.start_states()?)?;
-        let trusted = search.trusted_for_listing()?;
-        let attempt = search.with_known_bounds(search.first_attempt(&trusted)?)?;
-        search.carry_out(&attempt, &|_| true, &mut Log::default(), |job, _| match job.plan.max_moves {
-            Some(most) => within_cap(job.query, most, exhaust),
-            None => exhaust(job.query),
-        })
+        }))
     }
 }
 
@@ -155,6 +161,7 @@ impl<'s> Search<'s> {
             question,
             starts,
             checkpoint,
+            log: Mutex::default(),
             hopeful: OnceLock::new(),
             subsets: SubsetCache::default(),
         })
@@ -167,56 +174,50 @@ impl<'s> Search<'s> {
     /// What runs before anything is derived.
     pub fn first_attempt(&self, trusted: &[HintKind]) -> Evaluated<Attempt> {
         let facts = self.facts(trusted)?;
-        Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, aid: Aid::default() })
+        Ok(Attempt {
+            plan: Plan::new(&facts, &self.question, &self.solver.options)?,
+            facts,
+            learned: Learned::default(),
+        })
     }
 
-    /// `work` gets the job, and the remarks to add to.
-    pub fn carry_out<T>(
-        &self,
-        Attempt { plan, facts, aid }: &Attempt,
-        review: &(dyn Fn(Progress) -> bool + Sync),
-        log: &mut Log,
-        work: impl FnOnce(&Job, &mut Vec<String>) -> Evaluated<T>,
-    ) -> Evaluated<T> {
+    /// Sets up all that an attempt needs, for as long as `work` runs.
+    pub async fn with_job<T>(&self, attempt: &Attempt, work: impl AsyncFnOnce(&Job) -> Evaluated<T>) -> Evaluated<T> {
+        let Attempt { plan, facts, learned } = attempt;
         let (rules, budget, starts) = (&self.rules, self.budget, self.hopeful(facts)?);
         let (bound, dead, best) =
             (rules.heuristic(Task::Bound), rules.heuristic(Task::Dead), rules.heuristic(Task::Best));
         let mut heuristic = plan.heuristic.is_stated.then_some(&bound as &dyn Heuristic);
         let mut dead_test = plan.pruning.is_stated.then_some(&dead as &dyn Heuristic);
         let has_patterns = (plan.heuristic.has_patterns || plan.pruning.has_patterns) && !starts.is_empty();
-        let pattern_starts = if has_patterns { self.with_images(plan, aid, starts)? } else { Vec::new() };
-        let relaxed = RelaxedGoal::new(rules, facts, aid);
-        let (cache, may_borrow_effort) = (&self.solver.tables, plan.may_borrow_effort);
-        let setting = Setting {
-            problem: self.problem,
-            facts,
-            space: &relaxed,
-            starts: &pattern_starts,
-            budget,
-            cache,
-            subsets: self.solver.options.approximates().then_some(&self.subsets),
-            may_borrow_effort,
+        let pattern_starts = if has_patterns { self.with_images(plan, learned, starts)? } else { Vec::new() };
+        let relaxed = RelaxedGoal::new(rules, facts, learned);
+        let log = &|remark, time| {
+            let mut log = locked(&self.log);
+            log.remark(remark);
+            log.building += time;
         };
+        let cache = self.solver.options.approximates().then_some(&self.subsets);
+        let setting =
+            Setting { problem: self.problem, facts, space: &relaxed, starts: &pattern_starts, budget, cache, log };
         // The tables raise the heuristic if there is one, and otherwise they only find dead states.
         let raised = if plan.heuristic.has_patterns { &mut heuristic } else { &mut dead_test };
-        let patterns = has_patterns.then(|| PatternDatabases::new(setting, *raised)).transpose()?;
+        let patterns = has_patterns.then(|| MemberTables::new(setting, *raised)).transpose()?;
         patterns.iter().zip(plan.prepaid_effort).try_for_each(|(patterns, effort)| patterns.settle(effort))?;
         *raised = patterns.as_ref().map(|patterns| patterns as _).or(*raised);
-        let derived = aid.bound.as_deref().filter(|_| plan.heuristic.derived > 0).map(|bound| bound as &dyn Heuristic);
+        let derived =
+            learned.bound.as_deref().filter(|_| plan.heuristic.derived > 0).map(|bound| bound as &dyn Heuristic);
         let both = heuristic.zip(derived).map(|(stated, derived)| Greatest(stated, derived));
 
-        let symmetry = self.symmetry(plan, aid);
+        let symmetry = self.symmetry(plan, learned);
         let forward = Reduced { inner: rules, dead_test, symmetry };
         let is_reduced = dead_test.is_some() || symmetry.is_some();
-        let predecessors = aid.predecessors().filter(|_| facts.reversible != Basis::Proved);
+        let predecessors = learned.predecessors().filter(|_| facts.reversible != Basis::Proved);
         let backward = predecessors.map_or(Reduced { ..forward }, |inner| Reduced { inner, dead_test: None, symmetry });
         let mut starts = Successors::of_nothing(starts, rules.words());
         forward.reduce(&mut starts)?;
-        let mut goals = facts
-            .goal_states
-            .as_deref()
-            .filter(|_| plan.algorithm.value.algorithm == Algorithm::Bidirectional)
-            .map(<[u64]>::to_vec);
+        let mut goals =
+            facts.goal_states.as_deref().filter(|_| plan.method.value == Method::Bidirectional).map(<[u64]>::to_vec);
         goals.iter_mut().zip(symmetry).try_for_each(|(goals, symmetry)| symmetry.canonicalize(goals))?;
 
         let query = &Query {
@@ -227,44 +228,38 @@ impl<'s> Search<'s> {
             aim: self.question.aim,
             wants_path: self.question.wants != Wants::Cost,
             threads: &|| self.solver.free_threads(),
-            review,
             share: None,
         };
-        let aids = Aids {
+        let extras = Extras {
             block_heuristic: patterns.as_ref().map(|patterns| patterns as _),
             far_end: goals.as_deref().map(|goals| (goals, &backward as _)),
-            redundant: aid.redundant().filter(|_| !is_reduced && plan.max_moves.is_none()),
+            redundant: learned.redundant().filter(|_| !is_reduced && plan.max_moves.is_none()),
             optimism: Optimism {
-                gains: aid.gains.as_deref().map(|gains| gains as _),
+                gains: learned.gains.as_deref().map(|gains| gains as _),
                 stated: facts.has_best_bound.then_some(&best as _),
             },
-            ranking: aid.ranks.as_deref().map(|ranks| ranks as _),
-            derived: aid.derived(),
+            ranking: learned.ranks.as_deref().map(|ranks| ranks as _),
+            derived: learned.derived(),
             least: Some(budget.bound()),
             checkpoint: self.checkpoint.as_ref(),
             peers: self.solver.options.peers.as_deref(),
+            log: Some(&self.log),
         };
-        let job = Job { plan, query, facts, options: &self.solver.options, runner: Some(&*rules.runner), aids };
-        let result = work(&job, &mut log.remarks);
-        if let Some((remarks, building)) = patterns.as_ref().map(PatternDatabases::finish) {
-            log.remarks.extend(remarks);
-            log.building += building;
-        }
-        result
+        work(&Job { plan, query, facts, options: &self.solver.options, runner: Some(&*rules.runner), extras }).await
     }
 
-    fn symmetry<'a>(&'a self, plan: &Plan, aid: &'a Aid) -> Option<&'a dyn Symmetry> {
+    fn symmetry<'a>(&'a self, plan: &Plan, learned: &'a Learned) -> Option<&'a dyn Symmetry> {
         match plan.symmetry {
             Basis::Unknown => None,
             Basis::Claimed => Some(&self.rules),
-            Basis::Proved => aid.orbits().map(|orbits| orbits as _),
+            Basis::Proved => learned.orbits().map(|orbits| orbits as _),
         }
     }
 
     /// Whether a real state is as good as one that an attempt has found.
-    pub fn stands_for(&self, Attempt { plan, aid, .. }: &Attempt, real: &[u64], found: &[u64]) -> Evaluated<bool> {
+    pub fn stands_for(&self, Attempt { plan, learned, .. }: &Attempt, real: &[u64], found: &[u64]) -> Evaluated<bool> {
         let mut image = real.to_vec();
-        self.symmetry(plan, aid).map_or(Ok(()), |symmetry| symmetry.canonicalize(&mut image))?;
+        self.symmetry(plan, learned).map_or(Ok(()), |symmetry| symmetry.canonicalize(&mut image))?;
         Ok(image == found || plan.symmetry == Basis::Claimed && self.rules.orbit(real)?.contains(found))
     }
 
@@ -286,10 +281,10 @@ impl<'s> Search<'s> {
     }
 
     /// Where states are merged, the search may go on from any image of a start, so the tables must cover them all.
-    fn with_images(&self, plan: &Plan, aid: &Aid, starts: &[u64]) -> Evaluated<Vec<u64>> {
+    fn with_images(&self, plan: &Plan, learned: &Learned, starts: &[u64]) -> Evaluated<Vec<u64>> {
         let mut all = Vec::new();
         for start in starts.chunks(self.rules.words()) {
-            match (plan.symmetry, aid.derived()) {
+            match (plan.symmetry, learned.derived()) {
                 (Basis::Claimed, _) => all.extend(self.rules.orbit(start)?.into_iter().flatten()),
                 (Basis::Proved, Some(derived)) => all.extend(derived.images(start)),
                 _ => all.extend(start),
@@ -306,13 +301,13 @@ impl<'s> Search<'s> {
     }
 
     /// Says what the last attempt was, and where the time went.
-    pub fn record(&self, Attempt { plan, aid, .. }: &Attempt, log: Log, stats: &mut Stats) {
-        let report = self.rules.runner.report();
+    pub fn record(&self, Attempt { plan, learned, .. }: &Attempt, stats: &mut Stats) {
+        let (report, log) = (self.rules.runner.report(), std::mem::take(&mut *locked(&self.log)));
         (stats.algorithm, stats.backend, stats.bits) =
-            (plan.algorithm.value.name, report.backend, Some(self.question.shape.bits));
+            (plan.method.value.name(), report.backend, Some(self.question.shape.bits));
         stats.remarks.extend(plan.remarks());
         stats.remarks.extend(
-            aid.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
+            learned.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
         );
         stats.remarks.extend(log.remarks.into_iter().chain(report.remarks));
         stats.remarks.extend(self.solver.options.peers.iter().map(|peers| {

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -157,6 +158,13 @@ def test_a_hint_that_is_not_proved_decides_only_if_it_is_trusted() -> None:
     spec, board = puz.load(ROOT / "tests/suite/faults/stale-hint-fullboard.puz"), "5 5\n*.*..\n.....\n.....\n....*\n....."
     assert spec.solve(board)[0].cost == 10
     assert not spec.solve(board, trust_hints=True)[0].optimal
+
+
+def test_the_wheel_has_the_command() -> None:
+    command = [Path(sys.executable).with_name("engine"), "run", "hanoi"]
+    ran = subprocess.run(command, input="3 3", capture_output=True, text=True, check=True)
+    assert ran.stdout == "7\n"
+    assert subprocess.run(command, input=b"three", capture_output=True, check=False).returncode == 2
 
 
 def test_a_notebook_gets_boards_in_which_text_stays_text() -> None:

@@ -215,3 +215,16 @@ fn a_snapshot_whose_output_shows_another_best_solution_still_passes() {
         assert_eq!(engine_in(folder.path(), &["test", "hop.puz"], "").status, status, "{output} by {moves}");
     }
 }
+
+#[test]
+fn explain_says_why_it_proves_nothing() {
+    let wide = "puzzle p\nstate n: 0..1000000 = 0\nmove up { n += 1 }\ngoal n == 5";
+    assert!(with_spec("explain", wide, &[], "").ok().contains("because a variable has too many values"));
+}
+
+#[test]
+fn a_search_whose_solutions_have_one_length_does_not_sweep_the_layers() {
+    let clues = "000000050\n300000000\n000070000\n000000004\n008000000\n000200000\n060000000\n000001000\n000000900\n";
+    let ran = engine(&["run", "tests/suite/faults/sudoku-few-clues.puz", "--max-states", "8000000"], clues);
+    assert_eq!(ran.ok(), "72\n");
+}

@@ -131,14 +131,16 @@ fn cat_and_mouse_agrees_with_minimax() {
 
 #[test]
 fn a_symmetry_is_used_only_if_it_keeps_the_winner() {
-    let heaps = "puzzle heaps\nplayers first, second\nstate h: [0..=6; 4] = [6, 5, 4, 6]\nmove take(i in 0..4, k in 1..=2) {\nrequire h[i] >= k\nh[i] -= k\n}\n";
+    let heaps = "puzzle heaps\nplayers first, second\nstate h: [0..=6; 4] = [5; 4]\nmove take(i in 0..4, k in 1..=2) {\nrequire h[i] >= k\nh[i] -= k\n}\n";
+    // The moves treat all four heaps alike, and these endings do not.
     for endings in ["", "win first if h[0] + h[1] == 0\nwin second if h[2] + h[3] == 0"] {
         let run = |flags: &[&str]| {
             with_spec("run", &format!("{heaps}{endings}"), &[flags, &["--json"]].concat(), "").json().remove(0)
         };
         let (plain, searched) = (run(&[]), run(METHODS[0]));
         assert_eq!((&plain["winner"], &plain["moves"]), (&searched["winner"], &searched["moves"]));
-        assert!(searched["stats"]["remarks"].to_string().contains("merged") || !endings.is_empty());
+        let remarks = searched["stats"]["remarks"].to_string();
+        assert_eq!(remarks.contains("and 1 set of like things"), endings.is_empty(), "{remarks}");
     }
 }
 

@@ -16,14 +16,10 @@ fn line(numbers: &[usize]) -> String {
 fn assert_patterns_keep_costs(spec: &str, input: &str) {
     let plain = costs(&with_spec("run", spec, &["--json", "--no-hints", "--no-derive"], input).json());
     assert!(plain.iter().flatten().count() > 0, "no case has a solution");
-    for (algorithm, more) in
-        ["astar", "idastar"].into_iter().flat_map(|name| [(name, "--stats"), (name, "--no-derive")])
-    {
-        let answers =
-            with_spec("run", spec, &["--json", "--trust-hints", more, "--algo", algorithm, "--threads", "1"], input)
-                .json();
+    for algorithm in ["astar", "idastar"] {
+        let answers = with_spec("run", spec, &["--json", "--algo", algorithm, "--threads", "1"], input).json();
         let remarks: String = answers.iter().map(|answer| answer["stats"]["remarks"].to_string()).collect();
-        assert!(remarks.contains("came in") || remarks.contains("a table of"), "{remarks}");
+        assert!(remarks.contains("a table of"), "{remarks}");
         assert_eq!(costs(&answers), plain, "{algorithm}");
     }
 }
@@ -77,25 +73,6 @@ fn the_path_does_not_depend_on_which_case_built_a_table() {
         let run = |input: &str| with_spec("run", &spec, &["--path", "--trust-hints", "--algo", algorithm], input).ok();
         assert_eq!(run(&input), cases.iter().map(|case| run(case)).collect::<String>(), "{algorithm}");
     }
-}
-
-#[test]
-fn patterns_take_repeated_values_one_way_moves_and_costs() {
-    let spec = "puzzle beads
-input each case { served: [0..4; 8] }
-state ring: [0..4; 8] = served
-move turn { ring = rotated(ring, 1) }
-move flip(k in 2..=3) {
-  ring[..k] = reversed(ring[..k])
-  cost k
-}
-goal ring == sorted(served)
-hint max ring keeps [[0], [1, 2]]";
-    let mut rng = fastrand::Rng::with_seed(1);
-    assert_patterns_keep_costs(
-        spec,
-        &(0..10).map(|_| line(&shuffled(&mut rng, [0, 0, 1, 1, 2, 2, 3, 3]))).collect::<String>(),
-    );
 }
 
 const ROOM: &str = "########\n#      #\n# $ $$ #\n#  # @ #\n# .. . #\n#      #\n########\n";
@@ -166,9 +143,13 @@ hint bound [0, 6, 0, 0][at]";
 }
 
 #[test]
+fn a_value_that_two_added_patterns_keep_is_paid_for_once() {
+    let twice = SLIDING.replace("chunks([tile for tile in target where tile != 0], 3)", "[[1, 2, 2], [2, 3], [4]]");
+    assert_patterns_keep_costs(&twice, &sliding_cases(12));
+}
+
+#[test]
 fn patterns_that_cannot_be_built_are_refused() {
-    let twice = SLIDING.replace("chunks([tile for tile in target where tile != 0], 3)", "[[1, 2], [2, 3], [4]]");
-    assert!(with_spec("run", &twice, &[], sliding_cases(1)).refused().contains("two patterns keep 2"));
     let stranger = SLIDING.replace("chunks([tile for tile in target where tile != 0], 3)", "[[1, 9]]");
     assert!(with_spec("run", &stranger, &[], sliding_cases(1)).refused().contains("`board` never holds 9"));
 }
@@ -197,14 +178,7 @@ example \"the only level\" { output \"7\" }
         format!("hint {hint}\n{}{}", ran.stdout, ran.stderr)
     };
     with_spec("test", &format!("{spec}hint bound 5 - at\nhint max order keeps [[1]]\n"), &[], "").ok();
-    let hints = [
-        "bound 6 - at",
-        "dead at == 0",
-        "unsolvable at == 1",
-        "reversible",
-        "symmetry { at = 5 - at }",
-        "sum order keeps [[1], [2], [3]]",
-    ];
+    let hints = ["bound 6 - at", "dead at == 0", "unsolvable at == 1", "reversible", "symmetry { at = 5 - at }"];
     insta::assert_snapshot!(hints.map(report).join("\n"));
 }
 

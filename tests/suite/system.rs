@@ -264,7 +264,10 @@ fn native_code_is_refused_plainly_where_memory_may_not_be_executed() {
         command.output()
     };
     // Linux has had this switch since 6.3.
-    let Ok(native) = run("native") else { return };
+    let native = match run("native") {
+        Err(error) if error.raw_os_error() == Some(libc::EINVAL) => return,
+        started => started.unwrap(),
+    };
     assert!(String::from_utf8_lossy(&native.stderr).contains("does not let it make memory executable"));
     assert_eq!((native.status.code(), run("auto").unwrap().status.code()), (Some(2), Some(0)));
 }

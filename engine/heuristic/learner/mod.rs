@@ -3,11 +3,13 @@
 mod adoption;
 mod bound;
 mod building;
+mod request;
 
 pub use bound::DerivedBound;
+pub use request::requests;
 
 use super::breakpoints::Breakpoints;
-use super::factor::{Factor, Factored, views};
+use super::factor::{Factored, views};
 use super::lookup::{Lookup, Probe, Sum, index_terms};
 use super::partition::{Order, Scheme, Synergy, schemes};
 use super::projection::Projection;
@@ -19,6 +21,7 @@ use crate::limits::{Budget, Effort};
 use crate::model::derived::{Atom, Derived};
 use crate::search::Heuristic;
 use building::{Built, Means};
+use request::{Request, requested};
 use std::sync::Arc;
 
 /// A further sum must add this share to the mean bound, to be worth looking up.
@@ -34,13 +37,6 @@ const CACHED_STATES: f64 = 2e7;
 const MAX_PAIR_STATES: f64 = 40_000.0;
 /// The steps that a state of a table takes, until that has been measured.
 const FIRST_PRICE: f64 = 8.0;
-
-/// The groups of values that a hint asks to have kept, by the name of their variable and their codes.
-pub struct Request {
-    pub owner: String,
-    pub groups: Vec<Vec<u64>>,
-    pub is_additive: bool,
-}
 
 pub struct Learner {
     derived: Arc<Derived>,
@@ -64,8 +60,6 @@ pub struct Learner {
     pub bound: Option<Arc<DerivedBound>>,
     /// How many bounds there have been.
     pub versions: usize,
-    /// Whether it can follow all the values that hints ask it to keep.
-    pub meets_requests: bool,
     /// Whether the last tables added to the bound.
     pub are_tables_useful: bool,
     has_tried_adoption: bool,
@@ -106,7 +100,6 @@ impl Learner {
                 .collect()
         };
         let mut all: Vec<Scheme> = requests.iter().filter_map(|request| requested(request, &views, derived)).collect();
-        let meets_requests = all.len() == requests.len();
         all.extend(views.iter().enumerate().flat_map(|(at, view)| schemes(at, view)));
         let mut learner = Learner {
             derived: derived.clone(),
@@ -124,7 +117,6 @@ impl Learner {
             price: FIRST_PRICE,
             bound: None,
             versions: 0,
-            meets_requests,
             are_tables_useful: true,
             has_tried_adoption: false,
         };
@@ -286,22 +278,4 @@ fn mean(bounds: impl Iterator<Item = i64>) -> f64 {
     let bounds: Vec<i64> = bounds.collect();
     let far = bounds.iter().copied().filter(|&bound| bound < NO_WAY >> 8).max().unwrap_or(0).saturating_mul(2).max(1);
     bounds.iter().map(|&bound| bound.min(far) as f64).sum::<f64>() / bounds.len().max(1) as f64
-}
-
-/// The scheme that a hint asks for, if each value that it names stands once.
-fn requested(request: &Request, views: &[Factored], derived: &Derived) -> Option<Scheme> {
-    let (at, view) = views.iter().enumerate().next_back()?;
-    let is_token_of = |factor: &Factor, code: u64| matches!(factor, Factor::Token(places) if places.iter().any(|&(var, own)| u64::from(own) == code && *derived.ground.variables[var].owner == request.owner));
-    let shared = if request.is_additive { view.shared_for_adding(1)? } else { Vec::from_iter(view.hub()) };
-    let (mut groups, mut dealt) = (Vec::new(), Vec::new());
-    for codes in &request.groups {
-        let mut group: Vec<usize> = codes
-            .iter()
-            .map(|&code| view.factors.iter().position(|factor| is_token_of(factor, code)))
-            .collect::<Option<_>>()?;
-        group.retain(|own| !shared.contains(own) && !dealt.contains(own));
-        dealt.extend(&group);
-        groups.push(group);
-    }
-    Some(Scheme { view: at, shared, dealt, is_additive: request.is_additive, order: Order::Given(groups) })
 }

@@ -22,6 +22,16 @@ impl GroundSpace {
             shape,
         }
     }
+
+    /// About how many steps of effort it takes to expand a state like this one.
+    pub fn price(&self, state: &[u64]) -> usize {
+        let codes = self.derived.ground.codes(state);
+        let tested = |at: usize| {
+            let conditions = self.rules[at].conditions.iter();
+            1 + conditions.take_while(|(var, allowed)| allowed.contains(codes[*var].into())).count()
+        };
+        (codes.len() + self.index.candidates(|var| codes[var]).map(tested).sum::<usize>()) / 4
+    }
 }
 
 impl Space for GroundSpace {

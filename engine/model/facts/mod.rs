@@ -2,7 +2,6 @@
 //!
 //! The planner, the layout and the heuristics read it from here, and never ask whether hints are trusted.
 
-mod compared;
 mod goal;
 mod rules;
 mod total;
@@ -43,7 +42,6 @@ pub enum Basis {
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    pub rules: Arc<RuleFacts>,
     /// What every goal has in common.
     pub goal: PartialState,
     /// Where a state has the cell of a piece on a large board.
@@ -69,12 +67,10 @@ pub struct Facts {
     pub has_best_bound: bool,
     /// How many derived bounds there have been, each better than the last.
     pub derived_bounds: usize,
-    /// The hints whose patterns are taken on trust.
+    /// The hints whose patterns of members are taken on trust.
     pub patterns: Vec<usize>,
     /// A set of the state that is proved never to be made harder by taking members away.
     pub member_set: Option<usize>,
-    /// Some abstraction keeps members of a set.
-    pub has_member_patterns: bool,
     /// All of the state but a set, if that is one field and the set's patterns are the only bound.
     pub block_field: Option<Field>,
 }
@@ -110,7 +106,7 @@ impl HintKind {
             HintKind::Unsolvable => of(&hints.unsolvable),
             HintKind::Best => of(hints.best.as_slice()),
             HintKind::Symmetry => hints.symmetries.iter().map(|rule| rule.span).collect(),
-            HintKind::Pattern => hints.patterns.iter().map(|hint| hint.span).collect(),
+            HintKind::Pattern => member_patterns(hints).map(|at| hints.patterns[at].span).collect(),
         }
     }
 }
@@ -118,12 +114,7 @@ impl HintKind {
 impl Facts {
     /// Those that need no hint, and take no time.
     pub fn proved(problem: &Problem, budget: &Budget) -> Facts {
-        Facts {
-            rules: problem.rule_facts.clone(),
-            goal: PartialState::of_goal(problem, budget),
-            plane: problem.layout.plane(),
-            ..Facts::default()
-        }
+        Facts { goal: PartialState::of_goal(problem, budget), plane: problem.layout.plane(), ..Facts::default() }
     }
 
     /// Adds what the hints of these kinds claim.
@@ -141,7 +132,7 @@ impl Facts {
                 HintKind::Best => self.has_best_bound = true,
                 HintKind::Symmetry if has_symmetry(problem, &mut machine)? => self.symmetry = Basis::Claimed,
                 HintKind::Symmetry => {}
-                HintKind::Pattern => self.patterns = (0..problem.spec.hints.patterns.len()).collect(),
+                HintKind::Pattern => self.patterns = member_patterns(&problem.spec.hints).collect(),
             }
         }
         Ok(self.with_blocks(problem))
@@ -149,15 +140,9 @@ impl Facts {
 
     /// Works out what follows from the patterns.
     pub fn with_blocks(mut self, problem: &Problem) -> Facts {
-        let hints = self.patterns.iter().map(|&at| &problem.spec.hints.patterns[at]);
-        let sets: Vec<usize> = hints
-            .filter(|hint| matches!(hint.keeps, Keeps::Any(_)))
-            .map(|hint| hint.variable)
-            .chain(self.member_set)
-            .collect();
-        let is_only_bound =
-            !self.has_bound && self.derived_bounds == 0 && self.patterns.len() + self.member_set.iter().len() == 1;
-        self.has_member_patterns = !sets.is_empty();
+        let hinted = self.patterns.iter().map(|&at| problem.spec.hints.patterns[at].variable);
+        let sets: Vec<usize> = hinted.chain(self.member_set).collect();
+        let is_only_bound = !self.has_bound && self.derived_bounds == 0 && sets.len() == 1;
         self.block_field =
             sets.first().filter(|_| is_only_bound).and_then(|&set| match problem.layout.fields_but(set)[..] {
                 [field] => Some(field),
@@ -169,6 +154,11 @@ impl Facts {
     pub fn has_patterns(&self) -> bool {
         !self.patterns.is_empty() || self.member_set.is_some()
     }
+}
+
+/// The other patterns claim nothing: they are requests for tables that are derived.
+fn member_patterns(hints: &Hints) -> impl Iterator<Item = usize> {
+    (0..hints.patterns.len()).filter(|&at| matches!(hints.patterns[at].keeps, Keeps::Any(_)))
 }
 
 /// Whether some symmetry may apply to this case. Most boards have none, and then nothing is spent on them.

@@ -1,6 +1,5 @@
 //! What the rules show by themselves, whatever the input. It is worked out once for all cases.
 
-use super::compared::compared_values;
 use super::total::running_total;
 use crate::lang::Domain;
 use crate::lang::{Expr, ExprKind, Move, Op, Slot, Spec, Step, Stmt, Type, Value};
@@ -23,8 +22,6 @@ pub struct RuleFacts {
     pub has_fixed_choices: bool,
     /// By task, with those that say where a variable's range ends.
     pub constants_read: [Vec<usize>; Task::ALL.len()],
-    /// By variable: the only values that the moves tell from the others, if it is an array that they just rearrange.
-    pub compared_values: Vec<Option<Vec<Expr>>>,
 }
 
 impl RuleFacts {
@@ -43,11 +40,9 @@ impl RuleFacts {
                 Task::ALL.into_iter().for_each(|task| last.descend(&mut |part| facts.note(task, part)));
             }
         }
-        let moves = &code[Task::Moves as usize];
         facts.assigned = spec.moves.values().flat_map(|rule| &rule.writes).copied().collect();
         facts.has_fixed_choices = has_fixed_choices(spec);
         facts.total = running_total(spec, &code);
-        facts.compared_values = spec.variables.values().map(|variable| compared_values(moves, variable.slot)).collect();
         facts
     }
 

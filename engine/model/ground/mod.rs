@@ -71,13 +71,14 @@ pub enum Addend {
 }
 
 /// Why a case has no ground rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Ungrounded {
-    /// A variable has too many values, or the state too many variables.
+    #[display("a variable has too many values, or the state too many variables")]
     TooWide,
     /// More effort may do.
+    #[display("they take too long to work out, as when one result depends on many variables")]
     TooLong,
-    /// They differ from the moves, which is a bug.
+    #[display("the ground rules differ from them, which is a bug in the engine")]
     Unfaithful,
 }
 

@@ -18,4 +18,9 @@ mod _puz {
     use crate::spec::{Spec, load, shipped};
     #[pymodule_export]
     use crate::state::{Move, State};
+
+    #[pyo3::pyfunction]
+    fn run_command(words: Vec<std::ffi::OsString>) {
+        puz::cli::main(&words)
+    }
 }

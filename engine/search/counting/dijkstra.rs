@@ -2,7 +2,7 @@
 
 use super::Ways;
 use crate::limits::Halt;
-use crate::search::capped::within_cap;
+use crate::search::capped::Capped;
 use crate::search::graph::Node;
 use crate::search::nodes::Stop;
 use crate::search::store::{Interner, Queue};
@@ -89,7 +89,7 @@ pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, leaves_trees: b
         }
         Ok(survey)
     };
-    max_moves.map_or_else(|| visit_all(query), |most| within_cap(query, most, visit_all))
+    visit_all(&Capped::new(query, max_moves).query())
 }
 
 impl<'s> Search<'s> {

@@ -7,7 +7,7 @@ mod ways;
 pub use dijkstra::{Survey, survey};
 pub use ways::Ways;
 
-use super::capped::{uncounted, within_cap};
+use super::capped::Capped;
 use super::nodes::Stop;
 use super::{Query, Solution};
 use crate::limits::Halt;
@@ -48,16 +48,12 @@ pub fn count(query: &Query, counting: Counting) -> Result<Counts, Halt> {
 }
 
 fn stored(query: &Query, counting: Counting, leaves_trees: bool) -> Result<Counts, Stop> {
-    let paths = |query: &Query| dijkstra::paths(query, counting.modulus, leaves_trees);
-    let (mut solution, solutions) =
-        counting.max_moves.map_or_else(|| paths(query), |most| within_cap(query, most, paths))?;
-    if let (Some(solution), Some(_)) = (&mut solution, counting.max_moves) {
-        solution.states = uncounted(&solution.states, query.space.words());
-    }
+    let capped = Capped::new(query, counting.max_moves);
+    let (solution, solutions) = dijkstra::paths(&capped.query(), counting.modulus, leaves_trees)?;
     let mut goals = None;
     if counting.wants_goals {
         query.budget.recount();
         goals = Some(dijkstra::survey_unless_tree(query, counting.max_moves, leaves_trees)?.goals);
     }
-    Ok(Counts { solution, solutions, goals, is_depth_first: false })
+    Ok(Counts { solution: capped.restored(solution), solutions, goals, is_depth_first: false })
 }

@@ -6,10 +6,10 @@ use super::{EFFORT, Tally, count};
 use crate::lang::Evaluated;
 use crate::limits::Halt;
 use crate::model::{HintKind, Task};
-use crate::search::{DEAD, Heuristic, Solution};
-use crate::solve::race::Race;
+use crate::search::{DEAD, Heuristic, Solution, run_while};
+use crate::solve::planner::Planner;
 use crate::solve::replay::Walker;
-use crate::solve::search::{Attempt, Log, Search};
+use crate::solve::search::{Attempt, Search};
 
 /// A search that remembers nothing may never end where there is no solution.
 const MAX_STEPS: f64 = 40_000.0;
@@ -35,37 +35,41 @@ impl Ending {
 fn plain_ending(search: &Search) -> Ending {
     search.budget.forget();
     let goes_on = |_| (search.budget.work() as f64) < MAX_STEPS;
-    let solve = |attempt| search.carry_out(&attempt, &goes_on, &mut Log::default(), |job, remarks| job.solve(remarks));
-    Ending::of(&search.first_attempt(&[]).and_then(solve).map(Some))
+    let solve = |attempt| run_while(search.with_job(&attempt, async |job| job.solve().await), goes_on).transpose();
+    Ending::of(&search.first_attempt(&[]).and_then(solve))
 }
 
-/// A race in which deriving has had so many steps before any search.
-fn informed<'s>(search: &'s Search, steps: &[f64], mut inspect: impl FnMut(&Race)) -> Result<Race<'s>, &'static str> {
+/// A planner in which deriving has had so many steps before any search.
+fn informed<'s>(
+    search: &'s Search,
+    steps: &[f64],
+    mut inspect: impl FnMut(&Planner),
+) -> Result<Planner<'s>, &'static str> {
     search.budget.forget();
-    let mut race = Race::new(search, finished(search.facts(&[]))?, &HintKind::of(search.problem.spec), MAX_STEPS);
+    let mut planner = Planner::new(search, finished(search.facts(&[]))?, &HintKind::of(search.problem.spec), MAX_STEPS);
     for &steps in steps {
-        race.learn(steps, EFFORT);
-        inspect(&race);
+        planner.learn(steps, EFFORT);
+        inspect(&planner);
     }
-    Ok(race)
+    Ok(planner)
 }
 
-fn hold_bounds(search: &Search, race: &Race, truth: &Truth, tally: &mut Tally) -> Held {
+fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Tally) -> Held {
     let (states, costs, mut bounds) = (truth.table.states.states(), &truth.table.costs, Vec::new());
     let is_admissible = |bounds: &[i64]| bounds.iter().zip(costs).all(|(bound, cost)| bound <= cost);
-    if let Some(bound) = &race.aid.bound {
+    if let Some(bound) = &planner.learned.bound {
         finished(bound.bounds(states, &mut bounds))?;
         require(is_admissible(&bounds), "bound")?;
         count(tally, if bounds[0] == costs[0] && bounds[0] != DEAD { "exact bound" } else { "lower bound" });
     }
     for (kind, task) in [(HintKind::Bound, Task::Bound), (HintKind::Dead, Task::Dead)] {
-        if race.has_proved(kind) {
+        if planner.has_proved(kind) {
             finished(search.rules.heuristic(task).bounds(states, &mut bounds))?;
             require(is_admissible(&bounds), "hint")?;
         }
     }
-    race.aid.proved_hints.iter().for_each(|_| count(tally, "proved hint"));
-    race.unproved_hints().iter().for_each(|_| count(tally, "unproved hint"));
+    planner.learned.proved_hints.iter().for_each(|_| count(tally, "proved hint"));
+    planner.unproved_hints().iter().for_each(|_| count(tally, "unproved hint"));
     Ok(())
 }
 
@@ -80,8 +84,8 @@ fn replays(search: &Search, attempt: &Attempt, found: &Solution) -> bool {
 
 pub fn hold_plans(search: &Search, truth: Option<&Truth>, tally: &mut Tally) -> Held {
     let (plain, mut held) = (plain_ending(search), Ok(()));
-    let race = informed(search, &[3e3, 3e4, 1e6], |race| {
-        held = held.and(truth.map_or(Ok(()), |truth| hold_bounds(search, race, truth, tally)))
+    let planner = informed(search, &[3e3, 3e4, 1e6], |planner| {
+        held = held.and(truth.map_or(Ok(()), |truth| hold_bounds(search, planner, truth, tally)))
     })?;
     held?;
     count(
@@ -94,26 +98,26 @@ pub fn hold_plans(search: &Search, truth: Option<&Truth>, tally: &mut Tally) -> 
             "answer"
         },
     );
-    for at in 0..race.candidates().len() {
-        let race = informed(search, &[1e6], |_| {})?;
+    for at in 0..planner.candidates().len() {
+        let mut planner = informed(search, &[1e6], |_| {})?;
         let (Some(&plan), has_horizon) =
-            (race.candidates().get(at), race.aid.knowledge.is_some() && race.horizon.is_some())
+            (planner.candidates().get(at), planner.learned.knowledge.is_some() && planner.horizon.is_some())
         else {
             continue;
         };
-        tally.extend(race.aid.gains.iter().map(|_| ("gains".to_owned(), 1)));
-        let (result, race) = race.run_with(plan);
+        tally.extend(planner.learned.gains.iter().map(|_| ("gains".to_owned(), 1)));
+        let result = planner.run_with(plan);
         match (Ending::of(&result), &plain) {
             (Ending::Unfinished, _) | (_, Ending::Unfinished) => continue,
             (own, plain) if own != *plain => {
                 println!("{own:?}, where the plain search gives {plain:?}");
-                return Err(plan.algorithm.value.name);
+                return Err(plan.method.value.name());
             }
             (Ending::Error, _) if has_horizon => count(tally, "error past a horizon"),
-            _ if has_horizon && race.aid.knowledge.is_some() => count(tally, "answer within a horizon"),
-            _ => count(tally, plan.algorithm.value.name),
+            _ if has_horizon && planner.learned.knowledge.is_some() => count(tally, "answer within a horizon"),
+            _ => count(tally, plan.method.value.name()),
         }
-        if let (Ok(Some(Some(found))), Some(attempt)) = (result, &race.leader) {
+        if let (Ok(Some(Some(found))), Some(attempt)) = (result, &planner.leader) {
             require(replays(search, attempt, &found), "path")?;
         }
     }

@@ -19,7 +19,7 @@ fn check_patterns(spec: &str, input: &str) -> usize {
     let tables_used = |(algorithm, more): (&str, &[&str])| {
         let ran = with_spec("run", spec, &[&["--algo", algorithm, "--stats", "--trust-hints"], more].concat(), input);
         assert_eq!(ran.stdout, expected, "{algorithm}\n{spec}\n{input}\n{}", ran.stderr);
-        ran.stderr.matches("came in").count()
+        ran.stderr.matches("came in").count() + ran.stderr.matches("a table of").count()
     };
     let with_hints_alone = ["astar", "idastar", "dijkstra"].map(|algorithm| (algorithm, &["--no-derive"][..]));
     with_hints_alone.into_iter().chain([("astar", &[][..])]).map(tables_used).sum()

@@ -1,14 +1,15 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, Self, Unpack, final
+from typing import Any, Literal, NoReturn, Self, Unpack, final
 
 import networkx
 
 from ._data import Analysis, Options, SearchOptions, Stats
 
-__all__ = ["Answer", "Case", "Move", "Spec", "State", "load", "shipped"]
+__all__ = ["Answer", "Case", "Move", "Spec", "State", "load", "run_command", "shipped"]
 
 def load(spec: str | PathLike[str]) -> Spec: ...
+def run_command(words: Sequence[str]) -> NoReturn: ...
 def shipped() -> dict[str, dict[str, str]]: ...
 
 @final

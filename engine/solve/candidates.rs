@@ -1,0 +1,123 @@
+//! The one table of which methods suit which question, and why.
+
+use super::algorithms::Method::{self, *};
+use super::plan::{Choice, Plan, Question, Room, Wants};
+use super::{Algorithm, Options};
+use crate::lang::Diagnostic;
+use crate::model::{Basis, Facts};
+use crate::search::Aim;
+use Role::*;
+
+/// Past this many bits a reversible space is taken to be too large for A* to remember.
+const MAX_ASTAR_BITS: usize = 48;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// The question leaves no choice, whatever algorithm was asked for.
+    Forced,
+    /// No other could do better, so none is tried.
+    Sure,
+    /// It gets a trial in each round, and leads if it measures best.
+    Rival,
+    /// The first of these leads until a rival does better.
+    Opening,
+}
+
+type Condition = fn(&Facts, &Question) -> bool;
+
+/// A row also needs its method to be exact: see `Method::objection`.
+#[rustfmt::skip]
+const CANDIDATES: [(Role, Method, Condition, &str); 15] = [
+    (Forced, Bfs, |_, question| question.aim == Aim::Census,
+        "states are counted by depth"),
+    (Forced, Astar, |facts, question| question.wants == Wants::EveryPath && has_heuristic(facts),
+        "every best solution is wanted"),
+    (Forced, Dijkstra, |_, question| question.wants == Wants::EveryPath,
+        "every best solution is wanted"),
+    (Forced, Bfs, |_, question| question.room != Room::Memory,
+        "the first choice ran out of memory"),
+    (Sure, BranchAndBound, |facts, question| question.aim != Aim::Goal && (facts.has_best_bound || has_dominance(facts)) && question.cap.is_none(),
+        "states that cannot give the best value can be dropped"),
+    (Sure, Elimination, |facts, question| facts.is_linear && question.cap.is_none(),
+        "the moves commute, so how often to make each is a system of equations"),
+    (Rival, Astar, |facts, _| facts.derived_bounds > 0,
+        "it measured best with the derived bound"),
+    (Rival, MemolessIdastar, repeats_little,
+        "it measured best: the bound is good, and few ways lead to each state"),
+    (Rival, Bidirectional, |_, _| true,
+        "it measured best, and the moves can be read backwards from the goal"),
+    (Rival, BranchAndBound, |facts, question| has_dominance(facts) && question.cap.is_none(),
+        "it measured best, and dominated states can be dropped"),
+    (Opening, Idastar, |facts, question| has_heuristic(facts) && is_said_to_be_vast(facts, question),
+        "there is a lower bound, and the space is reversible and too large to remember"),
+    (Opening, Astar, |facts, _| has_heuristic(facts),
+        "there is a lower bound"),
+    (Opening, Bidirectional, |facts, _| facts.reversible == Basis::Claimed,
+        "the moves are reversible and the goal is one state"),
+    (Opening, Bfs, |_, _| true,
+        "all moves cost the same"),
+    (Opening, Dijkstra, |_, _| true,
+        "moves differ in cost"),
+];
+
+fn has_heuristic(facts: &Facts) -> bool {
+    facts.has_bound || facts.has_patterns() || facts.derived_bounds > 0
+}
+
+fn has_dominance(facts: &Facts) -> bool {
+    facts.dominance != Default::default()
+}
+
+/// With like things, or moves of many prices, a search that remembers nothing repeats too much.
+fn repeats_little(facts: &Facts, question: &Question) -> bool {
+    facts.derived_bounds > 0 && !facts.has_like_things && question.shape.step_cost.is_some()
+}
+
+fn is_said_to_be_vast(facts: &Facts, question: &Question) -> bool {
+    facts.reversible == Basis::Claimed && question.shape.bits > MAX_ASTAR_BITS && question.shape.step_cost.is_some()
+}
+
+fn rows<'r>(
+    wanted: Role,
+    facts: &'r Facts,
+    question: &'r Question,
+    options: &'r Options,
+) -> impl Iterator<Item = Plan> + 'r {
+    let is_exact = move |method: Method| wanted == Forced || method.objection(facts, question).is_none();
+    CANDIDATES
+        .iter()
+        .filter(move |&&(role, method, applies, _)| role == wanted && applies(facts, question) && is_exact(method))
+        .map(|&(_, value, _, why)| Plan::by(Choice { value, why }, facts, question, options))
+}
+
+/// The plans that may be the best. The last is the one to begin with, and the others are its rivals.
+pub fn candidates(facts: &Facts, question: &Question, options: &Options) -> Result<Vec<Plan>, Diagnostic> {
+    let rows_of = |role| rows(role, facts, question, options);
+    if question.aim == Aim::Census && !matches!(options.algorithm, Algorithm::Auto | Algorithm::Bfs) {
+        return Err(error!("counting every state takes `bfs`").hint("leave the algorithm to `auto`"));
+    } else if let Some(forced) = rows_of(Forced).next() {
+        return Ok(vec![forced]);
+    } else if let Some(asked) = options.algorithm.method() {
+        let memoless = rows_of(Rival).filter(|rival| asked == Idastar && rival.is_memoless());
+        return Ok(memoless.chain([as_asked(asked, facts, question, options)?]).collect());
+    }
+    // Each trial would build the tables for a set's members anew.
+    if let Some(sure) = rows_of(Sure).next().or_else(|| rows_of(Opening).next().filter(|_| facts.has_patterns())) {
+        return Ok(vec![sure]);
+    }
+    // A derived bound must win a trial, since it may cost more than it saves.
+    let underived = &Facts { derived_bounds: 0, ..facts.clone() };
+    let opening = rows(Opening, underived, question, options).next().expect("Dijkstra's algorithm always applies");
+    let rivals = rows_of(Rival).filter(|rival| question.aim == Aim::Goal && !rival.is_like(&opening));
+    Ok(rivals.chain([opening]).collect())
+}
+
+fn as_asked(method: Method, facts: &Facts, question: &Question, options: &Options) -> Result<Plan, Diagnostic> {
+    let Some(why) = method.objection(facts, question) else {
+        return Ok(Plan::by(Choice { value: method, why: "it was asked for" }, facts, question, options));
+    };
+    Err(error!("`{}` cannot give the exact answer: {why}", method.name()).hint(match options.peers {
+        Some(_) => "processes share no other search, so run this on one machine",
+        None => "leave the choice to `auto`",
+    }))
+}

@@ -1,0 +1,129 @@
+//! Spends a share of the work done on facts and tables, and shares those among cases.
+
+use super::{GROUNDING_SHARE, GROUNDING_STEPS, Planner};
+use crate::heuristic::Gains;
+use crate::lang::Cases;
+use crate::limits::{Effort, locked};
+use crate::model::ground::Ungrounded;
+use crate::search::{Aim, Space};
+use crate::solve::knowledge::Learning;
+use crate::solve::{Algorithm, Wants};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The share for tables, while they lead and while they do not.
+const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
+const MAX_PRICED_WORDS: usize = 8;
+
+impl Planner<'_> {
+    /// Derives what so many steps of searching pay for.
+    pub fn learn(&mut self, steps: f64, least_grounding: u64) {
+        let (search, began) = (self.search, self.search.budget.elapsed());
+        // A step of search is slower on a wide state, and one of grounding is not.
+        let width = (1 + search.rules.words().min(MAX_PRICED_WORDS)) as f64 / 2.0;
+        let allowed = ((steps * width * GROUNDING_SHARE) as u64)
+            .max(least_grounding)
+            .clamp(GROUNDING_STEPS[0], GROUNDING_STEPS[1]);
+        if self.learned.knowledge.is_none() && self.may_ground {
+            match search.derive(allowed) {
+                Ok(knowledge) => self.take_up(knowledge),
+                Err(why) => {
+                    self.may_ground = why == Ungrounded::TooLong && allowed < GROUNDING_STEPS[1];
+                    self.ungrounded = Some(why);
+                }
+            }
+        }
+        self.prove_hints(allowed);
+        let derived = search.budget.elapsed();
+        self.build_tables(steps);
+        let mut log = locked(&search.log);
+        log.deriving += derived - began;
+        if self.learned.knowledge.is_some() {
+            log.building += search.budget.elapsed() - derived;
+        }
+    }
+
+    pub fn why_nothing_is_derived(&self) -> Option<String> {
+        let why = self.ungrounded.filter(|_| self.learned.knowledge.is_none() && self.horizon.is_none())?;
+        Some(format!("nothing is proved from the moves, because {why}"))
+    }
+
+    fn build_tables(&mut self, steps: f64) -> Option<()> {
+        let (search, knowledge) = (self.search, self.learned.knowledge.clone()?);
+        let (derived, asked) = (&knowledge.derived, search.solver.options.algorithm);
+        if let Aim::Best { maximize, .. } = search.question.aim {
+            let effort = Effort::new((steps * TABLE_SHARES[0]) as u64, search.budget);
+            search.problem.rule_facts.total.filter(|_| asked == Algorithm::Auto)?;
+            let gains =
+                Gains::new(derived, if maximize { 1 } else { -1 }, &search.starts, search.rules.words(), &effort)?;
+            self.learned.gains.as_ref().is_none_or(|known| gains.entries() > 2 * known.entries()).then_some(())?;
+            (self.learned.gains, self.learned.version) = (Some(Arc::new(gains)), self.learned.version + 1);
+            return Some(());
+        }
+        let is_linear = derived.counters.is_some() && self.exhausted.is_empty() && asked == Algorithm::Auto;
+        if is_linear
+            || derived.member_set().is_some()
+            || !matches!(asked, Algorithm::Auto | Algorithm::Astar | Algorithm::Idastar)
+            || self.reason().is_some()
+        {
+            return None;
+        }
+        if self.may_borrow() {
+            self.offer_learner(&knowledge.shared);
+            self.learning = knowledge.shared.clone();
+        }
+        let may_adopt = search.question.wants == Wants::Cost || self.finds_first_path();
+        let (mut learner, steps) = (locked(&self.learning.learner), steps + self.learning.earned.load(Relaxed) as f64);
+        if learner.is_none() {
+            *learner = search.new_learner(&knowledge, (steps as u64).max(4 * knowledge.price));
+        }
+        let learner = learner.as_mut()?;
+        if let Some(checkpoint) = search.checkpoint.as_ref().filter(|_| may_adopt) {
+            // Where a path is wanted, the case's own tables must come in as they did before.
+            let takes_own = search.question.wants == Wants::Cost;
+            self.has_adopted_tables |=
+                learner.adopt(checkpoint, takes_own, search.solver.free_threads(), search.budget);
+        }
+        let are_behind =
+            self.learned.version > 0 && self.leader.as_ref().is_some_and(|leader| leader.plan.heuristic.derived == 0);
+        // The more that an answer may cost, the less a better bound is worth beside a better solution.
+        let slack = search.solver.options.within.filter(|_| self.approximation.has_incumbent()).unwrap_or(1.0);
+        let share = TABLE_SHARES[usize::from(are_behind || !learner.are_tables_useful)] / slack.min(2.0).powi(3);
+        learner.improve(
+            (steps * share) as u64,
+            search.solver.free_threads(),
+            search.checkpoint.as_ref(),
+            search.budget,
+        );
+        self.learned.take_bound(learner);
+        Some(())
+    }
+
+    /// Whether the bounds may be those that other cases have earned. That must not change which path is found.
+    pub(super) fn may_borrow(&self) -> bool {
+        let has_company = self.search.problem.spec.cases != Cases::One || self.has_adopted_tables;
+        self.search.question.wants == Wants::Cost || has_company && self.finds_first_path()
+    }
+
+    /// Whether the path will be the first best one in the order of the moves, whatever the bound.
+    fn finds_first_path(&self) -> bool {
+        self.leader.as_ref().is_some_and(|leader| leader.plan.is_memoless())
+            && !self.search.solver.options.approximates()
+    }
+
+    /// Makes this case's own learner the shared one, if there is none yet.
+    fn offer_learner(&self, shared: &Arc<Learning>) {
+        if !Arc::ptr_eq(shared, &self.learning) {
+            let mut learner = locked(&shared.learner);
+            *learner = learner.take().or_else(|| locked(&self.learning.learner).take());
+        }
+    }
+
+    /// Leaves the bounds and the work done to other cases.
+    pub(super) fn share(&self) {
+        let Some(shared) = self.learned.knowledge.as_ref().map(|knowledge| &knowledge.shared) else { return };
+        self.offer_learner(shared);
+        shared.earned.fetch_add(self.spent as u64, Relaxed);
+        *locked(&shared.winner) = self.leader.as_ref().map(|leader| leader.plan);
+    }
+}
