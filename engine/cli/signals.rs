@@ -145,7 +145,7 @@ pub mod system {
                 if info.si_signo == SIGINT {
                     on_interrupt(was_typed(&info));
                     continue;
-                } else if info.si_signo == SIGTERM && asks_work_to_stop() {
+                } else if info.si_signo == SIGTERM && asks_work_to_stop() && end_after_grace().is_ok() {
                     continue;
                 }
                 let tidied = tidy_up();
@@ -156,6 +156,16 @@ pub mod system {
             }
         };
         std::thread::Builder::new().spawn(serve).map(drop)
+    }
+
+    /// Whoever sends SIGTERM expects an end, even of work that is slow to report.
+    fn end_after_grace() -> std::io::Result<()> {
+        const GRACE: std::time::Duration = std::time::Duration::from_secs(10);
+        let wait = || {
+            std::thread::sleep(GRACE);
+            exit(Status::Interrupted)
+        };
+        std::thread::Builder::new().spawn(wait).map(drop)
     }
 
     /// With a handler, a write past `ulimit -f` fails like any other, and does not end the process.

@@ -2,23 +2,37 @@
 
 use super::{Heuristic, Measure, Query, Shape, Solution, Space, Successors};
 use crate::limits::Halt;
+use std::borrow::Cow;
 
 /// The states that at most so many moves reach, if there is a cap. They are then one word wider than the query's own.
 pub struct Capped<'q> {
     inner: &'q Query<'q>,
     most: Option<u64>,
     starts: Vec<u64>,
+    heuristic: Option<Widened<'q>>,
+}
+
+/// A bound on the query's own states, for those of the capped query.
+pub struct Widened<'h> {
+    inner: &'h dyn Heuristic,
+    /// Those of a state without its count, if it has one.
+    words: Option<usize>,
 }
 
 impl<'q> Capped<'q> {
     pub fn new(inner: &'q Query<'q>, most: Option<u64>) -> Capped<'q> {
         let with_no_moves = |state: &[u64]| [state, &[0]].concat();
         let starts = most.map(|_| inner.starts.chunks(inner.space.words()).flat_map(with_no_moves).collect());
-        Capped { inner, most, starts: starts.unwrap_or_default() }
+        let capped = Capped { inner, most, starts: starts.unwrap_or_default(), heuristic: None };
+        Capped { heuristic: inner.heuristic.map(|heuristic| capped.widened(heuristic)), ..capped }
+    }
+
+    pub fn widened<'h>(&self, inner: &'h dyn Heuristic) -> Widened<'h> {
+        Widened { inner, words: self.most.map(|_| self.inner.space.words()) }
     }
 
     pub fn query(&self) -> Query<'_> {
-        let heuristic = self.inner.heuristic.map(|_| self as &dyn Heuristic);
+        let heuristic = self.heuristic.as_ref().map(|heuristic| heuristic as &dyn Heuristic);
         match self.most {
             Some(_) => Query { space: self, heuristic, starts: &self.starts, ..*self.inner },
             None => Query { ..*self.inner },
@@ -66,13 +80,18 @@ impl Space for Capped<'_> {
     }
 }
 
-impl Heuristic for Capped<'_> {
+impl Widened<'_> {
+    fn narrowed<'s>(&self, states: &'s [u64]) -> Cow<'s, [u64]> {
+        self.words.map_or(states.into(), |words| uncounted(states, words).into())
+    }
+}
+
+impl Heuristic for Widened<'_> {
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
-        self.inner.bounds(&uncounted(states, self.inner.space.words()), out)
+        self.inner.bounds(&self.narrowed(states), out)
     }
 
     fn guesses(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
-        let Some(heuristic) = self.inner.heuristic else { return self.bounds(states, out) };
-        heuristic.guesses(&uncounted(states, self.inner.space.words()), out)
+        self.inner.guesses(&self.narrowed(states), out)
     }
 }

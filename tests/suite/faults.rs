@@ -67,7 +67,40 @@ fn a_row_without_the_marker_is_a_row_wherever_it_stands() {
     ] {
         assert_eq!(run("marker-top-rows", &[], board).ok(), cost, "{board}");
     }
-    assert!(run("marker-top-rows", &[], "#A...#\nh..?.h\n#...O#\n").refused().contains("found `?`"));
+}
+
+#[test]
+fn a_damaged_row_without_the_marker_is_an_error() {
+    for board in [
+        "#A...#\nh..?.h\n#...O#\n",
+        "A.#\n..0\n",
+        "A..#\nO,..\n",
+        "A...#\n.. .O\n",
+        "A..\n.x.\n.O#\n",
+        "#A..O\n.XX..\n#A..O\n",
+        "#A..\n..O. spot\n",
+    ] {
+        assert!(run("marker-top-rows", &[], board).refused().contains("<stdin>:2:"), "{board}");
+    }
+}
+
+#[test]
+fn prose_that_is_made_of_symbols_is_no_board() {
+    let level = "#####\n#@$.#\n#####\n";
+    for prose in ["12b\n", "Avoid this:\n\n$$\n$$\n\n", "Legend:\n@\n$\n.\n\n"] {
+        assert_eq!(engine(&["run", "sokoban"], format!("{prose}{level}\n{prose}{level}")).ok(), "1\n1\n", "{prose}");
+    }
+    let spec = "puzzle p\ninput each case {\n m: grid of { floor '. ', wall '#', key 'a'..='z', door 'A'..='Z' } with marker '#' }\noutput \"{m.rows}\"";
+    assert_eq!(with_spec("run", spec, &[], "Intro\n\n###\n#a#\n\nSecond maze\n\n###\n").ok(), "2\n1\n");
+    let lone = run("marker-top-rows", &[], "#A.O\n\nAO\n\n#A.O\n");
+    assert!(lone.stdout == "1\n1\n1\n" && lone.stderr.contains("a board begins here"), "{lone:?}");
+}
+
+#[test]
+fn an_anytime_search_goes_on_past_the_cost_at_which_an_error_may_lie() {
+    let spec = "puzzle p\nstate d: [0..=39; 5] = [0; 5]\nstate t: 0..=1 = 0\ngoal d == [4; 5]\n\
+        move turn(i in 0..5, s in [1, -1]) { d[i] = (d[i] + s) % 40 }\nmove bad {\n require d == [9; 5]\n t += 2 }";
+    assert_eq!(with_spec("run", spec, &["--algo", "bfs", "--anytime", "--timeout", "1m"], "").ok(), "20\n");
 }
 
 fn printing(declarations: &str, text: &str) -> Ran {
@@ -94,11 +127,18 @@ fn what_may_be_a_slip_is_named_on_every_run() {
         ("let moves = 9", "{moves}", "hides the result"),
         ("let case = 9", "{case}", "hides the result"),
         ("", "{n^2}", "not a power"),
+        ("", "{n ^ 2 + n}", "not a power"),
         ("let half = n // 2", "{half}", "does not divide"),
+        ("let half = n // 2  // rounded down", "{half}", "does not divide"),
+        ("let mean = sum([n, 1]) // count([n, 1])", "{mean}", "does not divide"),
+        ("let even = n // 2 == 3 or n < 0", "{even}", "does not divide"),
         ("", "{cost else 0 + 1}", "belongs to the `else`"),
     ] {
         let ran = printing(declarations, text);
         assert!(ran.status == 0 && ran.stderr.contains(warning), "{text}: {ran:?}");
     }
-    assert_eq!(printing("let cost = 9 // of a ticket", "{n}").stderr, "");
+    for remark in ["of a ticket", "left", "0 or 1", "1-based", "0..n", "1, 2, 3"] {
+        assert_eq!(printing(&format!("let cost = 9 // {remark}"), "{n}").stderr, "");
+    }
+    assert_eq!(engine(&["fmt", "-"], "let v = a^2 + b ^ c\n").ok(), "let v = a^2 + b ^ c\n");
 }

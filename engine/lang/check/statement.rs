@@ -63,7 +63,9 @@ impl<'a> Checker<'a> {
         let checked = match &stmt.kind {
             StmtKind::Let(pattern, value) => {
                 let mut whole = self.taken(value, out)?;
-                self.mistakes.warn_of_hiding(pattern, &self.scope);
+                if self.stage != Stage::Text {
+                    self.mistakes.warn_of_hiding(pattern, &self.scope);
+                }
                 if let Pattern::Tuple(_) = pattern {
                     whole = self.kept(whole, out);
                 }

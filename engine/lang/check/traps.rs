@@ -5,14 +5,17 @@ use super::scope::Role;
 use super::types::Type;
 use super::{Checked, Checker, Declarations, fail};
 use crate::lang::syntax::ast::{Expr, ExprKind};
-use crate::lang::{Diagnostic, Span};
+use crate::lang::{BUILTINS, Diagnostic, Span};
+use std::collections::HashSet;
 
 const ARITHMETIC: [&str; 5] = ["+", "-", "*", "/", "%"];
 
 /// The operand that stands last in some arithmetic, and the operator before it.
 fn last_operand<'e>(expr: &'e Expr, before: &'static str) -> (&'e Expr, &'static str) {
     match &expr.kind {
-        ExprKind::Infix(operator, _, right) if ARITHMETIC.contains(operator) => last_operand(right, operator),
+        ExprKind::Infix(operator, _, right) if ARITHMETIC.contains(operator) || *operator == "^" => {
+            last_operand(right, operator)
+        }
         ExprKind::Prefix("-", inner) => last_operand(inner, before),
         _ => (expr, before),
     }
@@ -48,6 +51,7 @@ impl Checker<'_> {
             (Some(base @ (2 | 10)), None) => base == 10 || is_tight,
             (Some(_), Some(_)) => false,
             (Some(_), None) | (None, Some(2 | 3)) if is_tight => false,
+            (None, Some(2 | 3)) if exponent.span != right.span => false,
             _ => return Ok(()),
         };
         let (span, [base, exponent]) =
@@ -96,21 +100,42 @@ impl Checker<'_> {
     }
 }
 
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Whether a comment reads as the rest of an expression: it has only known names, and no two stand side by side.
+fn is_code(text: &str, is_known: impl Fn(&str) -> bool) -> bool {
+    let compares = text.contains(['<', '>']) || text.contains("==") || text.contains("!=");
+    let text = if compares { text.replace(" and ", " & ").replace(" or ", " | ") } else { text.to_owned() };
+    let is_sign =
+        |c: char| "+-*/%()[]<>&|{}".contains(c) || c == ',' && text.contains('(') || "=!".contains(c) && compares;
+    let is_operand = |operand: &str| {
+        let name = operand.split('.').next().unwrap_or_default();
+        operand.split('.').all(|word| !word.is_empty() && word.chars().all(is_in_word)) && is_known(name)
+    };
+    let mut operands = text.split(is_sign).map(str::trim).filter(|operand| !operand.is_empty()).peekable();
+    operands.peek().is_some() && operands.all(is_operand)
+}
+
 impl Declarations<'_> {
-    /// A comment that follows a value and holds only arithmetic is likely to be Python's division.
+    /// A comment that follows a number and holds only an expression is likely to be Python's division.
     pub fn watch_comments(&mut self) {
         let scope = &self.code.scope;
+        let names: HashSet<&str> = scope.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
         let numbers = scope.symbols.iter().filter(|symbol| symbol.ty == Some(Type::Int));
-        let numbers: std::collections::HashSet<&str> = numbers.map(|symbol| symbol.name.as_str()).collect();
-        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let numbers: HashSet<&str> = numbers.map(|symbol| symbol.name.as_str()).collect();
         let is_number = |word: &str| numbers.contains(word) || word.chars().all(|c| c.is_ascii_digit());
+        let is_known =
+            |word: &str| is_number(word) || names.contains(word) || BUILTINS.iter().any(|own| own.name == word);
         for &comment in &self.tree.comments {
             let before = scope.sources.of(comment).text[..comment.start as usize].trim_end_matches([' ', '\t']);
             let follows_number = before.ends_with([')', ']'])
                 || before.rsplit(|c| !is_in_word(c)).next().is_some_and(|last| !last.is_empty() && is_number(last));
-            let operands = scope.sources.slice(comment)[2..].split(['+', '-', '*', '/', '%']);
-            let mut operands = operands.map(|operand| operand.trim_matches([' ', '(', ')']));
-            if follows_number && operands.all(|operand| !operand.is_empty() && is_number(operand)) {
+            let text = scope.sources.slice(comment)[2..].split(" // ").next().unwrap_or_default().trim();
+            // A lone name that is no number, such as `// left`, is a remark.
+            let (first, rest) = text.split_at(text.find(|c| !is_in_word(c)).unwrap_or(text.len()));
+            if follows_number && (is_number(first) || rest.starts_with(['(', '[', '.'])) && is_code(text, is_known) {
                 let warning = Diagnostic::warning("`//` begins a comment, and does not divide").at(comment);
                 self.code
                     .mistakes

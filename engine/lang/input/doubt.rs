@@ -10,6 +10,9 @@ pub enum Doubt {
     LetterCase,
     Figures,
     Row,
+    /// Symbols with no marker that touch no board are read as one, or passed over.
+    Board,
+    Prose,
     TrailingComma,
 }
 

@@ -13,6 +13,8 @@ use crate::limits::Halt;
 
 /// A shorter line of symbols is more often a title than a row.
 const SHORT: usize = 3;
+/// So many lines of symbols with no marker may be a diagram in a comment. More are a board.
+const MAX_DIAGRAM_ROWS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Line {
@@ -51,16 +53,35 @@ fn is_rule(text: &str) -> bool {
     "-=_~*+".chars().any(|stroke| text.chars().all(|c| c == stroke || c == ' '))
 }
 
-/// Whether a line with no marker is as wide as the row beside it, and all symbols but for one slip.
+/// Whether a line with no marker is as wide as the row beside it, and mostly symbols; or is such a row with more after it.
 fn is_damaged_row(line: &str, beside: &str, format: &GridFormat) -> bool {
     let GridCells::Symbols(_, alphabet) = &format.cells else { return false };
+    let is_known = |c: char| forms(c).any(|form| alphabet.code(form).is_some());
     let (line, width) = (line.trim_end(), beside.trim_end().chars().count());
-    let slips = line.chars().filter(|&c| forms(c).all(|form| alphabet.code(form).is_none())).count();
-    width > SHORT
-        && line.chars().count() == width
-        && slips == 1
+    let is_mostly_symbols = |text: &str| {
+        text.chars().count() == width && 2 * text.chars().filter(|&c| is_known(c)).count() > width && !is_wordy(text)
+    };
+    // Where a space is a cell, a title such as `-- 5 --` is mostly symbols too.
+    let is_spaced_title = is_known(' ') && line.trim_start().contains(' ');
+    let head = line.split(' ').next().filter(|head| head.len() < line.len() && head.chars().all(is_known));
+    width >= SHORT
         && !line.starts_with(';')
-        && !line.trim_start().contains(' ')
+        && !is_spaced_title
+        && !(format.run_length && line.contains(is_run_syntax))
+        && (is_mostly_symbols(line) || head.is_some_and(is_mostly_symbols))
+}
+
+/// Whether a line reads as words or a number, even if a legend has all its letters.
+fn is_wordy(line: &str) -> bool {
+    let is_word = |word: &str| {
+        word.chars().count() >= SHORT
+            && word.chars().all(char::is_alphabetic)
+            && word.to_lowercase().contains(['a', 'e', 'i', 'o', 'u', 'y'])
+            && word.chars().skip(1).all(char::is_lowercase)
+            && word.chars().any(|c| !word.ends_with(c))
+    };
+    line.split_whitespace().any(|word| is_word(word.trim_end_matches(['.', ':'])))
+        || line.trim().chars().all(|c| c.is_ascii_digit())
 }
 
 /// For a line that has the marker, and something besides symbols.
@@ -104,13 +125,21 @@ impl Reader<'_> {
             Line::Unmarked if self.holds_one_grid() && self.is_stroke_between_walls(format, above, &line)? => {
                 self.is_better_as_row(format, above, &line)?
             }
-            Line::Unmarked => self.row_beside(format, above)?.is_some() || self.is_board_of_one_row(&line)?,
-            Line::Doubtful if self.holds_one_grid() => self.is_better_as_row(format, above, &line)?,
+            Line::Unmarked => !above.is_empty() || self.opens_board(format, &line)?,
+            Line::Doubtful if self.holds_one_grid() => {
+                self.is_better_as_row(format, above, &line)?
+                    || !is_rule(line.trim())
+                        && self.row_beside(format, above)?.is_some_and(|row| is_damaged_row(&line, &row, format))
+            }
             Line::Doubtful => {
                 !is_rule(line.trim()) && self.row_beside(format, above)?.is_some_and(|row| row.len() == line.len())
             }
         };
-        if is_row && (is_rule(line.trim()) || line.trim_end().chars().count() < SHORT) {
+        if is_row
+            && (is_rule(line.trim())
+                || line.trim_end().chars().count() < SHORT
+                || is_wordy(&line) && line.contains(char::is_alphabetic))
+        {
             self.doubt(Doubt::Row, |cursor| {
                 let note =
                     cursor.remark(0..line.len(), "this line is read as a row, since it has only the grid's symbols");
@@ -118,6 +147,34 @@ impl Reader<'_> {
             });
         }
         Ok(is_row)
+    }
+
+    /// For a line of symbols with no marker. If none of the lines that follow it has one either, they may be prose.
+    fn opens_board(&mut self, format: &GridFormat, line: &str) -> Read<bool> {
+        let mut rows = vec![line.to_owned()];
+        while let Some(next) = self.cursor.line_ahead(rows.len() - 1)? {
+            match classify(&next, format, true) {
+                Line::Prose if is_damaged_row(&next, line, format) => return Ok(true),
+                Line::Prose => break,
+                kind if kind == Line::Row || rows.len() == MAX_DIAGRAM_ROWS => return Ok(true),
+                _ => rows.push(next),
+            }
+        }
+        let is_title = rows.len() == 1 && (line.trim().chars().count() == 1 || is_wordy(line));
+        if is_title || rows.iter().all(|row| is_wordy(row) && row.contains(char::is_alphabetic)) {
+            return Ok(false);
+        }
+        let is_board = !self.holds_one_grid() || self.is_case(&(rows.join("\n") + "\n"))?;
+        let (doubt, remark) = match is_board {
+            true => (Doubt::Board, "a board begins here, though none of its rows has the marker"),
+            false => (Doubt::Prose, "this is passed over, since it has no marker and is no valid board"),
+        };
+        if is_board || rows.len() > 1 {
+            self.doubt(doubt, |cursor| {
+                cursor.remark(0..line.len(), remark).hint("if it is a comment, put `;` before it")
+            });
+        }
+        Ok(is_board)
     }
 
     /// The row above this line or, if it would be the first, the one below.
@@ -135,12 +192,6 @@ impl Reader<'_> {
         Ok(is_stroke
             && above.lines().next_back().is_some_and(is_wall)
             && self.cursor.line_ahead(0)?.is_some_and(|below| is_wall(&below)))
-    }
-
-    fn is_board_of_one_row(&self, line: &str) -> Read<bool> {
-        let text = line.trim();
-        let is_varied = text.chars().any(|c| !text.starts_with(c));
-        Ok(text.chars().count() >= SHORT && is_varied && (!self.holds_one_grid() || self.is_case(line)?))
     }
 
     fn holds_one_grid(&self) -> bool {
@@ -166,7 +217,11 @@ impl Reader<'_> {
         if above.is_empty() && below.is_empty() {
             return Ok(false);
         }
-        Ok(!below.is_empty() && !self.is_case(&below)? || self.is_case(&format!("{above}{line}\n{between}{below}"))?)
+        // A title such as `12b` could be read as a run, but not beside rows that have none.
+        let has_runs = |text: &str| format.run_length && text.contains(|c: char| c.is_ascii_digit());
+        let fits = !has_runs(line) || has_runs(above) || has_runs(&below);
+        Ok(!below.is_empty() && !self.is_case(&below)?
+            || fits && self.is_case(&format!("{above}{line}\n{between}{below}"))?)
     }
 
     fn is_case(&self, rows: &str) -> Read<bool> {

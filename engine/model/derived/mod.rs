@@ -96,6 +96,10 @@ impl Derived {
             ground,
         };
         derived.narrow_hazards(&effort()).ok_or(Ungrounded::TooLong)?;
+        // The image of a state may have a move that was not followed, even where the state's own sums rule that out.
+        if derived.ground.hazards.iter().any(|hazard| hazard.cause == super::ground::Cause::NotFollowed) {
+            derived.symmetries = Symmetries::default();
+        }
         Ok(derived)
     }
 

@@ -179,7 +179,8 @@ impl<'p> Planner<'p> {
         while self.spent < end && !self.is_near_enough() && self.shorten(attempt, size) {}
         while !self.is_near_enough() {
             let (weight, left) = (self.weight(), (end - self.spent).max(steps / 2.0));
-            if self.weighted_search(attempt, Order::Weighted(weight), left).is_err() {
+            // Finding none proves the incumbent best only within the horizon, so it may still not be near enough.
+            if !self.weighted_search(attempt, Order::Weighted(weight), left).is_ok_and(|has_found| has_found) {
                 break;
             }
             self.approximation.weight = 1.0 + (weight - 1.0) * WEIGHT_DECAY;
@@ -204,8 +205,9 @@ impl<'p> Planner<'p> {
         self.approximation.weight.max(self.search.solver.options.within.unwrap_or(1.0))
     }
 
-    /// An error if the search did not end within so many steps, or its finding nothing proves nothing.
-    fn weighted_search(&mut self, attempt: &Attempt, order: Order, steps: f64) -> Evaluated<()> {
+    /// Says whether it has found a better solution. It is an error if the search did not end within so many steps, or its
+    /// finding nothing proves nothing.
+    fn weighted_search(&mut self, attempt: &Attempt, order: Order, steps: f64) -> Evaluated<bool> {
         let to_beat = self.approximation.incumbent.as_ref().map(|found| found.cost);
         let ceiling = to_beat.map(|cost| cost.saturating_sub(1));
         let found = self.within_steps(attempt, steps, |job, goes_on| {
@@ -217,11 +219,11 @@ impl<'p> Planner<'p> {
             self.approximation.is_misled = true;
             return Err(Limit::Interrupted.into());
         }
-        match found? {
-            Some(found) => drop(self.offer(found)),
-            None => self.search.budget.prove(to_beat.unwrap_or(0)),
-        }
-        Ok(())
+        let Some(found) = found? else {
+            self.search.budget.prove(to_beat.unwrap_or(0));
+            return Ok(false);
+        };
+        Ok(self.offer(found))
     }
 
     /// Says whether so many states near the incumbent held a cheaper one.
@@ -243,8 +245,12 @@ impl<'p> Planner<'p> {
             let Approximation { width, is_guessing, .. } = self.approximation;
             let beam = |job: &Job, goes_on: GoesOn| {
                 let (capped, optimism) = (Capped::new(job.query, job.plan.max_moves), job.extras.optimism);
+                let [gains, stated] =
+                    [optimism.gains, optimism.stated].map(|bound| bound.map(|own| capped.widened(own)));
+                let widened =
+                    Optimism { gains: gains.as_ref().map(|own| own as _), stated: stated.as_ref().map(|own| own as _) };
                 let (found, is_whole) =
-                    branch_and_bound::beam(&capped.query(), &job.facts.dominance, optimism, width, goes_on);
+                    branch_and_bound::beam(&capped.query(), &job.facts.dominance, widened, width, goes_on);
                 let proved = Optimism { stated: optimism.stated.filter(|_| !is_guessing), ..optimism };
                 // A hint that is only a guess may have dropped some of the job's starts.
                 let every_start = &Query { starts, ..*job.query };

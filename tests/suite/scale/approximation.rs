@@ -132,6 +132,16 @@ fn a_value_is_improved_too() {
 }
 
 #[test]
+fn a_beam_asks_its_bound_of_real_states_under_a_cap_on_moves() {
+    // The hint divides by zero in any state that no move leads to.
+    let spec = "puzzle p\nstate d: [0..=63; 5] = [0; 5]\nstate on = true\nlimit 30 moves\nmaximize d[0] * d[1]\n\
+        move turn(i in 0..5) { d[i] += 1 }\nmove stay { on = true }\nhint best 9999 / (if on then 1 else 0)";
+    let ran = with_spec("run", spec, &["--anytime", "--max-states", "200000", "--json"], "");
+    let answer: Json = serde_json::from_str(&ran.stdout).unwrap();
+    assert!(answer["status"] == "solved" && number(&answer, "best") > 0.0, "{ran:?}");
+}
+
+#[test]
 fn only_a_search_for_one_solution_can_settle_for_less() {
     assert!(engine(&["run", "queens", "--anytime"], "6").refused().contains("counts or lists states"));
     assert!(

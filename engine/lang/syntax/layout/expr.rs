@@ -139,6 +139,8 @@ impl Printer<'_> {
         let first = self.expr(first);
         let link = |(sign, operand): (&str, &Expr)| match sign {
             "and" | "or" => docs![self.gap(operand.span.start, Doc::Break(" ")), sign, " ", self.expr(operand)],
+            // Written so, it may be meant as a power. Spaces would silence the warning of that.
+            "^" if self.text[..operand.span.start as usize].ends_with('^') => docs![sign, self.expr(operand)],
             _ if matches!(operand.kind, ExprKind::List(..) | ExprKind::Set(..)) => {
                 docs![" ", sign, " ", self.expr(operand)]
             }
