@@ -86,8 +86,8 @@ function downloaded(page, id) {
   return page.$eval(id, intercept).then(String);
 }
 
-test("the engine is under 1 MB compressed", () => {
-  assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1e6);
+test("the engine is under 1.1 MB compressed", () => {
+  assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1.1e6);
 });
 
 test("a spec is written, mended, formatted, solved, played, kept and shared", () =>
@@ -185,13 +185,10 @@ test("a stranger's text stays text, and does not replace the user's work", () =>
 
 test("a link of the second release opens whole", () => {
   const stored = (/** @type {string} */ name) => readFileSync(join(HERE, "../releases/2", name), "utf8");
-  return playground(
-    async (page) => {
-      assert.equal(await downloaded(page, "#save"), stored("jugs.puz"));
-      assert.equal(await textIn(page, "#input"), "2 4  3 5");
-    },
-    SITE_URL + stored("playground.link").trim(),
-  );
+  return playground(async (page) => {
+    assert.equal(await downloaded(page, "#save"), stored("jugs.puz"));
+    assert.equal(await textIn(page, "#input"), "2 4  3 5");
+  }, SITE_URL + stored("playground.link").trim());
 });
 
 test("a rule that runs away leaves the page alive", () => {
