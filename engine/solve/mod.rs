@@ -202,7 +202,8 @@ impl Solver {
     }
 
     fn free_threads(&self) -> usize {
-        (self.threads.get_or_init(|| self.options.threads()) + 1).saturating_sub(self.busy.load(Relaxed)).max(1)
+        let others = self.busy.load(Relaxed).saturating_sub(1);
+        self.threads.get_or_init(|| self.options.threads()).saturating_sub(others).max(1)
     }
 
     fn answer(
