@@ -64,11 +64,8 @@ fn is_damaged_row(line: &str, beside: &str, format: &GridFormat) -> bool {
     // Where a space is a cell, a title such as `-- 5 --` is mostly symbols too.
     let is_spaced_title = is_known(' ') && line.trim_start().contains(' ');
     let head = line.split(' ').next().filter(|head| head.len() < line.len() && head.chars().all(is_known));
-    width >= SHORT
-        && !line.starts_with(';')
-        && !is_spaced_title
-        && !(format.run_length && line.contains(is_run_syntax))
-        && (is_mostly_symbols(line) || head.is_some_and(is_mostly_symbols))
+    let is_prose = line.starts_with(';') || is_spaced_title || format.run_length && line.contains(is_run_syntax);
+    width >= SHORT && !is_prose && (is_mostly_symbols(line) || head.is_some_and(is_mostly_symbols))
 }
 
 /// Whether a line reads as words or a number, even if a legend has all its letters.
