@@ -155,13 +155,14 @@ def test_a_checkpoint_is_free_between_calls_and_its_warnings_arrive(tmp_path: Pa
 
 
 def test_a_hint_that_is_not_proved_decides_only_if_it_is_trusted() -> None:
-    spec, board = puz.load(ROOT / "tests/suite/faults/stale-hint-fullboard.puz"), "5 5\n*.*..\n.....\n.....\n....*\n....."
+    spec = puz.load(ROOT / "tests/suite/faults/stale-hint-fullboard.puz")
+    board = "5 5\n*.*..\n.....\n.....\n....*\n....."
     assert spec.solve(board)[0].cost == 10
     assert not spec.solve(board, trust_hints=True)[0].optimal
 
 
 def test_the_wheel_has_the_command() -> None:
-    command = [Path(sys.executable).with_name("engine"), "run", "hanoi"]
+    command = [str(Path(sys.executable).with_name("engine")), "run", "hanoi"]
     ran = subprocess.run(command, input="3 3", capture_output=True, text=True, check=True)
     assert ran.stdout == "7\n"
     assert subprocess.run(command, input=b"three", capture_output=True, check=False).returncode == 2
