@@ -59,10 +59,7 @@ pub fn connect(
             return Ok(peers);
         } else if Instant::now() >= deadline {
             let error = error!("{} did not join within {} s", listed(&missing, "and"), patience.as_secs_f64());
-            let error = timeout
-                .filter(|_| patience < PATIENCE)
-                .iter()
-                .fold(error, |error, _| error.note("that is the time limit of --timeout"));
+            let error = if patience < PATIENCE { error.note("that is the time limit of --timeout") } else { error };
             return Err(Setback::Missing(
                 error.hint("start all with the same command and hosts, each with its --rank"),
             ));

@@ -35,7 +35,7 @@ impl<'q> Capped<'q> {
         let heuristic = self.heuristic.as_ref().map(|heuristic| heuristic as &dyn Heuristic);
         match self.most {
             Some(_) => Query { space: self, heuristic, starts: &self.starts, ..*self.inner },
-            None => Query { ..*self.inner },
+            None => *self.inner,
         }
     }
 

@@ -329,7 +329,7 @@ impl Search<'_> {
             Successors::default(),
             Vec::new(),
         );
-        let mut projected = |state: &[u64]| {
+        let mut outlook = |state: &[u64]| {
             let (own, mut moves) = (least(state)?, IndexSet::new());
             for (next, cost) in self.moves(state)? {
                 moves.extend(Some((least(&next)?, cost)).filter(|(next, _)| *next != own));
@@ -337,9 +337,9 @@ impl Search<'_> {
             self.rules.measure(Measure::Goal, state, &mut goals).map(|()| (goals[0], moves))
         };
         self.rules.images(state, &mut images)?;
-        let own = if images.states.is_empty() { return Ok(()) } else { projected(state)? };
+        let own = if images.states.is_empty() { return Ok(()) } else { outlook(state)? };
         for (at, image) in images.states.chunks(state.len()).enumerate() {
-            if projected(image)? != own {
+            if outlook(image)? != own {
                 let span = symmetry_giving(&mut Walker::new(self.problem, self.budget), state, at)?;
                 claims.refute(
                     HintKind::Symmetry,

@@ -5,7 +5,7 @@ use crate::lang::{Diagnostic, Value};
 use crate::limits::{Budget, Effort, Halt};
 use crate::model::Problem;
 use crate::model::derived::{Derived, Horizon};
-use crate::model::ground::{Cause, Code, RuleIndex, Ungrounded};
+use crate::model::ground::{Cause, Code, Ungrounded, conditions_hold};
 use crate::search::store::hash;
 use crate::search::{Measure, Space, Successors};
 
@@ -21,7 +21,6 @@ pub struct CrossCheck<'c> {
     rules: &'c Rules<'c>,
     problem: &'c Problem<'c>,
     budget: &'c Budget,
-    index: RuleIndex,
 }
 
 /// Facts for a search that visits every state, or stops at no cost: they have been checked, and have no horizon.
@@ -44,8 +43,7 @@ pub fn horizon(derived: &Derived, starts: &[u64], words: usize, budget: &Budget)
 
 impl<'c> CrossCheck<'c> {
     pub fn new(derived: &'c Derived, rules: &'c Rules<'c>, budget: &'c Budget) -> CrossCheck<'c> {
-        let index = RuleIndex::new(&derived.ground.rules, &derived.reachable.values);
-        CrossCheck { derived, rules, problem: rules.runner.problem(), budget, index }
+        CrossCheck { derived, rules, problem: rules.runner.problem(), budget }
     }
 
     /// Walks at random for about so many steps of effort.
@@ -83,8 +81,7 @@ impl<'c> CrossCheck<'c> {
         let (ground, mut successors, mut is_goal) = (&self.derived.ground, Successors::default(), Vec::new());
         let codes = ground.codes(state);
         let has_hazard = |cause: Cause| {
-            let is_met = |(var, allowed): &(usize, crate::model::ground::Codes)| allowed.contains(codes[*var].into());
-            ground.hazards.iter().any(|hazard| hazard.cause == cause && hazard.conditions.iter().all(is_met))
+            ground.hazards.iter().any(|hazard| hazard.cause == cause && conditions_hold(&hazard.conditions, &codes))
         };
         let ran = self
             .rules
@@ -132,7 +129,7 @@ impl<'c> CrossCheck<'c> {
 
     fn ground_moves(&self, state: &[u64], codes: &[Code]) -> Vec<Move> {
         let ground = &self.derived.ground;
-        let candidates = self.index.candidates(|var| codes[var]).map(|at| &ground.rules[at]);
+        let candidates = self.derived.rule_index().candidates(|var| codes[var]).map(|at| &ground.rules[at]);
         let each = candidates.filter(|rule| rule.applies(codes)).map(|rule| {
             let mut next = state.to_vec();
             rule.written(codes).for_each(|(var, code)| ground.variables[var].bits.write(&mut next, code));

@@ -83,8 +83,7 @@ impl Checker<'_> {
         let Some(symbol) = self.scope.peek(word).map(|entry| &self.scope.symbols[entry.symbol]) else { return };
         let written = self.scope.sources.slice(span);
         let is_member = |(at, _): &(usize, &str)| {
-            written[..*at].ends_with('.')
-                && !written[at + word.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            written[..*at].ends_with('.') && !written[at + word.len()..].starts_with(is_in_word)
         };
         let used = symbol.uses.iter().copied().find(|own| span.contains(*own) && *own != span);
         let is_field = || symbol.role == Role::State && word == "cost" || written.starts_with("summary");

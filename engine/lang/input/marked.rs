@@ -117,7 +117,7 @@ impl Reader<'_> {
         let is_row = match classify(&line, format, !above.is_empty()) {
             Line::Row => return Ok(true),
             Line::Prose if line.trim_matches(is_blank).is_empty() => false,
-            Line::Prose => self.row_beside(format, above)?.is_some_and(|row| is_damaged_row(&line, &row, format)),
+            Line::Prose => self.is_damaged_beside_row(format, above, &line)?,
             _ if self.is_trial => return Ok(true),
             Line::Unmarked if self.holds_one_grid() && self.is_stroke_between_walls(format, above, &line)? => {
                 self.is_better_as_row(format, above, &line)?
@@ -125,8 +125,7 @@ impl Reader<'_> {
             Line::Unmarked => !above.is_empty() || self.opens_board(format, &line)?,
             Line::Doubtful if self.holds_one_grid() => {
                 self.is_better_as_row(format, above, &line)?
-                    || !is_rule(line.trim())
-                        && self.row_beside(format, above)?.is_some_and(|row| is_damaged_row(&line, &row, format))
+                    || !is_rule(line.trim()) && self.is_damaged_beside_row(format, above, &line)?
             }
             Line::Doubtful => {
                 !is_rule(line.trim()) && self.row_beside(format, above)?.is_some_and(|row| row.len() == line.len())
@@ -172,6 +171,10 @@ impl Reader<'_> {
             });
         }
         Ok(is_board)
+    }
+
+    fn is_damaged_beside_row(&mut self, format: &GridFormat, above: &str, line: &str) -> Read<bool> {
+        Ok(self.row_beside(format, above)?.is_some_and(|row| is_damaged_row(line, &row, format)))
     }
 
     /// The row above this line or, if it would be the first, the one below.

@@ -28,8 +28,9 @@ pub use statements::Statement;
 pub use symmetry::Symmetries;
 
 use super::Problem;
-use super::ground::{Code, Ground, Rule, Ungrounded, Var};
+use super::ground::{Code, Ground, Rule, RuleIndex, Ungrounded, Var};
 use crate::limits::{Budget, Effort};
+use std::sync::OnceLock;
 
 /// Once there are rules, each proof may take this many times the effort that was allowed for them, and at least so much.
 const PROOF_SHARE: u64 = 4;
@@ -51,6 +52,7 @@ pub struct Derived {
     /// The variables whose codes never fall, or never rise, with whether they rise.
     pub one_way: Vec<(Var, bool)>,
     pub counters: Option<Counters>,
+    rule_index: OnceLock<RuleIndex>,
 }
 
 impl Derived {
@@ -89,6 +91,7 @@ impl Derived {
             symmetries: Symmetries::new(&ground, &classes, &reachable, &conserved, &effort()).unwrap_or_default(),
             one_way: dominance::one_way(&ground, &reachable),
             counters: Counters::new(&ground, &reachable),
+            rule_index: OnceLock::new(),
             predecessors,
             resources,
             conserved,
@@ -101,6 +104,11 @@ impl Derived {
             derived.symmetries = Symmetries::default();
         }
         Ok(derived)
+    }
+
+    /// Built once for all the cases and checks that share these facts.
+    pub fn rule_index(&self) -> &RuleIndex {
+        self.rule_index.get_or_init(|| RuleIndex::new(&self.ground.rules, &self.reachable.values))
     }
 
     pub fn member_set(&self) -> Option<&Resource> {

@@ -15,7 +15,7 @@ mod variable;
 
 pub use additive::{Additive, LANES, Lanes};
 pub use index::RuleIndex;
-pub use rule::{Conditions, NO_CODE, Rule, Write, allowed_by};
+pub use rule::{Conditions, NO_CODE, Rule, Write, allowed_by, conditions_hold};
 pub use variable::{Bits, Variable};
 
 use super::Problem;

@@ -37,6 +37,10 @@ pub fn allowed_by<'c>(conditions: &'c Conditions, var: Var, otherwise: &'c [Code
     entry(conditions, var).unwrap_or(&otherwise[var])
 }
 
+pub fn conditions_hold(conditions: &Conditions, codes: &[Code]) -> bool {
+    conditions.iter().all(|(var, allowed)| allowed.contains(codes[*var].into()))
+}
+
 impl Write {
     pub fn source(&self) -> Option<Var> {
         if let Write::Mapped(source, _) = self { Some(*source) } else { None }
@@ -69,7 +73,7 @@ impl Rule {
     }
 
     pub fn applies(&self, codes: &[Code]) -> bool {
-        self.conditions.iter().all(|(var, allowed)| allowed.contains(codes[*var].into()))
+        conditions_hold(&self.conditions, codes)
     }
 
     /// The variables that it writes, and their new codes.

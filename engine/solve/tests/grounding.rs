@@ -5,7 +5,7 @@ use super::{EFFORT, Tally, count, unstructured, with_search};
 use crate::codegen::tests::{described, samples};
 use crate::lang::BUILTINS;
 use crate::limits::{Effort, Halt};
-use crate::model::ground::{Cause, Code, Conditions, Ground, Hazard};
+use crate::model::ground::{Cause, Code, Ground, Hazard, conditions_hold};
 use crate::search::{Measure, Space, Successors};
 use crate::solve::search::Search;
 use fastrand::Rng;
@@ -18,12 +18,8 @@ const STATEMENTS: [&str; 16] = [
     "before", "after", "def",
 ];
 
-fn holds(conditions: &Conditions, codes: &[Code]) -> bool {
-    conditions.iter().all(|(var, allowed)| allowed.contains(codes[*var].into()))
-}
-
 fn is_met(hazards: &[Hazard], cause: Cause, codes: &[Code]) -> bool {
-    hazards.iter().any(|hazard| hazard.cause == cause && holds(&hazard.conditions, codes))
+    hazards.iter().any(|hazard| hazard.cause == cause && conditions_hold(&hazard.conditions, codes))
 }
 
 /// A move must fail in just the states of its hazards. The goal may have hazards to spare.
