@@ -66,18 +66,10 @@ pub struct Stats {
 impl Stats {
     fn of(stats: solve::Stats) -> Stats {
         let advice = stats.unproved.first().map(|_| solve::advice_on_unproved(&stats.unproved));
-        let (time, solve::Stats { backend, algorithm, states, remarks, assumes, bits, expanded, generated, .. }) =
-            (stats.time(), stats);
-        Stats {
-            backend,
-            algorithm,
-            states,
-            expanded: bits.map(|_| expanded),
-            generated: bits.and(generated),
-            time,
-            remarks: remarks.into_iter().chain(advice).collect(),
-            assumes,
-        }
+        let (time, (expanded, generated)) = (stats.time(), stats.tallies());
+        let solve::Stats { backend, algorithm, states, mut remarks, assumes, .. } = stats;
+        remarks.extend(advice);
+        Stats { backend, algorithm, states, expanded, generated, time, remarks, assumes }
     }
 }
 

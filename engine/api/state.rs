@@ -182,12 +182,10 @@ impl State {
     }
 
     fn along(&self, way: Vec<Vec<u64>>, walker: &mut Walker) -> Evaluated<Vec<Move>> {
+        let turns = walker.follow_from(&self.position, way.iter().rev(), |turn, next| Ok(turn.to.state == **next))?;
         let mut moves: Vec<Move> = Vec::new();
-        for next in way.into_iter().rev() {
-            let options = moves.last().map_or(self, |last| &last.state).legal_moves(walker)?.into_iter();
-            let cheapest =
-                options.filter(|option| option.state.position.state == next).min_by_key(|option| option.cost);
-            moves.push(cheapest.ok_or_else(|| walker.lost())?);
+        for turn in turns {
+            moves.push(moves.last().map_or(self, |last| &last.state).by(turn));
         }
         Ok(moves)
     }

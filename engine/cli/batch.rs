@@ -112,6 +112,7 @@ impl Batch<'_> {
                 Halt::Limit(limit) => Ok(reader.unread_case(limit)),
                 Halt::Fault(fault) => Err(fault),
             });
+            let place = read.as_ref().ok().and_then(|case| self.solver.take_place(case));
             drop(guard);
             let (at_work, mut title) = (AtWork::begin(), None);
             let mut result = read.and_then(|case| {
@@ -126,6 +127,7 @@ impl Batch<'_> {
                 }
                 printed
             });
+            drop(place);
             if let (true, Ok(printed)) = (is_cut_short, &mut result) {
                 printed
                     .notes

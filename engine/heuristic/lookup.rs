@@ -1,7 +1,7 @@
 //! Looks a state up in pattern databases: the greatest of several sums of them.
 
 use super::factor::Factored;
-use super::table::{NO_WAY, Table};
+use super::pattern_database::{NO_WAY, PatternDatabase};
 use crate::model::derived::{Atom, Derived};
 use crate::model::ground::{Additive, LANES, Lanes};
 use crate::search::store::{append, prefetch};
@@ -14,7 +14,7 @@ const BATCH: usize = 256;
 /// A table, and the term that each atom adds to its index.
 #[derive(Clone)]
 pub struct Probe {
-    pub table: Arc<Table>,
+    pub table: Arc<PatternDatabase>,
     pub terms: Vec<u32>,
 }
 
@@ -30,7 +30,7 @@ pub struct Lookup {
 struct Stage {
     indices: Vec<Additive>,
     /// Each table with its lane.
-    sums: Vec<Vec<(Arc<Table>, usize)>>,
+    sums: Vec<Vec<(Arc<PatternDatabase>, usize)>>,
 }
 
 #[derive(Default)]
@@ -143,7 +143,7 @@ impl Lookup {
 }
 
 #[inline(always)]
-fn add_up(sum: &[(Arc<Table>, usize)], indices: &[Vec<Lanes>], open: &[usize], totals: &mut Vec<i64>) {
+fn add_up(sum: &[(Arc<PatternDatabase>, usize)], indices: &[Vec<Lanes>], open: &[usize], totals: &mut Vec<i64>) {
     for (table, lane) in sum {
         let (bytes, indices) = (table.bytes(), &indices[lane / LANES]);
         open.iter().for_each(|&at| prefetch(bytes, indices[at][lane % LANES] as usize));

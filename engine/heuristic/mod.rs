@@ -9,8 +9,8 @@ mod learner;
 mod lookup;
 mod members;
 mod partition;
+mod pattern_database;
 mod projection;
-mod table;
 mod tour;
 
 pub use gains::Gains;

@@ -5,8 +5,8 @@
 
 use super::factor::{Factored, changed};
 use super::lookup::{additive, index_terms};
+use super::pattern_database::{NO_WAY, PatternDatabase};
 use super::projection::{Projection, Share};
-use super::table::{NO_WAY, Table};
 use crate::limits::{Effort, locked};
 use crate::model::derived::Derived;
 use crate::model::ground::{Additive, NO_CODE, only};
@@ -44,10 +44,11 @@ impl Tour {
             let mut projection = Projection::new(view, &[walker, task], Share::All, |label| label.cost, effort)?;
             projection.goals =
                 [vec![crate::model::ground::codes_of(places, 0..places), goal[task].clone()]].into_iter().collect();
-            let table = Table::new(&projection, effort)?;
+            let table = PatternDatabase::new(&projection, effort)?;
             ways.push((0..places).map(|place| table.cost(place + places * (1 - done)).min(FAR)).collect::<Vec<i64>>());
         }
-        let homewards = Table::new(&Projection::new(view, &[walker], Share::All, |label| label.cost, effort)?, effort)?;
+        let homewards =
+            PatternDatabase::new(&Projection::new(view, &[walker], Share::All, |label| label.cost, effort)?, effort)?;
         let after = |task: usize, way: &dyn Fn(usize) -> i64| {
             ends[task].iter().map(|&place| way(place).min(FAR)).min().unwrap_or(FAR)
         };

@@ -1,5 +1,6 @@
 //! The algorithms that can be asked for, those that can run, and when each is exact.
 
+use super::Shortcut;
 use super::plan::Question;
 use crate::model::{Basis, Facts};
 use crate::search::Aim;
@@ -41,6 +42,13 @@ pub enum Method {
     /// These two are not exact. `planner/approximation.rs` chooses each run's weight or width.
     WeightedAstar,
     Beam,
+    /// For counts. The first gives up on a space that is nearly a tree.
+    DijkstraUnlessTree,
+    Backtracking,
+    /// For games. The first gives up on a large graph.
+    SmallRetrograde,
+    AlphaBeta,
+    Retrograde,
 }
 
 const METHODS: [(Algorithm, Method); 6] = [
@@ -73,7 +81,7 @@ impl Method {
         match self {
             Method::Bfs => "bfs",
             Method::Iddfs => "iddfs",
-            Method::Dijkstra => "dijkstra",
+            Method::Dijkstra | Method::DijkstraUnlessTree => "dijkstra",
             Method::Astar => "astar",
             Method::Idastar | Method::MemolessIdastar => "idastar",
             Method::Bidirectional => "bidirectional",
@@ -81,6 +89,19 @@ impl Method {
             Method::Elimination => "elimination",
             Method::WeightedAstar => "weighted-astar",
             Method::Beam => "beam",
+            Method::Backtracking => "dfs",
+            Method::SmallRetrograde | Method::Retrograde => "retrograde",
+            Method::AlphaBeta => "alpha-beta",
+        }
+    }
+
+    /// The switch that turns it off.
+    pub fn shortcut(self) -> Option<Shortcut> {
+        match self {
+            Method::DijkstraUnlessTree | Method::Backtracking => Some(Shortcut::DepthFirst),
+            Method::SmallRetrograde => Some(Shortcut::Retrograde),
+            Method::AlphaBeta => Some(Shortcut::AlphaBeta),
+            _ => None,
         }
     }
 

@@ -119,6 +119,11 @@ impl Stats {
         self.cautions.iter().chain(&self.refutations)
     }
 
+    /// The states expanded and the successors generated, as far as they were counted. A kernel counts neither.
+    pub fn tallies(&self) -> (Option<u64>, Option<u64>) {
+        (self.bits.map(|_| self.expanded), self.bits.and(self.generated))
+    }
+
     pub fn time(&self) -> Duration {
         self.phases.iter().map(|(_, time)| *time).sum()
     }

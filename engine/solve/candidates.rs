@@ -12,7 +12,7 @@ use Role::*;
 const MAX_ASTAR_BITS: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub enum Role {
     /// The question leaves no choice, whatever algorithm was asked for.
     Forced,
     /// No other could do better, so none is tried.
@@ -21,13 +21,18 @@ enum Role {
     Rival,
     /// The first of these leads until a rival does better.
     Opening,
+    /// The first of these seeks a good solution beside the leader, for `--within` and `--anytime`.
+    Inexact,
+    /// A count and a game have no bound to compare. Their methods run in turn, each until it finds that it does not suit.
+    Count,
+    Game,
 }
 
 type Condition = fn(&Facts, &Question) -> bool;
 
-/// A row also needs its method to be exact: see `Method::objection`.
+/// A row that may lead also needs its method to be exact: see `Method::objection`.
 #[rustfmt::skip]
-const CANDIDATES: [(Role, Method, Condition, &str); 15] = [
+const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
     (Forced, Bfs, |_, question| question.aim == Aim::Census,
         "states are counted by depth"),
     (Forced, Astar, |facts, question| question.wants == Wants::EveryPath && has_heuristic(facts),
@@ -58,6 +63,22 @@ const CANDIDATES: [(Role, Method, Condition, &str); 15] = [
         "all moves cost the same"),
     (Opening, Dijkstra, |_, _| true,
         "moves differ in cost"),
+    (Inexact, WeightedAstar, |_, question| question.aim == Aim::Goal,
+        "a solution that is not proved best will do"),
+    (Inexact, Beam, |_, _| true,
+        "a solution that is not proved best will do"),
+    (Count, DijkstraUnlessTree, |_, question| question.shape.step_cost.is_some(),
+        "each state can keep its count"),
+    (Count, Backtracking, |_, question| question.shape.step_cost.is_some(),
+        "the states are many and seldom repeat"),
+    (Count, Dijkstra, |_, _| true,
+        "each state can keep its count"),
+    (Game, SmallRetrograde, |_, _| true,
+        "the positions are few"),
+    (Game, AlphaBeta, |_, _| true,
+        "the positions are many, and play ends"),
+    (Game, Retrograde, |_, _| true,
+        "play may go round in circles"),
 ];
 
 fn has_heuristic(facts: &Facts) -> bool {
@@ -77,16 +98,19 @@ fn is_said_to_be_vast(facts: &Facts, question: &Question) -> bool {
     facts.reversible == Basis::Claimed && question.shape.bits > MAX_ASTAR_BITS && question.shape.step_cost.is_some()
 }
 
-fn rows<'r>(
+pub fn rows<'r>(
     wanted: Role,
     facts: &'r Facts,
     question: &'r Question,
     options: &'r Options,
 ) -> impl Iterator<Item = Plan> + 'r {
-    let is_exact = move |method: Method| wanted == Forced || method.objection(facts, question).is_none();
+    let may_run = move |method: Method| {
+        method.shortcut().is_none_or(|shortcut| options.allows(shortcut))
+            && (!matches!(wanted, Sure | Rival | Opening) || method.objection(facts, question).is_none())
+    };
     CANDIDATES
         .iter()
-        .filter(move |&&(role, method, applies, _)| role == wanted && applies(facts, question) && is_exact(method))
+        .filter(move |&&(role, method, applies, _)| role == wanted && applies(facts, question) && may_run(method))
         .map(|&(_, value, _, why)| Plan::by(Choice { value, why }, facts, question, options))
 }
 

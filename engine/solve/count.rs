@@ -1,7 +1,10 @@
 //! Works out what an output asks for beyond one solution: counts, and the states that can be reached.
 
+use super::algorithms::Method;
+use super::candidates::Role;
+use super::planner::in_turn;
 use super::replay::{Findings, Verdict, Walker};
-use super::{Room, Shortcut, Solver, Stats};
+use super::{Room, Solver, Stats};
 use crate::lang::{Asked, COST, CountView, Evaluated, Expr, MAX_ITEMS, Value, counts};
 use crate::limits::{Budget, Halt};
 use crate::search::counting::{self, Counting, Counts, Survey, Ways};
@@ -76,15 +79,15 @@ impl Solver {
             modulus: self.shared_modulus(walker)?,
             wants_goals: self.asks(|asked| matches!(asked, Asked::Goals)),
             max_moves: walker.move_cap()?,
-            may_go_depth_first: self.options.allows(Shortcut::DepthFirst),
         };
-        stats.end_phase("setup", budget.elapsed());
-        stats.can_spill = false;
         let space = at_best.as_ref().map_or(&rules as &dyn Space, |space| space);
-        let counted = self.query(walker, space, budget, wants_path, |query| counting::count(query, counting));
-        stats.algorithm = if counted.as_ref().is_ok_and(|counts| counts.is_depth_first) { "dfs" } else { "dijkstra" };
-        stats.note_rules(&rules, budget);
-        let Counts { solution, solutions, goals, .. } = counted?;
+        let methods = self.methods(Role::Count, &rules, counting.max_moves);
+        let Counts { solution, solutions, goals } = self.query(walker, space, budget, wants_path, |query| {
+            in_turn(methods, &rules, budget, stats, |method, _| match method {
+                Method::Backtracking => counting::depth_first(query, counting),
+                _ => counting::stored(query, counting, method == Method::DijkstraUnlessTree),
+            })
+        })?;
         let mut values = Vec::new();
         for (slot, asked) in &self.spec.asked {
             match asked {

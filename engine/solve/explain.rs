@@ -1,5 +1,6 @@
 //! What is proved of a case, what is only claimed, and what will run.
 
+use super::candidates::Role;
 use super::plan::Wants;
 use super::planner::{Planner, advice_on_unproved, described};
 use super::replay::Walker;
@@ -80,26 +81,17 @@ impl Solver {
 
     /// Games and counts take no hints and no bounds.
     fn explain_without_plan(&self, problem: &Problem, budget: &Budget) -> Evaluated<Explanation> {
-        let derived = self.game_symmetries(
-            &self.general_rules(problem, budget)?,
-            &Walker::new(problem, budget).start_states()?,
-            budget,
-        );
+        let (rules, mut walker) = (self.general_rules(problem, budget)?, Walker::new(problem, budget));
+        let derived = self.game_symmetries(&rules, &walker.start_states()?, budget);
         let mut facts = derived.map(|derived| derived.statements()).unwrap_or_default();
         facts.retain(|fact| fact.kind == "symmetry");
-        let (algorithm, remark) = match self.spec.game {
-            Some(_) => {
-                ("retrograde", "retrograde analysis if the positions are few or come again, and otherwise alpha-beta")
-            }
-            None => (
-                "dijkstra",
-                "dijkstra with a count for each state, or depth-first if the states are many and seldom repeat",
-            ),
-        };
+        let role = if self.spec.game.is_some() { Role::Game } else { Role::Count };
+        let methods = self.methods(role, &rules, walker.move_cap()?);
+        let each = methods.iter().map(|method| format!("{} if {}", method.value.name(), method.why));
         Ok(Explanation {
             facts,
-            algorithm,
-            remarks: vec![remark.to_owned()],
+            algorithm: methods[0].value.name(),
+            remarks: vec![format!("the first that suits: {}", each.collect::<Vec<_>>().join("; "))],
             assumes: Vec::new(),
             warnings: problem.cautions.clone(),
         })

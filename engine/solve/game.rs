@@ -1,11 +1,14 @@
-//! Solves a game: by retrograde analysis if its graph is small or has cycles, and otherwise by alpha-beta search.
+//! Solves a game.
 
+use super::algorithms::Method;
+use super::candidates::Role;
 use super::cross_check::derive_for_all_states;
+use super::planner::in_turn;
 use super::replay::{Findings, Walker};
-use super::{Algorithm, Shortcut, Solver, Stats};
+use super::{Algorithm, Solver, Stats};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
-use crate::limits::{Budget, Limit};
+use crate::limits::Budget;
 use crate::model::Problem;
 use crate::model::derived::{Derived, Orbits};
 use crate::search::Space;
@@ -26,6 +29,14 @@ pub struct Prospect {
 
 fn prospect(game: &Game, judge: &mut dyn Judge, state: &[u64], value: i64, wants_line: bool) -> Result<Prospect, Stop> {
     Ok(Prospect { result: game.result(value), line: wants_line.then(|| game.line(judge, state, value)).transpose()? })
+}
+
+fn by_retrograde(game: &Game, state: &[u64], reach: Reach, wants_line: bool) -> Result<Prospect, Stop> {
+    let graph = StateGraph::build(game.space, state, reach, game.budget)?.ok_or(Stop::Outgrown)?;
+    game.budget.tally(graph.len() as u64, graph.forward.edges() as u64);
+    let mut solved = Retrograde::new(game, &graph)?;
+    let value = solved.values[0];
+    prospect(game, &mut solved, state, value, wants_line)
 }
 
 /// The rules as the searches of a game see them. `None` if the spec is no game.
@@ -74,26 +85,11 @@ impl Solver {
         }
         let rules = self.rules(problem, budget)?;
         let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
-        stats.end_phase("setup", budget.elapsed());
-        let by_graph = |reach: Reach, stats: &mut Stats| {
-            budget.recount();
-            stats.algorithm = "retrograde";
-            let graph = StateGraph::build(&rules, state, reach, budget)?.ok_or(Stop::Outgrown)?;
-            budget.tally(graph.len() as u64, graph.forward.edges() as u64);
-            let mut solved = Retrograde::new(&game, &graph)?;
-            let value = solved.values[0];
-            prospect(&game, &mut solved, state, value, wants_line)
-        };
-        let mut found =
-            if self.options.allows(Shortcut::Retrograde) { by_graph(SMALL_GRAPH, stats) } else { Err(Stop::Outgrown) };
-        if matches!(found, Err(Stop::Outgrown)) && self.options.allows(Shortcut::AlphaBeta) {
-            found = self.by_alpha_beta(&game, &rules, state, wants_line, stats);
-        }
-        if matches!(found, Err(Stop::Outgrown)) {
-            found = by_graph(Reach { is_auxiliary: true, ..Reach::default() }, stats);
-        }
-        stats.note_rules(&rules, budget);
-        found.map_err(|stop| if let Stop::Halt(halt) = stop { halt } else { Limit::States.into() })
+        in_turn(self.methods(Role::Game, &rules, None), &rules, budget, stats, |method, stats| match method {
+            Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
+            Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
+            _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
+        })
     }
 
     fn by_alpha_beta(
@@ -104,8 +100,6 @@ impl Solver {
         wants_line: bool,
         stats: &mut Stats,
     ) -> Result<Prospect, Stop> {
-        game.budget.recount();
-        stats.algorithm = "alpha-beta";
         let derived = self.game_symmetries(rules, state, game.budget);
         stats.remarks.extend(derived.iter().map(|derived| {
             let (maps, alike) = (derived.symmetries.maps.len(), derived.symmetries.alike.len());

@@ -84,7 +84,7 @@ impl Job<'_> {
         let Job { query, plan, facts, extras, .. } = *self;
         Ok(match plan.method.value {
             Method::Bfs => self.breadth_first().await?.solution,
-            Method::Dijkstra | Method::Astar | Method::WeightedAstar => self.best_first().await?,
+            Method::Dijkstra | Method::Astar => self.best_first().await?,
             Method::Iddfs | Method::Idastar => {
                 // Where costs differ, which path is found may depend on what the passes before have left in the memo.
                 let may_skip = !query.wants_path || query.space.shape().step_cost.is_some();
@@ -95,10 +95,9 @@ impl Job<'_> {
                 deepening::without_memo(query, extras.redundant, extras.least, self.passes()).await?
             }
             Method::Bidirectional => self.two_way().await?,
-            Method::BranchAndBound | Method::Beam => {
-                branch_and_bound::search(query, &facts.dominance, extras.optimism).await?
-            }
+            Method::BranchAndBound => branch_and_bound::search(query, &facts.dominance, extras.optimism).await?,
             Method::Elimination => by_elimination(self)?,
+            other => unreachable!("{} never leads", other.name()),
         })
     }
 

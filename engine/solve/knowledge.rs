@@ -1,5 +1,6 @@
 //! What has been derived for a case, and the keeping of it for other cases that have the same rules.
 
+use super::case_order::LOOKAHEAD;
 use super::cross_check::{CrossCheck, horizon};
 use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
@@ -38,8 +39,12 @@ pub struct Knowledge {
     goal_states: Option<Arc<[u64]>>,
     predecessors: Option<GroundSpace>,
     redundant: Option<Vec<u128>>,
-    /// The bounds that cases have in common.
-    pub shared: Arc<Learning>,
+    /// Of the moves and of the goal.
+    signatures: [Signature; 2],
+    /// The bounds that cases have in common where no path is wanted.
+    shared: Arc<Learning>,
+    /// The bound that the latest case ended with, and its version.
+    pub latest_bound: Mutex<(Option<Arc<DerivedBound>>, usize)>,
 }
 
 #[derive(Default)]
@@ -64,8 +69,8 @@ pub struct Learned {
 
 #[derive(Default)]
 pub struct Library {
-    /// By the signatures of the moves and of the goal, the latest last.
-    kept: Mutex<Vec<([Signature; 2], Arc<Knowledge>)>>,
+    /// The latest last.
+    kept: Mutex<Vec<Arc<Knowledge>>>,
     /// The most effort that has been too little for some case.
     too_little: AtomicU64,
     /// Whether the ground rules of some case have differed from its moves. Nothing is derived after that.
@@ -96,10 +101,6 @@ impl Learned {
         self.knowledge.as_ref()?.redundant.as_deref()
     }
 
-    pub fn take_bound(&mut self, learner: &Learner) {
-        (self.bound, self.version) = (learner.bound.clone(), learner.versions);
-    }
-
     /// What the bound is made of, in words.
     pub fn bound_parts(&self) -> Vec<String> {
         let gains = self.gains.as_ref().map(|gains| {
@@ -114,15 +115,38 @@ impl Search<'_> {
         [Task::Moves, Task::Goal].map(|task| Signature::new(self.problem, task))
     }
 
-    /// What an earlier case has derived, if it holds of this one.
-    pub fn recalled(&self) -> Option<Arc<Knowledge>> {
-        let kept = Some(locked(&self.solver.library.kept))
-            .filter(|kept| !kept.is_empty() && !self.solver.options.derives_nothing)?;
-        let (signatures, starts) = (self.signatures(), || self.starts.chunks(self.rules.words()));
-        let fits = |(own, knowledge): &&(_, Arc<Knowledge>)| {
-            *own == signatures && starts().all(|start| knowledge.derived.admits(start))
-        };
-        kept.iter().find(fits).map(|(_, knowledge)| knowledge.clone())
+    fn fits(&self, knowledge: &Knowledge) -> bool {
+        knowledge.signatures == self.signatures()
+            && self.starts.chunks(self.rules.words()).all(|start| knowledge.derived.admits(start))
+    }
+
+    /// What some other case has derived, if it holds of this one.
+    fn recalled(&self) -> Option<Arc<Knowledge>> {
+        locked(&self.solver.library.kept).iter().find(|knowledge| self.fits(knowledge)).cloned()
+    }
+
+    /// The facts and tables that a case may begin with.
+    pub fn inherited(&self) -> Option<(Arc<Knowledge>, Arc<Learning>)> {
+        let knowledge = match self.question.wants {
+            _ if self.solver.library.is_discredited.load(Relaxed) => None,
+            Wants::Cost => self.recalled(),
+            _ => {
+                let series = self.solver.wait_for_earlier(self.problem.case, LOOKAHEAD, self.budget)?;
+                let founder = series.founder.get().filter(|(number, _)| number + LOOKAHEAD <= self.problem.case.number);
+                founder.map(|(_, knowledge)| knowledge.clone())
+            }
+        }?;
+        self.shared_learning(&knowledge).map(|learning| (knowledge, learning))
+    }
+
+    /// The tables that this case has in common with others, if any.
+    pub fn shared_learning(&self, knowledge: &Arc<Knowledge>) -> Option<Arc<Learning>> {
+        if self.question.wants == Wants::Cost {
+            return Some(knowledge.shared.clone());
+        }
+        let series = self.solver.wait_for_earlier(self.problem.case, 1, self.budget)?;
+        let (_, first) = series.founder.get_or_init(|| (self.problem.case.number, knowledge.clone()));
+        self.fits(first).then(|| series.learning.clone())
     }
 
     /// Runs a check of the ground rules. If it fails, no case uses them again.
@@ -180,11 +204,13 @@ impl Search<'_> {
                 .has_ground_order(&derived)
                 .then(|| redundant_pairs(&derived.ground, &derived.reachable))
                 .flatten(),
+            signatures: self.signatures(),
             shared: Arc::default(),
+            latest_bound: Mutex::default(),
             derived,
         });
         let mut kept = locked(&self.solver.library.kept);
-        kept.push((self.signatures(), knowledge.clone()));
+        kept.push(knowledge.clone());
         if kept.len() > MAX_KEPT {
             kept.remove(0);
         }
@@ -276,7 +302,7 @@ impl Search<'_> {
             |knowledge: &Arc<Knowledge>| self.question.aim == Aim::Goal && self.horizon(&knowledge.derived).is_none();
         let mut learned = Learned { knowledge: self.recalled().filter(holds), ..Learned::default() };
         if let Some(knowledge) = learned.knowledge.clone() {
-            locked(&knowledge.shared.learner).iter().for_each(|learner| learned.take_bound(learner));
+            (learned.bound, learned.version) = locked(&knowledge.latest_bound).clone();
         }
         let facts = self.informed(attempt.facts, &learned);
         Ok(Attempt { plan: Plan::new(&facts, &self.question, &self.solver.options)?, facts, learned })

@@ -4,6 +4,7 @@ mod algorithms;
 mod answer;
 mod audit;
 mod candidates;
+mod case_order;
 mod census;
 mod checkpoint;
 mod claims;
@@ -36,9 +37,10 @@ use crate::checkpoint::Fingerprint;
 #[cfg(hosted)]
 use crate::codegen::native::{CodeCache, Tiered};
 use crate::codegen::{Interpreter, Rules};
-use crate::lang::{Asked, Case, Diagnostic, ErrorKind, Evaluated, Reader, Settings, Spec, Value};
+use crate::lang::{Asked, Case, Cases, Diagnostic, ErrorKind, Evaluated, Reader, Settings, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::{Problem, RuleFacts};
+use case_order::{CaseOrder, Place};
 use kernels::{Kernel, Reply};
 use replay::{Findings, Printout, Verdict, Walker};
 use std::sync::atomic::AtomicUsize;
@@ -55,6 +57,7 @@ pub struct Solver {
     #[cfg(hosted)]
     code: CodeCache,
     library: knowledge::Library,
+    order: CaseOrder,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
     busy: AtomicUsize,
@@ -76,6 +79,7 @@ impl Solver {
             #[cfg(hosted)]
             code: CodeCache::default(),
             library: Default::default(),
+            order: CaseOrder::default(),
             threads,
             busy,
             begun,
@@ -119,8 +123,14 @@ impl Solver {
         if case.number > 1 { fault.note(format!("in case {}", case.number)) } else { fault }
     }
 
+    /// A caller that solves cases on several threads takes their places in order, so that its paths repeat.
+    pub fn take_place(&self, case: &Case) -> Option<Place<'_>> {
+        (self.spec.cases != Cases::One).then(|| self.order.enter(case, &self.rule_facts))?
+    }
+
     pub fn run(&self, case: &Case, budget: &Budget, wants_path: bool) -> Result<Answer, Diagnostic> {
         let wants_path = wants_path || replay::needs_path(&self.spec);
+        let _place = wants_path.then(|| self.take_place(case));
         let (result, stats) =
             self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));
         match result {
@@ -182,8 +192,9 @@ impl Solver {
         let (mut result, had_company) = attempt(Room::Memory, &mut stats);
         drop(shared);
         if is_short(&result) {
+            let had_tables = self.order.give_up();
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if self.library.clear() && case.number > 1 || had_company {
+            if (self.library.clear() || had_tables) && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {
@@ -199,6 +210,14 @@ impl Solver {
         stats.cautions.extend(self.options.checkpoint.iter().flat_map(|checkpoint| checkpoint.take_warnings()));
         stats.end_phase(if result.is_ok() { "replay" } else { "search" }, budget.elapsed());
         (result, stats)
+    }
+
+    /// As `CaseOrder::wait`. A case that waits uses neither its time nor its thread.
+    fn wait_for_earlier(&self, case: &Case, distance: usize, budget: &Budget) -> Option<Arc<case_order::Series>> {
+        self.busy.fetch_sub(1, Relaxed);
+        let series = budget.off_the_clock(|| self.order.wait(case.number, distance));
+        self.busy.fetch_add(1, Relaxed);
+        series
     }
 
     fn free_threads(&self) -> usize {

@@ -1,7 +1,7 @@
 //! A plan is data: a method, its store, and which bounds, tests and symmetries it uses.
 
 use super::algorithms::Method;
-use super::candidates::candidates;
+use super::candidates::{Role, candidates, rows};
 use super::{Backend, Options, Shortcut};
 use crate::lang::Diagnostic;
 use crate::model::{Basis, Facts};
@@ -98,9 +98,8 @@ impl Plan {
 
     /// The plan for searches that seek a good solution and not the best: every bound, and no merging of states.
     pub fn approximate(facts: &Facts, question: &Question, options: &Options, effort: u64) -> Plan {
-        let method = if question.aim == Aim::Goal { Method::WeightedAstar } else { Method::Beam };
-        let choice = Choice { value: method, why: "a solution that is not proved best will do" };
-        let plan = Plan::by(choice, facts, &Question { wants: Wants::ExactPath, ..*question }, options);
+        let question = &Question { wants: Wants::ExactPath, ..*question };
+        let plan = rows(Role::Inexact, facts, question, options).next().expect("a beam always applies");
         Plan { prepaid_effort: Some(effort), ..plan }
     }
 

@@ -13,12 +13,12 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 use std::sync::{Arc, Mutex, OnceLock};
 
-type Entry = unsafe extern "C" fn(*mut usize) -> i64;
+type EntryPoint = unsafe extern "C" fn(*mut usize) -> i64;
 
 pub struct Code {
     /// Owns the memory that `entry` points into.
     module: Mutex<Option<JITModule>>,
-    entry: Entry,
+    entry: EntryPoint,
     output: Output,
     routine: Routine,
     /// The place of each bail, by its number.
@@ -107,7 +107,7 @@ impl Code {
         module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
         module.finalize_definitions().map_err(|error| error.to_string())?;
         // SAFETY: the function was just defined with this signature, in the host's default calling convention.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function)) };
+        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(function)) };
         Ok(Code {
             module: Mutex::new(Some(module)),
             entry,

@@ -32,15 +32,15 @@ impl Learner {
         }
     }
 
-    /// Says whether it has taken any. Those that this very case has left count only if it `takes_own`.
-    pub fn adopt(&mut self, kept: &CaseCheckpoint, takes_own: bool, threads: usize, budget: &Budget) -> bool {
+    /// Those that this very case has left count only if it `takes_own`.
+    pub fn adopt(&mut self, kept: &CaseCheckpoint, takes_own: bool, threads: usize, budget: &Budget) {
         if std::mem::replace(&mut self.has_tried_adoption, true) {
-            return false;
+            return;
         }
         let (log, room) = (self.choices(kept), budget.limits.free_memory() / 2);
         let heads = log.entries.iter().map(|entry| &entry.head[..]);
         let usable = heads.filter(|head| (takes_own || head[1] != kept.fingerprint.words()[0]) && head[0] <= room);
-        let Some([states, _, view, is_additive, lists @ .., END]) = usable.max() else { return false };
+        let Some([states, _, view, is_additive, lists @ .., END]) = usable.max() else { return };
         let mut lists = lists.split(|&word| word == END).map(|list| list.iter().map(|&at| at as usize).collect());
         let scheme = Scheme {
             view: *view as usize,
@@ -51,13 +51,9 @@ impl Learner {
         };
         let means = Means { allowed: u64::MAX / 2, threads, checkpoint: Some(&kept.checkpoint), budget };
         let is_larger = *states as f64 > self.built_states;
-        let Some(built) =
-            is_larger.then(|| budget.off_the_clock(|| self.build(&scheme, lists.collect(), means))).flatten()
-        else {
-            return false;
-        };
-        self.built_states = built.states;
-        self.take_if_better(&scheme, built);
-        self.are_tables_useful
+        if is_larger && let Some(built) = budget.off_the_clock(|| self.build(&scheme, lists.collect(), means)) {
+            self.built_states = built.states;
+            self.take_if_better(&scheme, built);
+        }
     }
 }

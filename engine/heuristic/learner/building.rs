@@ -4,8 +4,8 @@ use super::{LEAST_GAIN, Learner, cost, mean};
 use crate::checkpoint::Checkpoint;
 use crate::heuristic::lookup::{Probe, Sum, index_terms};
 use crate::heuristic::partition::Scheme;
+use crate::heuristic::pattern_database::PatternDatabase;
 use crate::heuristic::projection::Projection;
-use crate::heuristic::table::Table;
 use crate::limits::{Budget, Effort, in_parallel, locked};
 use crate::model::derived::Atom;
 use std::sync::{Arc, Mutex};
@@ -42,7 +42,7 @@ impl Learner {
         let tables = tables(&projections, means)?;
         let states = self.states(scheme, &patterns);
         let price = tables.iter().map(|table| table.price).sum::<u64>();
-        let probe = |(table, pattern): (Arc<Table>, &Vec<usize>)| Probe {
+        let probe = |(table, pattern): (Arc<PatternDatabase>, &Vec<usize>)| Probe {
             table,
             terms: index_terms(view, pattern, &self.derived),
         };
@@ -54,8 +54,9 @@ impl Learner {
         };
         let (sums, score) =
             self.strongest(plain.iter().cloned().chain(self.derived.symmetries.maps.iter().flat_map(images)).collect());
-        let is_used =
-            |(_, table): &(Vec<usize>, Arc<Table>)| sums.iter().flatten().any(|probe| Arc::ptr_eq(&probe.table, table));
+        let is_used = |(_, table): &(Vec<usize>, Arc<PatternDatabase>)| {
+            sums.iter().flatten().any(|probe| Arc::ptr_eq(&probe.table, table))
+        };
         let patterns = patterns.into_iter().zip(tables).filter(is_used).map(|(pattern, _)| pattern).collect();
         Some(Built { patterns, sums, states, price, score })
     }
@@ -86,17 +87,22 @@ impl Learner {
 }
 
 /// A table for each projection, on several threads. Equal projections share one.
-fn tables(projections: &[Projection], means: Means) -> Option<Vec<Arc<Table>>> {
+fn tables(projections: &[Projection], means: Means) -> Option<Vec<Arc<PatternDatabase>>> {
     let Means { allowed, threads, checkpoint, budget } = means;
     let first_like = |at: usize| projections.iter().position(|other| *other == projections[at]).unwrap_or(at);
     let pending = Mutex::new((0..projections.len()).filter(|&at| first_like(at) == at));
     let work = |_| {
         let taken = std::iter::from_fn(|| locked(&pending).next());
         taken
-            .map(|at| Some((at, Arc::new(Table::kept(&projections[at], &Effort::new(allowed, budget), checkpoint)?))))
+            .map(|at| {
+                Some((
+                    at,
+                    Arc::new(PatternDatabase::kept(&projections[at], &Effort::new(allowed, budget), checkpoint)?),
+                ))
+            })
             .collect::<Vec<_>>()
     };
-    let built: Vec<(usize, Arc<Table>)> =
+    let built: Vec<(usize, Arc<PatternDatabase>)> =
         in_parallel(0..threads.min(projections.len()), work).into_iter().flatten().collect::<Option<_>>()?;
     (0..projections.len())
         .map(|at| built.iter().find(|(own, _)| *own == first_like(at)).map(|(_, table)| table.clone()))

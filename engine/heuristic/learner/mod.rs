@@ -12,8 +12,8 @@ use super::breakpoints::Breakpoints;
 use super::factor::{Factored, views};
 use super::lookup::{Lookup, Probe, Sum, index_terms};
 use super::partition::{Order, Scheme, Synergy, schemes};
+use super::pattern_database::{NO_WAY, PatternDatabase};
 use super::projection::Projection;
-use super::table::{NO_WAY, Table};
 use super::tour::Tour;
 use crate::checkpoint::CaseCheckpoint;
 use crate::lang::counted;
@@ -209,8 +209,10 @@ impl Learner {
         let view = &self.views[scheme.view];
         let worth = |group: &[usize]| {
             let pattern = scheme.pattern(group);
-            let table =
-                Table::new(&Projection::new(view, &pattern, scheme.share(1), |label| label.cost, effort)?, effort)?;
+            let table = PatternDatabase::new(
+                &Projection::new(view, &pattern, scheme.share(1), |label| label.cost, effort)?,
+                effort,
+            )?;
             let probe = Probe { table: Arc::new(table), terms: index_terms(view, &pattern, &self.derived) };
             effort.spend(self.samples.len()).map(|()| mean(self.samples.iter().map(|atoms| probe.cost(atoms))))
         };

@@ -74,7 +74,7 @@ pub enum Binding<'a> {
     Broken,
 }
 
-pub struct Entry<'a> {
+pub struct Declared<'a> {
     pub binding: Binding<'a>,
     pub symbol: usize,
 }
@@ -87,7 +87,7 @@ pub struct Scope<'a> {
     pub symbols: Vec<Symbol>,
     /// The index of the symbol that is declared at each place.
     declared: HashMap<Span, usize>,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Declared<'a>>,
     /// The positions in `entries` of each name.
     positions: HashMap<String, Vec<usize>>,
     /// While a `def` is expanded, the entries that were declared after it and so are out of its sight.
@@ -168,7 +168,7 @@ impl<'a> Scope<'a> {
     /// The variables whose type is not wholly known yet, as after `let best = none`.
     pub fn untyped_variables(&self) -> impl Iterator<Item = &str> {
         let is_open =
-            |entry: &&Entry| matches!(entry.binding, Binding::Variable(slot) if !self.slot_types[slot].is_known());
+            |entry: &&Declared| matches!(entry.binding, Binding::Variable(slot) if !self.slot_types[slot].is_known());
         self.entries.iter().filter(is_open).map(|entry| self.symbols[entry.symbol].name.as_str())
     }
 
@@ -211,7 +211,7 @@ impl<'a> Scope<'a> {
         });
         self.symbols[symbol].ty = self.symbols[symbol].ty.take().or(ty);
         self.positions.entry(name.text.clone()).or_default().push(self.entries.len());
-        self.entries.push(Entry { binding, symbol });
+        self.entries.push(Declared { binding, symbol });
     }
 
     pub fn declare_broken(&mut self, pattern: &Pattern, role: Role) {
@@ -229,7 +229,7 @@ impl<'a> Scope<'a> {
         !self.hidden.iter().rev().any(|range| range.contains(&position))
     }
 
-    pub fn peek(&self, name: &str) -> Option<&Entry<'a>> {
+    pub fn peek(&self, name: &str) -> Option<&Declared<'a>> {
         self.positions.get(name)?.iter().rfind(|&&at| self.is_visible(at)).map(|&at| &self.entries[at])
     }
 

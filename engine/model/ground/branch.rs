@@ -1,6 +1,6 @@
 //! One branch of a run on unknown values: the codes that each variable may still have, and what that settles.
 
-use super::term::{Table, Term};
+use super::term::{Tabulation, Term};
 use super::{Cause, Codes, Conditions, Hazard, Rule, Var, Variable, codes_of};
 use crate::lang::{Evaluated, Jump, Machine, Op, Span, Value, are_same};
 use crate::limits::{Effort, Halt};
@@ -39,7 +39,7 @@ enum Operand {
 }
 
 /// A table with its operands, which are kept alive so that their addresses are not used again.
-type Tabulated = (Arc<Table>, Vec<Term>);
+type Tabulated = (Arc<Tabulation>, Vec<Term>);
 
 pub struct Branch<'a> {
     pub variables: &'a [Variable],
@@ -243,7 +243,7 @@ impl<'a> Branch<'a> {
             None => {
                 self.spend(3 * self.variables[var].size())?;
                 let values = (0..self.variables[var].size()).map(|code| self.value_at(op, &operands, code));
-                let table = Arc::new(Table::new(values.collect::<Ran<_>>()?));
+                let table = Arc::new(Tabulation::new(values.collect::<Ran<_>>()?));
                 self.memo.insert(key, (table.clone(), operands));
                 table
             }

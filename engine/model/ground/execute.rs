@@ -1,7 +1,7 @@
 //! Expressions and statements on terms. It follows `lang/eval`, and hands it whatever reads only known values.
 
 use super::branch::{Branch, Choice, Exit, Ran, checked};
-use super::term::{Table, Term};
+use super::term::{Tabulation, Term};
 use super::{Codes, Var};
 use crate::lang::eval::MAX_ROUNDS;
 use crate::lang::{Binder, COST, Expr, ExprKind, Fold, Jump, Op, Stmt, Type, Value};
@@ -97,7 +97,7 @@ impl<'a> Branch<'a> {
     }
 
     /// The values of some expressions, each on its own codes, if they depend on this variable alone. That spares a split.
-    fn of_one_variable(&mut self, var: Var, cases: [(&Expr, Codes); 2]) -> Option<Table> {
+    fn of_one_variable(&mut self, var: Var, cases: [(&Expr, Codes); 2]) -> Option<Tabulation> {
         let mut values = vec![None; self.variables[var].size()];
         self.effort.spend(values.len())?;
         for (expr, codes) in cases {
@@ -116,7 +116,7 @@ impl<'a> Branch<'a> {
                 });
             }
         }
-        Some(Table::new(values))
+        Some(Tabulation::new(values))
     }
 
     pub fn is_none(&mut self, term: &Term) -> Ran<bool> {

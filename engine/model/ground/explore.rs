@@ -1,7 +1,7 @@
 //! Runs each move again and again, on ever narrower branches, until every branch has ended in a rule, a refusal or a hazard.
 
 use super::branch::{Branch, Choice, Exit, Ran};
-use super::term::{Table, Term};
+use super::term::{Tabulation, Term};
 use super::variable::Structure;
 use super::{Cause, Code, Codes, Conditions, Ground, Hazard, NO_CODE, Piece, Rule, Var, Variable, Write, codes_of};
 use crate::lang::eval::MAX_ROUNDS;
@@ -35,7 +35,7 @@ struct Explorer<'a> {
     /// By ground variable: the codes that stand for a value.
     valid: Vec<Codes>,
     /// By the address of a variable's table: the code of each value.
-    codes: FxHashMap<*const Table, FxHashMap<&'a Value, Code>>,
+    codes: FxHashMap<*const Tabulation, FxHashMap<&'a Value, Code>>,
     /// The choices that this branch makes, and how many of them the current run has used.
     choices: Vec<Choice>,
     chosen: usize,

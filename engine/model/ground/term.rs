@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 /// A value for each code of a variable.
 #[derive(Debug)]
-pub struct Table {
+pub struct Tabulation {
     pub values: Vec<Value>,
     /// The codes that give a value and not an error, those of them that do not give `none`, and those that give `true`.
     pub defined: Codes,
@@ -21,7 +21,7 @@ pub struct Table {
 pub enum Term {
     Known(Value),
     /// A function of one variable.
-    Of(Var, Arc<Table>),
+    Of(Var, Arc<Tabulation>),
     Items(Form, Rc<Vec<Term>>),
     /// The first so many items, where a variable says how many.
     Prefix(Var, Rc<Vec<Term>>),
@@ -33,14 +33,14 @@ pub enum Term {
     Sum(i64, Rc<Vec<Term>>),
 }
 
-impl Table {
-    pub fn new(values: Vec<Option<Value>>) -> Table {
+impl Tabulation {
+    pub fn new(values: Vec<Option<Value>>) -> Tabulation {
         let having = |test: fn(&Option<Value>) -> bool| {
             codes_of(values.len(), (0..values.len()).filter(|&code| test(&values[code])))
         };
         let (defined, truths) = (having(Option::is_some), having(|value| *value == Some(Value::Bool(true))));
         let present = having(|value| value.as_ref().is_some_and(Value::is_some));
-        Table { values: values.into_iter().map(Option::unwrap_or_default).collect(), defined, present, truths }
+        Tabulation { values: values.into_iter().map(Option::unwrap_or_default).collect(), defined, present, truths }
     }
 
     /// The codes that give this truth.

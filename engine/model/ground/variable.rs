@@ -1,6 +1,6 @@
 //! Cuts a state into ground variables: an item of a list, a member of a set, a piece's place.
 
-use super::term::Table;
+use super::term::Tabulation;
 use super::{Code, Codes, Var};
 use crate::lang::{Board, Value};
 use crate::model::domain::{Form, low_mask};
@@ -27,7 +27,7 @@ pub struct Variable {
     pub owner: Arc<str>,
     pub name: String,
     /// Variables of one domain share it.
-    pub table: Arc<Table>,
+    pub table: Arc<Tabulation>,
 }
 
 /// How the ground variables make up one of the spec's.
@@ -102,7 +102,7 @@ struct Cutter<'p> {
     board: Option<&'p Board>,
     owner: Arc<str>,
     variables: Vec<Variable>,
-    tables: Vec<(Domain, Arc<Table>)>,
+    tables: Vec<(Domain, Arc<Tabulation>)>,
 }
 
 /// The ground variables, and the structure of each of the spec's. `None` if they are too many or too wide.
@@ -203,7 +203,7 @@ impl Cutter<'_> {
         (self.variables.len() <= MAX_VARIABLES).then_some(self.variables.len() - 1)
     }
 
-    fn table(&mut self, domain: &Domain) -> Option<Arc<Table>> {
+    fn table(&mut self, domain: &Domain) -> Option<Arc<Tabulation>> {
         if let Some((_, table)) = self.tables.iter().find(|(known, _)| known == domain) {
             return Some(table.clone());
         }
@@ -221,7 +221,7 @@ impl Cutter<'_> {
         };
         let mut values: Vec<Option<Value>> = (0..1 << bits).map(value).collect();
         while values.pop_if(|last| last.is_none()).is_some() {}
-        self.tables.push((domain.clone(), Arc::new(Table::new(values))));
+        self.tables.push((domain.clone(), Arc::new(Tabulation::new(values))));
         self.tables.last().map(|(_, table)| table.clone())
     }
 }

@@ -210,12 +210,7 @@ impl Tree<'_> {
             solution = Some(Solution { cost, states, best: None });
         }
         let solutions = Ways::Few(self.counting.modulus.map_or(paths, |modulus| paths % modulus));
-        Ok(Counts {
-            solution,
-            solutions,
-            goals: self.counting.wants_goals.then_some(goals.len() as u64),
-            is_depth_first: true,
-        })
+        Ok(Counts { solution, solutions, goals: self.counting.wants_goals.then_some(goals.len() as u64) })
     }
 
     /// Extends `path` by one of these states and so many more, to a goal, and says whether that can be done.

@@ -59,9 +59,12 @@ impl StateFile {
     }
 
     fn read(&mut self, range: Range<usize>, words: usize, disk: &Disk, visit: Visit) -> Result<(), Halt> {
+        if range.is_empty() {
+            return Ok(());
+        }
         let mut block = vec![0u64; ((4 * BLOCK).div_ceil(words) * words).min(range.len())];
         self.file.seek(SeekFrom::Start(8 * range.start as u64)).map_err(|error| disk.failure(error))?;
-        for first in range.clone().step_by(block.len().max(1)) {
+        for first in range.clone().step_by(block.len()) {
             block.truncate(range.end - first);
             self.file.read_exact(bytemuck::cast_slice_mut(&mut block)).map_err(|error| disk.failure(error))?;
             visit(&block)?;
@@ -85,6 +88,7 @@ pub struct DiskLayers<'q> {
     capacity: usize,
     /// How many layers there are.
     layers: usize,
+    last_words: usize,
 }
 
 impl<'q> DiskLayers<'q> {
@@ -101,7 +105,7 @@ impl<'q> DiskLayers<'q> {
         let threads = (query.threads)().min(free / (PARTS * BLOCK * 32)).max(1);
         // A candidate takes its own words twice over, and up to six slots while the table grows.
         let capacity = (free / threads / (16 * words + 56)).max(BLOCK);
-        Ok(DiskLayers { query, disk, parts, threads, capacity, layers: 0 })
+        Ok(DiskLayers { query, disk, parts, threads, capacity, layers: 0, last_words: 0 })
     }
 }
 
@@ -151,7 +155,7 @@ fn layer_of(ends: &[usize], depth: usize) -> Range<usize> {
 impl DiskLayers<'_> {
     fn each_part(&self, work: impl Fn(&Part, &mut Expander) -> Result<(), Halt> + Sync) -> Result<Findings, Halt> {
         let next = AtomicUsize::new(0);
-        let results = in_parallel(0..self.threads, |_| {
+        let results = in_parallel(0..if self.last_words < BLOCK { 1 } else { self.threads }, |_| {
             let mut expander = Expander::default();
             while let Some(part) = self.parts.get(next.fetch_add(1, Relaxed)) {
                 work(part, &mut expander).inspect_err(|_| next.store(PARTS, Relaxed))?;
@@ -170,7 +174,7 @@ impl DiskLayers<'_> {
 
     fn finished_layer(&mut self, findings: Findings) -> Layer {
         let words: usize = self.parts.iter().map(|part| layer_of(&locked(&part.visited).1, self.layers).len()).sum();
-        self.layers += 1;
+        (self.layers, self.last_words) = (self.layers + 1, words);
         Layer { states: words / self.query.space.words(), findings }
     }
 
@@ -195,6 +199,9 @@ impl DiskLayers<'_> {
     /// Expands a part's last layer, and sends each successor to the candidates of its own part.
     fn scatter(&self, part: &Part, depth: usize, expander: &mut Expander) -> Result<(), Halt> {
         let query = self.query;
+        if layer_of(&locked(&part.visited).1, depth).is_empty() {
+            return Ok(());
+        }
         self.add_candidates(&mut |take| {
             self.read_layer(part, depth, &mut |states| {
                 states.chunks(batch_length(query.space.words())).try_for_each(|batch| {
@@ -234,7 +241,7 @@ impl DiskLayers<'_> {
         let (words, filter_bits) = (self.query.space.words(), (loaded.len() * 16).next_power_of_two().max(64));
         let bit = |state: &[u64]| (hash(state) >> (64 - filter_bits.ilog2())) as usize;
         let (mut filter, mut known, mut suspects) =
-            (vec![0u64; filter_bits / 64], vec![false; loaded.len()], vec![0; 4 * BLOCK + 1]);
+            (vec![0u64; filter_bits / 64], vec![false; loaded.len()], vec![0; visited.length.min(4 * BLOCK) + 1]);
         loaded.states().chunks_exact(words).map(bit).for_each(|bit| filter[bit / 64] |= 1 << (bit % 64));
         visited.read(0..visited.length, words, &self.disk, &mut |states| {
             let mut count = 0;

@@ -32,7 +32,7 @@ const UNNUMBERED: usize = usize::MAX;
 /// A tile, and its cells of one layer.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-struct Entry {
+struct TileCells {
     cells: u64,
     tile: u32,
 }
@@ -68,12 +68,12 @@ pub struct TiledLayers<'q> {
     /// The modes that have those, in order.
     reached: Vec<usize>,
     /// The last layer, after the earlier ones if a path is wanted.
-    entries: Vec<Entry>,
+    entries: Vec<TileCells>,
     /// Those in runs of one mode, each with where it ends; and the first run of each layer.
     runs: Vec<(usize, usize)>,
     layers: Vec<usize>,
     /// The cells of a run that one move can be made from.
-    moving: Vec<Entry>,
+    moving: Vec<TileCells>,
     /// The most that any move has changed the number of a tile by.
     longest_step: usize,
     /// The effort that may still be spent, and what is left of it until the limits are looked at.
@@ -88,7 +88,7 @@ impl Arrivals {
     #[inline(always)]
     fn add<const PARTS: usize>(
         &mut self,
-        entries: &[Entry],
+        entries: &[TileCells],
         parts: [Part; PARTS],
         visited: &[u64],
         arrived: &mut [u64],
@@ -195,9 +195,9 @@ impl<'q> TiledLayers<'q> {
             let own = self.arrivals_of(*target)?;
             let (from, entries) = (self.masks.tiles(step.from), &self.entries[range.clone()]);
             // The mask is read in a short loop of its own, so that many of its loads are under way at once.
-            self.moving.resize(self.moving.len().max(entries.len()), Entry { cells: 0, tile: 0 });
+            self.moving.resize(self.moving.len().max(entries.len()), TileCells { cells: 0, tile: 0 });
             for (moving, entry) in self.moving.iter_mut().zip(entries) {
-                *moving = Entry { cells: entry.cells & from[entry.tile as usize], tile: entry.tile };
+                *moving = TileCells { cells: entry.cells & from[entry.tile as usize], tile: entry.tile };
             }
             let count = compact(&mut self.moving[..entries.len()], |entry| entry.cells != 0);
             let (arrivals, moving) = (&mut self.arrivals[own], &self.moving[..count]);
@@ -232,14 +232,14 @@ impl<'q> TiledLayers<'q> {
         }
         let Some((rules, _)) = &mut mode.rules else { return Ok(0) };
         if self.entries.capacity() < self.entries.len() + tiles.len() {
-            self.query.budget.room_for(self.entries.len() * size_of::<Entry>()).or(Err(Stop::Outgrown))?;
+            self.query.budget.room_for(self.entries.len() * size_of::<TileCells>()).or(Err(Stop::Outgrown))?;
             self.entries.reserve(tiles.len());
         }
         for &tile in tiles {
             let cells = std::mem::take(&mut cells[tile as usize]);
             visited[tile as usize] |= cells;
             states += u64::from(cells.count_ones());
-            self.entries.push(Entry { cells, tile });
+            self.entries.push(TileCells { cells, tile });
             self.masks.fill(rules, (tile / self.tiling.tiles_a_strip() as u32) as usize)?;
         }
         self.runs.push((number, self.entries.len()));
@@ -252,7 +252,7 @@ impl<'q> TiledLayers<'q> {
         let (mode, entries) = (self.runs[run].0, &self.entries[self.entries_of(run)]);
         let Some((rules, _)) = &self.modes[mode].rules else { return Ok(None) };
         let (goals, unknown) = (self.masks.tiles(rules.goals), self.masks.tiles(rules.unknown));
-        let among = |mask: &[u64], entry: &Entry| entry.cells & mask[entry.tile as usize];
+        let among = |mask: &[u64], entry: &TileCells| entry.cells & mask[entry.tile as usize];
         let meets = |mask: &[u64]| !mask.is_empty() && entries.iter().any(|entry| among(mask, entry) != 0);
         if meets(unknown) {
             return Err(Stop::Outgrown);

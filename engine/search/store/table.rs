@@ -3,7 +3,7 @@
 use super::{AHEAD, Pages, after, hash, home, prefetch, room_to_grow};
 use crate::limits::{Budget, Limit};
 
-pub struct Table<const W: usize> {
+pub struct OpenAddressed<const W: usize> {
     slots: Pages,
     used: usize,
     /// A slot of zeros is free, so that state is kept apart.
@@ -11,9 +11,9 @@ pub struct Table<const W: usize> {
     homes: Vec<usize>,
 }
 
-impl<const W: usize> Table<W> {
-    pub fn new() -> Table<W> {
-        Table { slots: Pages::small(W << 8), used: 0, has_zero: false, homes: Vec::new() }
+impl<const W: usize> OpenAddressed<W> {
+    pub fn new() -> OpenAddressed<W> {
+        OpenAddressed { slots: Pages::small(W << 8), used: 0, has_zero: false, homes: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {

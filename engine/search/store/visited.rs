@@ -3,7 +3,7 @@
 //! It begins as one hash table. It becomes a bitmap once that would not be much larger, and is cut into shards with a
 //! lock each when several threads first need it.
 
-use super::table::Table;
+use super::table::OpenAddressed;
 use super::{Interner, Pages, compact, part_of, prefetch, prefetch_to_write};
 use crate::limits::{Budget, Limit, locked};
 use crate::search::Shape;
@@ -41,8 +41,8 @@ enum Store {
 /// Aligned so that two shards' locks never share a cache line.
 #[repr(align(128))]
 pub enum Shard {
-    One(Table<1>),
-    Two(Table<2>),
+    One(OpenAddressed<1>),
+    Two(OpenAddressed<2>),
     /// With the words of a state, and room for a batch of hashes.
     Wide(Interner, usize, Vec<u64>),
 }
@@ -50,8 +50,8 @@ pub enum Shard {
 impl Shard {
     fn new(words: usize) -> Mutex<Shard> {
         Mutex::new(match words {
-            1 => Shard::One(Table::new()),
-            2 => Shard::Two(Table::new()),
+            1 => Shard::One(OpenAddressed::new()),
+            2 => Shard::Two(OpenAddressed::new()),
             _ => Shard::Wide(Interner::new(words), words, Vec::new()),
         })
     }

@@ -2,11 +2,9 @@
 
 use super::{GROUNDING_SHARE, GROUNDING_STEPS, Planner};
 use crate::heuristic::Gains;
-use crate::lang::Cases;
 use crate::limits::{Effort, locked};
 use crate::model::ground::Ungrounded;
 use crate::search::{Aim, Space};
-use crate::solve::knowledge::Learning;
 use crate::solve::{Algorithm, Wants};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -68,21 +66,16 @@ impl Planner<'_> {
         {
             return None;
         }
-        if self.may_borrow() {
-            self.offer_learner(&knowledge.shared);
-            self.learning = knowledge.shared.clone();
-        }
-        let may_adopt = search.question.wants == Wants::Cost || self.finds_first_path();
-        let (mut learner, steps) = (locked(&self.learning.learner), steps + self.learning.earned.load(Relaxed) as f64);
+        let learning = self.learning.get_or_insert_with(|| search.shared_learning(&knowledge).unwrap_or_default());
+        let (mut learner, steps) = (locked(&learning.learner), steps + learning.earned.load(Relaxed) as f64);
         if learner.is_none() {
             *learner = search.new_learner(&knowledge, (steps as u64).max(4 * knowledge.price));
         }
         let learner = learner.as_mut()?;
-        if let Some(checkpoint) = search.checkpoint.as_ref().filter(|_| may_adopt) {
+        if let Some(checkpoint) = &search.checkpoint {
             // Where a path is wanted, the case's own tables must come in as they did before.
             let takes_own = search.question.wants == Wants::Cost;
-            self.has_adopted_tables |=
-                learner.adopt(checkpoint, takes_own, search.solver.free_threads(), search.budget);
+            learner.adopt(checkpoint, takes_own, search.solver.free_threads(), search.budget);
         }
         let are_behind =
             self.learned.version > 0 && self.leader.as_ref().is_some_and(|leader| leader.plan.heuristic.derived == 0);
@@ -95,35 +88,15 @@ impl Planner<'_> {
             search.checkpoint.as_ref(),
             search.budget,
         );
-        self.learned.take_bound(learner);
+        (self.learned.bound, self.learned.version) = (learner.bound.clone(), learner.versions);
         Some(())
     }
 
-    /// Whether the bounds may be those that other cases have earned. That must not change which path is found.
-    pub(super) fn may_borrow(&self) -> bool {
-        let has_company = self.search.problem.spec.cases != Cases::One || self.has_adopted_tables;
-        self.search.question.wants == Wants::Cost || has_company && self.finds_first_path()
-    }
-
-    /// Whether the path will be the first best one in the order of the moves, whatever the bound.
-    fn finds_first_path(&self) -> bool {
-        self.leader.as_ref().is_some_and(|leader| leader.plan.is_memoless())
-            && !self.search.solver.options.approximates()
-    }
-
-    /// Makes this case's own learner the shared one, if there is none yet.
-    fn offer_learner(&self, shared: &Arc<Learning>) {
-        if !Arc::ptr_eq(shared, &self.learning) {
-            let mut learner = locked(&shared.learner);
-            *learner = learner.take().or_else(|| locked(&self.learning.learner).take());
-        }
-    }
-
-    /// Leaves the bounds and the work done to other cases.
+    /// Leaves the bound and the work done to other cases.
     pub(super) fn share(&self) {
-        let Some(shared) = self.learned.knowledge.as_ref().map(|knowledge| &knowledge.shared) else { return };
-        self.offer_learner(shared);
-        shared.earned.fetch_add(self.spent as u64, Relaxed);
-        *locked(&shared.winner) = self.leader.as_ref().map(|leader| leader.plan);
+        let Some((knowledge, learning)) = self.learned.knowledge.as_ref().zip(self.learning.as_ref()) else { return };
+        learning.earned.fetch_add(self.spent as u64, Relaxed);
+        *locked(&learning.winner) = self.leader.as_ref().map(|leader| leader.plan);
+        *locked(&knowledge.latest_bound) = (self.learned.bound.clone(), self.learned.version);
     }
 }

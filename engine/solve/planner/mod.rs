@@ -8,6 +8,7 @@ mod approximation;
 mod backward;
 mod curve;
 mod hints;
+mod in_turn;
 mod learning;
 mod run;
 mod saved;
@@ -15,6 +16,7 @@ mod soundness;
 mod trials;
 
 pub use hints::advice_on_unproved;
+pub use in_turn::in_turn;
 pub use soundness::described;
 
 use super::Algorithm;
@@ -73,15 +75,14 @@ pub struct Planner<'p> {
     most: f64,
     may_ground: bool,
     ungrounded: Option<Ungrounded>,
-    learning: Arc<Learning>,
+    /// Present once it has needed tables.
+    learning: Option<Arc<Learning>>,
     /// The plans that have filled memory, and those that sit out a round.
     exhausted: Vec<Plan>,
     resting: Vec<Plan>,
     pub approximation: Approximation<'p>,
     /// Present if it has ended with a solution that is not proved best.
     pub gap: Option<Gap>,
-    /// Whether it has taken up the tables that another input left in the checkpoint.
-    has_adopted_tables: bool,
 }
 
 impl<'p> Planner<'p> {
@@ -106,30 +107,33 @@ impl<'p> Planner<'p> {
             most,
             may_ground: derives,
             ungrounded: None,
-            learning: Arc::default(),
+            learning: None,
             exhausted: Vec::new(),
             resting: Vec::new(),
             approximation: Approximation::default(),
             gap: None,
-            has_adopted_tables: false,
         }
     }
 
     /// The outer `None` if it has stopped at `most`. `leader` is then the last attempt, in any case.
     pub fn run(&mut self) -> Evaluated<Option<Option<Solution>>> {
-        self.recall_incumbent();
-        let result = self.opening().and_then(|opening| self.run_from(opening));
-        (self.runner_up, self.approximation.backward) = (None, None);
-        self.share();
-        self.search.budget.cap_proofs(u64::MAX);
-        result
+        self.run_by(Planner::opening)
     }
 
     /// As `run`, with this plan in the lead from the first.
     #[cfg(test)]
     pub fn run_with(&mut self, plan: Plan) -> Evaluated<Option<Option<Solution>>> {
-        let opening = self.obstacle(plan).unwrap_or_else(|| self.lead_by(plan));
-        let result = self.run_from(opening);
+        self.run_by(|planner| Ok(planner.obstacle(plan).unwrap_or_else(|| planner.lead_by(plan))))
+    }
+
+    fn run_by(
+        &mut self,
+        opening: impl FnOnce(&mut Self) -> Evaluated<Decision<'p>>,
+    ) -> Evaluated<Option<Option<Solution>>> {
+        self.recall_incumbent();
+        let result = opening(self).and_then(|opening| self.run_from(opening));
+        (self.runner_up, self.approximation.backward) = (None, None);
+        self.share();
         self.search.budget.cap_proofs(u64::MAX);
         result
     }
@@ -238,8 +242,9 @@ impl<'p> Planner<'p> {
         let (search, options) = (self.search, &self.search.solver.options);
         let plain = Plan::new(&self.facts, &search.question, options);
         let needs_facts = matches!(options.algorithm, Algorithm::Astar | Algorithm::Idastar) || plain.is_err();
-        let recalled = (self.next_round.is_finite() && self.may_borrow()).then(|| search.recalled()).flatten();
-        let winner = recalled.as_ref().and_then(|knowledge| *locked(&knowledge.shared.winner));
+        let recalled;
+        (recalled, self.learning) = self.next_round.is_finite().then(|| search.inherited()).flatten().unzip();
+        let winner = self.learning.as_ref().and_then(|learning| *locked(&learning.winner));
         if recalled.is_some() || needs_facts && self.may_ground && search.question.aim == Aim::Goal {
             recalled.into_iter().for_each(|knowledge| self.take_up(knowledge));
             self.learn(

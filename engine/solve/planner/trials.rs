@@ -2,8 +2,8 @@
 
 use super::run::{Run, Status};
 use super::{Decision, Planner};
+use crate::solve::Plan;
 use crate::solve::algorithms::Method;
-use crate::solve::{Plan, Wants};
 
 /// The share for one trial, and the fewest steps that it gets.
 const TRIAL_SHARE: f64 = 0.02;
@@ -30,18 +30,14 @@ impl<'p> Planner<'p> {
             plan.is_memoless() && leading.is_memoless()
                 || !plan.is_like(&leading) && resting.iter().all(|own| !own.is_like(plan))
         });
-        // With borrowed bounds only the leader is sure to find the same path, so the others can only show that there is none.
-        let must_stay = self.search.question.wants != Wants::Cost && self.may_borrow();
         let (mut trials, mut kept) = (Vec::new(), self.runner_up.take());
+        let until = (steps * TRIAL_SHARE).max(LEAST_TRIAL);
         for plan in plans {
-            let (may_lead, until) = (!must_stay || plan.is_memoless(), (steps * TRIAL_SHARE).max(LEAST_TRIAL));
             let resumed = kept.take_if(|run| run.attempt.plan.is_like(&plan));
             let mut trial = resumed.unwrap_or_else(|| Run::trial(self.search, self.attempt(plan)));
             match (trial.curve.projected() < until).then(|| trial.step(until, &mut self.spent)) {
-                Some(Status::Done(found)) if found.is_none() || may_lead => {
-                    return Some(Decision::Answer(found, trial.attempt));
-                }
-                None | Some(Status::Running(_)) if may_lead => trials.push(trial),
+                Some(Status::Done(found)) => return Some(Decision::Answer(found, trial.attempt)),
+                None | Some(Status::Running(_)) => trials.push(trial),
                 _ => {}
             }
         }
@@ -77,7 +73,13 @@ impl<'p> Planner<'p> {
         let plans = rated.iter().filter(|(share, _)| *share > FAR_BEHIND).map(|(_, trial)| trial.attempt.plan);
         self.resting.extend(plans.filter(|plan: &Plan| plan.heuristic.derived == 0));
         match rated.into_iter().filter(|(share, _)| !share.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((share, best)) if share < bar => return Some(best),
+            Some((share, best)) if share < bar => {
+                let (rival, leader) = (best.attempt.plan.method.value.name(), leading.method.value.name());
+                if rival != leader {
+                    self.remark(format!("a trial of {rival} promised {share:.2} times the work of {leader}"));
+                }
+                return Some(best);
+            }
             best => {
                 self.runner_up =
                     best.filter(|(share, best)| *share <= FAR_BEHIND && best.can_lead()).map(|(_, best)| best)

@@ -54,7 +54,6 @@ impl Walker<'_> {
         self.follow(start, moves.iter(), |turn, (rule, chosen)| Ok(turn.rule == *rule && turn.chosen == *chosen))
     }
 
-    /// At each step, takes the first of the cheapest moves that fit.
     fn follow<T>(
         &mut self,
         start: Option<(usize, Position)>,
@@ -62,18 +61,28 @@ impl Walker<'_> {
         fits: impl Fn(&Turn, &T) -> Evaluated<bool>,
     ) -> Evaluated<Path> {
         let (index, start) = start.ok_or_else(|| self.lost())?;
-        let mut path = Path { start_label: self.start_label(index)?, start, turns: Vec::new() };
+        Ok(Path { start_label: self.start_label(index)?, turns: self.follow_from(&start, steps, fits)?, start })
+    }
+
+    /// At each step, takes the first of the cheapest moves that fit.
+    pub fn follow_from<T>(
+        &mut self,
+        start: &Position,
+        steps: impl Iterator<Item = T>,
+        fits: impl Fn(&Turn, &T) -> Evaluated<bool>,
+    ) -> Evaluated<Vec<Turn>> {
+        let mut turns: Vec<Turn> = Vec::new();
         for step in steps {
             self.machine.step()?;
             let mut best: Option<Turn> = None;
-            for turn in self.turns(path.end())? {
+            for turn in self.turns(turns.last().map_or(start, |last| &last.to))? {
                 if best.as_ref().is_none_or(|best| turn.cost < best.cost) && fits(&turn, &step)? {
                     best = Some(turn);
                 }
             }
-            path.turns.push(best.ok_or_else(|| self.lost())?);
+            turns.push(best.ok_or_else(|| self.lost())?);
         }
-        Ok(path)
+        Ok(turns)
     }
 
     /// The error for a solution that the rules do not allow.

@@ -43,7 +43,7 @@ pub fn search(
 
 /// A tile, and its poses of one layer.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct TilePoses {
     poses: Poses,
     tile: usize,
 }
@@ -51,7 +51,7 @@ struct Entry {
 /// The layer that is being found.
 struct Next<'n> {
     tiles: &'n mut [Tile],
-    entries: &'n mut [Entry],
+    entries: &'n mut [TilePoses],
     length: usize,
     /// Entries are numbered from 1 through the whole search, so a tile's `ENTRY` needs no clearing between layers.
     first: u64,
@@ -72,13 +72,13 @@ impl Next<'_> {
             add(&mut self.entries[known as usize].poses, new);
         } else {
             tile[ENTRY] = self.first + self.length as u64;
-            self.entries[self.length] = Entry { poses: new, tile: at };
+            self.entries[self.length] = TilePoses { poses: new, tile: at };
             self.length += 1;
         }
     }
 
     #[inline(always)]
-    fn expand(&mut self, Entry { poses, tile }: Entry, stride: usize) {
+    fn expand(&mut self, TilePoses { poses, tile }: TilePoses, stride: usize) {
         self.reach(tile, moved_within(poses, self.tiles[tile][TURNS]));
         self.reach(tile - stride, poses.map(|cells| cells << 56));
         self.reach(tile - 1, poses.map(|cells| (cells & LEFT_EDGE) << 7));
@@ -90,7 +90,7 @@ impl Next<'_> {
 /// Advances a layer that lies in one tile, in registers, until it is about to leave the tile or has died out. Most
 /// layers in a corridor are such. Returns the layers passed and their states.
 #[inline(always)]
-fn run_on(Entry { poses, tile }: &mut Entry, tiles: &mut [Tile], stride: usize) -> (u64, u64) {
+fn run_on(TilePoses { poses, tile }: &mut TilePoses, tiles: &mut [Tile], stride: usize) -> (u64, u64) {
     let [above, left, right, below] = [*tile - stride, *tile - 1, *tile + 1, *tile + stride].map(|at| &tiles[at]);
     let exits = [ACROSS, UPRIGHT]
         .map(|lie| above[lie] >> 56 | (left[lie] & RIGHT_EDGE) >> 7 | (right[lie] & LEFT_EDGE) << 7 | below[lie] << 56);
@@ -130,7 +130,7 @@ fn spread(
     if !is_unmet(tiles) {
         return Ok(None);
     }
-    let (mut layer, mut spare) = (vec![Entry { poses: [0; 2], tile: start_tile }], Vec::new());
+    let (mut layer, mut spare) = (vec![TilePoses { poses: [0; 2], tile: start_tile }], Vec::new());
     layer[0].poses[start.lie] = start_bit;
     tiles[start_tile][start.lie] ^= start_bit;
     let (mut meter, mut length, mut depth, mut first) = (Meter::new(budget), 1, 0, 1);
@@ -142,8 +142,8 @@ fn spread(
         }
         // A tile reaches itself and its four neighbours.
         if spare.len() < 5 * length {
-            budget.room_for(10 * length * size_of::<Entry>())?;
-            spare.resize(10 * length, Entry::default());
+            budget.room_for(10 * length * size_of::<TilePoses>())?;
+            spare.resize(10 * length, TilePoses::default());
         }
         let (mut next, mut states) = (Next { tiles, entries: &mut spare, length: 0, first }, 0);
         for &entry in &layer[..length] {

@@ -18,7 +18,7 @@ const LEAST_KEPT_ENTRIES: usize = 1 << 17;
 /// The cost of a dead state. No sum of true costs reaches it, and no sum of it overflows.
 pub const NO_WAY: i64 = 1 << 56;
 
-pub struct Table {
+pub struct PatternDatabase {
     /// The complement of the cost in units, so that a fresh zero stands for a state that was not reached.
     entries: Pages,
     /// What each byte stands for.
@@ -38,9 +38,9 @@ struct Builder<'b> {
     offers: Vec<(u64, u64)>,
 }
 
-impl Table {
+impl PatternDatabase {
     /// `None` if effort or memory runs out.
-    pub fn new(projection: &Projection, effort: &Effort) -> Option<Table> {
+    pub fn new(projection: &Projection, effort: &Effort) -> Option<PatternDatabase> {
         let before = effort.spent();
         let mut steps = projection.reversed_steps(effort)?;
         let prices = || steps.iter().map(|step| step.price).filter(|&price| price > 0);
@@ -71,14 +71,22 @@ impl Table {
             0 if !builder.has_overflowed => NO_WAY,
             _ => (255 - byte as i64).saturating_mul(unit as i64).min(NO_WAY >> 8),
         };
-        Some(Table { costs: Box::new(std::array::from_fn(cost)), entries: pages, price: effort.spent() - before })
+        Some(PatternDatabase {
+            costs: Box::new(std::array::from_fn(cost)),
+            entries: pages,
+            price: effort.spent() - before,
+        })
     }
 
     /// As `new`, but a large table is read from the checkpoint if it is there, and written to it if not. It goes by the
     /// projection alone, so it serves any spec and input that has the same.
-    pub fn kept(projection: &Projection, effort: &Effort, checkpoint: Option<&Arc<Checkpoint>>) -> Option<Table> {
+    pub fn kept(
+        projection: &Projection,
+        effort: &Effort,
+        checkpoint: Option<&Arc<Checkpoint>>,
+    ) -> Option<PatternDatabase> {
         let Some(checkpoint) = checkpoint.filter(|_| projection.entries() >= LEAST_KEPT_ENTRIES) else {
-            return Table::new(projection, effort);
+            return PatternDatabase::new(projection, effort);
         };
         let key = (&projection.sizes, projection.steps.as_slice(), projection.goals.as_slice());
         let mut log = Log::open(checkpoint, "table", Fingerprint::of(key));
@@ -87,9 +95,9 @@ impl Table {
             effort.spend(price as usize)?;
             let mut entries = Pages::zeroed(projection.entries().div_ceil(8), effort.budget).ok()?;
             log.read_into(entry, bytemuck::cast_slice_mut(&mut entries)).ok()?;
-            return Some(Table { entries, costs, price });
+            return Some(PatternDatabase { entries, costs, price });
         }
-        let table = Table::new(projection, effort)?;
+        let table = PatternDatabase::new(projection, effort)?;
         log.write(&[&[table.price], bytemuck::cast_slice(&table.costs[..])].concat(), table.bytes());
         Some(table)
     }
