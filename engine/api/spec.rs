@@ -61,7 +61,8 @@ impl Spec {
         options: &Options,
     ) -> impl Iterator<Item = Result<Case, Error>> + Send + use<'r, R> {
         let solver = Arc::new(Solver::new(&self.0, options.solving.clone()));
-        let mut reader: Reader<'r> = Reader::new(&self.0, INPUT_NAME, input, &options.reading, &options.solving.limits);
+        let settings = options.solving.reading(options.reading.clone());
+        let mut reader: Reader<'r> = Reader::new(&self.0, INPUT_NAME, input, &settings, &options.solving.limits);
         std::iter::from_fn(move || {
             let read = with_deep_stack(|| reader.next())?.map_err(Error::of);
             Some(read.map(|case| Case::read(&solver, case, &std::mem::take(&mut reader.notes))))

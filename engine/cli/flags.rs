@@ -118,7 +118,8 @@ impl Flags {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings { params: self.set.clone(), strict: self.strict }
+        let options = Options { backend: self.backend, disabled: self.disable.clone(), ..Options::default() };
+        options.reading(Settings { params: self.set.clone(), strict: self.strict, ..Settings::default() })
     }
 
     /// From the first call on, Ctrl-C stops the work in hand and not the process.

@@ -5,6 +5,7 @@ use crate::lang::{Attempt, COST, Evaluated, Machine, Move, Spec};
 use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::{DEAD, Successors};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
 pub struct Interpreter<'p> {
@@ -20,11 +21,13 @@ impl<'p> Interpreter<'p> {
         mut visit: impl FnMut(&mut Machine<'p>, &[u64]) -> Evaluated<()>,
     ) -> Evaluated<()> {
         let (mut machine, mut codes) = (self.problem.machine(self.budget), Vec::new());
-        states.chunks(self.problem.layout.words).try_for_each(|state| {
+        let result = states.chunks(self.problem.layout.words).try_for_each(|state| {
             machine.step()?;
             self.problem.layout.unpack(state, &mut machine.slots, machine.context.board, &mut codes);
             visit(&mut machine, state)
-        })
+        });
+        self.budget.interpreted_steps.fetch_add(machine.steps, Relaxed);
+        result
     }
 
     /// Packs the variables that the rule may have changed.

@@ -1,10 +1,14 @@
-//! A problem to a `Space`: by the interpreter, which is the reference, or by lowering to IR and then to machine code.
+//! A problem to a `Space`: by the interpreter, which is the reference, or as machine code, which is general or specialised.
 
+#[cfg(hosted)]
+pub mod baseline;
 mod interpreter;
 #[cfg(hosted)]
 mod ir;
 #[cfg(hosted)]
 mod lower;
+#[cfg(hosted)]
+mod middle;
 #[cfg(hosted)]
 pub mod native;
 mod sample;

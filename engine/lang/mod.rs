@@ -9,17 +9,20 @@ pub mod value;
 
 pub use check::builtins::{BUILTINS, Builtin, builtin};
 pub use check::code::{Binder, Color, Expr, ExprKind, Fold, Jump, Op, Place, Slot, Stmt};
+pub use check::edit::{Cut, Edit};
 pub use check::member::members;
 pub use check::spec::{
     Alphabet, Asked, BEST, CASE, COST, Cases, Claim, CountView, Domain, Example, Format, GridCells, GridFormat, Hints,
     Keeps, Length, MOVES, Move, Setup, Spec, Start, Step, Variable,
 };
 pub use check::types::{Legend, Type};
-pub use eval::{Attempt, Constants, Evaluated, Machine, Mark, cells_of, counts, items};
+pub use eval::{Attempt, Constants, Evaluated, Evaluator, Machine, Mark, cells_of, counts, items};
 pub use input::{Case, GridPlaces, Reader, Runs, Settings, reads_input};
 pub use source::{
     Diagnostic, ErrorKind, FileId, Kind, Severity, Source, Sources, Span, counted, decode_all, listed, nearest,
     printable, shortened,
 };
 pub use syntax::ast::Sanction;
-pub use value::{Board, Grid, MAX_ITEMS, Piece, Point, Region, Shape, Size, Value, are_same, mark_code, ones};
+pub use value::{
+    Board, Grid, MAX_ITEMS, Piece, Point, Region, Sequence, Shape, Size, Value, are_same, mark_code, ones,
+};

@@ -21,7 +21,7 @@ pub use threads::{STACK_BYTES, cores, in_parallel, locked, on_deep_stack, with_d
 use crate::lang::source::Diagnostic;
 use crate::lang::source::Span;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -136,6 +136,10 @@ pub struct Budget {
     /// The microseconds that do not count against the time limit.
     excused: AtomicU64,
     is_lifted: AtomicBool,
+    /// The rounds of loops that the interpreter has made for a search.
+    pub interpreted_steps: AtomicU64,
+    /// For work that is measured by how often it polls: the polls that it has left.
+    polls_left: Option<AtomicI64>,
 }
 
 impl Budget {
@@ -161,7 +165,17 @@ impl Budget {
             slowness: OnceLock::new(),
             excused: AtomicU64::new(0),
             is_lifted: AtomicBool::new(false),
+            interpreted_steps: AtomicU64::new(0),
+            polls_left: None,
         }
+    }
+
+    /// Runs side work under the same limits, and stops it at so many polls. Gives the polls that it took.
+    pub fn rationed<T>(&self, polls: u64, work: impl FnOnce(&Budget) -> T) -> (T, u64) {
+        let limits = Limits { observer: None, ..self.limits.clone() };
+        let spent = self.elapsed().saturating_sub(Duration::from_micros(self.excused.load(Relaxed)));
+        let own = Budget { polls_left: Some(AtomicI64::new(polls as i64)), ..Budget::resumed(&limits, spent) };
+        (work(&own), own.polls_left.map_or(0, |left| (polls as i64).abs_diff(left.into_inner())))
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -170,6 +184,9 @@ impl Budget {
 
     /// Call this at least every millisecond or so.
     pub fn poll(&self) -> Result<(), Limit> {
+        if self.polls_left.as_ref().is_some_and(|left| left.fetch_sub(1, Relaxed) <= 0) {
+            return Err(Limit::Time);
+        }
         self.poll_clock()?;
         let now = (self.limits.host.now() - self.began).as_micros() as u64;
         if now >= self.next_memory_check.load(Relaxed) {

@@ -1,6 +1,6 @@
 //! The finite set of values that a state variable may take, and the fields of bits that stand for one.
 
-use crate::lang::{Board, Grid, Piece, Point, Region, Shape, Size, Value, ones};
+use crate::lang::{Board, Grid, Piece, Point, Region, Sequence, Shape, Size, Value, ones};
 pub use crate::search::low_mask;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ pub enum Domain {
         high: i64,
     },
     /// In ascending order. A value's code is its position.
-    OneOf(Arc<Vec<Value>>),
+    OneOf(Arc<Sequence>),
     /// Cells of a board that is too large to list, coded by their coordinates.
     Cells {
         size: Size,
@@ -26,7 +26,7 @@ pub enum Domain {
     },
     Optional(Box<Domain>),
     /// A bit for each of these values, which are in ascending order.
-    Subset(Arc<Vec<Value>>),
+    Subset(Arc<Sequence>),
     /// A subset of these cells, with a bit for every cell of the board.
     Area(Arc<Region>),
     /// Items of one field each, side by side in as few fields as hold them.
@@ -71,8 +71,8 @@ pub fn per_field(bits: u32) -> usize {
 impl Form {
     pub fn build(self, items: Vec<Value>) -> Value {
         match self {
-            Form::List => Value::List(items.into()),
-            Form::Record => Value::Record(items.into()),
+            Form::List => Value::list(items),
+            Form::Record => Value::record(items),
             Form::Grid(size) => Value::Grid(Arc::new(Grid::new(size, items))),
         }
     }

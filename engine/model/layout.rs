@@ -75,6 +75,10 @@ impl Layout {
         (row.shift < 64).then_some(Plane { row, column, rows: size.rows, columns: size.columns })
     }
 
+    pub fn fields(&self) -> Vec<Field> {
+        self.fields_but(usize::MAX)
+    }
+
     /// The fields of every variable but one.
     pub fn fields_but(&self, variable: usize) -> Vec<Field> {
         let others = self.variables.iter().enumerate().filter(|&(at, _)| at != variable);

@@ -14,7 +14,7 @@ mod task;
 pub use crate::search::Field;
 pub use domain::{Domain, per_field};
 pub use facts::{Basis, Facts, HintKind, RuleFacts};
-pub use layout::Layout;
+pub use layout::{Layout, Stored};
 pub use problem::Problem;
 pub use signature::{Signature, StateForm};
 pub use task::Task;

@@ -3,7 +3,7 @@
 use super::RuleFacts;
 use super::domain::{Domain, Form};
 use crate::lang::check::spec;
-use crate::lang::{Board, Diagnostic, Evaluated, Expr, Machine, Op, Piece, Point, Region, Size, Value};
+use crate::lang::{Board, Diagnostic, Evaluated, Expr, Machine, Op, Piece, Point, Region, Sequence, Size, Value};
 use crate::limits::locked;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -51,7 +51,7 @@ impl<'a> Resolver<'_, 'a> {
             Declared::Set(None) => Domain::Area(Arc::new(Region::full(self.board()?.size))),
             Declared::Set(Some(members)) => match self.set(members)? {
                 Value::Region(region) if self.takes_whole_board(&region) => Domain::Area(region),
-                members => Domain::Subset(self.machine.context.listed(&members)?.into()),
+                members => Domain::Subset(Arc::new(self.machine.context.listed(&members)?.into())),
             },
             Declared::Optional(inner) => match self.domain(inner, samples, false)? {
                 Domain::OneOf(values) => Domain::OneOf(Arc::new(
@@ -177,7 +177,7 @@ impl<'a> Resolver<'_, 'a> {
                 |at: &&Point| shape.offsets.iter().all(|&offset| board.size.index(board.wrap(**at + offset)).is_some());
             placements.extend(cells.iter().filter(fits).map(|&at| Value::Piece(Piece { shape: shape.clone(), at })));
         }
-        Ok(Domain::OneOf(placements.into()))
+        Ok(Domain::OneOf(Arc::new(placements.into())))
     }
 }
 
@@ -198,9 +198,9 @@ fn cells(allowed: Arc<Region>) -> Domain {
 }
 
 /// The cases of a batch share one list for each size of board, which makes it free to build and to compare.
-fn every_cell(size: Size) -> Arc<Vec<Value>> {
+fn every_cell(size: Size) -> Arc<Sequence> {
     const KEPT_SIZES: usize = 512;
-    static LISTS: Mutex<BTreeMap<Size, Arc<Vec<Value>>>> = Mutex::new(BTreeMap::new());
+    static LISTS: Mutex<BTreeMap<Size, Arc<Sequence>>> = Mutex::new(BTreeMap::new());
     let mut lists = locked(&LISTS);
     if lists.len() > KEPT_SIZES {
         lists.clear();
@@ -234,5 +234,5 @@ fn directions(samples: &[&Value]) -> Domain {
     }
     all.sort_unstable();
     all.dedup();
-    Domain::OneOf(all.into())
+    Domain::OneOf(Arc::new(all.into()))
 }

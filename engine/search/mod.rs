@@ -22,6 +22,7 @@ mod processor;
 mod reduced;
 mod space;
 pub mod store;
+pub mod sweep;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -39,10 +39,12 @@ pub enum Method {
     Bidirectional,
     BranchAndBound,
     Elimination,
+    Sweep,
     /// These two are not exact. `planner/approximation.rs` chooses each run's weight or width.
     WeightedAstar,
     Beam,
-    /// For counts. The first gives up on a space that is nearly a tree.
+    /// For counts. The first gives up on many states, and the second on a space that is nearly a tree.
+    SmallDijkstra,
     DijkstraUnlessTree,
     Backtracking,
     /// For games. The first gives up on a large graph.
@@ -81,7 +83,7 @@ impl Method {
         match self {
             Method::Bfs => "bfs",
             Method::Iddfs => "iddfs",
-            Method::Dijkstra | Method::DijkstraUnlessTree => "dijkstra",
+            Method::Dijkstra | Method::SmallDijkstra | Method::DijkstraUnlessTree => "dijkstra",
             Method::Astar => "astar",
             Method::Idastar | Method::MemolessIdastar => "idastar",
             Method::Bidirectional => "bidirectional",
@@ -89,6 +91,7 @@ impl Method {
             Method::Elimination => "elimination",
             Method::WeightedAstar => "weighted-astar",
             Method::Beam => "beam",
+            Method::Sweep => "sweep",
             Method::Backtracking => "dfs",
             Method::SmallRetrograde | Method::Retrograde => "retrograde",
             Method::AlphaBeta => "alpha-beta",
@@ -99,6 +102,7 @@ impl Method {
     pub fn shortcut(self) -> Option<Shortcut> {
         match self {
             Method::DijkstraUnlessTree | Method::Backtracking => Some(Shortcut::DepthFirst),
+            Method::SmallDijkstra | Method::Sweep => Some(Shortcut::Sweep),
             Method::SmallRetrograde => Some(Shortcut::Retrograde),
             Method::AlphaBeta => Some(Shortcut::AlphaBeta),
             _ => None,
@@ -117,7 +121,7 @@ impl Method {
     pub fn objection(self, facts: &Facts, question: &Question) -> Option<&'static str> {
         match self {
             Method::Bfs => question.shape.step_cost.is_none().then_some("the moves of this spec differ in cost"),
-            Method::Dijkstra | Method::BranchAndBound | Method::Beam => None,
+            Method::Dijkstra | Method::BranchAndBound | Method::Beam | Method::Sweep => None,
             _ if question.aim != Aim::Goal => Some("this spec seeks the best value, so every state must be visited"),
             Method::Bidirectional if facts.reversible == Basis::Unknown && !facts.has_predecessors => {
                 Some("the moves cannot be read backwards, and there is no `hint reversible` with --trust-hints")

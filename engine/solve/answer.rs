@@ -2,7 +2,9 @@
 
 use crate::lang::{COST, Diagnostic, Slot, Value};
 use crate::limits::Limit;
+use crate::search::counting::Survey;
 use crate::solve::replay::{Path, Printout, Verdict};
+use std::sync::Arc;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +25,14 @@ pub struct Answer {
     pub path: Option<Path>,
     /// What else the output has asked for.
     pub values: Vec<(Slot, Value)>,
+    pub reached: Option<Arc<Survey>>,
     pub stats: Stats,
 }
 
 impl Answer {
     pub fn stopped(limit: Limit, stats: Stats) -> Answer {
         let (outcome, output) = (Outcome::Stopped(limit), Printout::of("stopped".to_owned()));
-        Answer { outcome, output, entry: Value::None, path: None, values: Vec::new(), stats }
+        Answer { outcome, output, entry: Value::None, path: None, values: Vec::new(), reached: None, stats }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {

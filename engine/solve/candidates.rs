@@ -10,6 +10,10 @@ use Role::*;
 
 /// Past this many bits a reversible space is taken to be too large for A* to remember.
 const MAX_ASTAR_BITS: usize = 48;
+/// A sweep takes every state. Past these sizes, a search that leaves most of them out may do better.
+const MAX_SWEPT_BITS: usize = 30;
+const MAX_SWEPT_GAME_BITS: usize = 26;
+const LEADS_ON: &str = "every move leads on in one order of the states, so an array can be swept once";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -41,6 +45,8 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "every best solution is wanted"),
     (Forced, Bfs, |_, question| question.room != Room::Memory,
         "the first choice ran out of memory"),
+    (Sure, Sweep, |facts, question| facts.is_ordered && may_sweep(facts, question),
+        LEADS_ON),
     (Sure, BranchAndBound, |facts, question| question.aim != Aim::Goal && (facts.has_best_bound || has_dominance(facts)) && question.cap.is_none(),
         "states that cannot give the best value can be dropped"),
     (Sure, Elimination, |facts, question| facts.is_linear && question.cap.is_none(),
@@ -67,6 +73,10 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "a solution that is not proved best will do"),
     (Inexact, Beam, |_, _| true,
         "a solution that is not proved best will do"),
+    (Count, SmallDijkstra, |_, question| question.wants == Wants::Cost && question.cap.is_none(),
+        "the states are few"),
+    (Count, Sweep, |_, question| question.wants == Wants::Cost && question.cap.is_none(),
+        LEADS_ON),
     (Count, DijkstraUnlessTree, |_, question| question.shape.step_cost.is_some(),
         "each state can keep its count"),
     (Count, Backtracking, |_, question| question.shape.step_cost.is_some(),
@@ -75,11 +85,21 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "each state can keep its count"),
     (Game, SmallRetrograde, |_, _| true,
         "the positions are few"),
+    (Game, Sweep, |_, question| question.shape.words == 1 && question.shape.bits <= MAX_SWEPT_GAME_BITS,
+        LEADS_ON),
     (Game, AlphaBeta, |_, _| true,
         "the positions are many, and play ends"),
     (Game, Retrograde, |_, _| true,
         "play may go round in circles"),
 ];
+
+/// A sweep keeps no path, and breadth-first search to a goal is as quick.
+pub fn may_sweep(facts: &Facts, question: &Question) -> bool {
+    let total_bits = facts.dominance.total.map_or(0, |(field, _)| field.bits as usize);
+    (question.wants == Wants::Cost && question.cap.is_none() && question.shape.bits - total_bits <= MAX_SWEPT_BITS)
+        && (question.aim != Aim::Goal || question.shape.step_cost.is_none())
+        && !(facts.has_bound || facts.has_best_bound || facts.has_patterns())
+}
 
 fn has_heuristic(facts: &Facts) -> bool {
     facts.has_bound || facts.has_patterns() || facts.derived_bounds > 0

@@ -4,11 +4,12 @@ use super::algorithms::Method;
 use super::candidates::Role;
 use super::planner::in_turn;
 use super::replay::{Findings, Verdict, Walker};
-use super::{Room, Solver, Stats};
-use crate::lang::{Asked, COST, CountView, Evaluated, Expr, MAX_ITEMS, Value, counts};
+use super::{Room, Solver, Stats, Wants};
+use crate::lang::{Asked, CountView, Evaluated, Expr, Value, counts};
 use crate::limits::{Budget, Halt};
-use crate::search::counting::{self, Counting, Counts, Survey, Ways};
+use crate::search::counting::{self, Counting, Counts, GivesUp, Ways};
 use crate::search::{Aim, Measure, Query, Shape, Space, Successors};
+use std::sync::Arc;
 
 /// A space whose goals are the states that have the best value.
 struct AtBest<'s> {
@@ -81,11 +82,16 @@ impl Solver {
             max_moves: walker.move_cap()?,
         };
         let space = at_best.as_ref().map_or(&rules as &dyn Space, |space| space);
-        let methods = self.methods(Role::Count, &rules, counting.max_moves);
+        let wants = if wants_path || counting.wants_goals { Wants::Path } else { Wants::Cost };
+        let (methods, fields) =
+            (self.methods(Role::Count, &rules, wants, counting.max_moves), walker.problem.layout.fields());
         let Counts { solution, solutions, goals } = self.query(walker, space, budget, wants_path, |query| {
             in_turn(methods, &rules, budget, stats, |method, _| match method {
                 Method::Backtracking => counting::depth_first(query, counting),
-                _ => counting::stored(query, counting, method == Method::DijkstraUnlessTree),
+                Method::Sweep => counting::swept(query, counting, &fields),
+                Method::SmallDijkstra => counting::stored(query, counting, GivesUp::OnManyStates),
+                Method::DijkstraUnlessTree => counting::stored(query, counting, GivesUp::OnTrees),
+                _ => counting::stored(query, counting, GivesUp::Never),
             })
         })?;
         let mut values = Vec::new();
@@ -98,7 +104,12 @@ impl Solver {
         }
         let states = solution.as_ref().filter(|_| wants_path).map(|solution| &solution.states);
         let path = states.map(|states| walker.follow_states(states, |real, own| Ok(real == own))).transpose()?;
-        Ok(Findings { verdict: solution.map(|solution| Verdict { cost: solution.cost, best }), path, values })
+        Ok(Findings {
+            verdict: solution.map(|solution| Verdict { cost: solution.cost, best }),
+            path,
+            values,
+            reached: None,
+        })
     }
 
     /// The number to count modulo, if that is all that is asked of the solutions.
@@ -136,7 +147,6 @@ impl Solver {
         };
         for (slot, asked) in &self.spec.asked {
             let value = match (asked, &survey) {
-                (Asked::Reached(record), Some(survey)) => records(survey, record, walker)?,
                 (Asked::States, Some(survey)) => Value::Int(survey.costs.len() as i64),
                 (Asked::States, None) => {
                     budget.recount();
@@ -146,6 +156,7 @@ impl Solver {
             };
             findings.values.push((*slot, value));
         }
+        findings.reached = survey.filter(|_| lists).map(Arc::new);
         Ok(())
     }
 }
@@ -162,20 +173,4 @@ fn viewed(ways: &Ways, view: &CountView, walker: &mut Walker) -> Evaluated {
             counts::remainder(&digits, modulus_of(modulus, walker)?).map_err(|error| error.at(modulus.span))?
         }
     })
-}
-
-fn records(survey: &Survey, record: &Expr, walker: &mut Walker) -> Evaluated {
-    if survey.costs.len() > MAX_ITEMS {
-        return Err(error!("more than {MAX_ITEMS} states can be reached, which is too many to list")
-            .at(record.span)
-            .into());
-    }
-    let mut all = Vec::new();
-    for (state, &cost) in survey.states.chunks(walker.problem.layout.words).zip(&survey.costs) {
-        walker.machine.step()?;
-        walker.present(&walker.position(state.to_vec()));
-        walker.machine.slots[COST] = Value::Int(cost as i64);
-        all.push(walker.machine.eval(record)?);
-    }
-    Ok(Value::list(all))
 }

@@ -5,7 +5,7 @@ use super::plan::Wants;
 use super::planner::{Planner, advice_on_unproved, described};
 use super::replay::Walker;
 use super::search::Search;
-use super::{Algorithm, Solver};
+use super::{Algorithm, Shortcut, Solver};
 use crate::lang::{Case, Evaluated, counted};
 use crate::limits::Budget;
 use crate::model::derived::Statement;
@@ -67,6 +67,7 @@ impl Solver {
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
+        remarks.extend(self.index_remarks());
         let mut facts = search.derived_statements(&planner)?;
         facts.extend(search.claimed_statements(&planner, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));
@@ -86,14 +87,27 @@ impl Solver {
         let mut facts = derived.map(|derived| derived.statements()).unwrap_or_default();
         facts.retain(|fact| fact.kind == "symmetry");
         let role = if self.spec.game.is_some() { Role::Game } else { Role::Count };
-        let methods = self.methods(role, &rules, walker.move_cap()?);
-        let each = methods.iter().map(|method| format!("{} if {}", method.value.name(), method.why));
+        let methods = self.methods(role, &rules, Wants::Cost, walker.move_cap()?);
+        let each = methods.iter().enumerate().map(|(at, method)| {
+            format!("{}{}, if {}", if at == 0 { "" } else { "or else " }, method.value.name(), method.why)
+        });
         Ok(Explanation {
             facts,
             algorithm: methods[0].value.name(),
-            remarks: vec![format!("the first that suits: {}", each.collect::<Vec<_>>().join("; "))],
+            remarks: each.chain(self.index_remarks()).collect(),
             assumes: Vec::new(),
             warnings: problem.cautions.clone(),
+        })
+    }
+
+    fn index_remarks(&self) -> impl Iterator<Item = String> {
+        let (sources, is_on) = (&self.spec.sources, self.options.allows(Shortcut::Index));
+        self.spec.indexed.iter().filter(move |_| is_on).map(|&span| {
+            format!(
+                "on line {}, the items of `{}` are looked up in an index",
+                sources.line_of(span),
+                sources.slice(span)
+            )
         })
     }
 

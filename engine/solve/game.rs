@@ -5,19 +5,22 @@ use super::candidates::Role;
 use super::cross_check::derive_for_all_states;
 use super::planner::in_turn;
 use super::replay::{Findings, Walker};
-use super::{Algorithm, Solver, Stats};
+use super::{Algorithm, Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
 use crate::limits::Budget;
 use crate::model::Problem;
 use crate::model::derived::{Derived, Orbits};
-use crate::search::Space;
 use crate::search::game::{AlphaBeta, Game, Judge, Line, Retrograde};
 use crate::search::graph::{Reach, StateGraph};
 use crate::search::nodes::Stop;
+use crate::search::sweep::{GameValues, Sample};
+use crate::search::{Space, finish};
 use crate::solve::replay::Verdict;
 
-const SMALL_GRAPH: Reach = Reach { depth: None, states: Some(1 << 15), size: Some(1 << 20), is_auxiliary: true };
+const SMALL_GRAPH: Reach = Reach { depth: None, states: Some(1 << 13), size: Some(1 << 16), is_auxiliary: true };
+/// Where there may be more moves than this, alpha-beta search is likely to leave most of them out.
+const MAX_SWEPT_MOVES: u64 = 1 << 31;
 const GROUNDING_STEPS: u64 = 1 << 21;
 
 /// What comes of best play.
@@ -36,6 +39,15 @@ fn by_retrograde(game: &Game, state: &[u64], reach: Reach, wants_line: bool) -> 
     game.budget.tally(graph.len() as u64, graph.forward.edges() as u64);
     let mut solved = Retrograde::new(game, &graph)?;
     let value = solved.values[0];
+    prospect(game, &mut solved, state, value, wants_line)
+}
+
+fn by_sweep(game: &Game, problem: &Problem, state: &[u64], wants_line: bool) -> Result<Prospect, Stop> {
+    let sample = Sample::new(game.space, state, game.budget);
+    ((sample.branching as u64) << problem.layout.bits <= MAX_SWEPT_MOVES).then_some(()).ok_or(Stop::Outgrown)?;
+    let mut solved =
+        finish(sample.sweep(&problem.layout.fields(), async |order| GameValues::new(game, state[0], order)))?;
+    let value = solved.of(state);
     prospect(game, &mut solved, state, value, wants_line)
 }
 
@@ -68,6 +80,7 @@ impl Solver {
             verdict: Some(verdict),
             path,
             values: Vec::from_iter((!has_length).then_some((COST, Value::None))),
+            reached: None,
         })
     }
 
@@ -85,11 +98,18 @@ impl Solver {
         }
         let rules = self.rules(problem, budget)?;
         let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
-        in_turn(self.methods(Role::Game, &rules, None), &rules, budget, stats, |method, stats| match method {
-            Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
-            Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
-            _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
-        })
+        in_turn(
+            self.methods(Role::Game, &rules, Wants::Path, None),
+            &rules,
+            budget,
+            stats,
+            |method, stats| match method {
+                Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
+                Method::Sweep => by_sweep(&game, problem, state, wants_line),
+                Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
+                _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
+            },
+        )
     }
 
     fn by_alpha_beta(

@@ -7,13 +7,14 @@ use super::search::Log;
 use crate::checkpoint::{CaseCheckpoint, Passes};
 use crate::codegen::Runner;
 use crate::limits::{Halt, Limit, locked};
-use crate::model::Facts;
 use crate::model::derived::Derived;
+use crate::model::{Domain, Facts, Field, Problem};
 use crate::search::branch_and_bound::{self, Optimism};
 use crate::search::capped::Capped;
 use crate::search::deepening::{self, Redundant};
 use crate::search::layers::{Peers, Ranking};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
+use crate::search::sweep::{self, Carried, Sample};
 use crate::search::{Aim, BlockHeuristic, MAX_COST, Query, Searched, Solution, Space, cost_overflow};
 use crate::search::{astar, bidirectional, bidirectional_bfs};
 use std::hash::Hash;
@@ -97,6 +98,7 @@ impl Job<'_> {
             Method::Bidirectional => self.two_way().await?,
             Method::BranchAndBound => branch_and_bound::search(query, &facts.dominance, extras.optimism).await?,
             Method::Elimination => by_elimination(self)?,
+            Method::Sweep => self.sweep().await?,
             other => unreachable!("{} never leads", other.name()),
         })
     }
@@ -109,6 +111,17 @@ impl Job<'_> {
                 astar::search(query, &mut BlockNodes::new(query, heuristic, field), tries_beams).await
             }
             _ => astar::search(query, &mut HashedNodes::new(query, None), tries_beams).await,
+        }
+    }
+
+    /// Where the space turns out not to suit it, it stops as if memory were full.
+    async fn sweep(&self) -> Found {
+        let (query, Some(runner)) = (self.query, self.runner) else { return Err(Limit::Memory.into()) };
+        let (fields, carried) = key_fields(runner.problem(), self.facts);
+        let sample = Sample::new(query.space, query.starts, query.budget);
+        match sample.sweep(&fields, async |order| sweep::forward(query, order, carried).await).await {
+            Err(Stop::Outgrown) => Err(Limit::Memory.into()),
+            swept => Ok(swept?.solution),
         }
     }
 
@@ -130,6 +143,18 @@ impl Job<'_> {
     fn passes(&self) -> Passes {
         let key = (self.space_key(), self.plan.is_memoless(), self.extras.redundant.is_some());
         Passes::new(self.extras.checkpoint.map(|checkpoint| checkpoint.log("passes", key)), self.plan.heuristic.derived)
+    }
+}
+
+/// The fields that a sweep tells states apart by: all but a running total, which it carries along.
+pub fn key_fields(problem: &Problem, facts: &Facts) -> (Vec<Field>, Carried) {
+    match problem.rule_facts.total.zip(facts.dominance.total) {
+        Some((at, (field, is_more_better)))
+            if let Domain::Range { low, high } = problem.layout.variables[at].domain =>
+        {
+            (problem.layout.fields_but(at), Carried::Total(field, high.abs_diff(low), is_more_better))
+        }
+        _ => (problem.layout.fields(), Carried::Nothing),
     }
 }
 

@@ -110,7 +110,8 @@ impl Solver {
         Ok(match self.options.backend {
             #[cfg(hosted)]
             backend if backend != Backend::Interpreter => {
-                Rules::new(Tiered::new(interpreter, &self.code, backend == Backend::Native)?)
+                let (is_eager, specializes) = (backend == Backend::Native, self.options.allows(Shortcut::Specialize));
+                Rules::new(Tiered::new(interpreter, &self.code, is_eager, specializes)?)
             }
             _ => Rules::new(interpreter),
         })
@@ -134,12 +135,13 @@ impl Solver {
         let (result, stats) =
             self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));
         match result {
-            Ok((Findings { verdict, path, values }, (output, entry))) => Ok(Answer {
+            Ok((Findings { verdict, path, values, reached }, (output, entry))) => Ok(Answer {
                 outcome: verdict.map_or(Outcome::Unsolvable, Outcome::Solved),
                 output,
                 entry,
                 path,
                 values,
+                reached,
                 stats,
             }),
             Err(Halt::Limit(limit)) => Ok(Answer::stopped(limit, stats)),

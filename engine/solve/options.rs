@@ -2,6 +2,7 @@
 
 use super::Algorithm;
 use crate::checkpoint::Checkpoint;
+use crate::lang::Settings;
 use crate::limits::{Limits, cores};
 use crate::search::layers::Peers;
 use std::path::PathBuf;
@@ -57,10 +58,16 @@ pub enum Shortcut {
     Retrograde,
     /// Alpha-beta search, for a game of many.
     AlphaBeta,
+    /// An index for a loop that picks the records with one value of a field.
+    Index,
+    /// An array that is swept once, where the moves only lead on.
+    Sweep,
+    /// Machine code that has the case's own constants in it.
+    Specialize,
 }
 
 impl Shortcut {
-    pub(crate) const NAMED: [(&str, Shortcut); 9] = [
+    pub(crate) const NAMED: [(&str, Shortcut); 12] = [
         ("bitmap", Shortcut::Bitmap),
         ("tiles", Shortcut::Tiles),
         ("table", Shortcut::Table),
@@ -70,6 +77,9 @@ impl Shortcut {
         ("depth-first", Shortcut::DepthFirst),
         ("retrograde", Shortcut::Retrograde),
         ("alpha-beta", Shortcut::AlphaBeta),
+        ("index", Shortcut::Index),
+        ("sweep", Shortcut::Sweep),
+        ("specialize", Shortcut::Specialize),
     ];
 }
 
@@ -122,6 +132,15 @@ impl Options {
         flags.extend(self.within.map(|factor| format!("--within={factor}")));
         flags.sort();
         flags.join(" ")
+    }
+
+    /// Reading a case runs the spec's code too, so some of these bear on it.
+    pub fn reading(&self, settings: Settings) -> Settings {
+        #[cfg(hosted)]
+        let evaluator = (self.backend != Backend::Interpreter).then_some(crate::codegen::baseline::evaluate as _);
+        #[cfg(not(hosted))]
+        let evaluator = None;
+        Settings { ignores_indexes: !self.allows(Shortcut::Index), evaluator, ..settings }
     }
 
     pub fn threads(&self) -> usize {

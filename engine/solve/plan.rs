@@ -130,7 +130,7 @@ impl Plan {
         let may_merge = match facts.symmetry {
             Basis::Claimed => kind != Method::Bidirectional && heuristic.derived == 0,
             _ => {
-                !matches!(kind, Method::MemolessIdastar | Method::BranchAndBound | Method::Elimination)
+                !matches!(kind, Method::MemolessIdastar | Method::BranchAndBound | Method::Elimination | Method::Sweep)
                     && question.aim == Aim::Goal
             }
         };

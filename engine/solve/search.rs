@@ -89,7 +89,7 @@ impl Solver {
         let (Some(found), attempt) = search.solve(stats)? else { return Ok(Findings::default()) };
         let stands_for = |real: &[u64], found: &[u64]| search.stands_for(&attempt, real, found);
         let path = wants_path.then(|| walker.follow_states(&found.states, stands_for)).transpose()?;
-        Ok(Findings { verdict: Some(Verdict { cost: found.cost, best: found.best }), path, values: Vec::new() })
+        Ok(Findings { verdict: Some(Verdict { cost: found.cost, best: found.best }), path, ..Findings::default() })
     }
 
     /// The states at each depth.

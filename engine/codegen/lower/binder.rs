@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 /// A collection that varies is unrolled only up to this many items, since the absent ones cost as much.
 const MAX_GUARDED: usize = 8;
+const MAX_UNINDEXED: usize = 24;
 
 pub enum Source {
     /// Each item, with whether it is there.
@@ -27,6 +28,16 @@ pub type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, V) -> Lowered<()>;
 impl<'a> Lowerer<'a> {
     pub fn may_unroll(&self, count: usize) -> bool {
         count <= 2 || count.saturating_mul(self.copies) <= self.strategy.most_copies
+    }
+
+    /// A short list is better unrolled whole than looked up.
+    pub fn candidates(&mut self, binder: &Binder) -> Lowered<Source> {
+        let machine = &mut self.values.machine;
+        let is_long = binder.indexed.is_some()
+            && machine
+                .eval(&binder.source)
+                .is_ok_and(|all| all.as_slice().is_some_and(|all| all.len() > MAX_UNINDEXED));
+        self.source(binder.candidates(is_long && self.values.machine.uses_indexes))
     }
 
     pub fn source(&mut self, values: &Expr) -> Lowered<Source> {

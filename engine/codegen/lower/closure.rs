@@ -3,7 +3,7 @@
 use super::values::{Frame, Sym};
 use super::{Emits, Lowered, Lowerer, reachable, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::{Binder, Expr, Op, Slot, Type, Value};
+use crate::lang::{Binder, Expr, Op, Sequence, Slot, Type, Value};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -52,10 +52,10 @@ impl Lowerer<'_> {
     }
 
     /// All that the closure may meet in any state, found by following every way at once until nothing new turns up.
-    fn possible_members(&mut self, binder: &Binder, next: &Expr) -> Lowered<Arc<Vec<Value>>> {
+    fn possible_members(&mut self, binder: &Binder, next: &Expr) -> Lowered<Arc<Sequence>> {
         let mut members = BTreeSet::new();
         while members.len() <= MAX_MEMBERS {
-            let (known, outer) = (Arc::new(members.iter().cloned().collect::<Vec<Value>>()), self.values.code.enter());
+            let (known, outer) = (Arc::new(members.iter().cloned().collect::<Sequence>()), self.values.code.enter());
             let code = self.values.code.carried((0, known.len() as i64));
             self.slots[binder.slot] = self.values.member(code, &known);
             let found = reachable(self.possible_items(if known.is_empty() { &binder.source } else { next }));

@@ -25,7 +25,7 @@ impl Lowerer<'_> {
                 terms.into_iter().map(|(also, term)| (this.values.code.and(counts, also), term)).collect::<Vec<_>>(),
             )
         };
-        let source = match self.source(&binder.source)? {
+        let source = match self.candidates(binder)? {
             Source::Members(frame, words) if fold == Fold::List => {
                 Source::Unrolled(self.values.guarded_items(&Sym::Bits(frame, words))?)
             }

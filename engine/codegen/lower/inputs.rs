@@ -3,7 +3,7 @@
 //! Then a routine serves every case whose values have the same forms, and a case costs only the writing of its words.
 
 use crate::codegen::ir::Range;
-use crate::lang::{Board, Expr, Grid, Machine, Size, Type, Value, are_same};
+use crate::lang::{Board, Expr, Grid, Machine, Sequence, Size, Type, Value, are_same};
 use std::sync::Arc;
 
 /// The most words that one list, grid or table may take.
@@ -17,7 +17,7 @@ pub enum InputForm {
     /// The number of a cell of the board.
     Cell(Size),
     /// A position in this list, which ascends.
-    Listed(Arc<Vec<Value>>),
+    Listed(Arc<Sequence>),
     Region(Size),
     /// Whether there is a value, and then that.
     Optional(Box<InputForm>),
@@ -103,7 +103,7 @@ impl InputForm {
         let mut values = values.to_vec();
         values.sort_unstable();
         values.dedup();
-        InputForm::Listed(Arc::new(values))
+        InputForm::Listed(Arc::new(values.into()))
     }
 
     /// The words of one value, without those that lie apart.

@@ -144,7 +144,7 @@ impl Lowerer<'_> {
             return self.catching(Jump::Continue, |this| this.run(body));
         };
         let (source, changing, exits) =
-            (self.source(&binder.source)?, self.changing(body, &LOOP_EXITS), self.raised(body, &LOOP_EXITS));
+            (self.candidates(binder)?, self.changing(body, &LOOP_EXITS), self.raised(body, &LOOP_EXITS));
         self.each(binder.slot, source, &changing, &|this| this.are_lowered(&exits), &mut |this, is_there| {
             let goes_on = this.are_lowered(&exits)?;
             let is_reached = this.values.code.and(is_there, goes_on);
@@ -212,7 +212,7 @@ impl Lowerer<'_> {
             match step {
                 Step::Run(stmt) => self.run(std::slice::from_ref(stmt))?,
                 Step::Choose(binder) => {
-                    let source = self.source(&binder.source)?;
+                    let source = self.candidates(binder)?;
                     return self.each(binder.slot, source, &[], &|_| Ok(V::ONE), &mut |this, is_there| {
                         this.block(|this| {
                             this.values.code.require(is_there)?;

@@ -5,6 +5,7 @@
 
 use super::Compiled;
 use super::code::{Code, Data, Output};
+use super::tiered::Account;
 use crate::codegen::Interpreter;
 use crate::codegen::ir::{Routine, Specialization};
 use crate::codegen::lower::inputs::{Input, words_of};
@@ -39,17 +40,8 @@ pub struct CodeCache {
     /// By task.
     families: [Mutex<Families>; Task::ALL.len()],
     pub(super) accounts: [Mutex<Account>; Task::ALL.len()],
-    /// The states that the interpreter has handled, in all cases.
-    pub(super) handled: AtomicU64,
     /// The states of the case that ended last, which is the best guess at those of the next.
     pub(super) latest_states: AtomicU64,
-}
-
-/// What it last took to compile a task, and the time spent interpreting it since.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Account {
-    pub price: Duration,
-    pub interpreted: Duration,
 }
 
 #[derive(Default)]

@@ -46,15 +46,15 @@ pub enum Output {
     Numbers,
 }
 
-/// The host's instruction set, or why Cranelift cannot compile for it.
-pub fn host() -> Result<&'static OwnedTargetIsa, &'static str> {
-    static HOST: OnceLock<Result<OwnedTargetIsa, String>> = OnceLock::new();
+/// The host's instruction set, or why Cranelift cannot compile for it. The word IR arrives optimised and scheduled, so
+/// for that Cranelift's own passes would only cost time.
+pub fn isa_for(optimizes: bool) -> Result<&'static OwnedTargetIsa, &'static str> {
+    static HOST: [OnceLock<Result<OwnedTargetIsa, String>>; 2] = [const { OnceLock::new() }; 2];
     let detect = || {
         let mut flags = settings::builder();
-        // The IR arrives optimised and scheduled, so Cranelift's own passes would only cost time.
         let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
         for (name, value) in [
-            ("opt_level", "none"),
+            ("opt_level", if optimizes { "speed" } else { "none" }),
             ("enable_verifier", verifies),
             ("is_pic", "false"),
             ("unwind_info", "false"),
@@ -74,7 +74,7 @@ pub fn host() -> Result<&'static OwnedTargetIsa, &'static str> {
             Err("it is not a 64-bit little-endian machine".to_owned())
         }
     };
-    HOST.get_or_init(detect).as_ref().map_err(String::as_str)
+    HOST[usize::from(optimizes)].get_or_init(detect).as_ref().map_err(String::as_str)
 }
 
 /// Whether the statements write only what the output has room for, and all of it.
@@ -95,7 +95,7 @@ impl Code {
         if routine.data_length() > i32::MAX as usize {
             return Err("its tables are too large".to_owned());
         }
-        let mut module = JITModule::new(JITBuilder::with_isa(host()?.clone(), default_libcall_names()));
+        let mut module = JITModule::new(JITBuilder::with_isa(isa_for(false)?.clone(), default_libcall_names()));
         let mut context = module.make_context();
         context.func.signature.params.push(AbiParam::new(I64));
         context.func.signature.returns.push(AbiParam::new(I64));
@@ -117,6 +117,10 @@ impl Code {
             unseen_only: OnceLock::new(),
             data_length: routine.data_length(),
         })
+    }
+
+    pub fn size(&self) -> usize {
+        self.routine.size()
     }
 
     #[inline]

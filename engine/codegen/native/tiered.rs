@@ -1,28 +1,28 @@
-//! Tiered execution: each task is compiled when it is first run, or interpreted until compiling would pay.
+//! Tiered execution. Each task is interpreted until compiling would pay. It is then specialised to the case, and what
+//! that tier cannot take goes to the baseline tier.
+//!
+//! Work is counted in units of about what the interpreter takes for one state, and never by the clock.
 
-use super::cache::Account;
-use super::code::host;
-use super::{CodeCache, Compiled};
+use super::{CodeCache, Compiled, isa_for};
+use crate::codegen::baseline::CompiledTask;
 use crate::codegen::shifts::Derivation;
 use crate::codegen::{Interpreter, Report, Runner};
 use crate::lang::{Diagnostic, counted};
-use crate::limits::{Budget, Halt, Limits, locked};
+use crate::limits::{Halt, locked};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
 use crate::search::plane::{Plane, Shifts};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-/// The states and successors that the interpreter handles in about the time that compiling takes.
-const PATIENCE: u64 = 1500;
-/// Rules that are slow to interpret are compiled after this long, however few states they have met.
-const LONGEST_WAIT: Duration = Duration::from_millis(100);
-/// Compiling that last took less, as when it found its code in the cache, is not waited for.
-const SMALL_PRICE: Duration = Duration::from_micros(500);
-
-/// Past this, compiling would cost more than it could be trusted to repay.
-const MAX_TIME: Duration = Duration::from_secs(3);
+/// What specialising is taken to cost before it has been done, and what the baseline tier costs.
+const FIRST_PRICE: u64 = 1200;
+const BASELINE_PRICE: u64 = 4000;
+/// The polls that specialising may take: four times the work so far, within these limits.
+const POLLS: [u64; 2] = [30_000, 1_000_000];
+/// So many rounds of loops, or words of states, are a unit. So are so many states in the baseline tier.
+const SMALL_STEPS: u64 = 16;
 
 /// By task.
 const NAMES: [&str; Task::ALL.len()] = [
@@ -35,101 +35,207 @@ const NAMES: [&str; Task::ALL.len()] = [
     "the best value",
 ];
 
+/// Of one task, over all cases.
+#[derive(Clone, Copy)]
+pub(super) struct Account {
+    /// What it last took to specialise, and the work in the lower tiers since.
+    price: u64,
+    spent: u64,
+    /// What the latest cases have cost on average, or would have, if each had waited to be specialised.
+    cost_of_waiting: u64,
+}
+
+impl Default for Account {
+    fn default() -> Account {
+        Account { price: FIRST_PRICE, spent: 0, cost_of_waiting: 0 }
+    }
+}
+
+#[derive(Default)]
+struct Tiers<'p> {
+    /// `Err` says why there is no such code.
+    specialised: OnceLock<Result<Compiled, String>>,
+    baseline: OnceLock<Result<CompiledTask<'p>, String>>,
+    /// Whether the cache has been asked for an earlier case's code, and whether specialising has been tried.
+    has_asked: AtomicBool,
+    has_tried: AtomicBool,
+    /// This case's work in the interpreter.
+    interpreted: AtomicU64,
+}
+
 pub struct Tiered<'p> {
     interpreter: Interpreter<'p>,
     cache: &'p CodeCache,
     is_eager: bool,
     /// By task.
-    compiled: [OnceLock<Result<Compiled, String>>; Task::ALL.len()],
-    /// By task: whether the cache has been asked for an earlier case's code.
-    has_asked: [AtomicBool; Task::ALL.len()],
+    tiers: [Tiers<'p>; Task::ALL.len()],
     has_shifts: AtomicBool,
     compile_time: Mutex<Duration>,
 }
 
+/// The baseline tier and the interpreter.
+struct Lower<'l, 'p>(&'l Tiered<'p>);
+
 impl<'p> Tiered<'p> {
     /// With `is_eager`, nothing is interpreted that can be compiled.
-    pub fn new(interpreter: Interpreter<'p>, cache: &'p CodeCache, is_eager: bool) -> Result<Tiered<'p>, Diagnostic> {
+    pub fn new(
+        interpreter: Interpreter<'p>,
+        cache: &'p CodeCache,
+        is_eager: bool,
+        specializes: bool,
+    ) -> Result<Tiered<'p>, Diagnostic> {
         if is_eager {
-            host().map_err(|why| error!("this machine cannot run native code: {why}"))?;
+            isa_for(false).map_err(|why| error!("this machine cannot run native code: {why}"))?;
+        }
+        let tiers: [Tiers; Task::ALL.len()] = Default::default();
+        for own in tiers.iter().filter(|_| !specializes) {
+            own.specialised.get_or_init(|| Err("that is turned off".to_owned()));
         }
         Ok(Tiered {
             interpreter,
             cache,
             is_eager,
-            compiled: Default::default(),
-            has_asked: Default::default(),
+            tiers,
             has_shifts: AtomicBool::new(false),
             compile_time: Mutex::default(),
         })
     }
 
     #[inline]
-    fn code(&self, task: Task, states: &[u64]) -> Option<&Compiled> {
-        let slot = &self.compiled[task as usize];
-        match slot.get() {
-            Some(compiled) => compiled.as_ref().ok(),
-            None => self.compile(task, slot, states),
-        }
-    }
-
-    /// Compiles once the interpreter has taken as long, over all cases, as compiling last did. So neither takes much more
-    /// time than the other, whether the cases are many and small or the rules are slow to compile.
-    #[cold]
-    fn compile<'s>(
-        &self,
-        task: Task,
-        slot: &'s OnceLock<Result<Compiled, String>>,
-        states: &[u64],
-    ) -> Option<&'s Compiled> {
-        let cache = Some(self.cache).filter(|_| !states.is_empty())?;
-        if !self.has_asked[task as usize].swap(true, Relaxed)
-            && let Some(shared) = cache.shared(&self.interpreter, task)
-        {
-            return slot.get_or_init(|| shared).as_ref().ok();
-        }
-        let account = || locked(&cache.accounts[task as usize]);
-        let Account { interpreted, price } = *account();
-        let is_worth_it = cache.handled.load(Relaxed) + (states.len() / self.problem().layout.words) as u64 >= PATIENCE
-            || interpreted >= LONGEST_WAIT;
-        if !(self.is_eager || is_worth_it && (interpreted >= price || price < SMALL_PRICE)) {
-            return None;
-        }
-        let mut total = locked(&self.compile_time);
-        if slot.get().is_none() {
-            let allowed = if self.is_eager { MAX_TIME } else { (interpreted * 4).clamp(LONGEST_WAIT, MAX_TIME) };
-            let (budget, began) = (self.interpreter.budget, self.interpreter.budget.elapsed());
-            let left = budget.limits.timeout.map_or(allowed, |timeout| timeout.saturating_sub(began).min(allowed));
-            let own_budget = Budget::new(&Limits { timeout: Some(left), ..budget.limits.clone() });
-            let (compiled, price) = (cache.compile(&self.interpreter, task, &own_budget), budget.elapsed() - began);
-            (*total, *account()) = (*total + price, Account { interpreted: Duration::ZERO, price });
-            // What ran out of time is tried again later, with more.
-            if compiled.is_ok() || price < allowed || allowed == MAX_TIME {
-                slot.get_or_init(|| compiled);
-            }
+    fn specialised(&self, task: Task, states: &[u64]) -> Option<&Compiled> {
+        let slot = &self.tiers[task as usize].specialised;
+        if slot.get().is_none() && !states.is_empty() {
+            self.specialise_if_due(task, (states.len() / self.problem().layout.words) as u64);
         }
         slot.get()?.as_ref().ok()
     }
 
-    /// `work` gives the number of states that it handled.
-    fn interpret(&self, task: Task, work: impl FnOnce() -> Result<usize, Halt>) -> Result<(), Halt> {
-        let began = self.interpreter.budget.elapsed();
-        let handled = work()?;
-        if let Some(Err(why)) = self.compiled[task as usize].get() {
-            self.interpreter
-                .budget
-                .note_slowness(|| format!("the interpreter is running {}: {why}", NAMES[task as usize]));
-        } else {
-            self.cache.handled.fetch_add(handled as u64, Relaxed);
-            locked(&self.cache.accounts[task as usize]).interpreted += self.interpreter.budget.elapsed() - began;
+    /// It is due once the lower tiers have taken as long, over all cases, as specialising last did. So neither takes much
+    /// more time than the other. Where most cases come to that, the next do not wait.
+    #[cold]
+    fn specialise_if_due(&self, task: Task, upcoming: u64) {
+        let (tiers, account) = (&self.tiers[task as usize], || locked(&self.cache.accounts[task as usize]));
+        if !tiers.has_asked.swap(true, Relaxed)
+            && let Some(shared) = self.cache.shared(&self.interpreter, task)
+        {
+            tiers.specialised.get_or_init(|| shared);
+            return;
+        }
+        let Account { price, spent, cost_of_waiting } = *account();
+        let is_due =
+            spent + upcoming >= price || !tiers.has_tried.load(Relaxed) && (self.is_eager || cost_of_waiting > price);
+        if !is_due {
+            return;
+        }
+        self.timed(|| {
+            let allowed = if self.is_eager { POLLS[1] } else { (4 * spent).clamp(POLLS[0], POLLS[1]) };
+            let compile = |budget: &_| {
+                tiers.specialised.get().is_none().then(|| self.cache.compile(&self.interpreter, task, budget))
+            };
+            let (Some(compiled), polls) = self.interpreter.budget.rationed(allowed, compile) else { return };
+            let price = polls + compiled.as_ref().map_or(0, |compiled| compiled.code.size() as u64);
+            *account() = Account { price, spent: 0, cost_of_waiting };
+            tiers.has_tried.store(true, Relaxed);
+            // What has used up its polls is tried again later, with more.
+            if compiled.is_ok() || polls <= allowed || allowed == POLLS[1] {
+                tiers.specialised.get_or_init(|| compiled);
+            }
+        });
+    }
+
+    /// One thread compiles at a time.
+    fn timed<T>(&self, compile: impl FnOnce() -> T) -> T {
+        let (mut total, began) = (locked(&self.compile_time), self.interpreter.budget.elapsed());
+        let result = compile();
+        *total += self.interpreter.budget.elapsed() - began;
+        result
+    }
+
+    fn baseline(&self, task: Task) -> Option<&CompiledTask<'p>> {
+        let tiers = &self.tiers[task as usize];
+        let interpreted = tiers.interpreted.load(Relaxed);
+        let is_due = match tiers.specialised.get() {
+            Some(Err(_)) => self.is_eager || interpreted >= BASELINE_PRICE,
+            Some(Ok(_)) => interpreted >= 2 * BASELINE_PRICE,
+            None => tiers.has_tried.load(Relaxed) && interpreted >= BASELINE_PRICE,
+        };
+        let compile = || self.timed(|| CompiledTask::new(self.interpreter, task));
+        is_due.then(|| tiers.baseline.get_or_init(compile).as_ref().ok())?
+    }
+
+    fn charge(&self, task: Task, work: u64) {
+        if self.tiers[task as usize].specialised.get().is_none() {
+            locked(&self.cache.accounts[task as usize]).spent += work;
+        }
+    }
+
+    /// Each of the two gives the words of the states that it has handled.
+    fn run_lower<T>(
+        &self,
+        task: Task,
+        out: &mut T,
+        compiled: impl FnOnce(&CompiledTask, &mut T) -> Result<usize, Halt>,
+        interpreted: impl FnOnce(&mut T) -> Result<usize, Halt>,
+    ) -> Result<(), Halt> {
+        let (budget, tiers) = (self.interpreter.budget, &self.tiers[task as usize]);
+        let units = |words: usize| (words / self.problem().layout.words) as u64 + words as u64 / SMALL_STEPS;
+        if let Some(baseline) = self.baseline(task) {
+            return compiled(baseline, out).map(|words| self.charge(task, units(words).div_ceil(SMALL_STEPS)));
+        }
+        let work = units(interpreted(out)?) + budget.interpreted_steps.swap(0, Relaxed) / SMALL_STEPS;
+        tiers.interpreted.fetch_add(work, Relaxed);
+        self.charge(task, work);
+        if let Some(Err(why)) = tiers.baseline.get() {
+            budget.note_slowness(|| format!("the interpreter is running {}: {why}", NAMES[task as usize]));
         }
         Ok(())
+    }
+
+    fn remark(&self, name: &str, tiers: &Tiers) -> Option<String> {
+        let lower = if let Some(Ok(_)) = tiers.baseline.get() { "general code" } else { "the interpreter" };
+        match (tiers.specialised.get()?, tiers.baseline.get()) {
+            (_, Some(Err(why))) => Some(format!("the interpreter ran {name}: {why}")),
+            (_, Some(Ok(code))) if let failures @ 1.. = code.failures.load(Relaxed) => {
+                Some(format!("the interpreter ran {name} of {}: general code failed", counted(failures, "state")))
+            }
+            (Ok(code), _) => Some(code.bailed.load(Relaxed)).filter(|&states| states > 0).map(|states| {
+                format!("{lower} ran {name} of {}: {}", counted(states, "state"), code.excuse(self.problem()))
+            }),
+            (Err(why), _) => Some(format!("{lower} ran {name}, with no code specialised to the case: {why}")),
+        }
     }
 }
 
 impl Drop for Tiered<'_> {
     fn drop(&mut self) {
-        self.cache.latest_states.store(self.interpreter.budget.states(), Relaxed);
+        let (budget, mut account) = (self.interpreter.budget, locked(&self.cache.accounts[Task::Moves as usize]));
+        self.cache.latest_states.store(budget.states(), Relaxed);
+        let cost = if budget.work() < account.price { budget.work() } else { 2 * account.price };
+        account.cost_of_waiting = (15 * account.cost_of_waiting + cost) / 16;
+    }
+}
+
+impl Runner for Lower<'_, '_> {
+    fn problem(&self) -> &Problem<'_> {
+        self.0.problem()
+    }
+
+    fn successors(&self, task: Task, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        self.0.run_lower(
+            task,
+            out,
+            |code, out| code.successors(states, out).map(|()| states.len() + out.states.len()),
+            |out| self.0.interpreter.successors(task, states, out).map(|()| states.len() + out.states.len()),
+        )
+    }
+
+    fn numbers(&self, task: Task, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.0.run_lower(
+            task,
+            out,
+            |code, out| code.numbers(states, out).map(|()| states.len()),
+            |out| self.0.interpreter.numbers(task, states, out).map(|()| states.len()),
+        )
     }
 }
 
@@ -139,54 +245,44 @@ impl Runner for Tiered<'_> {
     }
 
     fn successors(&self, task: Task, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
-        if let Some(code) = self.code(task, states) {
-            return code.successors(task, &self.interpreter, states, out);
+        match self.specialised(task, states) {
+            Some(code) => code.successors(task, (&Lower(self), self.interpreter.budget), states, out),
+            None => Lower(self).successors(task, states, out),
         }
-        self.interpret(task, || {
-            self.interpreter.successors(task, states, out)?;
-            Ok((states.len() + out.states.len()) / self.problem().layout.words)
-        })
     }
 
     fn numbers(&self, task: Task, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
-        match self.code(task, states) {
-            Some(code) => code.numbers(task, &self.interpreter, states, out),
-            None => self.interpret(task, || self.interpreter.numbers(task, states, out).map(|()| out.len())),
+        match self.specialised(task, states) {
+            Some(code) => code.numbers(task, (&Lower(self), self.interpreter.budget), states, out),
+            None => Lower(self).numbers(task, states, out),
         }
     }
 
     fn unseen_successors(&self, states: &[u64], seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
-        match self.compiled[Task::Moves as usize].get() {
+        match self.tiers[Task::Moves as usize].specialised.get() {
             Some(Ok(code)) => code.unseen(self.interpreter.budget, states, seen, out),
             _ => Ok(0),
         }
     }
 
     fn shifts(&self, plane: Plane) -> Option<Box<dyn Shifts>> {
-        let (Interpreter { problem, budget }, began) = (self.interpreter, self.interpreter.budget.elapsed());
-        let derivation = Derivation::new(problem, plane, budget);
-        *locked(&self.compile_time) += budget.elapsed() - began;
+        let derivation = self.timed(|| Derivation::new(self.interpreter.problem, plane, self.interpreter.budget));
         self.has_shifts.store(derivation.is_some(), Relaxed);
         Some(Box::new(derivation?))
     }
 
     fn report(&self) -> Report {
-        let remark = |(name, task): (&str, &OnceLock<Result<Compiled, String>>)| match task.get()? {
-            Ok(code) => Some(code.bailed.load(Relaxed)).filter(|&states| states > 0).map(|states| {
-                format!("the interpreter ran {name} of {}: {}", counted(states, "state"), code.excuse(self.problem()))
-            }),
-            Err(why) => Some(format!("the interpreter ran {name}: {why}")),
+        let moves = &self.tiers[Task::Moves as usize];
+        let is_native = match (moves.specialised.get(), moves.baseline.get()) {
+            (_, Some(Ok(_))) => true,
+            (Some(Ok(code)), _) => code.bailed.load(Relaxed) <= self.interpreter.budget.states().max(2) / 2,
+            (None, None) => self.is_eager || self.has_shifts.load(Relaxed),
+            _ => false,
         };
-        let is_native =
-            self.compiled[Task::Moves as usize].get().map_or(self.is_eager || self.has_shifts.load(Relaxed), |moves| {
-                moves
-                    .as_ref()
-                    .is_ok_and(|code| code.bailed.load(Relaxed) <= self.interpreter.budget.states().max(2) / 2)
-            });
         Report {
             backend: if is_native { "native" } else { "interpreter" },
             compile_time: *locked(&self.compile_time),
-            remarks: NAMES.into_iter().zip(&self.compiled).filter_map(remark).collect(),
+            remarks: NAMES.into_iter().zip(&self.tiers).filter_map(|(name, tiers)| self.remark(name, tiers)).collect(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Holds native code against the interpreter on random specs: state by state, and then search by search.
 //!
 //! `SEEDS=1000..9000 cargo test --lib codegen::tests -- --nocapture` tries more, and says what was not compiled.
-//! With `LARGE=1`, every board is one whose cells are stored by their coordinates.
+//! With `BASELINE=1`, no code is specialised. With `LARGE=1`, every board is one whose cells are stored by their coordinates.
 
 pub mod samples;
 pub mod writer;
@@ -14,7 +14,7 @@ use crate::limits::{Halt, Host, Limit, Limits, STACK_BYTES};
 use crate::model::{Problem, Task};
 use crate::search::plane::{CellSet, Plane, STRIP_WIDTH, Shifts};
 use crate::search::{Space, Successors};
-use crate::solve::{Backend, Options, Outcome, Solver};
+use crate::solve::{Backend, Options, Outcome, Shortcut, Solver};
 use fastrand::Rng;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -29,6 +29,8 @@ const STATES: usize = 24;
 thread_local! {
     /// Small specs need no loops and no columns, so some seeds are made to use them.
     pub static FIRST_STRATEGY: Cell<Option<Strategy>> = const { Cell::new(None) };
+    /// Whether every `let` is compiled, however little it does.
+    pub static IS_BASELINE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// A clock that moves only when it is read, which all long work does at a steady rate. So a test stops at the same point
@@ -190,13 +192,19 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
                 tally.add("states moved by shifts", check_shifts(&mut *shifts, plane, state[0], &reference)?.into());
             }
         }
+        if IS_BASELINE.get()
+            && let Some(remark) = native.runner.report().remarks.iter().find(|own| own.starts_with("the interpreter"))
+        {
+            let has_error = states.iter().any(|state| !matches!(ask(&reference, task, state), Some(Ok(_))));
+            has_error.then_some(()).ok_or(format!("{task:?} has no error, and yet {remark}"))?;
+        }
         tally.add("routines", 1);
         match native
             .runner
             .report()
             .remarks
             .iter()
-            .filter(|remark| !remark.contains("state: ") && !remark.contains("states: "))
+            .filter(|remark| !IS_BASELINE.get() && !remark.contains("state: ") && !remark.contains("states: "))
             .find_map(|remark| remark.split_once(": "))
         {
             Some((_, why)) => tally.add(&format!("not compiled: {}", why.rsplit(", ").next().unwrap()), 1),
@@ -221,7 +229,8 @@ fn searches(solver: &Solver, case: &Case) -> [Option<Result<String, String>>; 2]
 fn compare(spec: &Arc<Spec>, input: &str, seed: u64, tally: &mut Tally) -> Result<(), String> {
     let solvers = [(Backend::Interpreter, 40), (Backend::Native, 250)].map(|(backend, milliseconds)| {
         let limits = step_limits(milliseconds, 100);
-        Solver::new(spec, Options { backend, threads: Some(1), limits, ..Options::default() })
+        let disabled = Vec::from_iter(IS_BASELINE.get().then_some(Shortcut::Specialize));
+        Solver::new(spec, Options { backend, threads: Some(1), limits, disabled, ..Options::default() })
     });
     for case in Reader::new(spec, "input", input.as_bytes(), &Settings::default(), &Limits::default()) {
         let case = case.map_err(|halt| format!("the input was refused: {halt:?}"))?;
@@ -249,6 +258,7 @@ fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), Strin
         most_tabulated: 0,
         most_nodes: 60_000,
     }));
+    IS_BASELINE.set(seed % 3 == 1 || std::env::var_os("BASELINE").is_some());
     let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));
     let compared = match check::load(&Source::new("random.puz", &spec)) {
         Ok(spec) => {

@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
         let slot = self.scope.new_slot(ty);
         let item = self.scope.slot(slot, source.span);
         self.bind_pattern(&binder.pattern, item, Role::Bound, |_, part| Binding::Fixed(part))?;
-        Ok(Binder { slot, source, filter: self.filter(binder)? })
+        Ok(Binder::new(slot, source, self.filter(binder)?))
     }
 
     pub fn filter(&mut self, binder: &'a ast::Binder) -> Checked<Option<Expr>> {
@@ -81,11 +81,7 @@ impl<'a> Checker<'a> {
             }
         };
         if let Some((slot, source)) = assigned.then(|| self.subsets_of_members(name, &source)).flatten() {
-            return Ok(Choice {
-                binder: Binder { slot, source, filter: self.filter(binder)? },
-                copy: None,
-                list: None,
-            });
+            return Ok(Choice { binder: Binder::new(slot, source, self.filter(binder)?), copy: None, list: None });
         }
         let by_position = assigned && self.scope.is_place(&binder.source)
             || list.is_some() && (is_parameter || self.stage == Stage::Drawing);
@@ -98,7 +94,7 @@ impl<'a> Checker<'a> {
         let filter = self.filter(binder)?;
         let copy = (!assigned).then(|| self.scope.new_slot(ty));
         self.scope.declare(name, Role::Bound, Binding::Member { place: place.clone(), copy });
-        let binder = Binder { slot, source: indices(source.count(span), span), filter };
+        let binder = Binder::new(slot, indices(source.count(span), span), filter);
         Ok(Choice { binder, copy: copy.map(|copy| Stmt::Let(copy, place)), list })
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Checker<'a> {
             (_, Meaning::Fold(fold)) => {
                 let (mut operands, ty) = resolve(builtin, values, span)?;
                 let slot = self.scope.new_slot(ty.clone());
-                let binders = vec![Binder { slot, source: operands.remove(0), filter: None }];
+                let binders = vec![Binder::new(slot, operands.remove(0), None)];
                 ordered(Expr::fold(fold, binders, self.scope.slot(slot, span), ty, span))
             }
             (name, _) if REMOVERS.contains(&name) => fail(

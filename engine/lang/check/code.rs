@@ -49,11 +49,37 @@ pub enum Fold {
     Closure,
 }
 
+impl Fold {
+    /// A set is in order, so its `min` is its `Op::First` and its `max` its `Op::Last`.
+    pub fn as_end_of_set<'e>(self, binders: &'e [Binder], body: &Expr) -> Option<(Op, &'e Expr)> {
+        let [Binder { slot, source, filter: None, .. }] = binders else { return None };
+        let is_plain = matches!((&source.ty, &body.kind), (Type::Set(_), ExprKind::Slot(own)) if own == slot);
+        match self {
+            Fold::Min if is_plain => Some((Op::First, source)),
+            Fold::Max if is_plain => Some((Op::Last, source)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Binder {
     pub slot: Slot,
     pub source: Expr,
     pub filter: Option<Expr>,
+    /// A part of the source, in its order, outside which no item passes. Walks over the tree leave it out.
+    pub indexed: Option<Box<Expr>>,
+}
+
+impl Binder {
+    pub fn new(slot: Slot, source: Expr, filter: Option<Expr>) -> Binder {
+        Binder { slot, source, filter, indexed: None }
+    }
+
+    /// What the loop has to go through.
+    pub fn candidates(&self, uses_indexes: bool) -> &Expr {
+        self.indexed.as_deref().filter(|_| uses_indexes).unwrap_or(&self.source)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -58,7 +58,7 @@ impl<'a> Declarations<'a> {
             FieldKind::Let(pattern, value) if !binders.is_empty() => {
                 let expr = self.code.expr(value)?;
                 let slot = self.code.scope.new_slot(expr.ty.clone());
-                binders.push(Binder { slot, source: expr.alone(value.span), filter: None });
+                binders.push(Binder::new(slot, expr.alone(value.span), None));
                 let whole = self.code.scope.slot(slot, value.span);
                 return self.code.bind_pattern(pattern, whole, Role::Local, |_, part| Binding::Fixed(part));
             }

@@ -36,6 +36,10 @@ pub fn cache_constants(spec: &mut Spec) {
     let initial = spec.variables.values_mut().map(|variable| &mut variable.initial);
     let objective = spec.objective.iter_mut().map(|objective| &mut objective.value);
     tests.chain(initial).chain(&mut spec.goal).chain(objective).for_each(visit);
+    // A block that prints reads no slot, and yet must run.
+    if let Some(output) = &mut spec.output {
+        descend(&mut output.solved, &mut count);
+    }
     spec.cached = count;
 }
 

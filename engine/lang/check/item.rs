@@ -72,6 +72,7 @@ impl<'a> Declarations<'a> {
         self.spec.cautions = std::mem::take(&mut self.code.mistakes.cautions);
         self.note_writes();
         self.spec.slots = self.code.scope.slot_types.len();
+        self.spec.slot_types = self.code.scope.slot_types.clone();
         hoist::cache_constants(&mut self.spec);
         scenery::mark(&mut self.spec);
         Report {

@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
         let (slot, list) = (self.scope.new_slot(Type::Int), self.scope.slot(list, span));
         let ty = list.ty.item().unwrap_or(Type::Unknown);
         let member = Expr::apply(Op::Index, [list, self.scope.slot(slot, span)], ty, span);
-        (Binder { slot, source: self.scope.slot(positions, span), filter: None }, member)
+        (Binder::new(slot, self.scope.slot(positions, span), None), member)
     }
 
     /// The list of their values.

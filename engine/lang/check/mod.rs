@@ -8,6 +8,7 @@ mod call;
 pub mod code;
 mod conversion;
 mod domain;
+pub mod edit;
 mod effect;
 mod example;
 mod expansion;
@@ -15,6 +16,7 @@ mod expr;
 mod format;
 mod game;
 mod hoist;
+mod index;
 mod item;
 mod jump;
 mod lint;
@@ -97,6 +99,7 @@ fn check_files(sources: Sources) -> Report {
         let cautions = [order::trace_order(spec), std::mem::take(&mut spec.cautions)].concat();
         spec.cautions = cautions.iter().map(|caution| sources.quoted(caution.clone())).collect();
         report.diagnostics.extend(cautions);
+        index::add_indexes(spec);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics =

@@ -90,7 +90,7 @@ impl Tracer {
     /// Says whether the order of the rounds depends on that of the members.
     fn bind(&mut self, binders: &[Binder]) -> Traced<bool> {
         let mut is_shuffled = false;
-        for Binder { slot, source, filter } in binders {
+        for Binder { slot, source, filter, .. } in binders {
             let (kind, is_own_order) = match &source.kind {
                 _ if self.is_positions(source) => (Kind::Position, true),
                 ExprKind::Apply(Op::Subsets, of) if self.is_positions(&of[0]) => {

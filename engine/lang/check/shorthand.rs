@@ -42,7 +42,7 @@ impl Checker<'_> {
         }
         let count = counts.into_iter().reduce(|a, b| Expr::apply(Op::Min, [a, b], Type::Int, span)).ok_or(None)?;
         let (second, first) = sides.pop().zip(sides.pop()).ok_or(None)?;
-        let (item, binder) = (pair(first, second), Binder { slot, source: indices(count, span), filter: None });
+        let (item, binder) = (pair(first, second), Binder::new(slot, indices(count, span), None));
         Ok(item.for_each(vec![binder], span).after(lets, span))
     }
 }

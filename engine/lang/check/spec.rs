@@ -46,8 +46,10 @@ pub struct Spec {
     pub examples: Vec<Example>,
     /// The warnings that every command shows, because they bear on the search.
     pub cautions: Vec<Diagnostic>,
-
+    /// The sources of the loops that have an index.
+    pub indexed: Vec<Span>,
     pub slots: usize,
+    pub slot_types: Vec<Type>,
     pub cached: usize,
 }
 
@@ -322,6 +324,13 @@ pub enum Claim {
 }
 
 impl Spec {
+    /// The slot that takes the list of the reached states, and the record that stands for each.
+    pub fn reached(&self) -> Option<(Slot, &Expr)> {
+        self.asked
+            .iter()
+            .find_map(|(slot, asked)| if let Asked::Reached(record) = asked { Some((*slot, record)) } else { None })
+    }
+
     /// The `///` comment that opens it, as one line. A variant that has none takes that of its base.
     pub fn about(&self) -> String {
         let opening = |file: &Source| {

@@ -71,7 +71,7 @@ impl Context<'_> {
 
     /// A list, if it is not too long once the lists within it are counted.
     pub(super) fn nested(&self, items: Vec<Value>) -> Evaluated {
-        let list = Value::List(items.into());
+        let list = Value::list(items);
         match reach(&list) {
             ..=MAX_ITEMS => Ok(list),
             _ => fault(format!("this would have more than {MAX_ITEMS} items, with those of its inner lists")),

@@ -37,9 +37,9 @@ impl Context<'_> {
     pub fn contains(&self, collection: &Value, item: &Value) -> Evaluated<bool> {
         Ok(match (collection, item) {
             (Region(region), _) => item.as_cell().is_some_and(|cell| region.contains(cell)),
-            (Set(members), _) => members.binary_search(item).is_ok(),
+            (Set(members), _) => members.find(|member| member.cmp(item)).is_some(),
             (List(items), _) => self.pace(collection).map(|()| items.contains(item))?,
-            (Value::Table(entries), _) => entries.binary_search_by(|(key, _)| key.cmp(item)).is_ok(),
+            (Value::Table(entries), _) => entries.find(|(key, _)| key.cmp(item)).is_some(),
             (Text(text), Text(part)) => self.pace(collection).map(|()| text.contains(&**part))?,
             (Value::Piece(piece), _) => piece.cells(self.board).any(|cell| Some(cell) == item.as_cell()),
             _ => self.pace(collection).and_then(|()| self.items(collection))?.any(|other| other == *item),
@@ -55,7 +55,7 @@ impl Context<'_> {
             }
             (Value::Grid(grid), _) => grid.value_at(super::regions::cell_position(index, grid.size)?),
             (Value::Table(entries), _) => {
-                entries.binary_search_by(|(key, _)| key.cmp(index)).map_or(Value::None, |at| entries[at].1.clone())
+                entries.find(|(key, _)| key.cmp(index)).map_or(Value::None, |(_, value)| value.clone())
             }
             _ => return unfit(&[collection, index]),
         })
@@ -72,9 +72,10 @@ impl Context<'_> {
             }
             (Set(members), _) if members.is_empty() && present => Ok(Value::set(vec![member.clone()], self.board)),
             (Set(mut members), _) => {
-                match (members.binary_search(member), present) {
-                    (Err(at), true) => Arc::make_mut(&mut members).insert(at, member.clone()),
-                    (Ok(at), false) => drop(Arc::make_mut(&mut members).remove(at)),
+                let order = |other: &Value| other.cmp(member);
+                match (members.find(order).is_some(), present) {
+                    (false, true) => drop(Arc::make_mut(&mut members).find_or_insert(order, || member.clone())),
+                    (true, false) => Arc::make_mut(&mut members).remove(order),
                     _ => {}
                 }
                 Ok(Set(members))
@@ -89,7 +90,7 @@ impl Context<'_> {
         let reordered = |items: &Value, reorder: &dyn Fn(&mut Vec<Value>)| {
             let mut items = self.listed(items)?;
             reorder(&mut items);
-            Evaluated::Ok(List(Arc::new(items)))
+            Evaluated::Ok(Value::list(items))
         };
         Ok(match (op, operands) {
             (Op::Count, [items]) => Int(count(items)? as i64),
@@ -110,7 +111,7 @@ impl Context<'_> {
             (Op::Add, [Text(_), Text(_)]) => self.apply(Op::Format, operands)?,
             (Op::Range, [Int(first), Int(last)]) => {
                 let length = last.saturating_sub(*first).saturating_add(1).max(0) as usize;
-                List(Arc::new(self.gathered(length, (*first..=*last).map(|number| Ok(Int(number))))?))
+                Value::list(self.gathered(length, (*first..=*last).map(|number| Ok(Int(number))))?)
             }
             (Op::Copies, [_, Int(copies @ ..0)]) => return fault(format!("a list cannot have {copies} items")),
             (Op::Copies, [item, Int(copies)]) => {
@@ -120,15 +121,16 @@ impl Context<'_> {
                 .nested(self.gathered(count(indices)?, self.items(indices)?.map(|index| self.index(items, &index)))?)?,
             (Op::Slice, [List(items), start, end]) => {
                 let part = &items[stretch(start, end, items.len())?];
-                List(Arc::new(self.gathered(part.len(), part.iter().cloned().map(Ok))?))
+                Value::list(self.gathered(part.len(), part.iter().cloned().map(Ok))?)
             }
             (Op::Slice, [Text(text), start, end]) => {
                 let range = stretch(start, end, text.chars().count())?;
                 Value::text(&text.chars().skip(range.start).take(range.len()).collect::<String>())
             }
+            (Op::First, [Set(members)]) => members.first().cloned().unwrap_or_default(),
             (Op::First, [items]) => self.items(items)?.next().unwrap_or_default(),
             (Op::Last, [Region(region)]) => region.last().map_or(Value::None, Value::Cell),
-            (Op::Last, [List(items)]) => items.last().cloned().unwrap_or_default(),
+            (Op::Last, [List(items) | Set(items)]) => items.last().cloned().unwrap_or_default(),
             (Op::Last, [items]) => self.items(items)?.last().unwrap_or_default(),
             (Op::One, [items]) => match count(items)? {
                 1 => self.apply(Op::First, operands)?,
@@ -142,9 +144,9 @@ impl Context<'_> {
                 self.items(items)?.position(|other| other == **item).map_or(Value::None, |at| Int(at as i64))
             }
             (Op::List, [items @ List(_)]) | (Op::Set, [items @ (Set(_) | Region(_))]) => (*items).clone(),
-            (Op::List, [items]) => List(Arc::new(self.listed(items)?)),
+            (Op::List, [items]) => Value::list(self.listed(items)?),
             (Op::Set, [items]) => Value::set(self.different(items)?, self.board),
-            (Op::Sorted, [items]) => List(Arc::new(self.sorted(items)?)),
+            (Op::Sorted, [items]) => Value::list(self.sorted(items)?),
             (Op::Reversed, [Text(text)]) => Value::text(&text.chars().rev().collect::<String>()),
             (Op::Reversed, [items]) => reordered(items, &|items| items.reverse())?,
             (Op::Rotated, [word @ Text(_), by]) => as_text(self.apply(op, &[&self.apply(Op::List, &[word])?, by])?)?,
@@ -163,7 +165,7 @@ impl Context<'_> {
                         shortened(&twice[0].0.brief(), 60)
                     ));
                 }
-                Value::Table(Arc::new(entries))
+                Value::Table(Arc::new(entries.into()))
             }
             (Op::Keyed, [values, keys]) => Value::Table(Arc::new(self.items(keys)?.zip(self.items(values)?).collect())),
             (Op::Flatten, [groups]) => {
@@ -172,14 +174,14 @@ impl Context<'_> {
                     self.room_to_grow(all.len(), count(&group)?)?;
                     all.extend(self.items(&group)?);
                 }
-                List(Arc::new(all))
+                Value::list(all)
             }
             (Op::Chunks, [_, Int(size @ ..=0)]) => return fault(format!("a chunk cannot have {size} items")),
             (Op::Chunks, [items, Int(size)]) => {
                 let items = self.listed(items)?;
                 self.room_for(items.len())?;
                 let chunks = items.chunks(*size as usize);
-                List(Arc::new(self.gathered(chunks.len(), chunks.map(|chunk| Ok(Value::list(chunk.iter().cloned()))))?))
+                Value::list(self.gathered(chunks.len(), chunks.map(|chunk| Ok(Value::list(chunk.iter().cloned()))))?)
             }
             (Op::Subsets, [items, sizes @ ..]) => self.subsets(items, sizes.first().copied())?,
             (Op::Permutations, [items]) => self.permutations(self.listed(items)?)?,

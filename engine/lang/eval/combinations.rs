@@ -41,7 +41,7 @@ impl Context<'_> {
                 picks[at..].iter_mut().zip(next..).for_each(|(pick, index)| *pick = index);
             }
         }
-        Ok(Value::List(all.into()))
+        Ok(Value::list(all))
     }
 
     pub(super) fn permutations(&self, items: Vec<Value>) -> Evaluated {
@@ -57,6 +57,6 @@ impl Context<'_> {
                 left.remove(at)
             })))
         };
-        Ok(Value::List((0..total).map(nth).collect::<Evaluated<Vec<_>>>()?.into()))
+        Ok(Value::list((0..total).map(nth).collect::<Evaluated<Vec<_>>>()?))
     }
 }

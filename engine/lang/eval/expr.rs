@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Evaluated, Machine, items, unfit};
-use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Slot, Value};
+use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Slot, Stmt, Value};
 use crate::limits::Halt;
 use rustc_hash::FxHashSet;
 
@@ -56,7 +56,7 @@ impl Machine<'_> {
                 self.eval(&parts[0]).and_then(|value| if value.is_some() { Ok(value) } else { self.eval(&parts[1]) })
             }
             ExprKind::Fold(fold, binders, body) => self.fold(*fold, binders, body),
-            ExprKind::Block(body, value) => self.run_all(body).and_then(|()| self.eval(value)),
+            ExprKind::Block(body, value) => self.block(body, value),
             ExprKind::Cached(index, inner) => {
                 let value = self.eval(inner)?;
                 Ok(self.constants.cache[*index].get_or_init(|| value).clone())
@@ -70,6 +70,17 @@ impl Machine<'_> {
             }
             ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Slot(_) => self.eval(expr),
         }
+    }
+
+    /// A local that kept its value would share it with a variable, whose next change would then have to copy it.
+    fn block(&mut self, body: &[Stmt], value: &Expr) -> Evaluated {
+        let value = self.run_all(body).and_then(|()| self.eval(value))?;
+        for stmt in body {
+            if let Stmt::Let(slot, _) = stmt {
+                self.slots[*slot] = Value::None;
+            }
+        }
+        Ok(value)
     }
 
     fn apply(&mut self, op: Op, operands: &[Expr]) -> Evaluated {
@@ -134,7 +145,7 @@ impl Machine<'_> {
             }
             return Ok(true);
         }
-        let source = self.eval(&binder.source)?;
+        let source = self.eval(binder.candidates(self.uses_indexes))?;
         for item in items(&source, self.context.board).map_err(|halt| halt.at(binder.source.span))? {
             if !round(self, item)? {
                 return Ok(false);
@@ -144,10 +155,14 @@ impl Machine<'_> {
     }
 
     fn fold(&mut self, fold: Fold, binders: &[Binder], body: &Expr) -> Evaluated {
-        if let (Fold::All | Fold::Any, [Binder { slot, source, filter: None }]) = (fold, binders)
+        if let (Fold::All | Fold::Any, [Binder { slot, source, filter: None, .. }]) = (fold, binders)
             && let Some((first, last)) = source.as_range()
         {
             return self.quantified(fold == Fold::Any, *slot, first, last, body).map(Value::Bool);
+        }
+        if let Some((end, set)) = fold.as_end_of_set(binders, body) {
+            let members = self.eval(set)?;
+            return self.context.apply(end, &[&members]).map_err(|halt| halt.at(set.span));
         }
         let (mut result, mut all) = (if fold == Fold::Sum { Value::Int(0) } else { Value::None }, Vec::new());
         let finished = self.each::<Halt>(binders, &mut |machine| {

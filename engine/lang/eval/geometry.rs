@@ -55,8 +55,8 @@ impl Context<'_> {
                 let side = reach.saturating_mul(2).saturating_add(1).max(0);
                 let area = side.saturating_mul(side);
                 let offsets = (0..area).map(|at| Point::flat((at / side - reach) as i32, (at % side - reach) as i32));
-                Value::List(
-                    self.gathered(area as usize, offsets.map(|offset| self.stepped(*middle, offset).map(Cell)))?.into(),
+                Value::list(
+                    self.gathered(area as usize, offsets.map(|offset| self.stepped(*middle, offset).map(Cell)))?,
                 )
             }
             (Op::Ray, [Cell(from), Dir(step), through]) => {
@@ -82,9 +82,9 @@ impl Context<'_> {
                     let line: Vec<Value> = line(first).collect();
                     self.room_to_grow(cells, line.len())?;
                     cells += line.len();
-                    lines.push(Value::List(line.into()));
+                    lines.push(Value::list(line));
                 }
-                Value::List(lines.into())
+                Value::list(lines)
             }
             (Op::Center, [Value::Piece(piece)]) => Cell(wrapped(piece.center())?),
             (Op::Name, [Value::Piece(piece)]) => Value::Text(piece.shape.name.clone()),

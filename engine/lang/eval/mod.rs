@@ -22,8 +22,8 @@ pub use moves::Attempt;
 pub use operation::Context;
 pub use statement::Mark;
 
-use crate::lang::{Board, Diagnostic, Slot, Spec, Value};
-use crate::limits::{Budget, Halt};
+use crate::lang::{Board, Diagnostic, Expr, Slot, Spec, Value};
+use crate::limits::{Budget, Halt, Limit};
 use std::sync::OnceLock;
 
 /// The most rounds of one `while` or `repeat`.
@@ -31,18 +31,34 @@ pub const MAX_ROUNDS: u64 = 10_000_000;
 
 pub type Evaluated<T = Value> = Result<T, Halt>;
 
+/// Gives what `Machine::eval` would, by other means.
+pub type Evaluator = fn(&Spec, &mut Machine, &Expr) -> Evaluated;
+
 /// What is fixed for one case.
 #[derive(Debug)]
 pub struct Constants {
     pub board: Option<Board>,
     pub values: Vec<Value>,
+    pub uses_indexes: bool,
+    /// What works out the `let`s and the output. `None` for the interpreter.
+    pub evaluator: Option<Evaluator>,
     cache: Vec<OnceLock<Value>>,
 }
 
 impl Constants {
     pub fn new(spec: &Spec) -> Constants {
         let cache = std::iter::repeat_with(OnceLock::new).take(spec.cached).collect();
-        Constants { board: None, values: vec![Value::None; spec.constants.len()], cache }
+        Constants {
+            board: None,
+            values: vec![Value::None; spec.constants.len()],
+            uses_indexes: true,
+            evaluator: None,
+            cache,
+        }
+    }
+
+    pub fn has_cached(&self, index: usize) -> bool {
+        self.cache[index].get().is_some()
     }
 }
 
@@ -56,8 +72,11 @@ pub struct Machine<'a> {
     pub marks: Vec<Mark>,
     /// Slots that a move has set aside, to put back before its next choice.
     saved: Vec<Value>,
-    /// The rounds of loops so far, wrapping round.
-    pub steps: u32,
+    /// It is off where the refusals of moves are wanted too.
+    pub uses_indexes: bool,
+    /// The rounds of loops so far, and those after which it gives up.
+    pub steps: u64,
+    most_steps: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -69,17 +88,46 @@ impl<'a> Machine<'a> {
             numbers: Vec::new(),
             marks: Vec::new(),
             saved: Vec::new(),
+            uses_indexes: constants.uses_indexes,
             steps: 0,
+            most_steps: u64::MAX,
         }
     }
 
     /// Called once a round of every loop, so that limits hold inside a rule.
     pub fn step(&mut self) -> Evaluated<()> {
-        self.steps = self.steps.wrapping_add(1);
+        self.steps += 1;
         if self.steps.is_multiple_of(64) {
             self.context.budget.poll()?;
+            if self.steps > self.most_steps {
+                return Err(Limit::Interrupted.into());
+            }
         }
         Ok(())
+    }
+
+    /// As `eval`, for code that runs once and may be long.
+    pub fn eval_once(&mut self, spec: &Spec, expr: &Expr) -> Evaluated {
+        match self.constants.evaluator {
+            Some(evaluator) => evaluator(spec, self, expr),
+            None => self.eval(expr),
+        }
+    }
+
+    /// `None` if the work takes more than about so many steps. What it has printed is then taken back.
+    pub fn within_steps<T>(
+        &mut self,
+        steps: u64,
+        work: impl FnOnce(&mut Self) -> Evaluated<T>,
+    ) -> Option<Evaluated<T>> {
+        let marks = self.marks.len();
+        self.most_steps = self.steps.saturating_add(steps);
+        let result = work(self);
+        if self.steps > std::mem::replace(&mut self.most_steps, u64::MAX) && result.is_err() {
+            self.marks.truncate(marks);
+            return None;
+        }
+        Some(result)
     }
 }
 

@@ -169,7 +169,7 @@ impl Context<'_> {
             let image = |cell: Point| turn(cell) + Point { layer: 0, ..old - new };
             if area.cells().all(|cell| area.contains(image(cell))) && area.cells().any(|cell| image(cell) != cell) {
                 let pairs = area.cells().map(|cell| Ok(Value::record([Cell(cell), Cell(image(cell))])));
-                let pairs = Value::List(self.gathered(area.count(), pairs)?.into());
+                let pairs = Value::list(self.gathered(area.count(), pairs)?);
                 found.extend(Some(self.on_regions(Op::MakeGrid, &[&pairs])?).filter(|map| !found.contains(map)));
             }
         }

@@ -3,8 +3,9 @@
 use super::collections::{position, stretch};
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::lang::{COST, Color, Expr, ExprKind, Jump, Op, Place, Point, Slot, Span, Stmt, Value, counted};
+use crate::lang::{COST, Color, Cut, Edit, Expr, Jump, Op, Place, Point, Sequence, Span, Stmt, Value, counted};
 use crate::limits::Halt;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Why statements did not run to their end.
@@ -117,49 +118,56 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Changes a set or a list where it is, if that is what assigning `value` to it comes to, and says whether it did.
-    /// Building or emptying one an item at a time would otherwise take quadratic time.
-    fn change_in_place(&mut self, slot: Slot, value: &Expr) -> Evaluated<bool> {
-        let ExprKind::Apply(op, operands) = &value.kind else { return Ok(false) };
-        if !matches!(operands.first(), Some(Expr { kind: ExprKind::Slot(own), .. }) if *own == slot) {
-            return Ok(false);
-        }
-        let (context, length) =
-            (self.context, if let Value::List(items) = &self.slots[slot] { Some(items.len()) } else { None });
-        match (op, &operands[1..], length) {
-            (Op::Insert | Op::Remove, [member], _) => {
-                let member = self.eval(member)?;
-                let set = std::mem::take(&mut self.slots[slot]);
-                self.slots[slot] = context.with_member(set, &member, *op == Op::Insert)?;
-            }
-            (Op::Add, [more], Some(length)) => {
-                let (more, end) = (self.eval(more)?, Value::Int(length as i64));
-                splice(&context, &mut self.slots[slot], &end, &end, &more)?;
-            }
-            (Op::Slice, [start, end], Some(length)) => {
-                let kept = stretch(&self.eval(start)?, &self.eval(end)?, length).map_err(|halt| halt.at(value.span))?;
-                if let Value::List(items) = &mut self.slots[slot] {
-                    let items = unshared(&context, items)?;
-                    items.truncate(kept.end);
-                    items.drain(..kept.start);
+    /// Says whether it has made the edit. One that is going to fail is left to the plain assignment, for its message.
+    fn edit(&mut self, place: &Place, edit: Edit) -> Evaluated<bool> {
+        let context = self.context;
+        match edit {
+            Edit::Member { set, member, is_added } => {
+                if !self.eval(set)?.is_some() {
+                    return Ok(false);
                 }
+                let member = self.eval(member)?;
+                let set = self.place_mut(place)?;
+                *set = context.with_member(std::mem::take(set), &member, is_added)?;
             }
-            _ => return Ok(false),
+            Edit::Splice { list, start, new, end } => {
+                let Some(length) = self.eval(list)?.as_slice().map(<[Value]>::len) else { return Ok(false) };
+                let Some(start) = self.cut(start, length)? else { return Ok(false) };
+                let new = new.map(|new| self.eval(new)).transpose()?;
+                let Some(new) = new.as_ref().map_or(Some(&[][..]), Value::as_slice) else { return Ok(false) };
+                let Some(end) = self.cut(end, length)?.filter(|&end| start <= end) else { return Ok(false) };
+                splice_range(&context, self.place_mut(place)?, start..end, new)?;
+            }
         }
         Ok(true)
     }
 
+    fn cut(&mut self, cut: Cut, length: usize) -> Evaluated<Option<usize>> {
+        Ok(match cut {
+            Cut::Front => Some(0),
+            Cut::Back => Some(length),
+            Cut::At(index) => self.eval(index)?.as_int().map(|at| at as usize).filter(|&at| at <= length),
+        })
+    }
+
+    fn keys(&mut self, place: &Place) -> Evaluated<Vec<Value>> {
+        place.path.iter().flat_map(|(_, operands)| operands).map(|key| self.eval(key)).collect()
+    }
+
+    /// For a place that is reached by indices and fields alone.
+    fn place_mut(&mut self, place: &Place) -> Evaluated<&mut Value> {
+        let mut keys = self.keys(place)?.into_iter();
+        place.path.iter().try_fold(&mut self.slots[place.slot], |whole, (op, _)| {
+            let key = if let Op::Field(at) = op { Value::Int(*at as i64) } else { keys.next().unwrap_or_default() };
+            part(&self.context, whole, &key)
+        })
+    }
+
     fn assign(&mut self, place: &Place, value: &Expr) -> Evaluated<()> {
-        if place.path.is_empty() && self.change_in_place(place.slot, value)? {
+        if Edit::of(place, value).map_or(Ok(false), |edit| self.edit(place, edit))? {
             return Ok(());
         }
-        let value = self.eval(value)?;
-        let keys = place
-            .path
-            .iter()
-            .flat_map(|(_, operands)| operands)
-            .map(|key| self.eval(key))
-            .collect::<Evaluated<Vec<_>>>()?;
+        let (value, keys) = (self.eval(value)?, self.keys(place)?);
         let path = place.path.iter().map(|(op, operands)| (*op, operands.len()));
         self.context.replace_part(&mut self.slots[place.slot], path, &keys, value)
     }
@@ -190,7 +198,10 @@ impl Context<'_> {
 }
 
 /// The items, to be changed. They are copied first if another value shares them.
-fn unshared<'v, T: Clone>(context: &Context, items: &'v mut Arc<Vec<T>>) -> Evaluated<&'v mut Vec<T>> {
+fn unshared<'v, T: Clone + Default>(
+    context: &Context,
+    items: &'v mut Arc<Sequence<T>>,
+) -> Evaluated<&'v mut Sequence<T>> {
     if Arc::strong_count(items) > 1 {
         context.room_for(items.len())?;
     }
@@ -201,7 +212,7 @@ fn part<'v>(context: &Context, whole: &'v mut Value, key: &Value) -> Evaluated<&
     match whole {
         Value::List(items) | Value::Record(items) => {
             let at = position(key, items.len())?;
-            Ok(&mut unshared(context, items)?[at])
+            Ok(&mut unshared(context, items)?.as_mut_slice()[at])
         }
         Value::Grid(grid) => {
             let at = cell_position(key, grid.size)?;
@@ -212,12 +223,7 @@ fn part<'v>(context: &Context, whole: &'v mut Value, key: &Value) -> Evaluated<&
         }
         Value::Table(entries) => {
             let entries = unshared(context, entries)?;
-            let found = entries.binary_search_by(|(other, _)| other.cmp(key));
-            let at = found.unwrap_or_else(|at| {
-                entries.insert(at, (key.clone(), Value::None));
-                at
-            });
-            Ok(&mut entries[at].1)
+            Ok(&mut entries.find_or_insert(|(other, _)| other.cmp(key), || (key.clone(), Value::None)).1)
         }
         Value::Text(_) => fault("a letter of text cannot be assigned: write `word[..i] + letter + word[i + 1..]`"),
         other => unfit(&[other]),
@@ -237,13 +243,14 @@ fn scatter(context: &Context, whole: &mut Value, indices: &Value, values: &Value
 }
 
 fn splice(context: &Context, whole: &mut Value, start: &Value, end: &Value, values: &Value) -> Evaluated<()> {
-    match (whole, values) {
-        (Value::List(items), Value::List(values)) => {
-            let range = stretch(start, end, items.len())?;
-            context.room_to_grow(items.len() - range.len(), values.len())?;
-            unshared(context, items)?.splice(range, values.iter().cloned());
-            Ok(())
-        }
-        (whole, _) => unfit(&[whole, values]),
-    }
+    let (Value::List(items), Value::List(new)) = (&*whole, values) else { return unfit(&[whole, values]) };
+    let range = stretch(start, end, items.len())?;
+    splice_range(context, whole, range, new)
+}
+
+fn splice_range(context: &Context, whole: &mut Value, range: Range<usize>, new: &[Value]) -> Evaluated<()> {
+    let Value::List(items) = whole else { return unfit(&[whole]) };
+    context.room_to_grow(items.len() - range.len(), new.len())?;
+    unshared(context, items)?.splice(range, new);
+    Ok(())
 }

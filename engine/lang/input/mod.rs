@@ -123,7 +123,9 @@ impl Iterator for Reader<'_> {
         self.finished |= !matches!(read, Ok(true));
         let number = self.case.number;
         match read {
-            Ok(more) => more.then(|| Ok(std::mem::replace(&mut self.case, blank_case(&spec, number + 1)))),
+            Ok(more) => {
+                more.then(|| Ok(std::mem::replace(&mut self.case, blank_case(&spec, number + 1, &self.settings))))
+            }
             Err(halt) => Some(Err(halt.map_fault(|fault| {
                 let cause = if fault.span.is_some() { ErrorKind::Rule } else { ErrorKind::Input };
                 spec.sources.quoted(self.with_cause(fault)).note(format!("in case {}", self.case.name())).blaming(cause)
@@ -132,8 +134,9 @@ impl Iterator for Reader<'_> {
     }
 }
 
-fn blank_case(spec: &Arc<Spec>, number: usize) -> Case {
+fn blank_case(spec: &Arc<Spec>, number: usize, settings: &Settings) -> Case {
     let mut constants = Constants::new(spec);
+    (constants.uses_indexes, constants.evaluator) = (!settings.ignores_indexes, settings.evaluator);
     constants.values[CASE] = Value::Int(number as i64);
     Case { spec: spec.clone(), number, title: None, suits_judge: true, constants, spent: Duration::ZERO, stopped: None }
 }
@@ -160,7 +163,7 @@ impl<'r> Reader<'r> {
             settings: settings.clone(),
             outline,
             lasting: Lasting::default(),
-            case: blank_case(spec, 1),
+            case: blank_case(spec, 1, settings),
             fields: Vec::new(),
             origins: Vec::new(),
             total: None,
@@ -182,7 +185,11 @@ impl<'r> Reader<'r> {
 
     /// Stands in for the case whose reading this limit has ended, so that it can be reported like any stopped case.
     pub fn unread_case(&self, limit: Limit) -> Case {
-        Case { spent: self.case.spent, stopped: Some(limit), ..blank_case(&self.case.spec, self.case.number) }
+        Case {
+            spent: self.case.spent,
+            stopped: Some(limit),
+            ..blank_case(&self.case.spec, self.case.number, &self.settings)
+        }
     }
 
     /// A case that has only the parameters.
@@ -323,7 +330,7 @@ impl<'r> Reader<'r> {
             Setup::Let { constant, value } => {
                 let kept = self.lasting.take(*constant, &self.case.constants);
                 self.case.constants.values[*constant] =
-                    kept.map_or_else(|| self.evaluate(|machine| machine.eval(value)), Ok)?;
+                    kept.map_or_else(|| self.evaluate(|machine| machine.eval_once(spec, value)), Ok)?;
                 self.lasting.keep(*constant, value, &self.case.constants);
             }
             Setup::Board(sizes) => {

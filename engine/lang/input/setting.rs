@@ -10,6 +10,9 @@ pub struct Settings {
     pub params: Vec<(String, String)>,
     /// Refuse input that is not laid out exactly as the spec says.
     pub strict: bool,
+    pub ignores_indexes: bool,
+    /// See `Constants::evaluator`.
+    pub evaluator: Option<crate::lang::Evaluator>,
 }
 
 impl Reader<'_> {

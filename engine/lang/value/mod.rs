@@ -6,12 +6,14 @@ mod grid;
 mod piece;
 mod point;
 mod region;
+mod sequence;
 
 pub use board::{Board, Size};
 pub use grid::{Grid, mark_code};
 pub use piece::{Piece, Shape};
 pub use point::Point;
 pub use region::{Region, ones};
+pub use sequence::Sequence;
 
 use std::sync::Arc;
 
@@ -30,21 +32,21 @@ pub enum Value {
     Text(Arc<str>),
     Variant(Arc<Variant>),
     Piece(Piece),
-    List(Arc<Vec<Value>>),
-    Record(Arc<Vec<Value>>),
+    List(Arc<Sequence>),
+    Record(Arc<Sequence>),
     /// In ascending order.
-    Set(Arc<Vec<Value>>),
+    Set(Arc<Sequence>),
     Region(Arc<Region>),
     Grid(Arc<Grid>),
     /// In ascending order of keys.
-    Table(Arc<Vec<(Value, Value)>>),
+    Table(Arc<Sequence<(Value, Value)>>),
 }
 
 /// One of the values of an enum.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Variant {
     /// Its place among its enum's names in alphabetical order, which is how sets and tables list them.
-    rank: usize,
+    pub rank: usize,
     pub name: String,
 }
 
@@ -87,7 +89,7 @@ impl Value {
         }
         items.sort_unstable();
         items.dedup();
-        Value::Set(Arc::new(items))
+        Value::Set(Arc::new(items.into()))
     }
 
     pub fn is_some(&self) -> bool {

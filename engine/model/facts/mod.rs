@@ -57,6 +57,8 @@ pub struct Facts {
     pub has_like_things: bool,
     /// The order of moves does not matter, and how often to make each is a system of equations.
     pub is_linear: bool,
+    /// Whether a sample of the moves all lead on, in some order of the states. A sweep checks that as it goes.
+    pub is_ordered: bool,
     pub dominance: Dominance,
     /// The states can be numbered with few gaps.
     pub is_ranked: bool,

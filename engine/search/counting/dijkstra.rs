@@ -1,6 +1,6 @@
 //! Dijkstra's algorithm, a cost at a time, with the number of cheapest paths to each state.
 
-use super::Ways;
+use super::{GivesUp, Ways};
 use crate::limits::Halt;
 use crate::search::capped::Capped;
 use crate::search::graph::Node;
@@ -10,6 +10,7 @@ use crate::search::{MAX_COST, Measure, Query, Solution, Successors, cost_overflo
 use rustc_hash::FxHashMap;
 
 const BATCH: usize = 64;
+const FEW_STATES: usize = 1 << 12;
 /// A space of so many states is taken for a tree if fewer than one move in `TREE_SHARE` has led to a known one.
 const TREE_STATES: usize = 1 << 16;
 const TREE_SHARE: usize = 8;
@@ -19,7 +20,7 @@ struct Search<'s> {
     /// Whether paths end at goals, and are counted. Otherwise every state is visited.
     counts_paths: bool,
     modulus: Option<u64>,
-    leaves_trees: bool,
+    gives_up: GivesUp,
     states: Interner,
     /// By node.
     costs: Vec<u64>,
@@ -41,7 +42,7 @@ struct Level {
 }
 
 /// Every state that can be reached, on through goals.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Survey {
     /// The cheapest first, and the least cost of each.
     pub states: Vec<u64>,
@@ -49,8 +50,8 @@ pub struct Survey {
     pub goals: u64,
 }
 
-pub fn paths(query: &Query, modulus: Option<u64>, leaves_trees: bool) -> Result<(Option<Solution>, Ways), Stop> {
-    let mut search = Search::new(query, true, modulus, leaves_trees)?;
+pub fn paths(query: &Query, modulus: Option<u64>, gives_up: GivesUp) -> Result<(Option<Solution>, Ways), Stop> {
+    let mut search = Search::new(query, true, modulus, gives_up)?;
     while let Some(level) = search.next_level()? {
         if let Some(&first) = level.goals.first() {
             let mut total = Ways::NONE;
@@ -64,18 +65,18 @@ pub fn paths(query: &Query, modulus: Option<u64>, leaves_trees: bool) -> Result<
 }
 
 pub fn survey(query: &Query, max_moves: Option<u64>) -> Result<Survey, Halt> {
-    survey_unless_tree(query, max_moves, false).map_err(|stop| match stop {
+    survey_unless_tree(query, max_moves, GivesUp::Never).map_err(|stop| match stop {
         Stop::Halt(halt) => halt,
         Stop::Outgrown => unreachable!("no tree was to be left"),
     })
 }
 
-pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, leaves_trees: bool) -> Result<Survey, Stop> {
+pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, gives_up: GivesUp) -> Result<Survey, Stop> {
     let words = query.space.words();
     let visit_all = |query: &Query| {
         // Under a cap, a state is met once for each number of moves.
         let mut distinct = max_moves.map(|_| Interner::new(words));
-        let (mut search, mut survey) = (Search::new(query, false, None, leaves_trees)?, Survey::default());
+        let (mut search, mut survey) = (Search::new(query, false, None, gives_up)?, Survey::default());
         while let Some(Level { cost, nodes, goals, .. }) = search.next_level()? {
             let mut goals = goals.iter().peekable();
             for node in nodes {
@@ -93,22 +94,11 @@ pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, leaves_trees: b
 }
 
 impl<'s> Search<'s> {
-    fn new(query: &'s Query, counts_paths: bool, modulus: Option<u64>, leaves_trees: bool) -> Result<Self, Halt> {
+    fn new(query: &'s Query, counts_paths: bool, modulus: Option<u64>, gives_up: GivesUp) -> Result<Self, Halt> {
         let (costs, parents, ways, repeats, successors) = Default::default();
         let (states, queue) = (Interner::new(query.space.words()), Queue::new());
-        let mut search = Search {
-            query,
-            counts_paths,
-            modulus,
-            leaves_trees,
-            states,
-            costs,
-            parents,
-            ways,
-            queue,
-            repeats,
-            successors,
-        };
+        let mut search =
+            Search { query, counts_paths, modulus, gives_up, states, costs, parents, ways, queue, repeats, successors };
         for start in query.starts.chunks(query.space.words()) {
             let node = search.node_of(start)?;
             if search.improves(node, node, 0) {
@@ -205,8 +195,12 @@ impl<'s> Search<'s> {
         budget.tally(nodes.len() as u64, (successors.states.len() / shape.words) as u64);
         budget.count((self.states.len() - known) as u64)?;
         self.successors = successors;
-        let is_tree = self.states.len() > TREE_STATES && self.repeats < self.states.len() / TREE_SHARE;
-        if self.leaves_trees && is_tree { Err(Stop::Outgrown) } else { Ok(()) }
+        let gives_up = match self.gives_up {
+            GivesUp::Never => false,
+            GivesUp::OnManyStates => self.states.len() + self.repeats / 4 > FEW_STATES,
+            GivesUp::OnTrees => self.states.len() > TREE_STATES && self.repeats < self.states.len() / TREE_SHARE,
+        };
+        if gives_up { Err(Stop::Outgrown) } else { Ok(()) }
     }
 
     #[inline]

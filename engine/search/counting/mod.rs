@@ -9,7 +9,8 @@ pub use ways::Ways;
 
 use super::capped::Capped;
 use super::nodes::Stop;
-use super::{Query, Solution};
+use super::sweep::{self, Carried, Sample};
+use super::{Field, Query, Solution, finish};
 use crate::limits::Halt;
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,15 @@ pub struct Counting {
     pub modulus: Option<u64>,
     pub wants_goals: bool,
     pub max_moves: Option<u64>,
+}
+
+/// When a search that stores the states leaves the count to another.
+#[derive(Clone, Copy)]
+pub enum GivesUp {
+    Never,
+    OnManyStates,
+    /// On states that turn out to be many and seldom met twice.
+    OnTrees,
 }
 
 pub struct Counts {
@@ -34,14 +44,20 @@ pub fn depth_first(query: &Query, counting: Counting) -> Result<Counts, Stop> {
     }
 }
 
-/// With `leaves_trees`, it gives up on states that turn out to be many and seldom met twice.
-pub fn stored(query: &Query, counting: Counting, leaves_trees: bool) -> Result<Counts, Stop> {
+/// It gives no path, and no count of goals.
+pub fn swept(query: &Query, counting: Counting, fields: &[Field]) -> Result<Counts, Stop> {
+    let (sample, carried) = (Sample::new(query.space, query.starts, query.budget), Carried::Ways(counting.modulus));
+    let swept = finish(sample.sweep(fields, async |order| sweep::forward(query, order, carried).await))?;
+    Ok(Counts { solution: swept.solution, solutions: Ways::Few(swept.ways), goals: None })
+}
+
+pub fn stored(query: &Query, counting: Counting, gives_up: GivesUp) -> Result<Counts, Stop> {
     let capped = Capped::new(query, counting.max_moves);
-    let (solution, solutions) = dijkstra::paths(&capped.query(), counting.modulus, leaves_trees)?;
+    let (solution, solutions) = dijkstra::paths(&capped.query(), counting.modulus, gives_up)?;
     let mut goals = None;
     if counting.wants_goals {
         query.budget.recount();
-        goals = Some(dijkstra::survey_unless_tree(query, counting.max_moves, leaves_trees)?.goals);
+        goals = Some(dijkstra::survey_unless_tree(query, counting.max_moves, gives_up)?.goals);
     }
     Ok(Counts { solution: capped.restored(solution), solutions, goals })
 }

@@ -22,6 +22,8 @@ pub struct AlphaBeta<'a> {
     /// How often a move has decided a position, and been tried in one. A move is known by the bits that it changes.
     history: Vec<(u32, u32)>,
     nodes: u64,
+    /// Whether it tries the last move first, where experience says nothing.
+    is_reversed: bool,
     spare: Vec<Frame>,
 }
 
@@ -51,7 +53,16 @@ impl Window {
 impl<'a> AlphaBeta<'a> {
     pub fn new(game: &'a Game<'a>, symmetry: Option<&'a dyn Symmetry>) -> AlphaBeta<'a> {
         let (positions, history) = (Interner::new(game.space.words()), vec![(0, 0); 1 << HISTORY_BITS]);
-        AlphaBeta { game, symmetry, positions, bounds: Vec::new(), history, nodes: 0, spare: Vec::new() }
+        AlphaBeta {
+            game,
+            symmetry,
+            positions,
+            bounds: Vec::new(),
+            history,
+            nodes: 0,
+            is_reversed: false,
+            spare: Vec::new(),
+        }
     }
 
     /// Narrows the value down by one test after another. Unless `is_exact`, a win may be any win for that side.
@@ -74,7 +85,11 @@ impl<'a> AlphaBeta<'a> {
     fn bound(&mut self, state: &[u64], least: i64) -> Result<i64, Stop> {
         let mut state = state.to_vec();
         self.symmetry.map_or(Ok(()), |symmetry| symmetry.canonicalize(&mut state))?;
-        self.search(&state, least, 0)
+        match self.search(&state, least, 0) {
+            // Moves are often listed by size, and the small ones make for the longest games.
+            Err(Stop::Outgrown) if !std::mem::replace(&mut self.is_reversed, true) => self.search(&state, least, 0),
+            result => result,
+        }
     }
 
     /// A bound from the table that says whether the position is worth `least`.
@@ -139,6 +154,9 @@ impl<'a> AlphaBeta<'a> {
             let (decided, tried) = self.history[entry];
             ((u64::from(tried - decided) + 1) << 20) / (u64::from(tried) + 2)
         };
+        if self.is_reversed {
+            frame.open.reverse();
+        }
         frame.open.sort_by_key(failures);
         for &(entry, at) in &frame.open {
             let value = self.search(frame.successors.state(at, words), game.later(window.least), depth + 1)?;

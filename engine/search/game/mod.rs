@@ -48,7 +48,7 @@ impl Game<'_> {
         self.turn.0.read(state) == self.turn.1
     }
 
-    fn ending(&self, objective: i64) -> i64 {
+    pub fn ending(&self, objective: i64) -> i64 {
         if self.is_scored { objective } else { objective * WIN }
     }
 

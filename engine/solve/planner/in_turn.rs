@@ -12,8 +12,14 @@ use crate::solve::plan::Choice;
 use crate::solve::{Question, Room, Solver, Stats, Wants};
 
 impl Solver {
-    pub(in crate::solve) fn methods(&self, role: Role, rules: &Rules, cap: Option<u64>) -> Vec<Choice<Method>> {
-        let question = Question { shape: rules.shape(), aim: Aim::Goal, wants: Wants::Cost, cap, room: Room::Memory };
+    pub(in crate::solve) fn methods(
+        &self,
+        role: Role,
+        rules: &Rules,
+        wants: Wants,
+        cap: Option<u64>,
+    ) -> Vec<Choice<Method>> {
+        let question = Question { shape: rules.shape(), aim: Aim::Goal, wants, cap, room: Room::Memory };
         rows(role, &Facts::default(), &question, &self.options).map(|plan| plan.method).collect()
     }
 }

@@ -22,7 +22,8 @@ pub use soundness::described;
 use super::Algorithm;
 use super::algorithms::Method;
 use super::answer::Gap;
-use super::candidates::candidates;
+use super::candidates::{candidates, may_sweep};
+use super::job::key_fields;
 use super::knowledge::{Learned, Learning};
 use super::plan::{Choice, Plan};
 use super::search::{Attempt, Search};
@@ -31,6 +32,7 @@ use crate::limits::{Halt, Limit, locked};
 use crate::model::derived::Horizon;
 use crate::model::ground::Ungrounded;
 use crate::model::{Facts, HintKind};
+use crate::search::sweep::Sample;
 use crate::search::{Aim, Progress, Solution, Space};
 use approximation::Approximation;
 use run::{Run, Status};
@@ -73,6 +75,9 @@ pub struct Planner<'p> {
     spent: f64,
     next_round: f64,
     most: f64,
+    /// A sweep has no bound to compare, so there is no round while one leads.
+    postponed_round: f64,
+    has_sought_order: bool,
     may_ground: bool,
     ungrounded: Option<Ungrounded>,
     /// Present once it has needed tables.
@@ -105,6 +110,8 @@ impl<'p> Planner<'p> {
                 f64::INFINITY
             },
             most,
+            postponed_round: f64::INFINITY,
+            has_sought_order: false,
             may_ground: derives,
             ungrounded: None,
             learning: None,
@@ -182,8 +189,8 @@ impl<'p> Planner<'p> {
     fn review(&mut self, leader: &mut Run<'p>, progress: Progress) -> Option<Decision<'p>> {
         // What is upcoming is a guess, so it counts for no more than several times what has been done.
         let projected = self.spent + (leader.curve.upcoming / 2.0).min(16.0 * self.spent);
-        let mut decision = None;
-        if projected >= self.next_round {
+        let mut decision = self.sweep_if_ordered(projected);
+        if decision.is_none() && projected >= self.next_round {
             self.next_round = projected * ROUND_GROWTH;
             self.learn(projected, 0);
             self.renounce_if_unfaithful(None);
@@ -195,6 +202,19 @@ impl<'p> Planner<'p> {
             .or_else(|| self.unseat_unsound_leader(progress.bound))
             .or_else(|| self.approximate(projected))
             .or((projected >= self.most).then_some(Decision::Enough))
+    }
+
+    /// Once a search has proved large enough to repay that, it is asked whether every move leads on.
+    fn sweep_if_ordered(&mut self, steps: f64) -> Option<Decision<'p>> {
+        (steps >= FIRST_ROUND && !std::mem::replace(&mut self.has_sought_order, true)).then_some(())?;
+        let (search, facts) = (self.search, self.informed());
+        let is_free = search.solver.options.algorithm == Algorithm::Auto && !search.solver.options.approximates();
+        (is_free && may_sweep(&facts, &search.question)).then_some(())?;
+        Sample::new(&search.rules, &search.starts, search.budget).order(&key_fields(search.problem, &facts).0)?;
+        self.facts.is_ordered = true;
+        let plan = self.candidates().pop().filter(|plan| plan.method.value == Method::Sweep)?;
+        self.postponed_round = std::mem::replace(&mut self.next_round, f64::INFINITY);
+        Some(self.lead_by(plan))
     }
 
     fn appoint(&mut self, attempt: &Attempt) {
@@ -268,6 +288,11 @@ impl<'p> Planner<'p> {
     fn after_filling_memory(&mut self, Attempt { plan: full, facts, .. }: Attempt) -> Option<Decision<'p>> {
         let (question, options) = (&self.search.question, &self.search.solver.options);
         (options.algorithm == Algorithm::Auto && !full.is_memoless()).then_some(())?;
+        if full.method.value == Method::Sweep {
+            (self.facts.is_ordered, self.next_round) = (false, self.postponed_round);
+            self.search.budget.recount();
+            return self.candidates().pop().map(|plan| self.lead_by(plan));
+        }
         self.exhausted.push(full);
         self.runner_up = None;
         let plans = self.candidates();

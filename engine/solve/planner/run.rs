@@ -36,6 +36,7 @@ fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
         + match plan.method.value {
             Method::MemolessIdastar => 1.5,
             Method::Bfs => 0.8,
+            Method::Sweep => 0.2,
             Method::Bidirectional if learned.predecessors().is_none() => 1.8,
             _ if plan.heuristic.are_any() => GUIDED_WEIGHT,
             _ => 5.0,

@@ -2,9 +2,12 @@
 
 use super::{Path, Walker};
 use crate::lang::{
-    Asked, BEST, COST, Case, Diagnostic, Evaluated, Expr, ExprKind, MOVES, Machine, Mark, Slot, Spec, Value,
+    Asked, BEST, COST, Case, Diagnostic, Evaluated, Expr, ExprKind, MAX_ITEMS, MOVES, Machine, Mark, Op, Slot, Spec,
+    Value,
 };
 use crate::limits::Budget;
+use crate::search::counting::Survey;
+use std::sync::Arc;
 
 /// What is known of a solution without its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +25,7 @@ pub struct Findings {
     pub path: Option<Path>,
     /// For the slots of what else the output asks for.
     pub values: Vec<(Slot, Value)>,
+    pub reached: Option<Arc<Survey>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,7 +61,7 @@ pub fn needs_path(spec: &Spec) -> bool {
 pub fn output(
     case: &Case,
     findings: &Findings,
-    walker: Option<&mut Walker>,
+    mut walker: Option<&mut Walker>,
     budget: &Budget,
 ) -> Evaluated<(Printout, Value)> {
     let (spec, verdict) = (&case.spec, findings.verdict);
@@ -65,12 +69,22 @@ pub fn output(
         return Ok((by_default(spec, verdict), Value::None));
     }
     let mut machine = Machine::new(spec, &case.constants, budget);
-    if let Some((walker, path)) = walker.zip(findings.path.as_ref()).filter(|_| needs_path(spec)) {
+    if let Some((walker, path)) = walker.as_deref_mut().zip(findings.path.as_ref()).filter(|_| needs_path(spec)) {
         fill_from_path(&mut machine, walker, path)?;
     }
     machine.slots[COST] = verdict.map_or(Value::None, |verdict| Value::Int(verdict.cost as i64));
     machine.slots[BEST] = verdict.and_then(|verdict| verdict.best).map_or(Value::None, Value::Int);
     findings.values.iter().for_each(|(slot, value)| machine.slots[*slot] = value.clone());
+    if let Some((walker, survey)) = walker.zip(findings.reached.as_ref()) {
+        if let Some(printout) = streamed(&mut machine, walker, survey, verdict.is_some()) {
+            return Ok((printout?, Value::None));
+        }
+        for (slot, asked) in &spec.asked {
+            if let Asked::Reached(record) = asked {
+                machine.slots[*slot] = records(survey, record, walker)?;
+            }
+        }
+    }
     let entry = spec.summary.as_ref().map_or(Ok(Value::None), |summary| machine.eval(&summary.entry));
     machine.context.refuses_none = verdict.is_none();
     let printout = match &spec.output {
@@ -78,7 +92,7 @@ pub fn output(
             let is_drawn =
                 |verdict: Verdict| spec.game.as_ref().is_some_and(|game| !game.is_scored) && verdict.best == Some(0);
             let otherwise = output.unsolvable.as_ref().filter(|_| verdict.is_none_or(is_drawn));
-            printed(&mut machine, otherwise.unwrap_or(&output.solved))
+            printed(spec, &mut machine, otherwise.unwrap_or(&output.solved))
         }
         None => Ok(by_default(spec, verdict)),
     };
@@ -93,7 +107,7 @@ pub fn summary(parameters: &Case, entries: Vec<Value>, budget: &Budget) -> Evalu
     machine.slots[summary.cases] = Value::list(entries);
     let explained =
         |fault| parameters.spec.sources.quoted(fault).note("in the summary, where a case with no solution has `none`");
-    printed(&mut machine, &summary.text).map(Some).map_err(|halt| halt.map_fault(explained))
+    printed(&parameters.spec, &mut machine, &summary.text).map(Some).map_err(|halt| halt.map_fault(explained))
 }
 
 /// The player that a game's result favours.
@@ -117,15 +131,50 @@ fn by_default(spec: &Spec, verdict: Option<Verdict>) -> Printout {
     })
 }
 
-fn printed(machine: &mut Machine, text: &Expr) -> Evaluated<Printout> {
-    let ExprKind::Block(body, _) = &text.kind else { return machine.text(text).map(Printout::of) };
-    machine.run_all(body)?;
-    let lines: Vec<String> = machine
-        .marks
-        .drain(..)
-        .filter_map(|mark| if let Mark::Line(line) = mark { Some(line) } else { None })
-        .collect();
+fn printed(spec: &Spec, machine: &mut Machine, text: &Expr) -> Evaluated<Printout> {
+    machine.eval_once(spec, text).and_then(|value| printout(machine, text, &value))
+}
+
+/// What an output has printed in coming to this value, or else the value itself.
+fn printout(machine: &mut Machine, text: &Expr, value: &Value) -> Evaluated<Printout> {
+    if !matches!(text.kind, ExprKind::Block(..)) {
+        return Ok(Printout::of(machine.context.apply(Op::Format, &[value])?.to_string()));
+    }
+    let line = |mark| if let Mark::Line(line) = mark { Some(line) } else { None };
+    let lines: Vec<String> = machine.marks.drain(..).filter_map(line).collect();
     Ok(Printout { text: lines.join("\n"), is_silent: lines.is_empty() })
+}
+
+/// The output by machine code, which is handed the reached states as they are. `None` if it needs their records.
+#[cfg_attr(not(hosted), expect(unused_variables))]
+fn streamed(machine: &mut Machine, walker: &Walker, survey: &Survey, is_solved: bool) -> Option<Evaluated<Printout>> {
+    let spec = walker.problem.spec;
+    let output = spec.output.as_ref().filter(|_| spec.summary.is_none() && machine.constants.evaluator.is_some())?;
+    let text = output.unsolvable.as_ref().filter(|_| !is_solved).unwrap_or(&output.solved);
+    machine.context.refuses_none = !is_solved;
+    #[cfg(hosted)]
+    let value =
+        crate::codegen::baseline::evaluate_with_reached(walker.problem, machine, text, &survey.states, &survey.costs);
+    #[cfg(not(hosted))]
+    let value: Option<Evaluated> = None;
+    machine.context.refuses_none = false;
+    Some(value?.and_then(|value| printout(machine, text, &value)))
+}
+
+fn records(survey: &Survey, record: &Expr, walker: &mut Walker) -> Evaluated {
+    if survey.costs.len() > MAX_ITEMS {
+        return Err(error!("more than {MAX_ITEMS} states can be reached, which is too many to list")
+            .at(record.span)
+            .into());
+    }
+    let mut all = Vec::new();
+    for (state, &cost) in survey.states.chunks(walker.problem.layout.words).zip(&survey.costs) {
+        walker.machine.step()?;
+        walker.present(&walker.position(state.to_vec()));
+        walker.machine.slots[COST] = Value::Int(cost as i64);
+        all.push(walker.machine.eval(record)?);
+    }
+    Ok(Value::list(all))
 }
 
 fn fill_from_path(machine: &mut Machine, walker: &mut Walker, path: &Path) -> Evaluated<()> {

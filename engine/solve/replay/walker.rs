@@ -212,6 +212,7 @@ impl<'p> Walker<'p> {
     ) -> Evaluated<()> {
         self.load(&from.state);
         let Walker { problem, machine, labeller, codes } = self;
+        machine.uses_indexes = machine.constants.uses_indexes && only.is_none();
         let variables = || problem.layout.variables.iter().zip(&from.orders).enumerate();
         let before: Vec<Value> =
             variables().map(|(at, (stored, order))| problem.named(at, &machine.slots[stored.slot], order)).collect();

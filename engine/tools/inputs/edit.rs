@@ -95,7 +95,9 @@ impl Repairer<'_> {
             4 | 5 => items.swap(a, b),
             6 => items[a.min(b)..=a.max(b)].reverse(),
             7..10 if let Ok([Value::List(from), Value::List(to)]) = items.get_disjoint_mut([a, b]) => {
-                self.trade(std::sync::Arc::make_mut(from), std::sync::Arc::make_mut(to))?
+                let (mut giver, mut taker) = (from.to_vec(), to.to_vec());
+                self.trade(&mut giver, &mut taker)?;
+                (items[a], items[b]) = (Value::list(giver), Value::list(taker));
             }
             _ => items[a] = self.edit(item, &items[a])?,
         }

@@ -69,6 +69,7 @@ impl<'m> Coverage<'m> {
 
     fn try_moves(&mut self, walker: &mut Walker, state: &[u64]) -> Evaluated<()> {
         let (problem, mut codes) = (walker.problem, Vec::new());
+        walker.machine.uses_indexes = false;
         let pending = self.spec.moves.values().zip(&mut self.moves).filter(|(_, best)| **best != Progress::Made);
         for (rule, best) in pending {
             walker.load(state);

@@ -1,9 +1,10 @@
 //! Plays given labels, and says where they stop being a solution.
 
 use super::{Complaint, Tried, refusal};
-use crate::lang::{Case, Diagnostic, Runs, Slot, Value, counted, listed, shortened};
+use crate::lang::{Case, Diagnostic, Runs, counted, listed, shortened};
 use crate::limits::Budget;
 use crate::model::Task;
+use crate::solve::Answer;
 use crate::solve::Solver;
 use crate::solve::replay::{
     Findings, Path, Played, Position, Refusal, Turn, Verdict, Walker, needs_path, outcome, output,
@@ -36,7 +37,7 @@ pub fn verify<'l>(
     budget: &Budget,
     labels: impl Iterator<Item = &'l str>,
     best: impl FnOnce() -> Tried<Option<i64>>,
-    asked: Option<&[(Slot, Value)]>,
+    asked: Option<&Answer>,
 ) -> Tried<Verified> {
     let (problem, spec) = (solver.problem(case, budget)?, &solver.spec);
     let mut labels = labels.peekable();
@@ -70,7 +71,12 @@ pub fn verify<'l>(
         return game.fail(Diagnostic::error(message).at(objective.value.span));
     }
     let verdict = Some(Verdict { cost: game.cost, best: spec.objective.as_ref().map(|_| reached) });
-    let findings = path.map(|path| Findings { verdict, path: Some(path), values: asked.unwrap_or_default().to_vec() });
+    let findings = path.zip(asked).map(|(path, Answer { values, reached, .. })| Findings {
+        verdict,
+        path: Some(path),
+        values: values.clone(),
+        reached: reached.clone(),
+    });
     let output = findings.map(|findings| output(case, &findings, Some(&mut game.walker), budget)).transpose()?;
     let output = output.map(|(printout, _)| printout.text);
     Ok(Verified { moves: game.moves, cost: game.cost, output })

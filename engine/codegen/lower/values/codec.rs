@@ -3,7 +3,7 @@
 use super::symbolic::{Array, Frame, Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Part, V};
-use crate::lang::{Op, Piece, Point, Region, Shape, Size, Value};
+use crate::lang::{Op, Piece, Point, Region, Sequence, Shape, Size, Value};
 use crate::model::domain::{Domain, Form, axis_bits, bits_for, per_field};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ fn whole(value: V, bits: u32) -> Code {
     vec![Part { value, shift: 0, bits }]
 }
 
-fn at_zero(shapes: &[Arc<Shape>]) -> Arc<Vec<Value>> {
+fn at_zero(shapes: &[Arc<Shape>]) -> Arc<Sequence> {
     Arc::new(shapes.iter().map(|shape| Value::Piece(Piece { shape: shape.clone(), at: Point::default() })).collect())
 }
 

@@ -132,7 +132,7 @@ impl Values<'_> {
     /// The known items whose tests hold, in order: each is picked by the lowest bit that is left of the tests.
     fn by_lowest_bits(&mut self, tests: &[V], items: &[Sym]) -> Lowered<Vec<Sym>> {
         let values: Vec<Value> = items.iter().flat_map(Sym::candidates).cloned().collect();
-        let domain = values.is_sorted_by(|a, b| a < b).then(|| Arc::new(values.clone()));
+        let domain = values.is_sorted_by(|a, b| a < b).then(|| Arc::new(values.clone().into()));
         let choices = Rc::new(Choices { values: values.into_iter().map(Some).collect(), domain });
         let parts =
             |tests: &[V]| (0..).zip(tests).map(|(shift, &value)| Part { value, shift, bits: 1 }).collect::<Vec<_>>();

@@ -37,7 +37,7 @@ pub use words::is_long_wordlist;
 use super::emitter::{Emits, Emitter};
 use super::{Lowered, Stop, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::{Board, Machine, Point, Region, Value};
+use crate::lang::{Board, Machine, Point, Region, Sequence, Value};
 use std::rc::Rc;
 use std::sync::Arc;
 use symbolic::Choices;
@@ -56,7 +56,7 @@ pub struct Values<'a> {
 #[derive(Default)]
 struct Memo {
     domains: Vec<Rc<Choices>>,
-    cells: Option<Arc<Vec<Value>>>,
+    cells: Option<Arc<Sequence>>,
     entries: usize,
     /// By the constant that each was made from.
     columns: Vec<(Value, Rc<columns::Column>)>,

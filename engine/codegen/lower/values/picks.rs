@@ -3,7 +3,7 @@
 use super::symbolic::{Choices, Frame, Kind, Sym};
 use super::{Emits, Lowered, Stop, Values, unsupported};
 use crate::codegen::ir::V;
-use crate::lang::{Evaluated, Machine, Op, Point, Value, ones};
+use crate::lang::{Evaluated, Machine, Op, Point, Sequence, Value, ones};
 use crate::limits::Halt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub fn entry(value: &Sym, at: usize) -> Option<&Value> {
 
 impl<'a> Values<'a> {
     /// The member of a domain that has this code.
-    pub fn member(&mut self, code: V, domain: &Arc<Vec<Value>>) -> Sym {
+    pub fn member(&mut self, code: V, domain: &Arc<Sequence>) -> Sym {
         if let Some(at) = self.code.constant(code) {
             return Sym::Known(domain.get(at as usize).cloned().unwrap_or_default());
         }
@@ -213,7 +213,7 @@ impl<'a> Values<'a> {
     }
 
     /// The position of a known or picked value in a list that has it.
-    pub fn rank(&mut self, value: &Sym, palette: &Arc<Vec<Value>>) -> Lowered<V> {
+    pub fn rank(&mut self, value: &Sym, palette: &Arc<Sequence>) -> Lowered<V> {
         match value {
             Sym::Pick(index, choices) if choices.domain.as_ref().is_some_and(|own| own == palette) => Ok(*index),
             _ => self.looked_up(value, |value| palette.binary_search(value).ok().map(|at| at as i64)),
@@ -289,13 +289,14 @@ impl<'a> Values<'a> {
     }
 
     /// As `listed`, for a use that treats alike all values but these.
-    pub fn listed_against(&mut self, value: &Sym, others: &Arc<Vec<Value>>) -> Lowered {
+    pub fn listed_against(&mut self, value: &Sym, others: &Arc<Sequence>) -> Lowered {
         let stranger = |number: i32| match value {
             Sym::Cell(_) => Value::Cell(Point::flat(-1, number)),
             _ => Value::Int(number.into()),
         };
         let is_searched = matches!(value, Sym::Int(_) | Sym::Cell(_)) && !self.has_few_values(value);
-        let keys = if others.first() == Some(&Value::None) { Arc::new(others[1..].to_vec()) } else { others.clone() };
+        let keys =
+            if others.first() == Some(&Value::None) { Arc::new(others[1..].to_vec().into()) } else { others.clone() };
         let found = if is_searched { self.position_among(value, &Value::Set(keys.clone()))? } else { None };
         let Some((is_found, rank)) = found else { return self.listed(value) };
         let stranger = (0..).map(stranger).find(|stranger| keys.binary_search(stranger).is_err());
@@ -305,7 +306,7 @@ impl<'a> Values<'a> {
     }
 
     /// What each bit of a set stands for.
-    pub fn universe(&mut self, frame: &Frame) -> Lowered<Arc<Vec<Value>>> {
+    pub fn universe(&mut self, frame: &Frame) -> Lowered<Arc<Sequence>> {
         match (frame, self.board) {
             (Frame::Ranked(members), _) => Ok(members.clone()),
             (Frame::Board, Some(board)) if board.size.cells() <= MAX_PRODUCT => {
@@ -318,7 +319,7 @@ impl<'a> Values<'a> {
 }
 
 /// All that these known or picked values may be, in ascending order: a domain of one of them, if that has them all.
-pub fn palette(values: &[&Sym]) -> Arc<Vec<Value>> {
+pub fn palette(values: &[&Sym]) -> Arc<Sequence> {
     let all = || values.iter().flat_map(|value| value.candidates());
     let domain_of = |value: &Sym| if let Sym::Pick(_, choices) = value { choices.domain.clone() } else { None };
     if let Some(domain) = values.iter().find_map(|value| domain_of(value)) {
@@ -333,5 +334,5 @@ pub fn palette(values: &[&Sym]) -> Arc<Vec<Value>> {
     let mut different: Vec<Value> = all().cloned().collect();
     different.sort_unstable();
     different.dedup();
-    Arc::new(different)
+    Arc::new(different.into())
 }

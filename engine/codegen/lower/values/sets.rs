@@ -84,7 +84,7 @@ impl Values<'_> {
             .collect();
         members.sort_unstable();
         members.dedup();
-        Ok(Frame::Ranked(Arc::new(members)))
+        Ok(Frame::Ranked(Arc::new(members.into())))
     }
 
     /// The words of a collection's members. Those that the frame lacks are dropped.

@@ -3,7 +3,7 @@
 use super::columns::Column;
 use super::patches::Patched;
 use crate::codegen::ir::V;
-use crate::lang::Value;
+use crate::lang::{Sequence, Value};
 use crate::model::domain::{Domain, Form};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ pub struct Choices {
     /// `None` where the index never has that value.
     pub values: Vec<Option<Value>>,
     /// The domain that these are, if they are one, so that the index is already a code.
-    pub domain: Option<Arc<Vec<Value>>>,
+    pub domain: Option<Arc<Sequence>>,
 }
 
 impl PartialEq for Choices {
@@ -72,7 +72,7 @@ impl PartialEq for Slice {
 pub enum Frame {
     Board,
     /// These values, in ascending order.
-    Ranked(Arc<Vec<Value>>),
+    Ranked(Arc<Sequence>),
 }
 
 /// Items packed as a state holds them, and the assignments made since.

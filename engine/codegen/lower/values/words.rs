@@ -4,7 +4,7 @@ use super::lists::guarded_list;
 use super::symbolic::{Choices, Kind, Sym};
 use super::{Emits, Lowered, Values, unsupported};
 use crate::codegen::ir::{Numbers, V};
-use crate::lang::{Op, Value};
+use crate::lang::{Op, Sequence, Value};
 use crate::model::domain::Form;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ const MAX_LETTERS: usize = 32;
 pub struct Spelling {
     lengths: Numbers,
     places: Vec<Numbers>,
-    alphabet: Arc<Vec<Value>>,
+    alphabet: Arc<Sequence>,
 }
 
 pub fn is_long_wordlist(value: &Sym) -> bool {

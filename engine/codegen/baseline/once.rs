@@ -1,0 +1,84 @@
+//! Code that runs once: a `let`, or the output. It is interpreted until it has shown that compiling will pay.
+
+use super::code::Code;
+use super::host::{Expansion, Host};
+use super::memory::Memory;
+use crate::codegen::middle::lower;
+use crate::lang::{Evaluated, Expr, Machine, Spec, Value};
+use crate::limits::Limit;
+use crate::model::Problem;
+
+/// The interpreter takes so many steps in about the time that compiling takes.
+const PATIENCE: u64 = 40_000;
+
+/// About how many steps of the interpreter it takes to pass a value to a program, and one like it back.
+fn price(value: &Value) -> u64 {
+    let each = |count: usize, first: Option<&Value>| (count as u64).saturating_mul(first.map_or(0, price));
+    match value {
+        Value::List(items) | Value::Set(items) => each(items.len(), items.first()),
+        Value::Table(entries) => each(entries.len(), entries.first().map(|(_, value)| value)),
+        Value::Grid(grid) => grid.size.cells() as u64 / 8,
+        _ => 0,
+    }
+    .max(1)
+}
+
+/// As `Machine::eval`.
+pub fn evaluate(spec: &Spec, machine: &mut Machine, expr: &Expr) -> Evaluated {
+    let mut read = Vec::new();
+    expr.constants_read(&mut read);
+    read.sort_unstable();
+    read.dedup();
+    let values =
+        read.iter().map(|&at| &machine.constants.values[at]).chain(expr.reads.iter().map(|&slot| &machine.slots[slot]));
+    let patience = values.map(price).fold(PATIENCE, u64::saturating_add);
+    #[cfg(test)]
+    let patience = if crate::codegen::tests::IS_BASELINE.get() { 0 } else { patience };
+    let interpreted = (patience > 0).then(|| machine.within_steps(patience, |machine| machine.eval(expr))).flatten();
+    interpreted.or_else(|| compiled(spec, machine, expr, None)).unwrap_or_else(|| machine.eval(expr))
+}
+
+/// For an output that goes through these states and their costs. `None` if it must be left to the interpreter.
+pub fn evaluate_with_reached(
+    problem: &Problem,
+    machine: &mut Machine,
+    expr: &Expr,
+    states: &[u64],
+    costs: &[u64],
+) -> Option<Evaluated> {
+    let has_names = problem.alike.iter().any(|alike| !alike.is_empty());
+    (!has_names && costs.len() as u64 > PATIENCE / 8)
+        .then(|| compiled(problem.spec, machine, expr, Some((problem, states, costs))))?
+}
+
+/// `None` if the program has failed, so that the interpreter must say why.
+fn compiled(
+    spec: &Spec,
+    machine: &mut Machine,
+    expr: &Expr,
+    reached: Option<(&Problem, &[u64], &[u64])>,
+) -> Option<Evaluated> {
+    let (constants, budget) = (machine.constants, machine.context.budget);
+    let lowered = lower::expression(spec, machine, expr, reached.map(|(problem, ..)| problem));
+    let stopped = |limit: Option<Limit>| limit.map(|limit| Err(limit.into()));
+    let memory = match Memory::new(&lowered, constants.board.map(|board| board.size), budget) {
+        Ok(memory) => memory,
+        Err(limit) => return stopped(limit),
+    };
+    let mut own = Machine::new(spec, constants, budget);
+    own.context = machine.context;
+    let mut host = Host {
+        memory,
+        machine: own,
+        requests: &lowered.requests,
+        reached: reached.map(|(problem, states, costs)| (&problem.layout, states, costs)),
+        expansion: Expansion::default(),
+    };
+    match Code::of(lowered.program).ok()?.run(&mut host).and_then(|_| host.memory.read_at(&lowered.port)) {
+        Some(value) => {
+            machine.marks.append(&mut host.machine.marks);
+            Some(Ok(value))
+        }
+        None => stopped(host.memory.limit),
+    }
+}

@@ -1,0 +1,107 @@
+//! The tasks of a search: moves with their choices, and the numbers that a state is given.
+
+use super::{Lowerer, Val};
+use crate::codegen::middle::{Int, Service};
+use crate::lang::eval::MAX_ROUNDS;
+use crate::lang::{COST, Expr, Move, Step, Stmt, Type};
+use crate::model::{Problem, Task};
+use crate::search::DEAD;
+
+/// A move, with the rules that go round it.
+struct Rule<'r> {
+    problem: &'r Problem<'r>,
+    number: usize,
+    own: &'r Move,
+    after: &'r [Stmt],
+    always: &'r [Expr],
+}
+
+impl<'b> Lowerer<'b> {
+    pub fn task(&self, problem: &Problem, task: Task) -> Int<'b> {
+        let (spec, result) = (self.spec, self.code.variable(0));
+        let raise = |bound: Int<'b>| result.set(result.max(bound));
+        match task {
+            Task::Moves => spec.moves.values().enumerate().for_each(|(number, own)| {
+                self.rule(&Rule { problem, number, own, after: &spec.after, always: &spec.always }, &spec.before);
+            }),
+            Task::Images => spec.hints.symmetries.iter().enumerate().for_each(|(number, own)| {
+                self.rule(&Rule { problem, number, own, after: &[], always: &[] }, &[]);
+            }),
+            Task::Goal => spec.goal.iter().for_each(|goal| result.set(self.test(goal))),
+            Task::Objective => spec.objective.iter().for_each(|objective| result.set(self.number(&objective.value))),
+            Task::Best => spec.hints.best.iter().for_each(|best| result.set(self.number(best))),
+            Task::Dead => {
+                spec.hints.dead.iter().for_each(|test| self.code.when(!result, || raise(self.test(test) * DEAD)))
+            }
+            Task::Bound => spec.hints.bounds.iter().for_each(|bound| {
+                let bound = self.typed(bound, &Type::Int);
+                raise(self.is_none(&bound).select(DEAD, bound.word()));
+            }),
+        }
+        result
+    }
+
+    fn rule(&self, rule: &Rule, before: &[Stmt]) {
+        self.slot(COST).word().set(rule.own.base_cost);
+        self.branch(rule, before, &rule.own.steps);
+    }
+
+    /// Runs `first` and then `steps` on copies of the slots that the move may assign.
+    fn branch(&self, rule: &Rule, first: &[Stmt], steps: &[Step]) {
+        let outer = self.slots.borrow().clone();
+        for (slot, value) in rule.own.writes.iter().filter_map(|slot| Some((*slot, outer.get(slot)?))) {
+            self.assign(&self.new_owner(slot), value.shared());
+        }
+        self.code.block(|refused| {
+            let run = || {
+                self.run(first);
+                self.advance(rule, steps);
+            };
+            self.with_exit(|exits| exits.refusal = Some(refused), run);
+        });
+        self.slots.replace(outer);
+    }
+
+    fn advance(&self, rule: &Rule, steps: &[Step]) {
+        let (code, Some((step, rest))) = (self.code, steps.split_first()) else { return self.commit(rule) };
+        match step {
+            Step::Run(stmt) => {
+                self.run(std::slice::from_ref(stmt));
+                self.advance(rule, rest);
+            }
+            Step::Choose(binder) => {
+                self.each_binding(std::slice::from_ref(binder), &|_| false, &|| self.branch(rule, &[], rest))
+            }
+            Step::Repeat { slot, least, most, body } => {
+                let (least, most) = (code.variable(self.number(least)), self.number(most).min(i64::MAX - 1));
+                code.count(0, most + 1, |round| {
+                    code.ensure(round.le(MAX_ROUNDS as i64));
+                    self.step();
+                    self.bind(*slot, Val::int(round));
+                    code.when(round, || self.run(body));
+                    code.when(least.le(round), || self.branch(rule, &[], rest));
+                });
+            }
+        }
+    }
+
+    fn commit(&self, rule: &Rule) {
+        self.run(rule.after);
+        rule.always.iter().for_each(|condition| self.require(condition));
+        let codes = self.encode_state(rule.problem, &rule.own.writes);
+        self.code.service(Service::Emit, &[self.int(rule.number as i64), codes, self.slot(COST).word()]);
+    }
+
+    /// The list of this record, for each state that the host hands over.
+    pub fn reached(&self, problem: &Problem, record: &Expr) -> Val<'b> {
+        let (all, port) = (self.empty_list(&record.ty), self.codes_buffer(problem));
+        let add = || {
+            self.decode_state(problem, port + 1);
+            self.bind(COST, Val::int(port.load(0)));
+            self.push(&all, self.expr(record));
+        };
+        self.code.as_long_as(|| self.code.service(Service::NextState, &[port]), add);
+        self.slots.borrow_mut().clear();
+        all
+    }
+}

@@ -1,0 +1,76 @@
+//! An order of the states: by one field, ascending or descending, and among equals by the next.
+
+use super::Edge;
+use crate::search::{Field, at_full_speed, low_mask};
+
+pub const MAX_KEY_BITS: u32 = 56;
+
+/// A state's key is its fields side by side, the first highest, with those that descend inverted.
+pub struct Order {
+    /// Each field with its shift in a key.
+    places: Vec<(Field, u32)>,
+    inverted: u64,
+    pub bits: u32,
+}
+
+impl Order {
+    /// Takes each time the field that the most moves lead on in, of those in which none that is still undecided leads back.
+    pub fn fitting(fields: &[Field], edges: &[Edge]) -> Option<Order> {
+        let bits = Some(fields.iter().map(|field| field.bits).sum()).filter(|&bits| bits <= MAX_KEY_BITS)?;
+        let (mut left, mut undecided) =
+            (Vec::from_iter(fields.iter().filter(|field| field.bits > 0)), Vec::from_iter(edges));
+        let mut order = Order { places: Vec::new(), inverted: 0, bits };
+        while !left.is_empty() {
+            let merit = |at: usize| {
+                let count = |sides: [usize; 2]| {
+                    undecided
+                        .iter()
+                        .filter(|edge| left[at].read(&edge[sides[0]]) < left[at].read(&edge[sides[1]]))
+                        .count()
+                };
+                let (rising, falling) = (count([0, 1]), count([1, 0]));
+                (rising == 0 || falling == 0).then_some((rising + falling, at, falling > 0))
+            };
+            let (_, at, descends) = (0..left.len()).filter_map(merit).max()?;
+            let field = left.remove(at);
+            undecided.retain(|[from, to]| field.read(from) == field.read(to));
+            let shift = order.places.last().map_or(bits, |&(_, shift)| shift) - field.bits;
+            order.inverted |= if descends { low_mask(field.bits) << shift } else { 0 };
+            order.places.push((*field, shift));
+        }
+        Some(order)
+    }
+
+    /// Replaces `keys` with those of the states.
+    pub fn keys(&self, states: &[u64], words: usize, keys: &mut Vec<u64>) {
+        keys.clear();
+        keys.resize(states.len() / words, self.inverted);
+        at_full_speed(
+            #[inline(always)]
+            || {
+                for &(field, shift) in &self.places {
+                    let mask = low_mask(field.bits);
+                    let add = |(key, word): (&mut u64, &u64)| *key ^= (word >> field.shift & mask) << shift;
+                    match words {
+                        1 => keys.iter_mut().zip(states).for_each(add),
+                        _ => keys.iter_mut().zip(states.iter().skip(field.word).step_by(words)).for_each(add),
+                    }
+                }
+            },
+        );
+    }
+
+    /// Replaces `states` with those of the keys. Any other field is 0.
+    pub fn states(&self, keys: &[u64], words: usize, states: &mut Vec<u64>) {
+        states.clear();
+        states.resize(keys.len() * words, 0);
+        for &(field, shift) in &self.places {
+            let mask = low_mask(field.bits);
+            let add = |(word, key): (&mut u64, &u64)| *word |= ((key ^ self.inverted) >> shift & mask) << field.shift;
+            match words {
+                1 => states.iter_mut().zip(keys).for_each(add),
+                _ => states.iter_mut().skip(field.word).step_by(words).zip(keys).for_each(add),
+            }
+        }
+    }
+}
