@@ -4,7 +4,7 @@ use super::algorithms::Method;
 use super::candidates::Role;
 use super::planner::in_turn;
 use super::replay::{Findings, Verdict, Walker};
-use super::{Room, Solver, Stats, Wants};
+use super::{Room, Shortcut, Solver, Stats, Wants};
 use crate::lang::{Asked, CountView, Evaluated, Expr, Value, counts};
 use crate::limits::{Budget, Halt};
 use crate::search::counting::{self, Counting, Counts, GivesUp, Ways};
@@ -47,6 +47,11 @@ impl Solver {
 
     pub(super) fn counts(&self) -> bool {
         self.asks(|asked| matches!(asked, Asked::Solutions(_) | Asked::Goals))
+    }
+
+    /// Whether the spec seeks nothing, and only lists its states.
+    pub(super) fn only_lists(&self) -> bool {
+        self.spec.goal.is_none() && self.spec.objective.is_none() && self.spec.reached().is_some()
     }
 
     fn query<T>(
@@ -138,7 +143,9 @@ impl Solver {
         let (lists, cap) = (self.asks(|asked| matches!(asked, Asked::Reached(_))), walker.move_cap()?);
         let survey = if lists || cap.is_some() && self.asks(|asked| matches!(asked, Asked::States)) {
             let rules = self.rules(walker.problem, budget)?;
-            let survey = self.query(walker, &rules, budget, false, |query| counting::survey(query, cap));
+            let survey = self.query(walker, &rules, budget, false, |query| {
+                counting::survey(query, cap, self.options.allows(Shortcut::Bitmap))
+            });
             (stats.algorithm, stats.can_spill) = ("dijkstra", false);
             stats.note_rules(&rules, budget);
             Some(survey?)

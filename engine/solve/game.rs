@@ -47,7 +47,7 @@ fn by_sweep(game: &Game, problem: &Problem, state: &[u64], wants_line: bool) -> 
     ((sample.branching as u64) << problem.layout.bits <= MAX_SWEPT_MOVES).then_some(()).ok_or(Stop::Outgrown)?;
     let mut solved =
         finish(sample.sweep(&problem.layout.fields(), async |order| GameValues::new(game, state[0], order)))?;
-    let value = solved.of(state);
+    let value = solved.of(state)?;
     prospect(game, &mut solved, state, value, wants_line)
 }
 

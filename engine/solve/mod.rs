@@ -257,6 +257,7 @@ impl Solver {
             Some(solution) => findings.path = Some(walker.follow_choices(&solution.start, &solution.moves)?),
             None if self.spec.game.is_some() => findings = self.play_out(walker, budget, wants_path, stats)?,
             None if self.counts() => findings = self.count(walker, budget, wants_path, room, stats)?,
+            None if self.only_lists() && self.options.algorithm == Algorithm::Auto => {}
             None => findings = self.search(walker, budget, wants_path, room, stats)?,
         }
         if let (Some(verdict), Some(path), None) = (findings.verdict, &findings.path, &self.spec.game)

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 
 const KEPT_PROGRAMS: usize = 64;
 const SERVICES: [Service; 7] =
-    [Service::Grow, Service::Move, Service::Poll, Service::Request, Service::Print, Service::Emit, Service::NextState];
+    [Service::Grow, Service::Move, Service::Poll, Service::Request, Service::Print, Service::Emit, Service::Reached];
 
 /// What every function is given first. The code reads the first two words.
 #[repr(C)]

@@ -12,7 +12,7 @@ pub struct Host<'h, 'm> {
     pub memory: Memory<'m>,
     pub machine: Machine<'h>,
     pub requests: &'h [Request],
-    /// The states that are still to be listed, with their costs.
+    /// The states that can be reached, with their costs.
     pub reached: Option<(&'h Layout, &'h [u64], &'h [u64])>,
     pub expansion: Expansion<'h>,
 }
@@ -39,11 +39,10 @@ impl Host<'_, '_> {
             Service::Request => self.answer(&self.requests[first as usize])?,
             Service::Print => self.machine.marks.push(Mark::Line(memory.read_letters(first))),
             Service::Emit => self.emit(first as usize, second as usize, third as u64),
-            Service::NextState => {
-                let (layout, states, costs) = self.reached.as_mut()?;
-                let (Some(state), Some(&cost)) = (states.split_off(..layout.words), costs.split_off_first()) else {
-                    return Some(0);
-                };
+            Service::Reached => {
+                let (layout, states, costs) = self.reached?;
+                let Some(&cost) = costs.get(second as usize) else { return Some(0) };
+                let state = &states[second as usize * layout.words..];
                 memory.put(first, &[cost as i64]);
                 unpack(layout, state, &mut memory.words[first as usize + 1..]);
                 return Some(1);

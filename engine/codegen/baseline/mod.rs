@@ -6,6 +6,8 @@ mod host;
 mod memory;
 mod once;
 mod tasks;
+#[cfg(test)]
+mod tests;
 
 pub use once::{evaluate, evaluate_with_reached};
 pub use tasks::CompiledTask;

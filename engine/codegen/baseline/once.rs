@@ -4,23 +4,36 @@ use super::code::Code;
 use super::host::{Expansion, Host};
 use super::memory::Memory;
 use crate::codegen::middle::lower;
-use crate::lang::{Evaluated, Expr, Machine, Spec, Value};
+use crate::lang::{Evaluated, Expr, ExprKind, Fold, Machine, Spec, Type, Value};
 use crate::limits::Limit;
 use crate::model::Problem;
 
 /// The interpreter takes so many steps in about the time that compiling takes.
-const PATIENCE: u64 = 40_000;
+const PATIENCE: u64 = 16_000;
+/// So many items are passed to a program in about the time of a step.
+const ITEMS_A_STEP: u64 = 8;
 
-/// About how many steps of the interpreter it takes to pass a value to a program, and one like it back.
-fn price(value: &Value) -> u64 {
-    let each = |count: usize, first: Option<&Value>| (count as u64).saturating_mul(first.map_or(0, price));
+/// About how many items a value has.
+fn size(value: &Value) -> u64 {
+    let each = |count: usize, first: Option<&Value>| (count as u64).saturating_mul(first.map_or(0, size));
     match value {
         Value::List(items) | Value::Set(items) => each(items.len(), items.first()),
         Value::Table(entries) => each(entries.len(), entries.first().map(|(_, value)| value)),
-        Value::Grid(grid) => grid.size.cells() as u64 / 8,
+        Value::Grid(grid) => grid.size.cells() as u64,
         _ => 0,
     }
     .max(1)
+}
+
+/// Whether it makes a collection in one loop, with no other inside that.
+fn is_one_pass(expr: &Expr) -> bool {
+    let mut loops = 0;
+    expr.descend(&mut |part| match &part.kind {
+        ExprKind::Fold(Fold::List, binders, _) if binders.len() == 1 && binders[0].filter.is_none() => loops += 1,
+        ExprKind::Fold(..) | ExprKind::Block(..) => loops += 2,
+        _ => {}
+    });
+    loops < 2 && expr.ty != Type::Text && expr.ty.item().is_some()
 }
 
 /// As `Machine::eval`.
@@ -31,10 +44,10 @@ pub fn evaluate(spec: &Spec, machine: &mut Machine, expr: &Expr) -> Evaluated {
     read.dedup();
     let values =
         read.iter().map(|&at| &machine.constants.values[at]).chain(expr.reads.iter().map(|&slot| &machine.slots[slot]));
-    let patience = values.map(price).fold(PATIENCE, u64::saturating_add);
-    #[cfg(test)]
-    let patience = if crate::codegen::tests::IS_BASELINE.get() { 0 } else { patience };
-    let interpreted = (patience > 0).then(|| machine.within_steps(patience, |machine| machine.eval(expr))).flatten();
+    let patience = PATIENCE + values.map(size).fold(0, u64::saturating_add) / ITEMS_A_STEP;
+    // Its value would take as long to pass back as it does to make.
+    let patience = if is_one_pass(expr) { u64::MAX } else { patience };
+    let interpreted = machine.within_steps(patience, |machine| machine.eval(expr));
     interpreted.or_else(|| compiled(spec, machine, expr, None)).unwrap_or_else(|| machine.eval(expr))
 }
 
@@ -47,12 +60,12 @@ pub fn evaluate_with_reached(
     costs: &[u64],
 ) -> Option<Evaluated> {
     let has_names = problem.alike.iter().any(|alike| !alike.is_empty());
-    (!has_names && costs.len() as u64 > PATIENCE / 8)
+    (!has_names && costs.len() as u64 > PATIENCE / 4)
         .then(|| compiled(problem.spec, machine, expr, Some((problem, states, costs))))?
 }
 
 /// `None` if the program has failed, so that the interpreter must say why.
-fn compiled(
+pub(super) fn compiled(
     spec: &Spec,
     machine: &mut Machine,
     expr: &Expr,

@@ -1,5 +1,6 @@
 //! Statements and moves.
 
+use super::binder::Source;
 use super::values::{Kind, Sym};
 use super::{Emits, Lowered, Lowerer, Merges, Stop, unsupported};
 use crate::codegen::ir::{Binary, V};
@@ -213,6 +214,10 @@ impl Lowerer<'_> {
                 Step::Run(stmt) => self.run(std::slice::from_ref(stmt))?,
                 Step::Choose(binder) => {
                     let source = self.candidates(binder)?;
+                    // One that fails by an error bails, so it does no harm where there is nothing to choose.
+                    if !matches!(source, Source::Unrolled(_)) {
+                        first_tests(binder, &steps[at + 1..]).try_for_each(|test| self.require_all(test))?;
+                    }
                     return self.each(binder.slot, source, &[], &|_| Ok(V::ONE), &mut |this, is_there| {
                         this.block(|this| {
                             this.values.code.require(is_there)?;
@@ -266,4 +271,11 @@ impl Lowerer<'_> {
             },
         )
     }
+}
+
+/// What a choice requires first of all, and of no matter which item.
+fn first_tests<'e>(binder: &'e Binder, later: &'e [Step]) -> impl Iterator<Item = &'e Expr> {
+    let required =
+        later.iter().map_while(|step| if let Step::Run(Stmt::Require(test)) = step { Some(test) } else { None });
+    binder.filter.iter().chain(required).flat_map(Expr::conjuncts).take_while(|test| !test.reads.contains(&binder.slot))
 }

@@ -106,8 +106,8 @@ pub enum Service {
     Print,
     /// A successor: the rule that made it, the address of its codes, and its cost.
     Emit,
-    /// Puts the cost and the codes of the next reached state at this address. It gives 0 once there is none.
-    NextState,
+    /// Puts at an address the cost and the codes of the reached state of some number. It gives 0 if there is none.
+    Reached,
 }
 
 impl Binary {

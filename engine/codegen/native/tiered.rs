@@ -67,6 +67,7 @@ pub struct Tiered<'p> {
     interpreter: Interpreter<'p>,
     cache: &'p CodeCache,
     is_eager: bool,
+    specializes: bool,
     /// By task.
     tiers: [Tiers<'p>; Task::ALL.len()],
     has_shifts: AtomicBool,
@@ -87,18 +88,8 @@ impl<'p> Tiered<'p> {
         if is_eager {
             isa_for(false).map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
-        let tiers: [Tiers; Task::ALL.len()] = Default::default();
-        for own in tiers.iter().filter(|_| !specializes) {
-            own.specialised.get_or_init(|| Err("that is turned off".to_owned()));
-        }
-        Ok(Tiered {
-            interpreter,
-            cache,
-            is_eager,
-            tiers,
-            has_shifts: AtomicBool::new(false),
-            compile_time: Mutex::default(),
-        })
+        let (tiers, has_shifts, compile_time) = Default::default();
+        Ok(Tiered { interpreter, cache, is_eager, specializes, tiers, has_shifts, compile_time })
     }
 
     #[inline]
@@ -115,7 +106,10 @@ impl<'p> Tiered<'p> {
     #[cold]
     fn specialise_if_due(&self, task: Task, upcoming: u64) {
         let (tiers, account) = (&self.tiers[task as usize], || locked(&self.cache.accounts[task as usize]));
-        if !tiers.has_asked.swap(true, Relaxed)
+        if !self.specializes {
+            tiers.specialised.get_or_init(|| Err("that is turned off".to_owned()));
+            return;
+        } else if !tiers.has_asked.swap(true, Relaxed)
             && let Some(shared) = self.cache.shared(&self.interpreter, task)
         {
             tiers.specialised.get_or_init(|| shared);

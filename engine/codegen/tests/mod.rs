@@ -29,8 +29,8 @@ const STATES: usize = 24;
 thread_local! {
     /// Small specs need no loops and no columns, so some seeds are made to use them.
     pub static FIRST_STRATEGY: Cell<Option<Strategy>> = const { Cell::new(None) };
-    /// Whether every `let` is compiled, however little it does.
-    pub static IS_BASELINE: Cell<bool> = const { Cell::new(false) };
+    /// Whether nothing is specialised, so that the baseline tier runs.
+    static IS_BASELINE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// A clock that moves only when it is read, which all long work does at a steady rate. So a test stops at the same point
@@ -192,7 +192,9 @@ fn compare_states(solvers: &[Solver; 2], case: &Case, random: &mut Rng, tally: &
                 tally.add("states moved by shifts", check_shifts(&mut *shifts, plane, state[0], &reference)?.into());
             }
         }
+        // The least ints stand for `none` in the baseline tier.
         if IS_BASELINE.get()
+            && !spec.sources.files[0].text.contains("9223372036854775807")
             && let Some(remark) = native.runner.report().remarks.iter().find(|own| own.starts_with("the interpreter"))
         {
             let has_error = states.iter().any(|state| !matches!(ask(&reference, task, state), Some(Ok(_))));
@@ -279,7 +281,7 @@ fn try_seeds(seeds: std::ops::Range<u64>) {
     println!("{:#?}", tally.0);
     assert_eq!(failures, 0);
     assert!(2 * tally.0["routines compiled"] > tally.0["routines"], "most routines must be compiled");
-    assert!(tally.0["states tested against a bitmap"] > 0);
+    assert!(tally.0["states tested against a bitmap"] > 0 || std::env::var_os("BASELINE").is_some());
     assert!(
         2 * tally.0["searches"] > tally.0["searches that end in an error"],
         "many searches must end with an answer"

@@ -341,6 +341,21 @@ impl Spec {
     }
 }
 
+impl Domain {
+    pub fn for_each_expr(&self, visit: &mut dyn FnMut(&Expr)) {
+        match self {
+            Domain::Among(values) | Domain::Set(Some(values)) => visit(values),
+            Domain::Array(item, Some(length)) | Domain::List(item, length) => {
+                visit(length);
+                item.for_each_expr(visit);
+            }
+            Domain::Optional(item) | Domain::Array(item, None) | Domain::Grid(item) => item.for_each_expr(visit),
+            Domain::Record(fields) => fields.iter().for_each(|field| field.for_each_expr(visit)),
+            Domain::Bool | Domain::Cell | Domain::Dir | Domain::Piece | Domain::Set(None) => {}
+        }
+    }
+}
+
 impl Move {
     /// Visits every statement of the move's own body.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {

@@ -1,10 +1,11 @@
 //! How many cheapest paths lead to a goal, and how many goals there are. Two moves between the same states are two.
 
+mod breadth_first;
 mod dijkstra;
 mod tree;
 mod ways;
 
-pub use dijkstra::{Survey, survey};
+pub use dijkstra::Survey;
 pub use ways::Ways;
 
 use super::capped::Capped;
@@ -33,6 +34,13 @@ pub struct Counts {
     pub solution: Option<Solution>,
     pub solutions: Ways,
     pub goals: Option<u64>,
+}
+
+pub fn survey(query: &Query, max_moves: Option<u64>, may_use_bitmap: bool) -> Result<Survey, Halt> {
+    match breadth_first::step_cost(query.space.shape()).filter(|_| max_moves.is_none() && may_use_bitmap) {
+        Some(step_cost) => breadth_first::survey(query, step_cost),
+        None => dijkstra::survey(query, max_moves),
+    }
 }
 
 pub fn depth_first(query: &Query, counting: Counting) -> Result<Counts, Stop> {

@@ -10,6 +10,7 @@ use crate::search::store::{Interner, hash, same};
 use crate::search::{Measure, Successors, Symmetry};
 
 const MAX_DEPTH: usize = 2000;
+const MAX_HELD: usize = 1 << 21;
 const HISTORY_BITS: u32 = 16;
 const NODES_BETWEEN_POLLS: u64 = 256;
 
@@ -24,6 +25,8 @@ pub struct AlphaBeta<'a> {
     nodes: u64,
     /// Whether it tries the last move first, where experience says nothing.
     is_reversed: bool,
+    /// The moves of the positions on the line that is being searched.
+    held: usize,
     spare: Vec<Frame>,
 }
 
@@ -61,6 +64,7 @@ impl<'a> AlphaBeta<'a> {
             history,
             nodes: 0,
             is_reversed: false,
+            held: 0,
             spare: Vec::new(),
         }
     }
@@ -104,13 +108,16 @@ impl<'a> AlphaBeta<'a> {
             return Ok(least.signum() * WIN);
         } else if let Some(bound) = self.recalled(state, least) {
             return Ok(bound);
-        } else if depth > MAX_DEPTH {
+        } else if depth > MAX_DEPTH || self.held > MAX_HELD && !self.is_reversed {
             return Err(Stop::Outgrown);
         }
         let mut frame = self.spare.pop().unwrap_or_default();
         let mut window = Window { is_first: self.game.is_first_to_move(state), least, best: None };
         if !self.is_settled_by_looking(state, &mut window, &mut frame)? {
-            self.search_moves(&mut window, &mut frame, depth)?;
+            self.held += frame.open.len();
+            let searched = self.search_moves(&mut window, &mut frame, depth);
+            self.held -= frame.open.len();
+            searched?;
         }
         self.spare.push(frame);
         let bound = window.best.map_or_else(|| self.game.value_of_ending(state), Ok)?;

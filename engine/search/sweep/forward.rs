@@ -171,7 +171,8 @@ impl<'s, C: Cell> Sweep<'s, C> {
         while sweep.ring.live > 0 {
             sweep.expand(batch)?;
             let Some(done) = sweep.pass_batch()? else { return Ok(None) };
-            (batch, passed) = ((done + done / 2 + 1).min(MAX_BATCH), passed + done as u64);
+            let growth = if done < sweep.keys.len() { 0 } else { done / 8 + 1 };
+            (batch, passed) = ((done + growth).min(MAX_BATCH), passed + done as u64);
             query.budget.count(done as u64)?;
             if tally.add(&sweep.successors) {
                 (sweep.ring.first - began <= FREE_KEYS + KEYS_A_STATE * passed).then_some(()).ok_or(Stop::Outgrown)?;
@@ -187,7 +188,7 @@ impl<'s, C: Cell> Sweep<'s, C> {
         let (words, (mut keys, states, goals, open, successors, next_keys)): (_, (Vec<u64>, _, _, _, _, _)) =
             (query.space.words(), Default::default());
         query.budget.recount();
-        order.keys(query.starts, words, &mut keys);
+        order.keys(query.starts, words, &mut keys)?;
         let mut ring = Ring::new(64, keys.iter().copied().min().unwrap_or(0), query.budget)?;
         for (&key, start) in keys.iter().zip(query.starts.chunks(words)) {
             let own = match carried {
@@ -228,7 +229,7 @@ impl<'s, C: Cell> Sweep<'s, C> {
         }
         space.expand(if has_ending { &open } else { &self.states }, &mut self.successors)?;
         self.open = open;
-        self.order.keys(&self.successors.states, words, &mut self.next_keys);
+        self.order.keys(&self.successors.states, words, &mut self.next_keys)?;
         if self.ring.mask as usize >= CACHED_RING {
             let cells: &[C] = bytemuck::cast_slice(&self.ring.cells);
             self.next_keys.iter().for_each(|key| prefetch(cells, (key & self.ring.mask) as usize));

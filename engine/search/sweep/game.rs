@@ -45,7 +45,7 @@ impl GameValues {
         game.space.expand(states, successors)?;
         game.budget.tally(keys.len() as u64, successors.states.len() as u64);
         game.budget.poll()?;
-        self.order.keys(&successors.states, 1, next_keys);
+        self.order.keys(&successors.states, 1, next_keys)?;
         let values: &mut [i64] = bytemuck::cast_slice_mut(&mut self.values);
         for (at, (&key, &state)) in keys.iter().zip(&*states).enumerate() {
             // The complement turns the second player's least into the greatest.
@@ -67,10 +67,11 @@ impl GameValues {
         Ok(())
     }
 
-    pub fn of(&self, state: &[u64]) -> i64 {
+    /// For a position that play can reach.
+    pub fn of(&self, state: &[u64]) -> Result<i64, Stop> {
         let mut key = Vec::new();
-        self.order.keys(state, 1, &mut key);
-        self.values[key[0] as usize] as i64
+        self.order.keys(state, 1, &mut key).or(Err(Stop::Outgrown))?;
+        Ok(self.values[key[0] as usize] as i64)
     }
 }
 
@@ -84,7 +85,7 @@ fn reached(game: &Game, start: u64, order: &Order) -> Result<Vec<u64>, Failure> 
     while !pending.is_empty() {
         let batch = pending.split_off(pending.len().saturating_sub(BATCH));
         game.budget.count(batch.len() as u64).and_then(|()| game.budget.poll())?;
-        order.keys(&batch, 1, &mut keys);
+        order.keys(&batch, 1, &mut keys)?;
         keys.iter().for_each(|&key| by_key[key as usize / 64] |= 1 << (key % 64));
         let done = game.space.expand_unseen(&batch, &mut seen, &mut successors)?;
         pending.extend_from_slice(&successors.states);
@@ -100,6 +101,6 @@ fn reached(game: &Game, start: u64, order: &Order) -> Result<Vec<u64>, Failure> 
 
 impl Judge for GameValues {
     fn is_worth(&mut self, state: &[u64], least: i64) -> Result<bool, Stop> {
-        Ok(self.of(state) >= least)
+        Ok(self.of(state)? >= least)
     }
 }

@@ -27,6 +27,8 @@ type Edge = [Vec<u64>; 2];
 /// Why a sweep has not ended.
 pub enum Failure {
     Backwards(Edge),
+    /// The order has no place for this state.
+    Unforeseen(Vec<u64>),
     Stop(Stop),
 }
 
@@ -83,6 +85,7 @@ impl Sample {
                 Ok(result) => return Ok(result),
                 Err(Failure::Stop(stop)) => return Err(stop),
                 Err(Failure::Backwards(edge)) => self.edges.push(edge),
+                Err(Failure::Unforeseen(state)) => self.edges.push([state.clone(), state]),
             }
         }
         Err(Stop::Outgrown)

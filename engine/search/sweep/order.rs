@@ -1,6 +1,6 @@
 //! An order of the states: by one field, ascending or descending, and among equals by the next.
 
-use super::Edge;
+use super::{Edge, Failure};
 use crate::search::{Field, at_full_speed, low_mask};
 
 pub const MAX_KEY_BITS: u32 = 56;
@@ -10,16 +10,25 @@ pub struct Order {
     /// Each field with its shift in a key.
     places: Vec<(Field, u32)>,
     inverted: u64,
+    /// The low bits of fields that are set in every state, as a first member of a set may be. Keys leave them out.
+    fixed: Vec<Field>,
     pub bits: u32,
 }
 
 impl Order {
     /// Takes each time the field that the most moves lead on in, of those in which none that is still undecided leads back.
     pub fn fitting(fields: &[Field], edges: &[Edge]) -> Option<Order> {
+        let (fixed, fields): (Vec<Field>, Vec<Field>) =
+            fields.iter().map(|field| without_fixed_bits(*field, edges)).unzip();
         let bits = Some(fields.iter().map(|field| field.bits).sum()).filter(|&bits| bits <= MAX_KEY_BITS)?;
         let (mut left, mut undecided) =
             (Vec::from_iter(fields.iter().filter(|field| field.bits > 0)), Vec::from_iter(edges));
-        let mut order = Order { places: Vec::new(), inverted: 0, bits };
+        let mut order = Order {
+            places: Vec::new(),
+            inverted: 0,
+            fixed: fixed.into_iter().filter(|own| own.bits > 0).collect(),
+            bits,
+        };
         while !left.is_empty() {
             let merit = |at: usize| {
                 let count = |sides: [usize; 2]| {
@@ -41,8 +50,20 @@ impl Order {
         Some(order)
     }
 
+    /// The position of a state that lacks a fixed bit.
+    fn stranger(&self, states: &[u64], words: usize) -> Option<usize> {
+        self.fixed.iter().find_map(|field| {
+            let (own, mask) = (|| states.iter().skip(field.word).step_by(words), low_mask(field.bits) << field.shift);
+            let common = if words == 1 { states.iter().fold(mask, |all, word| all & word) } else { 0 };
+            (common != mask).then(|| own().position(|word| word & mask != mask))?
+        })
+    }
+
     /// Replaces `keys` with those of the states.
-    pub fn keys(&self, states: &[u64], words: usize, keys: &mut Vec<u64>) {
+    pub fn keys(&self, states: &[u64], words: usize, keys: &mut Vec<u64>) -> Result<(), Failure> {
+        if let Some(at) = self.stranger(states, words) {
+            return Err(Failure::Unforeseen(states[at * words..][..words].to_vec()));
+        }
         keys.clear();
         keys.resize(states.len() / words, self.inverted);
         at_full_speed(
@@ -58,12 +79,16 @@ impl Order {
                 }
             },
         );
+        Ok(())
     }
 
     /// Replaces `states` with those of the keys. Any other field is 0.
     pub fn states(&self, keys: &[u64], words: usize, states: &mut Vec<u64>) {
         states.clear();
         states.resize(keys.len() * words, 0);
+        for field in &self.fixed {
+            states.chunks_exact_mut(words).for_each(|state| field.write(state, low_mask(field.bits)));
+        }
         for &(field, shift) in &self.places {
             let mask = low_mask(field.bits);
             let add = |(word, key): (&mut u64, &u64)| *word |= ((key ^ self.inverted) >> shift & mask) << field.shift;
@@ -73,4 +98,10 @@ impl Order {
             }
         }
     }
+}
+
+fn without_fixed_bits(field: Field, edges: &[Edge]) -> (Field, Field) {
+    let common = edges.iter().flatten().fold(low_mask(field.bits), |all, state| all & field.read(state));
+    let bits = if common.trailing_ones() < field.bits { common.trailing_ones() } else { 0 };
+    (Field { bits, ..field }, Field { shift: field.shift + bits, bits: field.bits - bits, ..field })
 }

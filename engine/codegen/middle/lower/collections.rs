@@ -227,7 +227,7 @@ impl<'b> Lowerer<'b> {
             }
             (Op::IsDistinct, _) => {
                 let sorted = self.sorted(self.listed(&first.shared()), &first.item());
-                Val::bool(self.count_of(&self.without_repeats(&sorted, &first.item())).is(self.count_of(&sorted)))
+                Val::bool(self.count_of(&self.without_repeats(sorted, &first.item())).is(self.count_of(first)))
             }
             (Op::Flatten, _) => {
                 let all = self.empty_list(&first.item().item()?);
@@ -273,7 +273,7 @@ impl<'b> Lowerer<'b> {
         let sorted = self.sorted(pairs.clone(), key);
         let (ty, members) = match op {
             Op::SortByKey => return Some(self.mapped(&sorted, value, |pair| second(&pair))),
-            Op::MakeTable => (value.clone(), self.without_repeats(&sorted, key)),
+            Op::MakeTable => (value.clone(), self.without_repeats(sorted.clone(), key)),
             _ => (Type::list(value.clone()), self.groups(&sorted, key, value)),
         };
         self.clear(&sorted);

@@ -158,6 +158,11 @@ impl<'b> Lowerer<'b> {
             let (first, end) = (self.number(first), self.number(last).checked(Binary::Add, 1));
             return self.code.count(first, end, |number| round(Val::int(number)));
         }
+        if let ExprKind::Slot(slot) = binder.source.kind
+            && self.each_reached(slot, &round).is_some()
+        {
+            return;
+        }
         let source = binder.candidates(self.constants.uses_indexes);
         if holds(source) {
             let held = self.kept(self.expr(source));

@@ -19,9 +19,7 @@ impl<'b> Lowerer<'b> {
             let block = code.variable(power.load(FREE));
             let fresh = || {
                 block.set(self.int(TOP).load(0));
-                let top = block + (self.int(1) << power);
-                code.service_if(top.gt(self.int(END).load(0)), Service::Grow, &[top]);
-                self.int(TOP).store(0, top);
+                self.raise_top(block + (self.int(1) << power));
                 block.store(0, power);
             };
             code.either(block, || power.store(FREE, block.load(1)), fresh);
@@ -29,6 +27,11 @@ impl<'b> Lowerer<'b> {
             self.store(list + BLOCK, &[block, self.int(1), self.int(0)]);
             list
         })
+    }
+
+    fn raise_top(&self, top: Int<'b>) {
+        self.code.service_if(top.gt(self.int(END).load(0)), Service::Grow, &[top]);
+        self.int(TOP).store(0, top);
     }
 
     fn free(&self, list: Int<'b>) {
@@ -163,7 +166,13 @@ impl<'b> Lowerer<'b> {
                     self.move_words(moved + BLOCK, list + BLOCK, head - BLOCK);
                     code.leave(done);
                 });
-                code.when(!is_front & (list + new).le(block + (self.int(1) << block.load(0))), || {
+                let end = || block + (self.int(1) << block.load(0));
+                // The last block of the heap can double where it is.
+                code.when(!is_front & (list + new).gt(end()) & end().is(self.int(TOP).load(0)), || {
+                    block.store(0, block.load(0) + 1);
+                    self.raise_top(end());
+                });
+                code.when(!is_front & (list + new).le(end()), || {
                     self.move_words(list + new - tail, list + old - tail, tail);
                     moved.set(list);
                     code.leave(done);

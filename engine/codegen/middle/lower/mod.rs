@@ -20,7 +20,7 @@ mod value;
 
 use super::shape::Shapes;
 use super::{Builder, Int, Label, Program, Service, heap};
-use crate::lang::{Constants, Expr, ExprKind, Machine, Op, Slot, Spec, Stmt, Type, Value};
+use crate::lang::{Binder, Constants, Expr, ExprKind, Machine, Op, Setup, Slot, Spec, Stmt, Type, Value};
 use crate::model::{Problem, Task};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -86,6 +86,8 @@ struct Lowerer<'b> {
     facts: optional::SlotFacts,
     exits: Cell<Exits>,
     rounds: Cell<Option<Int<'b>>>,
+    /// Present if the host hands over the reached states.
+    reached: Option<&'b Problem<'b>>,
     /// Whether loops that read no slot are compiled, and not left to the interpreter's cache.
     compiles_fixed_loops: bool,
     /// See `Context::refuses_none`.
@@ -99,16 +101,21 @@ pub fn expression(spec: &Spec, machine: &Machine, expr: &Expr, reached: Option<&
     body.extend(streamed.map(|(_, record)| Stmt::Print(record.clone())));
     let facts = optional::SlotFacts::new(spec, &body, &expr.reads);
     let lowerer = Lowerer {
+        reached,
         compiles_fixed_loops: true,
         refuses_none: machine.context.refuses_none,
         ..Lowerer::new(&code, spec, machine.constants, &body, facts)
     };
     let port = lowerer.reserve(&expr.ty);
     lowerer.finish(port.clone(), || {
-        let list = reached.zip(streamed).map(|(problem, (slot, record))| (slot, lowerer.reached(problem, record)));
         for &slot in &expr.reads {
-            let value = match &list {
-                Some((own, list)) if *own == slot => list.clone(),
+            let value = match streamed {
+                Some((own, _)) if own == slot && is_only_looped_over(expr, slot) => continue,
+                Some((own, record)) if own == slot => {
+                    let all = lowerer.empty_list(&record.ty);
+                    lowerer.each_reached(slot, &|record| lowerer.push(&all, record));
+                    all
+                }
                 _ => lowerer.give(machine.slots[slot].clone(), &spec.slot_types[slot]),
             };
             lowerer.slots.borrow_mut().insert(slot, value);
@@ -132,8 +139,22 @@ pub fn task(problem: &Problem, task: Task) -> Lowered {
     })
 }
 
+fn is_only_looped_over(expr: &Expr, slot: Slot) -> bool {
+    let is_it = |expr: &Expr| matches!(expr.kind, ExprKind::Slot(own) if own == slot);
+    let loops_in = |binders: &[Binder]| binders.iter().filter(|binder| is_it(&binder.source)).count();
+    let (mut uses, mut loops) = (0, 0);
+    expr.descend(&mut |part| match &part.kind {
+        ExprKind::Fold(_, binders, _) => loops += loops_in(binders),
+        ExprKind::Block(body, _) => {
+            Stmt::walk(body, &mut |stmt| loops += if let Stmt::For(binders, _) = stmt { loops_in(binders) } else { 0 })
+        }
+        _ => uses += usize::from(is_it(part)),
+    });
+    uses == loops
+}
+
 /// Whether the code can make a cell or a direction that is off the first layer.
-fn speaks_of_layers(body: &[Stmt]) -> bool {
+fn speaks_of_layers(spec: &Spec, body: &[Stmt]) -> bool {
     fn has_layer(value: &Value) -> bool {
         matches!(value, Value::Cell(point) | Value::Dir(point) if point.layer != 0)
             || value.as_slice().is_some_and(|items| items.iter().any(has_layer))
@@ -145,6 +166,12 @@ fn speaks_of_layers(body: &[Stmt]) -> bool {
         _ => {}
     };
     body.iter().for_each(|stmt| stmt.for_each_child(&mut |expr| expr.descend(&mut look)));
+    spec.variables.values().for_each(|variable| variable.domain.for_each_expr(&mut |values| values.descend(&mut look)));
+    for step in &spec.setup {
+        if let Setup::Let { value, .. } = step {
+            value.descend(&mut look);
+        }
+    }
     found
 }
 
@@ -156,7 +183,7 @@ impl<'b> Lowerer<'b> {
         body: &[Stmt],
         facts: optional::SlotFacts,
     ) -> Self {
-        let has_layers = constants.board.is_some_and(|board| board.size.layers != 1) || speaks_of_layers(body);
+        let has_layers = constants.board.is_some_and(|board| board.size.layers != 1) || speaks_of_layers(spec, body);
         Lowerer {
             code,
             spec,
@@ -171,6 +198,7 @@ impl<'b> Lowerer<'b> {
             facts,
             exits: Cell::default(),
             rounds: Cell::new(None),
+            reached: None,
             compiles_fixed_loops: false,
             refuses_none: false,
         }

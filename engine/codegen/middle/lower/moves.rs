@@ -3,7 +3,7 @@
 use super::{Lowerer, Val};
 use crate::codegen::middle::{Int, Service};
 use crate::lang::eval::MAX_ROUNDS;
-use crate::lang::{COST, Expr, Move, Step, Stmt, Type};
+use crate::lang::{COST, Expr, Move, Slot, Step, Stmt, Type};
 use crate::model::{Problem, Task};
 use crate::search::DEAD;
 
@@ -92,16 +92,20 @@ impl<'b> Lowerer<'b> {
         self.code.service(Service::Emit, &[self.int(rule.number as i64), codes, self.slot(COST).word()]);
     }
 
-    /// The list of this record, for each state that the host hands over.
-    pub fn reached(&self, problem: &Problem, record: &Expr) -> Val<'b> {
-        let (all, port) = (self.empty_list(&record.ty), self.codes_buffer(problem));
-        let add = || {
+    /// If this slot stands for the reached states: writes `body` for the record of each, as the host hands them over.
+    pub fn each_reached(&self, slot: Slot, body: &dyn Fn(Val<'b>)) -> Option<()> {
+        let (problem, (_, record)) = self.reached.zip(self.spec.reached().filter(|(own, _)| *own == slot))?;
+        let (port, number) = (self.codes_buffer(problem), self.code.variable(0));
+        let round = || {
+            let outer = self.slots.take();
             self.decode_state(problem, port + 1);
             self.bind(COST, Val::int(port.load(0)));
-            self.push(&all, self.expr(record));
+            let record = self.expr(record);
+            self.slots.replace(outer);
+            number.set(number + 1);
+            body(record.shared());
         };
-        self.code.as_long_as(|| self.code.service(Service::NextState, &[port]), add);
-        self.slots.borrow_mut().clear();
-        all
+        self.code.as_long_as(|| self.code.service(Service::Reached, &[port, number]), round);
+        Some(())
     }
 }

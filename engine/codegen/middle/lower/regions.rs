@@ -123,7 +123,9 @@ impl<'b> Lowerer<'b> {
             _ if self.shapes.is_region(&shapes.ty) => {
                 self.assign(region, self.combined_regions(Op::Or, region, shapes))
             }
-            Type::Piece | Type::List(_) | Type::Set(_) => self.each(shapes, |part| self.cover(region, &part)),
+            Type::Piece | Type::List(_) | Type::Set(_) | Type::Table(..) => {
+                self.each(shapes, |part| self.cover(region, &part))
+            }
             _ => {}
         });
     }

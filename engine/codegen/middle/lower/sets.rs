@@ -42,25 +42,26 @@ impl<'b> Lowerer<'b> {
     }
 
     /// Drops each item whose key is that of the one before. It fails if the two differ in more.
-    pub fn without_repeats(&self, sorted: &Val<'b>, key: &Type) -> Val<'b> {
-        let (code, list, item) = (self.code, sorted.word(), &sorted.item());
-        let different = self.empty_list(item);
+    pub fn without_repeats(&self, sorted: Val<'b>, key: &Type) -> Val<'b> {
+        let (code, sorted, kept) = (self.code, self.kept(sorted), self.code.variable(0));
+        let (list, item) = (sorted.word(), &sorted.item());
+        self.unshare(list, item);
         code.count(0, list.load(LENGTH), |at| {
-            code.block(|next| {
-                code.when(at, || {
-                    let are_equal = |ty| {
-                        let [a, b] = [at - 1, at].map(|at| self.load(self.address_at(list, item, at), ty));
-                        self.equal(&a, &b)
-                    };
-                    code.when(are_equal(key), || {
-                        code.ensure(if key == item { self.int(1) } else { are_equal(item) });
-                        code.leave(next);
-                    });
-                });
-                self.push(&different, self.item_at(list, item, at));
-            });
+            let are_equal = |ty| {
+                let [a, b] = [kept - 1, at].map(|at| self.load(self.address_at(list, item, at), ty));
+                self.equal(&a, &b)
+            };
+            let (is_repeat, own) = (code.variable(0), self.item_at(list, item, at));
+            code.when(at, || is_repeat.set(are_equal(key)));
+            let drop_it = || {
+                code.ensure(if key == item { self.int(1) } else { are_equal(item) });
+                self.release(&own);
+            };
+            code.either(is_repeat, drop_it, || self.store(self.address_at(list, item, kept), &own.words));
+            kept.set(kept + !is_repeat);
         });
-        different
+        list.store(LENGTH, kept);
+        sorted
     }
 
     pub fn set_of(&self, items: &Val<'b>) -> Val<'b> {
@@ -72,7 +73,7 @@ impl<'b> Lowerer<'b> {
         }
         let present = self.empty_list(&item);
         self.each(items, |own| self.code.when(!self.is_none(&own), || self.push(&present, own.clone())));
-        self.chunked(&ty, &self.without_repeats(&self.sorted(present, &item), &item))
+        self.chunked(&ty, &self.without_repeats(self.sorted(present, &item), &item))
     }
 
     /// The chunk in which a key is or belongs, and its place in that. The set must not be empty.
