@@ -65,7 +65,7 @@ impl State {
         self.case.walk(|walker, _| {
             walker.present(&self.position);
             let (slots, board) = (&walker.machine.slots, walker.machine.context.board);
-            let variables = walker.problem.spec.variables.iter();
+            let variables = walker.problem.spec.stated_variables();
             Ok(variables.map(|(name, held)| (name.clone(), Value::of(&slots[held.slot], &held.ty, board))).collect())
         })
     }

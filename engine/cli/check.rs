@@ -92,7 +92,7 @@ fn bits_table(spec: &Spec, bits: &[usize]) -> String {
         return String::new();
     }
     let mut rows = vec![("variable".to_owned(), "bits".to_owned(), "holds".to_owned())];
-    for ((name, variable), bits) in spec.variables.iter().zip(bits) {
+    for ((name, variable), bits) in spec.stated_variables().zip(bits) {
         let rest = spec.sources.of(variable.span).text[variable.span.end as usize..].lines().next().unwrap_or_default();
         let range =
             rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once(" = ")).map(|(range, _)| range.trim());
@@ -102,7 +102,7 @@ fn bits_table(spec: &Spec, bits: &[usize]) -> String {
             range.map_or(variable.ty.to_string(), |range| printable(range).into()),
         ));
     }
-    rows.push(("total".to_owned(), bits.iter().sum::<usize>().to_string(), String::new()));
+    rows.push(("total".to_owned(), bits[..rows.len() - 1].iter().sum::<usize>().to_string(), String::new()));
     let width = rows.iter().map(|(name, bits, _)| name.width() + bits.len() + 2).max().unwrap_or(0);
     let line = |(name, bits, range): (String, String, String)| {
         format!("{name}{bits:>0$}  {range}", width - name.width()).trim_end().to_owned() + "\n"

@@ -3,6 +3,7 @@
 mod frame;
 mod game;
 mod keyboard;
+mod rated;
 mod screen;
 mod script;
 
@@ -27,6 +28,9 @@ pub struct Play {
     /// In a game of two, the player that you are; the engine is the other [default: the first]
     #[arg(long = "as", value_name = "PLAYER")]
     player: Option<String>,
+    /// For a spec with `roll`, what decides the dice [default: a new one each time]
+    #[arg(long, value_name = "NUMBER")]
+    seed: Option<u64>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -61,6 +65,9 @@ impl Play {
         let has_keyboard = terminal::is_screen(&stdout()) && (stdin().is_terminal() || is_piped_level);
         let (solver, budget) = (&cases.solver, cases.solver.budget(case));
         let played = solver.problem(case, &budget).and_then(|problem| {
+            if solver.spec.valuation.is_some() {
+                return rated::play(solver, &problem, &budget, player, self.seed.unwrap_or_else(|| fastrand::u64(..)));
+            }
             let target = std::sync::OnceLock::new();
             let adviser = Adviser::new(solver, &problem, &target);
             std::thread::scope(|scope| -> Evaluated<_> {

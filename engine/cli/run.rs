@@ -72,6 +72,11 @@ impl Run {
                 .hint("`analyze` rates each first move")
                 .into());
         }
+        if self.all && spec.valuation.is_some() {
+            return Err(error!("--all lists the cheapest solutions, and this spec has `gain` or `roll`").into());
+        } else if (self.path || self.show) && spec.has_chance() {
+            return Err(error!("with `roll` there is no one path to show").hint("`play` rolls the dice, and rates each choice").into());
+        }
         let options = Options { within: self.within, is_anytime: self.anytime, ..self.flags.options() };
         let form =
             spelled("run", &[("path", self.path), ("show", self.show), ("json", self.json), ("no-path", self.no_path)]);
@@ -170,7 +175,7 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
         (None, Some(assumed)) => format!("lower bound: any solution costs at least {}\n  {assumed}", stats.bound),
     };
     let advice = match spec.objective {
-        _ if stats.bits.is_none() || spec.game.is_some() || !spec.asked.is_empty() || limit == Limit::Interrupted => "",
+        _ if stats.bits.is_none() || spec.game.is_some() || spec.valuation.is_some() || !spec.asked.is_empty() || limit == Limit::Interrupted => "",
         _ if options.approximates() || options.peers.is_some() => "",
         _ if options.derives_nothing => ", or leave out --no-derive",
         _ if options.ignores_hints && !HintKind::of(spec).is_empty() => ", or leave out --no-hints",

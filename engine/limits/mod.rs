@@ -318,7 +318,10 @@ impl Budget {
 
     /// Keeps a warning for whoever gets the case's answer.
     pub fn warn(&self, warning: Diagnostic) {
-        locked(&self.warnings).push(warning);
+        const MAX_WARNINGS: usize = 8;
+        let mut warnings = locked(&self.warnings);
+        let has_room = warnings.len() < MAX_WARNINGS;
+        warnings.extend(has_room.then_some(warning));
     }
 
     pub fn take_warnings(&self) -> Vec<Diagnostic> {

@@ -50,12 +50,11 @@ impl Layout {
             if is_even && is_listed && (widest * widths.len() as u32).div_ceil(64) == total.div_ceil(64) {
                 widths.fill(widest);
             }
-            let empty = Field { word: 0, shift: 0, bits: 0 };
             Stored {
                 slot,
                 domain,
                 groups,
-                fields: widths.into_iter().map(|bits| if bits == 0 { empty } else { place(bits) }).collect(),
+                fields: widths.into_iter().map(|bits| if bits == 0 { Field::NONE } else { place(bits) }).collect(),
             }
         });
         let variables: Vec<Stored> = stored.collect();

@@ -152,7 +152,7 @@ impl<'c> Problem<'c> {
         for variable in self.spec.variables.values() {
             machine.slots[variable.slot] = machine.eval(&variable.initial)?;
         }
-        Ok(())
+        machine.run_all(&self.spec.start.rules)
     }
 
     /// A variable's value as rules see it.
@@ -195,6 +195,9 @@ impl<'c> Problem<'c> {
         let Some((name, declared)) = self.spec.variables.get_index(variable) else {
             return error!("no such variable");
         };
+        if variable >= self.spec.stated_variables().count() {
+            return error!("{name} cannot be {value}").at(declared.span);
+        }
         let verb = if std::ptr::eq(value, part) { "be" } else { "hold" };
         let error =
             error!("`{name}` cannot {verb} {}", part.brief()).at(declared.span).label("its range is declared here");
@@ -221,8 +224,7 @@ impl<'c> Problem<'c> {
             self.layout.unpack(state, &mut slots, self.case.constants.board.as_ref(), &mut Vec::new());
             let values: Vec<String> = self
                 .spec
-                .variables
-                .iter()
+                .stated_variables()
                 .map(|(name, variable)| format!("{name} = {}", slots[variable.slot].brief().replace('\n', " / ")))
                 .collect();
             fault.note(doing).note(format!("in the state {}", values.join(", ")))

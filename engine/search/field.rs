@@ -9,6 +9,9 @@ pub struct Field {
 }
 
 impl Field {
+    /// It has no bits, and reads as 0.
+    pub const NONE: Field = Field { word: 0, shift: 0, bits: 0 };
+
     #[inline]
     pub fn read(&self, state: &[u64]) -> u64 {
         state[self.word] >> self.shift & low_mask(self.bits)

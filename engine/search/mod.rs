@@ -26,6 +26,7 @@ pub mod sweep;
 mod tally;
 #[cfg(test)]
 mod tests;
+pub mod values;
 pub mod walk;
 pub mod weighted_astar;
 

@@ -51,6 +51,11 @@ pub enum Method {
     SmallRetrograde,
     AlphaBeta,
     Retrograde,
+    /// A sweep of a game that leaves its score out of the positions.
+    SweepWithoutScore,
+    /// For values: one strong component of the graph at a time. The first gives up on a large graph.
+    SmallComponents,
+    Components,
 }
 
 const METHODS: [(Algorithm, Method); 6] = [
@@ -91,7 +96,8 @@ impl Method {
             Method::Elimination => "elimination",
             Method::WeightedAstar => "weighted-astar",
             Method::Beam => "beam",
-            Method::Sweep => "sweep",
+            Method::Sweep | Method::SweepWithoutScore => "sweep",
+            Method::SmallComponents | Method::Components => "components",
             Method::Backtracking => "dfs",
             Method::SmallRetrograde | Method::Retrograde => "retrograde",
             Method::AlphaBeta => "alpha-beta",
@@ -102,7 +108,7 @@ impl Method {
     pub fn shortcut(self) -> Option<Shortcut> {
         match self {
             Method::DijkstraUnlessTree | Method::Backtracking => Some(Shortcut::DepthFirst),
-            Method::SmallDijkstra | Method::Sweep => Some(Shortcut::Sweep),
+            Method::SmallDijkstra | Method::SmallComponents | Method::Sweep | Method::SweepWithoutScore => Some(Shortcut::Sweep),
             Method::SmallRetrograde => Some(Shortcut::Retrograde),
             Method::AlphaBeta => Some(Shortcut::AlphaBeta),
             _ => None,

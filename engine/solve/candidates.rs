@@ -27,9 +27,10 @@ pub enum Role {
     Opening,
     /// The first of these seeks a good solution beside the leader, for `--within` and `--anytime`.
     Inexact,
-    /// A count and a game have no bound to compare. Their methods run in turn, each until it finds that it does not suit.
+    /// A count, a game and a value have no bound to compare. Their methods run in turn, each until it finds that it does not suit.
     Count,
     Game,
+    Value,
 }
 
 type Condition = fn(&Facts, &Question) -> bool;
@@ -87,10 +88,18 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "the positions are few"),
     (Game, Sweep, |_, question| question.shape.words == 1 && question.shape.bits <= MAX_SWEPT_GAME_BITS,
         LEADS_ON),
+    (Game, SweepWithoutScore, |_, question| question.wants == Wants::Cost,
+        "the score is a running total, and without it every move leads on in one order of the states"),
     (Game, AlphaBeta, |_, _| true,
         "the positions are many, and play ends"),
     (Game, Retrograde, |_, _| true,
-        "play may go round in circles"),
+        "play may go round in circles, or last too long for a depth-first search"),
+    (Value, SmallComponents, |_, question| question.wants == Wants::Cost,
+        "the states are few"),
+    (Value, Sweep, |_, question| question.wants == Wants::Cost,
+        LEADS_ON),
+    (Value, Components, |_, _| true,
+        "each state's value follows from those that it leads to"),
 ];
 
 /// A sweep keeps no path, and breadth-first search to a goal is as quick.

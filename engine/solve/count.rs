@@ -5,9 +5,9 @@ use super::candidates::Role;
 use super::planner::in_turn;
 use super::replay::{Findings, Verdict, Walker};
 use super::{Room, Shortcut, Solver, Stats, Wants};
-use crate::lang::{Asked, CountView, Evaluated, Expr, Value, counts};
+use crate::lang::{Asked, Column, CountView, Evaluated, Expr, Value, counts};
 use crate::limits::{Budget, Halt};
-use crate::search::counting::{self, Counting, Counts, GivesUp, Ways};
+use crate::search::counting::{self, Counting, Counts, GivesUp, Survey, Ways};
 use crate::search::{Aim, Measure, Query, Shape, Space, Successors};
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ impl Space for AtBest<'_> {
 }
 
 impl Solver {
-    fn asks(&self, test: fn(&Asked) -> bool) -> bool {
+    pub(super) fn asks(&self, test: fn(&Asked) -> bool) -> bool {
         self.spec.asked.iter().any(|(_, asked)| test(asked))
     }
 
@@ -113,7 +113,7 @@ impl Solver {
             verdict: solution.map(|solution| Verdict { cost: solution.cost, best }),
             path,
             values,
-            reached: None,
+            ..Findings::default()
         })
     }
 
@@ -141,10 +141,14 @@ impl Solver {
         stats: &mut Stats,
     ) -> Evaluated<()> {
         let (lists, cap) = (self.asks(|asked| matches!(asked, Asked::Reached(_))), walker.move_cap()?);
-        let survey = if lists || cap.is_some() && self.asks(|asked| matches!(asked, Asked::States)) {
+        let survey = if lists || (cap.is_some() || self.spec.stops_at_ties) && self.asks(|asked| matches!(asked, Asked::States)) {
             let rules = self.rules(walker.problem, budget)?;
             let survey = self.query(walker, &rules, budget, false, |query| {
-                counting::survey(query, cap, self.options.allows(Shortcut::Bitmap))
+                if self.spec.stops_at_ties || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts))) {
+                    counting::arrivals(query, self.spec.stops_at_ties)
+                } else {
+                    counting::survey(query, cap, self.options.allows(Shortcut::Bitmap))
+                }
             });
             (stats.algorithm, stats.can_spill) = ("dijkstra", false);
             stats.note_rules(&rules, budget);
@@ -155,6 +159,11 @@ impl Solver {
         for (slot, asked) in &self.spec.asked {
             let value = match (asked, &survey) {
                 (Asked::States, Some(survey)) => Value::Int(survey.costs.len() as i64),
+                (Asked::Column(Column::Ways), Some(survey)) => {
+                    Value::list(survey.arrivals.iter().map(|(ways, _)| Value::text(&ways.to_string())))
+                }
+                (Asked::Column(Column::Starts), Some(survey)) => first_starts(survey, walker)?,
+                (Asked::Column(Column::Value), Some(survey)) => Value::list(self.results(walker.problem, &survey.states, budget)?),
                 (Asked::States, None) => {
                     budget.recount();
                     Value::Int(self.census(walker.problem, budget, room, stats)?.iter().sum::<u64>() as i64)
@@ -166,6 +175,18 @@ impl Solver {
         findings.reached = survey.filter(|_| lists).map(Arc::new);
         Ok(())
     }
+}
+
+/// For each state, the values of the parameters of the starts that arrive first.
+fn first_starts(survey: &Survey, walker: &mut Walker) -> Evaluated {
+    let choices = &walker.problem.choices;
+    let named = |(index, _): (usize, _)| match &choices[index][..] {
+        [only] => only.clone(),
+        all => Value::record(all.iter().cloned()),
+    };
+    let starts = Vec::from_iter(walker.starts()?.into_iter().map(named));
+    let of = |(_, origins): &(_, Vec<u32>)| Value::list(origins.iter().map(|&at| starts[at as usize].clone()));
+    Ok(Value::list(survey.arrivals.iter().map(of)))
 }
 
 fn modulus_of(modulus: &Expr, walker: &mut Walker) -> Evaluated<u64> {

@@ -30,7 +30,7 @@ pub struct Explanation {
 impl Solver {
     pub fn explain(&self, case: &Case, budget: &Budget) -> Evaluated<Explanation> {
         let problem = self.problem(case, budget)?;
-        if self.spec.game.is_some() || self.counts() {
+        if self.spec.valuation.is_some() || self.spec.game.is_some() || self.counts() {
             return self.explain_without_plan(&problem, budget);
         }
         let search = Search::new(
@@ -80,13 +80,18 @@ impl Solver {
         })
     }
 
-    /// Games and counts take no hints and no bounds.
+    /// Values, games and counts take no hints and no bounds.
     fn explain_without_plan(&self, problem: &Problem, budget: &Budget) -> Evaluated<Explanation> {
         let (rules, mut walker) = (self.general_rules(problem, budget)?, Walker::new(problem, budget));
-        let derived = self.game_symmetries(&rules, &walker.start_states()?, budget);
+        let starts = walker.start_states()?;
+        let derived = self.spec.valuation.is_none().then(|| self.game_symmetries(&rules, &starts, budget)).flatten();
         let mut facts = derived.map(|derived| derived.statements()).unwrap_or_default();
         facts.retain(|fact| fact.kind == "symmetry");
-        let role = if self.spec.game.is_some() { Role::Game } else { Role::Count };
+        let role = match (&self.spec.valuation, &self.spec.game) {
+(Some(_), _) => Role::Value,
+(_, Some(_)) => Role::Game,
+_ => Role::Count,
+};
         let methods = self.methods(role, &rules, Wants::Cost, walker.move_cap()?);
         let each = methods.iter().enumerate().map(|(at, method)| {
             format!("{}{}, if {}", if at == 0 { "" } else { "or else " }, method.value.name(), method.why)

@@ -5,16 +5,18 @@ use super::candidates::Role;
 use super::cross_check::derive_for_all_states;
 use super::planner::in_turn;
 use super::replay::{Findings, Walker};
+use super::value::{process, swept};
 use super::{Algorithm, Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
-use crate::limits::Budget;
-use crate::model::Problem;
+use crate::limits::{Budget, Limit};
+use crate::model::{Domain, Problem};
 use crate::model::derived::{Derived, Orbits};
 use crate::search::game::{AlphaBeta, Game, Judge, Line, Retrograde};
 use crate::search::graph::{Reach, StateGraph};
 use crate::search::nodes::Stop;
 use crate::search::sweep::{GameValues, Sample};
+use crate::search::values::{Reward, Totals};
 use crate::search::{Space, finish};
 use crate::solve::replay::Verdict;
 
@@ -51,6 +53,18 @@ fn by_sweep(game: &Game, problem: &Problem, state: &[u64], wants_line: bool) -> 
     prospect(game, &mut solved, state, value, wants_line)
 }
 
+/// Positions that differ only in a running total are played alike.
+fn without_score(game: &Game, problem: &Problem, state: &[u64]) -> Result<Prospect, Stop> {
+    let score = &problem.layout.variables[problem.rule_facts.total.ok_or(Stop::Outgrown)?];
+    let (Domain::Range { low, .. }, bits) = (&score.domain, problem.layout.bits - score.bits()) else { return Err(Stop::Outgrown) };
+    let branching = Sample::new(game.space, state, game.budget).branching as u64;
+    (bits < 32 && branching << bits <= MAX_SWEPT_MOVES).then_some(()).ok_or(Stop::Outgrown)?;
+    let process = process(problem, game.space, game.budget, state, Reward::Score, Some(score.slot));
+    let [gain, _] = swept(&process, &problem.layout.fields(), state, &Totals::new(true))?;
+    let result = low.wrapping_add_unsigned(score.fields[0].read(state)).checked_add(gain).ok_or(Stop::Outgrown)?;
+    Ok(Prospect { result, line: None })
+}
+
 /// The rules as the searches of a game see them. `None` if the spec is no game.
 pub fn game_of<'g>(problem: &Problem, space: &'g dyn Space, budget: &'g Budget) -> Option<Game<'g>> {
     let game = problem.spec.game.as_ref()?;
@@ -80,8 +94,18 @@ impl Solver {
             verdict: Some(verdict),
             path,
             values: Vec::from_iter((!has_length).then_some((COST, Value::None))),
-            reached: None,
+            ..Findings::default()
         })
+    }
+
+    /// The result of best play from each of these states, which the first leads to.
+    pub(super) fn results(&self, problem: &Problem, states: &[u64], budget: &Budget) -> Evaluated<Vec<Value>> {
+        let (rules, words) = (self.rules(problem, budget)?, problem.layout.words);
+        let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
+        let graph = StateGraph::build(&rules, &states[..words], Reach::default(), budget)?.ok_or(Limit::States)?;
+        let values = Retrograde::new(&game, &graph)?.values;
+        let result = |state| graph.find(state).map_or(Value::None, |node| Value::Int(game.result(values[node as usize])));
+        Ok(states.chunks(words).map(result).collect())
     }
 
     pub fn prospect(
@@ -99,13 +123,14 @@ impl Solver {
         let rules = self.rules(problem, budget)?;
         let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
         in_turn(
-            self.methods(Role::Game, &rules, Wants::Path, None),
+            self.methods(Role::Game, &rules, if wants_line { Wants::Path } else { Wants::Cost }, None),
             &rules,
             budget,
             stats,
             |method, stats| match method {
                 Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
                 Method::Sweep => by_sweep(&game, problem, state, wants_line),
+                Method::SweepWithoutScore => without_score(&game, problem, state),
                 Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
                 _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
             },

@@ -23,6 +23,7 @@ pub mod replay;
 mod search;
 #[cfg(test)]
 mod tests;
+mod value;
 
 pub use algorithms::Algorithm;
 pub use answer::{Answer, Census, Gap, Outcome, Stats};
@@ -32,6 +33,7 @@ pub use job::Job;
 pub use options::{Backend, Options, Shortcut};
 pub use plan::{Plan, Question, Room, Wants};
 pub use planner::advice_on_unproved;
+pub use value::Ratings;
 
 use crate::checkpoint::Fingerprint;
 #[cfg(hosted)]
@@ -101,11 +103,15 @@ impl Solver {
         if self.options.backend == Backend::Kernel {
             let error = error!("a kernel only finds solutions, and does not list states");
             return Err(error.hint("leave the back end to `auto`").into());
+        } else if self.spec.valuation.is_some() {
+            let error = error!("this takes a graph of plain moves, and this spec has `gain` or `roll`");
+            return Err(error.hint("`run`, `play` and `test` take it, and its output can read each state's `value`").into());
         }
         self.general_rules(problem, budget)
     }
 
-    fn general_rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
+    /// As `rules`, for a caller that does not mind labels in the states.
+    pub fn general_rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         let interpreter = Interpreter { problem, budget };
         Ok(match self.options.backend {
             #[cfg(hosted)]
@@ -135,7 +141,7 @@ impl Solver {
         let (result, stats) =
             self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));
         match result {
-            Ok((Findings { verdict, path, values, reached }, (output, entry))) => Ok(Answer {
+            Ok((Findings { verdict, path, values, reached, .. }, (output, entry))) => Ok(Answer {
                 outcome: verdict.map_or(Outcome::Unsolvable, Outcome::Solved),
                 output,
                 entry,
@@ -253,6 +259,10 @@ impl Solver {
         }
         let problem = self.problem(case, budget)?;
         let walker = &mut Walker::new(&problem, budget);
+        if self.spec.valuation.is_some() {
+            let findings = self.valuate(walker, budget, wants_path, stats)?;
+            return replay::output(case, &findings, Some(walker), budget).map(|output| (findings, output));
+        }
         match by_kernel.flatten() {
             Some(solution) => findings.path = Some(walker.follow_choices(&solution.start, &solution.moves)?),
             None if self.spec.game.is_some() => findings = self.play_out(walker, budget, wants_path, stats)?,
@@ -276,7 +286,9 @@ impl Solver {
             (_, Some(_)) => "processes share only a breadth-first search for one solution",
             _ => return Ok(()),
         };
-        if self.spec.game.is_some() {
+        if self.spec.valuation.is_some() {
+            Err(error!("{what}, and this spec has `gain` or `roll`"))
+        } else if self.spec.game.is_some() {
             Err(error!("{what}, and this is a game"))
         } else if self.spec.asked.iter().any(|(_, asked)| !matches!(asked, Asked::Path(_))) {
             Err(error!("{what}, and this spec's output counts or lists states"))

@@ -137,7 +137,7 @@ fn a_symmetry_is_used_only_if_it_keeps_the_winner() {
         let run = |flags: &[&str]| {
             with_spec("run", &format!("{heaps}{endings}"), &[flags, &["--json"]].concat(), "").json().remove(0)
         };
-        let (plain, searched) = (run(&[]), run(METHODS[0]));
+        let (plain, searched) = (run(&[]), run(&[METHODS[0], &["--disable", "sweep"]].concat()));
         assert_eq!((&plain["winner"], &plain["moves"]), (&searched["winner"], &searched["moves"]));
         let remarks = searched["stats"]["remarks"].to_string();
         assert_eq!(remarks.contains("and 1 set of like things"), endings.is_empty(), "{remarks}");

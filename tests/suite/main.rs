@@ -33,3 +33,4 @@ mod stress;
 mod system;
 mod tiles;
 mod unseen;
+mod values;

@@ -7,7 +7,8 @@ use crate::harness::with_spec;
 pub fn agreed(spec: &str, input: &str) -> Vec<serde_json::Value> {
     let [expected, got] = ["interpreter", "native"].map(|backend| {
         let run = |command| with_spec(command, spec, &["--json", "--backend", backend], input).json();
-        let mut results = [run("explore"), run("run")].concat();
+        let has_values = spec.contains("  gain ") || spec.contains("  roll ");
+        let mut results = [if has_values { Vec::new() } else { run("explore") }, run("run")].concat();
         for result in &mut results {
             let stats = result.as_object_mut().unwrap().remove("stats").unwrap();
             assert!(

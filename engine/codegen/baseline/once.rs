@@ -9,9 +9,9 @@ use crate::limits::Limit;
 use crate::model::Problem;
 
 /// The interpreter takes so many steps in about the time that compiling takes.
-const PATIENCE: u64 = 16_000;
+const PATIENCE: u64 = 8_000;
 /// So many items are passed to a program in about the time of a step.
-const ITEMS_A_STEP: u64 = 8;
+const ITEMS_A_STEP: u64 = 32;
 
 /// About how many items a value has.
 fn size(value: &Value) -> u64 {
@@ -60,7 +60,7 @@ pub fn evaluate_with_reached(
     costs: &[u64],
 ) -> Option<Evaluated> {
     let has_names = problem.alike.iter().any(|alike| !alike.is_empty());
-    (!has_names && costs.len() as u64 > PATIENCE / 4)
+    (!has_names && costs.len() as u64 > PATIENCE / 2)
         .then(|| compiled(problem.spec, machine, expr, Some((problem, states, costs))))?
 }
 

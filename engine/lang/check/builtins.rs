@@ -120,8 +120,14 @@ builtins! {
             "The decimal digits, the highest first, with zeros in front up to `width`.";
         "int" op Int, ["(spelled: text) -> int", "(truth: bool) -> int", "(digits: list of int) -> int"]
             "The number that text or decimal digits spell. 1 for `true` and 0 for `false`.";
+        "scaled" op Scaled, ["(decimal: text, places: int) -> int"]
+            "A decimal such as `0.25`, times ten for each place. It is an error if it has more places.";
     }
     "Text" {
+        "rounded" op Rounded, ["(above: int, below: int, places: int) -> text", "(best: T, places: int) -> text"]
+            "A fraction, or an expectation or a best ratio, as a decimal. Halves round away from zero.";
+        "truncated" op Truncated, ["(above: int, below: int, places: int) -> text", "(best: T, places: int) -> text"]
+            "The same, with the later places cut off.";
         "text" op Format, ["(value: T) -> text"] "The value as a template writes it.";
         "lower" op Lower, ["(word: text) -> text"] "In small letters.";
         "upper" op Upper, ["(word: text) -> text"] "In capitals.";

@@ -6,6 +6,7 @@ use super::code::{Binder, Expr, ExprKind, Fold, Op, Stmt};
 use super::conversion::conversion;
 use super::expr::pair;
 use super::jump::gives_value;
+use super::results::decimal;
 use super::scope::Binding;
 use super::types::Type;
 use super::{Checked, Checker, Nested, Role, Stage, fail, signature};
@@ -59,6 +60,7 @@ impl<'a> Checker<'a> {
                     .try_fold(Type::Unknown, |ty, value| value.clone().coerced(&ty).map(|both| both.ty))?;
                 ordered(Expr::apply(op, values, ty, span))
             }
+            (_, Meaning::Op(op @ (Op::Rounded | Op::Truncated))) if values.len() == 2 => decimal(op, values, span),
             (_, Meaning::Shorthand) => self.shorthand(builtin, values, span),
             (_, Meaning::Op(op)) => {
                 let (operands, ty) = resolve(builtin, values, span)?;

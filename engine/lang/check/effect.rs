@@ -78,7 +78,7 @@ impl Effects {
                     bind(&mut watched, binders);
                     self.assigns_any(&inner.kind, watched)
                 }
-                StmtKind::Choose(binders) => {
+                StmtKind::Choose(binders) | StmtKind::Roll(binders, _) => {
                     bind(&mut watched, binders);
                     false
                 }

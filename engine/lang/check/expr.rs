@@ -208,7 +208,7 @@ impl<'a> Checker<'a> {
                 self.watch_fallback(fallback);
                 ExprKind::Else(Box::new([self.hole(value)?, self.hole(fallback)?]))
             }
-            _ => return self.expr(expr).map(super::output::written),
+            _ => return self.expr(expr).map(super::results::written),
         };
         Ok(Expr::new(kind, Type::Unknown, expr.span))
     }

@@ -4,8 +4,9 @@ use super::code::Expr;
 use super::expr::plain_text;
 use super::names::NameResolver;
 use super::scope::{Binding, Scope, distinct};
-use super::spec::{Asked, Cases, Objective, Param, Setup, Spec};
+use super::spec::{Asked, Cases, Param, Setup, Spec};
 use super::types::Type;
+use super::valuation::valuation_of;
 use super::{Checked, Checker, Declarations, Nested, Report, Role, Stage, fail, hoist, scenery};
 use crate::lang::syntax::ast::{self, ItemKind, Name};
 use crate::lang::{Diagnostic, Kind, Sources, Span, Value, listed};
@@ -14,8 +15,9 @@ impl<'a> Declarations<'a> {
     pub fn new(sources: &'a Sources, tree: &'a ast::Spec) -> Declarations<'a> {
         let spec =
             Spec { sources: sources.clone(), constants: vec![("case".to_owned(), Type::Int)], ..Spec::default() };
-        let (mistakes, effects, expansion, own_slots, enclosing, counts) = Default::default();
-        let scope = Scope::new(sources, tree);
+        let (mistakes, effects, expansion, own_slots, enclosing, results) = Default::default();
+        let mut scope = Scope::new(sources, tree);
+        let valuation = valuation_of(tree, &mut scope);
         let code = Checker {
             scope,
             mistakes,
@@ -24,7 +26,8 @@ impl<'a> Declarations<'a> {
             stage: Stage::Rules,
             own_slots,
             enclosing,
-            counts,
+            results,
+            valuation,
             again: None,
         };
         let bans = tree.items.iter().filter(|item| matches!(item.kind, ItemKind::Without { .. })).collect();
@@ -47,7 +50,8 @@ impl<'a> Declarations<'a> {
             };
             let has_failed = self.code.mistakes.report(result).is_none() || self.code.mistakes.errors.len() > errors;
             if has_failed || !mistakes.is_empty() || matches!(item.kind, ItemKind::Def(_)) {
-                NameResolver { scope: &mut self.code.scope, mistakes: &mut self.code.mistakes }.resolve(item, sight);
+                let Checker { scope, mistakes, valuation, .. } = &mut self.code;
+                NameResolver { scope, mistakes, is_valuation: valuation.is_some() }.resolve(item, sight);
             }
         }
         let sources = self.spec.sources.clone();
@@ -56,7 +60,7 @@ impl<'a> Declarations<'a> {
             false => self.drop_echoes(),
         }
         self.refuse_early_cells();
-        let finished = self.finish_game();
+        let finished = self.settle_objective().and_then(|()| self.finish_game());
         self.code.mistakes.report(finished);
         self.code.mistakes.errors.extend(mistakes);
         if !self.code.mistakes.errors.is_empty() {
@@ -70,6 +74,7 @@ impl<'a> Declarations<'a> {
         self.code.mistakes.warn_of_unused_names(&self.code.scope.symbols);
         self.watch_comments();
         self.spec.cautions = std::mem::take(&mut self.code.mistakes.cautions);
+        self.add_labels();
         self.note_writes();
         self.spec.slots = self.code.scope.slot_types.len();
         self.spec.slot_types = self.code.scope.slot_types.clone();
@@ -105,7 +110,7 @@ impl<'a> Declarations<'a> {
     fn require_parts(&mut self) {
         let has = |test: fn(&ItemKind) -> bool| self.tree.items.iter().any(|item| test(&item.kind));
         let has_goal =
-            has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. } | ItemKind::Players(_)));
+            has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. } | ItemKind::Players(_))) || self.code.valuation.is_some_and(|own| own.gain.is_some());
         let has_state = has(|kind| matches!(kind, ItemKind::Variable { .. }));
         let has_move = has(|kind| matches!(kind, ItemKind::Move { .. }));
         let prints = has(|kind| matches!(kind, ItemKind::Output { .. } | ItemKind::Summary(_)));
@@ -125,6 +130,11 @@ impl<'a> Declarations<'a> {
         }
         if !has_goal {
             self.spec.goal = Some(Expr::truth(true, span));
+        }
+        let ties = self.tree.items.iter().find(|item| item.kind == ItemKind::StopAtTies);
+        if let Some(item) = ties.filter(|_| has_goal || self.spec.move_limit.is_some()) {
+            let error = error!("`stop at ties` is for a spec that only lists its states").at(item.span);
+            self.code.mistakes.errors.push(error.hint("remove the goal and any limit, and read `reached` in the output"));
         }
         let wrapping = self.tree.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
         if let (Some(item), false) = (wrapping, self.has_board) {
@@ -196,10 +206,9 @@ impl<'a> Declarations<'a> {
             ItemKind::After(body) => self.spec.after.extend(self.code.body(&body.kind, None)),
             ItemKind::Always(test) => self.code.expect(test, &Type::Bool).map(|test| self.spec.always.push(test))?,
             ItemKind::Goal(test) => self.spec.goal = Some(self.code.expect(test, &Type::Bool)?),
-            ItemKind::Objective { maximize, value } => {
-                self.spec.objective =
-                    Some(Objective { maximize: *maximize, value: self.code.expect(value, &Type::Int)? });
-            }
+            ItemKind::Objective { maximize, value } => self.objective(*maximize, value)?,
+            ItemKind::StartRules(body) => self.start_rules(body)?,
+            ItemKind::StopAtTies => self.spec.stops_at_ties = true,
             ItemKind::Limit(moves) => self.spec.move_limit = Some(self.constant(moves, &Type::Int)?),
             ItemKind::Output { solved, unsolvable } => {
                 self.scoped(|checker| checker.output(solved, unsolvable.as_ref(), item.span))?

@@ -29,6 +29,7 @@ pub mod order;
 mod output;
 #[cfg(test)]
 mod reference;
+mod results;
 mod rule;
 mod scenery;
 mod scope;
@@ -40,6 +41,7 @@ mod table;
 mod traps;
 pub mod types;
 mod unknown;
+mod valuation;
 mod variant;
 mod visit;
 
@@ -135,7 +137,8 @@ struct Checker<'a> {
     /// Inside a function, the first of its own slots: it may assign no other.
     own_slots: Option<Slot>,
     enclosing: Enclosing,
-    counts: output::Counts,
+    results: results::Results,
+    valuation: Option<spec::Valuation>,
     /// In a game, the slot that says whether the same player moves again.
     again: Option<Slot>,
 }

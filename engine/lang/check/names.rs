@@ -9,6 +9,8 @@ use crate::lang::syntax::ast::{Binder, Block, Def, DefBody, Expr, ExprKind, Item
 pub struct NameResolver<'r, 'a> {
     pub scope: &'r mut Scope<'a>,
     pub mistakes: &'r mut Mistakes,
+    /// Whether the objective may be a word such as `gain`.
+    pub is_valuation: bool,
 }
 
 impl NameResolver<'_, '_> {
@@ -39,8 +41,9 @@ impl NameResolver<'_, '_> {
                 body.kind.iter().for_each(|stmt| self.statement(stmt));
                 self.exprs(label);
             }
-            ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => self.block(body),
-            ItemKind::Always(value) | ItemKind::Goal(value) | ItemKind::Objective { value, .. } => self.exprs([value]),
+            ItemKind::StartRules(body) | ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => self.block(body),
+            ItemKind::Always(value) | ItemKind::Goal(value) => self.exprs([value]),
+            ItemKind::Objective { value, .. } if !self.is_valuation => self.exprs([value]),
             _ => {}
         }
     }
@@ -81,7 +84,11 @@ impl NameResolver<'_, '_> {
                 self.block(body);
             }
             StmtKind::Choose(binders) => self.binders(binders),
-            StmtKind::Require(value) | StmtKind::Cost(value) | StmtKind::Print(value) | StmtKind::Expr(value) => {
+            StmtKind::Roll(binders, weight) => {
+                self.binders(binders);
+                self.exprs(weight);
+            }
+            StmtKind::Require(value) | StmtKind::Cost(value) | StmtKind::Gain(value) | StmtKind::Print(value) | StmtKind::Expr(value) => {
                 self.exprs([value])
             }
             StmtKind::Return(value) => self.exprs(value),

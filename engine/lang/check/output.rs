@@ -1,96 +1,15 @@
 //! `output` and `summary`, and the names by which they speak of a solution.
 
-use super::code::{Expr, ExprKind, Op, Slot};
-use super::member::member;
-use super::operator::infix;
+use super::code::{Expr, Op, Slot};
+use super::results::{Results, SOLUTIONS, count_of, is_count, rounded, written};
 use super::scope::Binding;
-use super::spec::{Asked, BEST, COST, CountView, MOVES, Output, Summary};
+use super::spec::{Asked, BEST, COST, Column, CountView, MOVES, Output, Sought, Summary};
 use super::types::Type;
-use super::{Checked, Checker, Declarations, Nested, Role, Stage, fail};
+use super::{Checked, Declarations, Nested, Role, Stage, fail};
 use crate::lang::Span;
 use crate::lang::syntax::ast::{self, ItemKind, Name, Printed};
 use indexmap::IndexSet;
 use std::sync::Arc;
-
-const SOLUTIONS: &str = "solutions";
-
-/// The number of solutions may not fit an int. It is the int that its digits spell, except where it is only written,
-/// compared or divided with remainder.
-#[derive(Default)]
-pub struct Counts {
-    digits: Option<Slot>,
-    views: Vec<(Slot, Asked)>,
-    /// The names of the results.
-    offered: Vec<&'static str>,
-    /// The type of a summary's record of a case, if that holds the digits.
-    entry: Option<Type>,
-}
-
-fn count_of(digits: Expr) -> Expr {
-    let span = digits.span;
-    Expr::apply(Op::CountInt, [digits], Type::Int, span)
-}
-
-fn is_count(value: &Expr) -> bool {
-    matches!(value.kind, ExprKind::Apply(Op::CountInt, _))
-}
-
-/// The digits of a count, and any other value as it is.
-pub fn written(value: Expr) -> Expr {
-    match value.kind {
-        ExprKind::Apply(Op::CountInt, mut digits) => digits.remove(0),
-        _ => value,
-    }
-}
-
-impl Checker<'_> {
-    /// As `infix`, but exact for a count of any size.
-    pub fn exact_infix(&mut self, operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-        let are_ints = left.ty == Type::Int && right.ty == Type::Int;
-        match operator {
-            "%" if are_ints && is_count(&left) => Ok(self.remainder(written(left), right, span)),
-            "==" | "!=" | "<" | "<=" | ">" | ">=" if are_ints && (is_count(&left) || is_count(&right)) => {
-                let order = Expr::apply(Op::CountOrder, [left, right].map(written), Type::Int, span);
-                infix(operator, order, Expr::int(0, span), span)
-            }
-            _ => infix(operator, left, right, span),
-        }
-    }
-
-    /// The search can count modulo a constant, which is quicker than keeping every digit.
-    fn remainder(&mut self, digits: Expr, modulus: Expr, span: Span) -> Expr {
-        match digits.kind {
-            ExprKind::Slot(slot) if Some(slot) == self.counts.digits && modulus.reads.is_empty() => {
-                self.ask(Asked::Solutions(CountView::Modulo(modulus)), Type::Int, span)
-            }
-            _ => Expr::apply(Op::CountRem, [digits, modulus], Type::Int, span),
-        }
-    }
-
-    /// As `member`, which is a count where a summary's record holds one.
-    pub fn exact_member(&self, of: Expr, name: &Name, span: Span) -> Checked<Expr> {
-        let holds_digits = name.text == SOLUTIONS && self.counts.entry.as_ref() == Some(&of.ty);
-        member(of, name, span).map(|value| if holds_digits { count_of(value) } else { value })
-    }
-
-    fn ask(&mut self, asked: Asked, ty: Type, span: Span) -> Expr {
-        let slot = self.scope.new_slot(ty);
-        self.counts.views.push((slot, asked));
-        self.scope.slot(slot, span)
-    }
-
-    /// A name of the author's hides it.
-    fn offer(&mut self, word: &'static str, value: Expr) {
-        self.counts.offered.push(word);
-        if self.scope.peek(word).is_none() {
-            self.scope.declare(
-                &Name { text: word.to_owned(), span: value.span },
-                Role::Solution,
-                Binding::Fixed(value),
-            );
-        }
-    }
-}
 
 fn record(fields: Vec<(String, Expr)>, span: Span) -> Expr {
     let types = fields.iter().map(|(name, value)| (Some(name.clone()), value.ty.clone())).collect();
@@ -100,32 +19,105 @@ fn record(fields: Vec<(String, Expr)>, span: Span) -> Expr {
 
 impl<'a> Declarations<'a> {
     fn offer_solution(&mut self, span: Span) {
-        let code = &mut self.code;
-        let has_objective = self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. }));
-        for (word, slot) in [("cost", COST), ("moves", MOVES), ("best", BEST)] {
-            if slot != BEST || has_objective {
-                code.offer(word, code.scope.slot(slot, span));
+        let (valuation, state) = (self.code.valuation, self.state_fields(span));
+        self.offer_best(span);
+        if valuation.is_none_or(|own| own.odds.is_none()) {
+            for (word, slot) in [("cost", COST), ("moves", MOVES)] {
+                self.code.offer(word, self.code.scope.slot(slot, span));
             }
+            self.offer_list("path", record(state.clone(), span), Asked::Path);
         }
-        let state = self.state_record(span);
-        let (code, states) = (&mut self.code, Type::list(state.ty.clone()));
-        let mut asked = vec![("path", Asked::Path(state.clone()), states.clone())];
-        if let Some(winner) = self.game.as_ref().map(|game| game.winner(code.scope.slot(BEST, span))) {
-            code.offer("winner", winner);
-        } else {
-            let digits = code.ask(Asked::Solutions(CountView::Digits), Type::Text, span);
-            code.counts.digits = digits.reads.first().copied();
-            code.offer(SOLUTIONS, count_of(digits));
-            asked.extend([("goals", Asked::Goals, Type::Int), ("reached", Asked::Reached(state), states)]);
+        if self.game.is_none() && valuation.is_none() {
+            let digits = self.code.ask(Asked::Solutions(CountView::Digits), Type::Text, span);
+            self.code.results.digits = digits.reads.first().copied();
+            self.code.offer(SOLUTIONS, count_of(digits));
+            self.offer_asked("goals", Asked::Goals, Type::Int, span);
         }
-        for (word, asked, ty) in asked.into_iter().chain([("states", Asked::States, Type::Int)]) {
-            let value = code.ask(asked, ty, span);
-            code.offer(word, value);
+        let reached = self.with_columns(state, span);
+        self.offer_list("reached", reached, Asked::Reached);
+        self.offer_asked("states", Asked::States, Type::Int, span);
+    }
+
+    fn offer_asked(&mut self, word: &'static str, asked: Asked, ty: Type, span: Span) {
+        let value = self.code.ask(asked, ty, span);
+        self.code.offer(word, value);
+    }
+
+    fn offer_list(&mut self, word: &'static str, record: Expr, asked: fn(Expr) -> Asked) {
+        let (ty, span) = (Type::list(record.ty.clone()), record.span);
+        self.offer_asked(word, asked(record), ty, span);
+    }
+
+    fn offer_best(&mut self, span: Span) {
+        let (best, cost) = (self.code.scope.slot(BEST, span), self.code.scope.slot(COST, span));
+        let has_objective = self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. }));
+        match self.code.valuation {
+            Some(own) if own.odds.is_some() => {
+                let bounds = self.code.ask(Asked::Expectation, Type::list(Type::Int), span);
+                self.code.results.expectation = bounds.reads.first().copied();
+                return self.code.offer("best", rounded([bounds], span));
+            }
+            Some(own) => {
+                self.code.offer("gain", best.clone());
+                let is_ratio = own.sought == Sought::Ratio;
+                self.code.offer("best", if is_ratio { rounded([best.clone(), cost], span) } else { best.clone() });
+                if !is_ratio {
+                    self.offer_asked("unbounded", Asked::IsUnbounded, Type::Bool, span);
+                }
+            }
+            None if has_objective => self.code.offer("best", best.clone()),
+            None => {}
+        }
+        if let Some(winner) = self.game.as_ref().map(|game| game.winner(best)) {
+            self.code.offer("winner", winner);
+        }
+    }
+
+    /// The record of a reached state. It has a further field only if the spec reads one of that name.
+    fn with_columns(&mut self, mut fields: Vec<(String, Expr)>, span: Span) -> Expr {
+        let (valuation, texts) = (self.code.valuation, || self.spec.sources.files.iter().map(|file| &file.text));
+        let is_plain = self.game.is_none() && valuation.is_none();
+        let is_wanted = |word: &str| {
+            let has = |spelled: String| texts().any(|text| text.contains(&spelled));
+            // A plain spec may have a record of its own with such a field, and take the states' records apart.
+            has(format!(".{word}")) && !(is_plain && has(format!("{word}:"))) && fields.iter().all(|(own, _)| own != word)
+        };
+        let is_capped = self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Limit(_)));
+        let [ways, starts] = ["ways", "starts"].map(|word| is_wanted(word) && is_plain && !is_capped);
+        let [value, winner] = ["value", "winner"].map(|word| is_wanted(word) && !is_plain);
+        let mut special = Vec::new();
+        if ways {
+            fields.push(("ways".to_owned(), self.code.ask(Asked::Column(Column::Ways), Type::Text, span)));
+            special.push(("ways", count_of as fn(Expr) -> Expr));
+        }
+        if starts {
+            let ty = Type::list(self.start_type());
+            fields.push(("starts".to_owned(), self.code.ask(Asked::Column(Column::Starts), ty, span)));
+        }
+        if value && valuation.is_some_and(|own| own.odds.is_some()) {
+            fields.push(("value".to_owned(), self.code.ask(Asked::Column(Column::Value), Type::list(Type::Int), span)));
+            special.push(("value", |bounds| rounded([bounds.clone()], bounds.span)));
+        } else if (value || winner) && valuation.is_none_or(|own| own.sought == Sought::Gain && own.odds.is_none()) {
+            let own = self.code.ask(Asked::Column(Column::Value), Type::Int, span);
+            fields.extend(self.game.as_ref().filter(|_| winner).map(|game| ("winner".to_owned(), game.winner(own.clone()))));
+            fields.extend(value.then(|| ("value".to_owned(), own)));
+        }
+        let record = record(fields, span);
+        self.code.results.fields.extend(special.into_iter().map(|(field, read)| (record.ty.clone(), field, read)));
+        record
+    }
+
+    /// That of the one parameter of `start`, or of a record of several.
+    fn start_type(&self) -> Type {
+        let of = |slot: Slot| self.code.scope.slot_types[slot].clone();
+        match &self.spec.start.binders[..] {
+            [only] => of(only.slot),
+            all => Type::Record(Arc::new(all.iter().map(|binder| (None, of(binder.slot))).collect())),
         }
     }
 
     /// Each state variable by its name, and the cost of getting there.
-    fn state_record(&self, span: Span) -> Expr {
+    fn state_fields(&self, span: Span) -> Vec<(String, Expr)> {
         let scope = &self.code.scope;
         let field = |name: &String| match &scope.peek(name)?.binding {
             Binding::Variable(slot) => Some((name.clone(), scope.slot(*slot, span))),
@@ -134,7 +126,7 @@ impl<'a> Declarations<'a> {
         };
         let mut fields: Vec<_> = self.spec.variables.keys().filter_map(field).collect();
         fields.extend((!self.spec.variables.contains_key("cost")).then(|| ("cost".to_owned(), scope.slot(COST, span))));
-        record(fields, span)
+        fields
     }
 
     fn printed(&mut self, printed: &'a Printed) -> Checked<Expr> {
@@ -145,10 +137,19 @@ impl<'a> Declarations<'a> {
     }
 
     /// Only what is read will be worked out.
-    fn keep_asked(&mut self, span: Span, is_read: impl Fn(&Slot) -> bool) {
-        let Counts { views, offered, .. } = std::mem::take(&mut self.code.counts);
-        self.spec.asked.extend(views.into_iter().filter(|(slot, _)| is_read(slot)));
+    fn keep_asked(&mut self, span: Span, is_read: impl Fn(&Slot) -> bool) -> Checked<()> {
+        let Results { views, offered, .. } = std::mem::take(&mut self.code.results);
+        let lists = views.iter().any(|(slot, asked)| matches!(asked, Asked::Reached(_)) && is_read(slot));
+        let is_needed = |(slot, asked): &(Slot, Asked)| is_read(slot) || lists && matches!(asked, Asked::Column(_));
+        self.spec.asked.extend(views.into_iter().filter(is_needed));
         offered.into_iter().chain(["case"]).for_each(|word| self.code.watch_hidden_result(word, span));
+        match self.spec.variables.iter().find(|(_, variable)| is_read(&variable.slot)) {
+            Some((name, _)) if self.code.valuation.is_some_and(|own| own.odds.is_some()) => {
+                let error = error!("with `roll` there is no one last state, so this cannot read `{name}`").at(span);
+                fail(error.hint("`best` is the expected value, and `reached` has that of every state"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn output(&mut self, solved: &'a Printed, unsolvable: Option<&'a ast::Expr>, span: Span) -> Checked<()> {
@@ -156,7 +157,7 @@ impl<'a> Declarations<'a> {
         self.in_stage(Stage::Text, |checker| {
             let solved = checker.printed(solved)?;
             let unsolvable = unsolvable.map(|text| checker.code.expect(text, &Type::Text)).transpose()?;
-            checker.keep_asked(span, |slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)));
+            checker.keep_asked(span, |slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)))?;
             checker.spec.output = Some(Output { solved, unsolvable });
             Ok(())
         })
@@ -200,8 +201,8 @@ impl<'a> Declarations<'a> {
         let count = fields.iter_mut().find(|(word, value)| word == SOLUTIONS && is_count(value));
         let holds_digits = count.map(|(_, value)| *value = written(value.clone())).is_some();
         let entry = record(fields, span);
-        self.keep_asked(span, |slot| entry.reads.contains(slot));
-        self.code.counts.entry = holds_digits.then(|| entry.ty.clone());
+        self.keep_asked(span, |slot| entry.reads.contains(slot))?;
+        self.code.results.fields.extend(holds_digits.then(|| (entry.ty.clone(), SOLUTIONS, count_of as _)));
         Ok(entry)
     }
 }

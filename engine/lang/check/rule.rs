@@ -6,6 +6,7 @@ use super::jump::may_return;
 use super::scope::Binding;
 use super::spec::{COST, Keeps, Move, Patterns, Step};
 use super::types::Type;
+use super::valuation::check_after_rolls;
 use super::{Checked, Checker, Declarations, Nested, Role, Stage, fail};
 use crate::lang::Span;
 use crate::lang::syntax::ast::{self, Hint, ItemKind, Name, StmtKind};
@@ -23,9 +24,9 @@ impl<'a> Checker<'a> {
         bans: &[&'a ast::Item],
     ) -> Checked<Move> {
         self.scoped(|checker| {
-            let (mut steps, mut chosen) = (Vec::new(), Vec::new());
+            let (mut steps, mut chosen, mut rolled) = (Vec::new(), Vec::new(), Vec::new());
             checker.choices(parameters, &body.kind, &mut steps, &mut chosen)?;
-            let is_choice = |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..));
+            let is_choice = |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..) | StmtKind::Roll(..));
             let last_choice = body.kind.iter().rposition(is_choice);
             for (at, stmt) in body.kind.iter().enumerate() {
                 match &stmt.kind {
@@ -35,6 +36,10 @@ impl<'a> Checker<'a> {
                     }
                     StmtKind::Choose(binders) => {
                         checker.choices(binders, &body.kind[at + 1..], &mut steps, &mut chosen)?
+                    }
+                    StmtKind::Roll(binders, weight) => {
+                        steps.extend(checker.roll(binders, weight.as_ref(), stmt.span, &mut rolled)?);
+                        chosen.extend(binders.iter().flat_map(|binder| binder.pattern.names()));
                     }
                     StmtKind::Repeat(counter, range, inner) => {
                         steps.push(checker.repeat(counter, range, inner)?);
@@ -51,8 +56,9 @@ impl<'a> Checker<'a> {
                 return fail(error!("this move makes more than {MAX_CHOICES} choices").at(name.span));
             }
             bans.iter().try_for_each(|ban| checker.ban(ban, &mut steps))?;
+            check_after_rolls(&steps, &rolled)?;
             let label = checker.label(label, &name.text, &chosen, name.span)?;
-            let mut rule = Move { steps, label, base_cost: 1, writes: Vec::new(), span: name.span };
+            let mut rule = Move { steps, rolls: rolled.len(), label, base_cost: 1, writes: Vec::new(), span: name.span };
             let mut priced = false;
             rule.walk(&mut |stmt| priced |= matches!(stmt, Stmt::Cost(_)));
             rule.base_cost = i64::from(!priced);

@@ -37,6 +37,10 @@ pub struct Spec {
     pub move_limit: Option<Expr>,
     /// In a game, `goal` is whether it is over, and `objective` is what an ending is worth to the first player.
     pub game: Option<Game>,
+    /// Present if the moves have `gain` or `roll`. The objective then says at least whether to maximize.
+    pub valuation: Option<Valuation>,
+    /// Whether a survey goes on from no state that several starts reach first.
+    pub stops_at_ties: bool,
     pub output: Option<Output>,
     pub summary: Option<Summary>,
     /// What the output and the summary ask for beyond a solution, each with the slot that takes it.
@@ -200,6 +204,8 @@ pub struct Start {
     pub binders: Vec<Binder>,
     /// Present if there may be several starts.
     pub label: Option<Expr>,
+    /// They run on the initial values.
+    pub rules: Vec<Stmt>,
     /// The labels of moves that lead from the initial values to the start.
     pub after: Option<Expr>,
 }
@@ -207,6 +213,8 @@ pub struct Start {
 #[derive(Debug)]
 pub struct Move {
     pub steps: Vec<Step>,
+    /// How many of the last choices are made by chance.
+    pub rolls: usize,
     pub label: Expr,
     /// 1, unless the move states its own cost.
     pub base_cost: i64,
@@ -227,6 +235,27 @@ pub enum Step {
 pub struct Objective {
     pub maximize: bool,
     pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Valuation {
+    pub sought: Sought,
+    /// The labels: variables that say what the last move gained, and the share and the whole of its chance.
+    pub gain: Option<Slot>,
+    pub odds: Option<[Slot; 2]>,
+}
+
+/// With `roll`, it is the expected value of this.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sought {
+    Gain,
+    /// Of gain to cost.
+    Ratio,
+    Cost,
+    /// Of a goal, or of a win for the first player.
+    Chance,
+    /// In the last state.
+    Objective,
 }
 
 #[derive(Debug)]
@@ -265,6 +294,21 @@ pub enum Asked {
     Path(Expr),
     /// This record, for each state that can be reached.
     Reached(Expr),
+    /// A part of that record.
+    Column(Column),
+    IsUnbounded,
+    /// As `decimals::between` has it, or else modulo this.
+    Expectation,
+    Residue(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Column {
+    /// The number of cheapest paths to a state, and the starts that those come from.
+    Ways,
+    Starts,
+    /// What best play from it gives.
+    Value,
 }
 
 /// How a number that may not fit an int is used.
@@ -324,6 +368,20 @@ pub enum Claim {
 }
 
 impl Spec {
+    pub fn has_chance(&self) -> bool {
+        self.valuation.is_some_and(|own| own.odds.is_some())
+    }
+
+    pub fn seeks(&self, sought: Sought) -> bool {
+        self.valuation.is_some_and(|own| own.sought == sought)
+    }
+
+    /// Those that are no labels.
+    pub fn stated_variables(&self) -> impl Iterator<Item = (&String, &Variable)> {
+        let labels = self.valuation.map_or(0, |own| own.gain.iter().chain(own.odds.iter().flatten()).count());
+        self.variables.iter().take(self.variables.len() - labels)
+    }
+
     /// The slot that takes the list of the reached states, and the record that stands for each.
     pub fn reached(&self) -> Option<(Slot, &Expr)> {
         self.asked

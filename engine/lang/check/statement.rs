@@ -81,6 +81,14 @@ impl<'a> Checker<'a> {
                 self.allow("cost", Stage::Rules, span)?;
                 Stmt::Cost(self.expect(amount, &Type::Int)?)
             }
+            StmtKind::Gain(amount) => {
+                self.allow("gain", Stage::Rules, span)?;
+                self.gain(amount)?
+            }
+            StmtKind::Roll(..) => {
+                let error = error!("`roll` belongs directly in a move's body").at(span);
+                return fail(error.hint("move it out of the `if` or loop: `roll d in if test then 1..=6 else [0]` rolls only sometimes"));
+            }
             StmtKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref())?,
             StmtKind::While(condition, body) => {
                 self.rehearse(body, |checker| drop(checker.while_loop(condition, body)));

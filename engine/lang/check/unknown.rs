@@ -29,7 +29,7 @@ impl Scope<'_> {
             match &item.kind {
                 ItemKind::Move { .. } => "that is a move: put what moves share in a `def`",
                 ItemKind::Def(_) if is_here(item.span) => {
-                    "a `def` cannot use itself: write a loop in place of recursion"
+                    "a `def` cannot use itself: make its arguments the state and each call a move, with `gain` or `roll`, or write a loop"
                 }
                 ItemKind::Input { .. } if is_here(item.span) => {
                     "the input is read from the top: move that field above this line"
@@ -46,6 +46,8 @@ impl Scope<'_> {
             "a move states its cost with no `=`, as in `cost 3`".to_owned()
         } else if ["cost", "moves"].contains(&name) && before.ends_with("minimize") {
             "remove this line: a search finds the least cost by itself".to_owned()
+        } else if ["cost", "moves"].contains(&name) && before.ends_with("maximize") {
+            "for a longest path, write `gain amount` in each move, and `maximize gain`".to_owned()
         } else if let Some(advice) = advice_for(name, after.starts_with('(')) {
             advice.to_owned()
         } else if let Some(meant) = function_for(name).filter(|meant| builtin(meant).is_some()).or(misspelt) {
@@ -62,7 +64,7 @@ impl Scope<'_> {
     }
 }
 
-fn declares(item: &ast::Item, wanted: &str) -> bool {
+pub fn declares(item: &ast::Item, wanted: &str) -> bool {
     let is_field = |field: &ast::Field| match &field.kind {
         FieldKind::Let(pattern, _) => pattern.names().iter().any(|name| name.text == wanted),
         FieldKind::Read { name, .. } => name.text == wanted,

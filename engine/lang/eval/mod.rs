@@ -6,6 +6,7 @@ mod bulk;
 mod collections;
 mod combinations;
 pub mod counts;
+pub mod decimals;
 mod expr;
 mod geometry;
 mod items;

@@ -41,6 +41,7 @@ impl<'a> Context<'a> {
             (Op::Join, [items]) => self.written(self.items(items)?, "")?,
             (Op::Join, [items, Value::Text(between)]) => self.written(self.items(items)?, between)?,
             (Op::CountInt | Op::CountRem | Op::CountOrder, _) => super::counts::apply(op, operands)?,
+            (Op::Rounded | Op::Truncated | Op::Scaled, _) => super::decimals::apply(op, operands, self.budget)?,
             (Op::Lower, [Value::Text(text)]) => Value::text(&text.to_lowercase()),
             (Op::Upper, [Value::Text(text)]) => Value::text(&text.to_uppercase()),
             (_, [Value::Cell(_) | Value::Dir(_) | Value::Piece(_), ..])

@@ -112,7 +112,8 @@ impl Machine<'_> {
     fn pay(&mut self, amount: &Expr) -> Evaluated<()> {
         let amount = self.int(amount)?;
         if amount < 0 {
-            return fault(format!("the cost {amount} is negative"));
+            let hint = "a move that pays says `gain amount`, and the spec `maximize gain` or `minimize gain`";
+            return Err(error!("the cost {amount} is negative").hint(hint).into());
         }
         self.slots[COST] = self.context.apply(Op::Add, &[&self.slots[COST], &Value::Int(amount)])?;
         Ok(())

@@ -76,6 +76,8 @@ pub enum ItemKind {
         only: Option<(Name, Expr)>,
     },
     StartAfter(Expr),
+    StartRules(Block),
+    StopAtTies,
     Start {
         parameters: Vec<Binder>,
         label: Option<Expr>,
@@ -286,6 +288,9 @@ pub enum StmtKind {
     Repeat(Name, Expr, Block),
     Choose(Vec<Binder>),
     Cost(Expr),
+    Gain(Expr),
+    /// With the weight of an outcome.
+    Roll(Vec<Binder>, Option<Expr>),
     Break,
     Continue,
     Return(Option<Expr>),

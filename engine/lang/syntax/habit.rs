@@ -40,6 +40,12 @@ pub fn advice_for(foreign: &str, is_called: bool) -> Option<&'static str> {
         "remove" => "a list loses an item by `remove_at(list, index)`, and a set by `set -= item`",
         "items" if is_called => "loop over the keys, and read `table[key]`",
         "contains" => "write `item in collection`",
+        "real" | "float" | "double" | "decimal" => {
+            "numbers are whole: read a decimal as a `word` and take `scaled(word, 2)`, get a probability from `roll`, and print with `rounded`"
+        }
+        "random" | "rand" | "randint" => "write `roll face in 1..=6` in a move",
+        "gain" => "write `gain amount` in a move, and then `maximize gain`",
+        "chance" | "probability" => "`maximize chance` asks for the probability of the goal, in a spec that has a `roll`",
         "best" => "only `output` can read it, in a spec that has `maximize` or `minimize`",
         "cost" | "moves" => {
             "only `output` can read the solution: a rule that needs a count keeps it in a `state` variable"

@@ -15,10 +15,17 @@ const FEW_STATES: usize = 1 << 12;
 const TREE_STATES: usize = 1 << 16;
 const TREE_SHARE: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keeps {
+    /// Paths end at goals, and are counted. In the other ways every state is visited.
+    Solutions,
+    Costs,
+    Arrivals { stops_at_ties: bool },
+}
+
 struct Search<'s> {
     query: &'s Query<'s>,
-    /// Whether paths end at goals, and are counted. Otherwise every state is visited.
-    counts_paths: bool,
+    keeps: Keeps,
     modulus: Option<u64>,
     gives_up: GivesUp,
     states: Interner,
@@ -26,6 +33,8 @@ struct Search<'s> {
     costs: Vec<u64>,
     parents: Vec<Node>,
     ways: Vec<Ways>,
+    /// The starts that arrive first, ascending. Only arrivals have them.
+    origins: Vec<Vec<u32>>,
     queue: Queue,
     repeats: usize,
     successors: Successors,
@@ -48,10 +57,12 @@ pub struct Survey {
     pub states: Vec<u64>,
     pub costs: Vec<u64>,
     pub goals: u64,
+    /// For arrivals: the number of cheapest paths to each, and the positions of the starts that those come from.
+    pub arrivals: Vec<(Ways, Vec<u32>)>,
 }
 
 pub fn paths(query: &Query, modulus: Option<u64>, gives_up: GivesUp) -> Result<(Option<Solution>, Ways), Stop> {
-    let mut search = Search::new(query, true, modulus, gives_up)?;
+    let mut search = Search::new(query, Keeps::Solutions, modulus, gives_up)?;
     while let Some(level) = search.next_level()? {
         if let Some(&first) = level.goals.first() {
             let mut total = Ways::NONE;
@@ -64,19 +75,19 @@ pub fn paths(query: &Query, modulus: Option<u64>, gives_up: GivesUp) -> Result<(
     Ok((None, Ways::NONE))
 }
 
-pub fn survey(query: &Query, max_moves: Option<u64>) -> Result<Survey, Halt> {
-    survey_unless_tree(query, max_moves, GivesUp::Never).map_err(|stop| match stop {
+pub fn survey(query: &Query, max_moves: Option<u64>, keeps: Keeps) -> Result<Survey, Halt> {
+    survey_unless_tree(query, max_moves, keeps, GivesUp::Never).map_err(|stop| match stop {
         Stop::Halt(halt) => halt,
         Stop::Outgrown => unreachable!("no tree was to be left"),
     })
 }
 
-pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, gives_up: GivesUp) -> Result<Survey, Stop> {
+pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, keeps: Keeps, gives_up: GivesUp) -> Result<Survey, Stop> {
     let words = query.space.words();
     let visit_all = |query: &Query| {
         // Under a cap, a state is met once for each number of moves.
         let mut distinct = max_moves.map(|_| Interner::new(words));
-        let (mut search, mut survey) = (Search::new(query, false, None, gives_up)?, Survey::default());
+        let (mut search, mut survey) = (Search::new(query, keeps, None, gives_up)?, Survey::default());
         while let Some(Level { cost, nodes, goals, .. }) = search.next_level()? {
             let mut goals = goals.iter().peekable();
             for node in nodes {
@@ -85,6 +96,9 @@ pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, gives_up: Gives
                     survey.states.extend(state);
                     survey.costs.push(cost);
                     survey.goals += u64::from(is_goal);
+                    if let Some(origins) = search.origins.get_mut(node as usize) {
+                        survey.arrivals.push((search.ways[node as usize].clone(), std::mem::take(origins)));
+                    }
                 }
             }
         }
@@ -94,17 +108,18 @@ pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, gives_up: Gives
 }
 
 impl<'s> Search<'s> {
-    fn new(query: &'s Query, counts_paths: bool, modulus: Option<u64>, gives_up: GivesUp) -> Result<Self, Halt> {
-        let (costs, parents, ways, repeats, successors) = Default::default();
+    fn new(query: &'s Query, keeps: Keeps, modulus: Option<u64>, gives_up: GivesUp) -> Result<Self, Halt> {
+        let (costs, parents, ways, origins, repeats, successors) = Default::default();
         let (states, queue) = (Interner::new(query.space.words()), Queue::new());
         let mut search =
-            Search { query, counts_paths, modulus, gives_up, states, costs, parents, ways, queue, repeats, successors };
-        for start in query.starts.chunks(query.space.words()) {
+            Search { query, keeps, modulus, gives_up, states, costs, parents, ways, origins, queue, repeats, successors };
+        for (number, start) in query.starts.chunks(query.space.words()).enumerate() {
             let node = search.node_of(start)?;
             if search.improves(node, node, 0) {
                 search.queue.push(0, node);
             }
             search.ways[node as usize].add(&Ways::Few(1), modulus);
+            search.origins.get_mut(node as usize).into_iter().for_each(|origins| origins.push(number as u32));
         }
         Ok(search)
     }
@@ -116,6 +131,7 @@ impl<'s> Search<'s> {
             self.costs.push(u64::MAX);
             self.parents.push(node);
             self.ways.push(Ways::NONE);
+            self.origins.extend(matches!(self.keeps, Keeps::Arrivals { .. }).then(Vec::new));
         }
         self.repeats += usize::from(!is_new);
         Ok(node)
@@ -126,6 +142,7 @@ impl<'s> Search<'s> {
         let (at, is_better) = (node as usize, cost < self.costs[node as usize]);
         if is_better {
             (self.costs[at], self.parents[at], self.ways[at]) = (cost, parent, Ways::NONE);
+            self.origins.get_mut(at).into_iter().for_each(Vec::clear);
         }
         is_better
     }
@@ -145,7 +162,7 @@ impl<'s> Search<'s> {
             let batch = level.nodes[done..].iter().copied().take(BATCH).collect();
             done = level.nodes.len().min(done + BATCH);
             let open = self.note_goals(batch, &mut level)?;
-            if has_free_moves || !self.counts_paths || level.goals.is_empty() {
+            if has_free_moves || self.keeps != Keeps::Solutions || level.goals.is_empty() {
                 self.expand(&open, &mut level)?;
             }
             if !has_free_moves {
@@ -167,7 +184,11 @@ impl<'s> Search<'s> {
         self.query.space.measure(Measure::Goal, &self.states_of(&nodes), &mut tests)?;
         level.goals.extend(nodes.iter().zip(&tests).filter(|(_, test)| **test != 0).map(|(node, _)| node));
         let mut tests = tests.into_iter();
-        nodes.retain(|_| tests.next() == Some(0) || !self.counts_paths);
+        nodes.retain(|&node| match self.keeps {
+            Keeps::Solutions => tests.next() == Some(0),
+            Keeps::Arrivals { stops_at_ties: true } => self.origins[node as usize].len() == 1,
+            _ => true,
+        });
         Ok(nodes)
     }
 
@@ -182,12 +203,15 @@ impl<'s> Search<'s> {
                 let (to, price) =
                     (self.node_of(successors.state(at, shape.words))?, successors.cost(at, shape.step_cost));
                 let cost = level.cost + price;
+                if price == 0 && self.keeps == (Keeps::Arrivals { stops_at_ties: true }) {
+                    return Err(error!("`stop at ties` needs every move to cost something, and one here is free").into());
+                }
                 match self.improves(to, from, cost) {
                     true if price == 0 => level.nodes.push(to),
                     true => self.queue.push(cost, to),
                     false => {}
                 }
-                if self.counts_paths && to != from && self.costs[to as usize] == cost {
+                if self.keeps != Keeps::Costs && to != from && self.costs[to as usize] == cost {
                     level.edges.push((from, to, cost));
                 }
             }
@@ -208,6 +232,18 @@ impl<'s> Search<'s> {
         if let Ok([from, to]) = self.ways.get_disjoint_mut([from as usize, to as usize]) {
             to.add(from, self.modulus);
         }
+        self.add_origins(from, to);
+    }
+
+    /// Whether any was new.
+    #[inline]
+    fn add_origins(&mut self, from: Node, to: Node) -> bool {
+        let Ok([from, to]) = self.origins.get_disjoint_mut([from as usize, to as usize]) else { return false };
+        let known = to.len();
+        to.extend_from_slice(from);
+        to.sort();
+        to.dedup();
+        to.len() > known
     }
 
     /// Along the edges that lead to later levels, and are still the cheapest way.
@@ -239,6 +275,7 @@ impl<'s> Search<'s> {
             }
         }
         awaited.iter().filter(|(_, left)| **left > 0).for_each(|(&node, _)| self.ways[node as usize] = Ways::Infinite);
+        while free.iter().fold(false, |has_grown, &(from, to)| self.add_origins(from, to) | has_grown) {}
     }
 
     fn path_to(&self, end: Node) -> Vec<u64> {

@@ -8,6 +8,7 @@ mod ways;
 pub use dijkstra::Survey;
 pub use ways::Ways;
 
+use dijkstra::Keeps;
 use super::capped::Capped;
 use super::nodes::Stop;
 use super::sweep::{self, Carried, Sample};
@@ -39,8 +40,13 @@ pub struct Counts {
 pub fn survey(query: &Query, max_moves: Option<u64>, may_use_bitmap: bool) -> Result<Survey, Halt> {
     match breadth_first::step_cost(query.space.shape()).filter(|_| max_moves.is_none() && may_use_bitmap) {
         Some(step_cost) => breadth_first::survey(query, step_cost),
-        None => dijkstra::survey(query, max_moves),
+        None => dijkstra::survey(query, max_moves, Keeps::Costs),
     }
+}
+
+/// A survey that also says, of each state, how many cheapest paths it has and from which starts.
+pub fn arrivals(query: &Query, stops_at_ties: bool) -> Result<Survey, Halt> {
+    dijkstra::survey(query, None, Keeps::Arrivals { stops_at_ties })
 }
 
 pub fn depth_first(query: &Query, counting: Counting) -> Result<Counts, Stop> {
@@ -65,7 +71,7 @@ pub fn stored(query: &Query, counting: Counting, gives_up: GivesUp) -> Result<Co
     let mut goals = None;
     if counting.wants_goals {
         query.budget.recount();
-        goals = Some(dijkstra::survey_unless_tree(query, counting.max_moves, gives_up)?.goals);
+        goals = Some(dijkstra::survey_unless_tree(query, counting.max_moves, Keeps::Costs, gives_up)?.goals);
     }
     Ok(Counts { solution: capped.restored(solution), solutions, goals })
 }

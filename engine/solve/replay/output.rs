@@ -26,6 +26,8 @@ pub struct Findings {
     /// For the slots of what else the output asks for.
     pub values: Vec<(Slot, Value)>,
     pub reached: Option<Arc<Survey>>,
+    /// A best value that is no int, as it is printed unless the spec says how.
+    pub worded: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,7 +68,7 @@ pub fn output(
 ) -> Evaluated<(Printout, Value)> {
     let (spec, verdict) = (&case.spec, findings.verdict);
     if spec.output.is_none() && spec.summary.is_none() {
-        return Ok((by_default(spec, verdict), Value::None));
+        return Ok((by_default(spec, findings), Value::None));
     }
     let mut machine = Machine::new(spec, &case.constants, budget);
     if let Some((walker, path)) = walker.as_deref_mut().zip(findings.path.as_ref()).filter(|_| needs_path(spec)) {
@@ -81,20 +83,22 @@ pub fn output(
         }
         for (slot, asked) in &spec.asked {
             if let Asked::Reached(record) = asked {
-                machine.slots[*slot] = records(survey, record, walker)?;
+                machine.slots[*slot] = records(survey, record, &findings.values, walker)?;
             }
         }
     }
     let entry = spec.summary.as_ref().map_or(Ok(Value::None), |summary| machine.eval(&summary.entry));
     machine.context.refuses_none = verdict.is_none();
-    let printout = match &spec.output {
+    // An output that does not ask whether the gain is unbounded has no number to print then.
+    let may_print = findings.worded.is_none() || spec.asked.iter().any(|(_, asked)| matches!(asked, Asked::IsUnbounded));
+    let printout = match spec.output.as_ref().filter(|_| may_print) {
         Some(output) => {
             let is_drawn =
                 |verdict: Verdict| spec.game.as_ref().is_some_and(|game| !game.is_scored) && verdict.best == Some(0);
             let otherwise = output.unsolvable.as_ref().filter(|_| verdict.is_none_or(is_drawn));
             printed(spec, &mut machine, otherwise.unwrap_or(&output.solved))
         }
-        None => Ok(by_default(spec, verdict)),
+        None => Ok(by_default(spec, findings)),
     };
     let unsolved = |fault: Diagnostic| if verdict.is_none() { fault.note("the case has no solution") } else { fault };
     printout.and_then(|printout| Ok((printout, entry?))).map_err(|halt| halt.map_fault(unsolved))
@@ -123,9 +127,10 @@ pub fn outcome(spec: &Spec, result: i64) -> String {
     }
 }
 
-fn by_default(spec: &Spec, verdict: Option<Verdict>) -> Printout {
-    let number = verdict.map_or(-1, |verdict| verdict.best.unwrap_or(verdict.cost as i64));
+fn by_default(spec: &Spec, findings: &Findings) -> Printout {
+    let number = findings.verdict.map_or(-1, |verdict| verdict.best.unwrap_or(verdict.cost as i64));
     Printout::of(match &spec.game {
+        _ if let Some(worded) = &findings.worded => worded.clone(),
         Some(game) if !game.is_scored => winner(spec, number).unwrap_or("draw".to_owned()),
         _ => number.to_string(),
     })
@@ -150,6 +155,7 @@ fn printout(machine: &mut Machine, text: &Expr, value: &Value) -> Evaluated<Prin
 fn streamed(machine: &mut Machine, walker: &Walker, survey: &Survey, is_solved: bool) -> Option<Evaluated<Printout>> {
     let spec = walker.problem.spec;
     let output = spec.output.as_ref().filter(|_| spec.summary.is_none() && machine.constants.evaluator.is_some())?;
+    spec.asked.iter().all(|(_, asked)| !matches!(asked, Asked::Column(_))).then_some(())?;
     let text = output.unsolvable.as_ref().filter(|_| !is_solved).unwrap_or(&output.solved);
     machine.context.refuses_none = !is_solved;
     #[cfg(hosted)]
@@ -161,14 +167,18 @@ fn streamed(machine: &mut Machine, walker: &Walker, survey: &Survey, is_solved: 
     Some(value?.and_then(|value| printout(machine, text, &value)))
 }
 
-fn records(survey: &Survey, record: &Expr, walker: &mut Walker) -> Evaluated {
+fn records(survey: &Survey, record: &Expr, values: &[(Slot, Value)], walker: &mut Walker) -> Evaluated {
     if survey.costs.len() > MAX_ITEMS {
         return Err(error!("more than {MAX_ITEMS} states can be reached, which is too many to list")
             .at(record.span)
             .into());
     }
     let mut all = Vec::new();
-    for (state, &cost) in survey.states.chunks(walker.problem.layout.words).zip(&survey.costs) {
+    let columns = Vec::from_iter(values.iter().filter(|(slot, _)| *slot != COST && record.reads.contains(slot)));
+    for (at, (state, &cost)) in survey.states.chunks(walker.problem.layout.words).zip(&survey.costs).enumerate() {
+        for (slot, column) in &columns {
+            walker.machine.slots[*slot] = column.as_slice().map_or(Value::None, |column| column[at].clone());
+        }
         walker.machine.step()?;
         walker.present(&walker.position(state.to_vec()));
         walker.machine.slots[COST] = Value::Int(cost as i64);

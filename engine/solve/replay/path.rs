@@ -54,7 +54,7 @@ impl Walker<'_> {
         self.follow(start, moves.iter(), |turn, (rule, chosen)| Ok(turn.rule == *rule && turn.chosen == *chosen))
     }
 
-    fn follow<T>(
+    pub fn follow<T>(
         &mut self,
         start: Option<(usize, Position)>,
         steps: impl Iterator<Item = T>,

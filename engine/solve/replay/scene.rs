@@ -56,7 +56,7 @@ impl<'p> Walker<'p> {
         // What a variable covered at the start has moved with it, and is not part of the ground.
         let lifted: BTreeSet<Point> = problem.initial.iter().flat_map(cells).collect();
         drawing.shapes.extend(grid.into_iter().flat_map(|grid| by_symbol(grid, &lifted, true)));
-        for (at, (name, variable)) in problem.spec.variables.iter().enumerate() {
+        for (at, (name, variable)) in problem.spec.stated_variables().enumerate() {
             let value = &self.machine.slots[variable.slot];
             let first_symbol =
                 cells(&problem.initial[at]).first().and_then(|&cell| grid?.get(cell)).map(Value::to_string);

@@ -2,7 +2,7 @@
 
 use super::steering::direction_of;
 use crate::codegen::number_of;
-use crate::lang::{Attempt, COST, Evaluated, Expr, Machine, Move, Point, Step, Stmt, Value, listed};
+use crate::lang::{Attempt, COST, Evaluated, Expr, Machine, Move, Point, Slot, Step, Stmt, Value, listed};
 use crate::limits::{Budget, Halt};
 use crate::model::{Problem, Task};
 
@@ -22,6 +22,9 @@ pub struct Position {
 pub struct Turn {
     pub label: String,
     pub cost: u64,
+    /// What the mover gains, and the share and the whole of the chance that the move turns out so.
+    pub gain: i64,
+    pub odds: [u64; 2],
     /// The index of the spec's `move`.
     pub rule: usize,
     /// The value of each parameter, `choose` and `repeat`. A parameter over a list of the state is an index into it.
@@ -29,6 +32,12 @@ pub struct Turn {
     /// Which way it goes, if it says so.
     pub direction: Option<Point>,
     pub to: Position,
+}
+
+impl Turn {
+    fn is_idle(&self, from: &Position) -> bool {
+        self.to == *from && self.gain == 0 && self.odds[0] == self.odds[1]
+    }
 }
 
 /// A condition that failed, and the slots as they were then.
@@ -173,16 +182,16 @@ impl<'p> Walker<'p> {
     /// though it leads to the same state.
     pub fn turns(&mut self, from: &Position) -> Evaluated<Vec<Turn>> {
         let mut turns = Vec::new();
-        self.attempts(from, None, &mut |turn, _| turns.extend(turn.filter(|turn| turn.to != *from)))?;
+        self.attempts(from, None, &mut |turn, _| turns.extend(turn.filter(|turn| !turn.is_idle(from))))?;
         Ok(turns)
     }
 
-    /// Of moves that share the label and lead to one position, as parallel roads do, this takes the cheapest.
+    /// Of moves that share the label and lead to one position, as parallel roads do, this takes the best.
     pub fn play(&mut self, from: &Position, label: &str) -> Evaluated<Played<'p>> {
         let (mut found, mut refusal) =
             (Vec::<Turn>::new(), Refusal { failed: None, is_idle: false, legal: Vec::new() });
         self.attempts(from, Some(label), &mut |turn, failed| match turn {
-            Some(turn) if turn.to == *from => refusal.is_idle = true,
+            Some(turn) if turn.is_idle(from) => refusal.is_idle = true,
             Some(turn) => found.push(turn),
             None => refusal.failed = failed,
         })?;
@@ -192,7 +201,8 @@ impl<'p> Walker<'p> {
         if found.is_empty() {
             refusal.legal = self.turns(from)?.into_iter().map(|turn| turn.label).collect();
         }
-        Ok(found.into_iter().min_by_key(|turn| turn.cost).map_or(Played::Refused(refusal), Played::Made))
+        let maximizes = self.problem.spec.objective.as_ref().is_some_and(|objective| objective.maximize);
+        Ok(found.into_iter().min_by_key(|turn| (if maximizes { -turn.gain } else { turn.gain }, turn.cost)).map_or(Played::Refused(refusal), Played::Made))
     }
 
     pub fn ambiguous(&self, turn: &Turn, from: &Position) -> Halt {
@@ -242,6 +252,7 @@ impl<'p> Walker<'p> {
                         for (at, order) in to
                             .orders
                             .iter_mut()
+                            .take(problem.spec.stated_variables().count())
                             .enumerate()
                             .filter(|(at, _)| rule.writes.contains(&problem.layout.variables[*at].slot))
                         {
@@ -251,7 +262,10 @@ impl<'p> Walker<'p> {
                             (machine.slots[COST].as_int().unwrap_or(0) as u64, Problem::chosen(rule, &machine.slots));
                         let (label, shown) = (label?, rule.label.reads.iter().map(|&slot| &machine.slots[slot]));
                         let direction = direction_of(&label, &chosen, shown);
-                        report(Some(Turn { label, cost, rule: index, chosen, direction, to }), None);
+                        let (valuation, number) = (problem.spec.valuation, |slot: Slot| machine.slots[slot].as_int().unwrap_or(0));
+                        let gain = valuation.and_then(|own| own.gain).map_or(0, number);
+                        let odds = valuation.and_then(|own| own.odds).map_or([1; 2], |slots| slots.map(|slot| number(slot) as u64));
+                        report(Some(Turn { label, cost, gain, odds, rule: index, chosen, direction, to }), None);
                     }
                     _ => {}
                 }

@@ -114,6 +114,8 @@ pub fn search(
 ) -> Evaluated<Harvest> {
     if solver.spec.game.is_some() {
         return Err(error!("`generate` rates the levels of a puzzle, and this is a game").into());
+    } else if solver.spec.valuation.is_some() {
+        return Err(error!("`generate` rates the levels of a puzzle, and this spec has `gain` or `roll`").into());
     }
     let (given, level) = (&solver.options.limits, generator.level(sample, budget)?);
     generator.keep_size_of(&level);

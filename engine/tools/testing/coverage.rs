@@ -51,7 +51,7 @@ impl<'m> Coverage<'m> {
         walker.turns(first)?;
         let cap = self.spec.move_limit.as_ref().map(|moves| walker.machine.int(moves)).transpose()?;
         let (rules, starts) =
-            (solver.rules(&problem, &budget)?, Vec::from_iter(starts.into_iter().flat_map(|(_, start)| start.state)));
+            (if self.spec.valuation.is_some() { solver.general_rules(&problem, &budget) } else { solver.rules(&problem, &budget) }?, Vec::from_iter(starts.into_iter().flat_map(|(_, start)| start.state)));
         let mut traversal = Traversal::new(&rules, &starts, &budget)?;
         while !self.is_satisfied() && traversal.next_batch()? {
             self.has_goal |= traversal.goals.contains(&1);

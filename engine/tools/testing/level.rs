@@ -2,7 +2,7 @@
 
 use super::hints::Examiner;
 use super::snapshot::Record;
-use super::solution::Verified;
+use super::solution::{Verified, can_verify};
 use super::{Complaint, Setback, Snapshot, Tried, verify};
 use crate::lang::{Case, Diagnostic, Reader, Settings, counted, shortened};
 use crate::limits::Halt;
@@ -93,7 +93,9 @@ fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -
         let note = labels.map(|labels| format!("the new solution is {}", shortened(&labels, MAX_SOLUTION_SHOWN)));
         Complaint::new(note.into_iter().fold(error, Diagnostic::note))
     };
-    let (stored, complaint) = match record.moves.as_ref().map(replay) {
+    let has_line = can_verify(&solver.spec) && (verdict.is_none() || solver.spec.valuation.is_none() || answer.cost().is_some());
+    let (stored, complaint) = match record.moves.as_ref().filter(|_| has_line).map(replay) {
+        None if !has_line => (None, None),
         None => (None, verdict.map(|_| with_solution(error!("case {name} had no solution, and now has one")))),
         Some(Ok(stored)) => (Some(stored), None),
         Some(Err(Setback::Untrue(complaint))) => (None, failed(*complaint)),

@@ -1,7 +1,7 @@
 //! Plays given labels, and says where they stop being a solution.
 
 use super::{Complaint, Tried, refusal};
-use crate::lang::{Case, Diagnostic, Runs, counted, listed, shortened};
+use crate::lang::{Sought, Spec, Case, Diagnostic, Runs, counted, listed, shortened};
 use crate::limits::Budget;
 use crate::model::Task;
 use crate::solve::Answer;
@@ -16,6 +16,8 @@ pub struct Game<'p> {
     pub position: Position,
     pub moves: usize,
     cost: u64,
+    /// Less that of the second player.
+    gain: i64,
     /// In a game of two players, the states before this one.
     met: Vec<Vec<u64>>,
 }
@@ -26,6 +28,10 @@ pub struct Verified {
     pub output: Option<String>,
     pub moves: usize,
     pub cost: u64,
+}
+
+pub fn can_verify(spec: &Spec) -> bool {
+    !spec.has_chance() && !spec.seeks(Sought::Ratio)
 }
 
 /// Checks that each move is legal, that there are no more than the limit, and that they end in a goal. For a spec that
@@ -40,6 +46,9 @@ pub fn verify<'l>(
     asked: Option<&Answer>,
 ) -> Tried<Verified> {
     let (problem, spec) = (solver.problem(case, budget)?, &solver.spec);
+    if !can_verify(spec) {
+        return Err(error!("moves cannot be verified for a spec that has `roll`, or seeks a ratio").into());
+    }
     let mut labels = labels.peekable();
     let start_label = labels.peek().filter(|_| spec.start.label.is_some()).map(|&label| label.to_owned());
     let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
@@ -61,6 +70,7 @@ pub fn verify<'l>(
         })?;
     }
     let reached = if spec.game.is_some() { game.result()? } else { game.value_at_goal()? };
+    let reached = if spec.valuation.is_some() { game.gain } else { reached };
     if let Some(objective) = &spec.objective
         && let Some(best) = best()?.filter(|&best| best != reached)
     {
@@ -76,6 +86,7 @@ pub fn verify<'l>(
         path: Some(path),
         values: values.clone(),
         reached: reached.clone(),
+        worded: None,
     });
     let output = findings.map(|findings| output(case, &findings, Some(&mut game.walker), budget)).transpose()?;
     let output = output.map(|(printout, _)| printout.text);
@@ -103,7 +114,7 @@ impl<'p> Game<'p> {
             }
         }
         let reason = match (found, wanted) {
-            (Some(position), _) => return Ok(Game { walker, position, moves: 0, cost: 0, met: Vec::new() }),
+            (Some(position), _) => return Ok(Game { walker, position, moves: 0, cost: 0, gain: 0, met: Vec::new() }),
             _ if others.is_empty() => error!("this case has no start that meets the spec's conditions"),
             (_, Some(wanted)) => error!("no start has the label `{}`", shortened(wanted, 40)),
             (_, None) => error!("no start is chosen"),
@@ -163,6 +174,9 @@ impl<'p> Game<'p> {
         self.walker.machine.step()?;
         match self.walker.play(&self.position, label)? {
             Played::Made(turn) => {
+                let first = self.walker.problem.spec.game.as_ref().map(|game| game.players[0].to_string());
+                let by_first = self.walker.mover(&self.position.state) == first;
+                self.gain = self.gain.saturating_add(if by_first { turn.gain } else { -turn.gain });
                 self.met.extend(self.walker.problem.spec.game.as_ref().map(|_| self.position.state.clone()));
                 (self.position, self.moves, self.cost) =
                     (turn.to.clone(), self.moves + 1, self.cost.saturating_add(turn.cost));

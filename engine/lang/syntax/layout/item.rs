@@ -7,8 +7,8 @@ use crate::lang::syntax::ast::*;
 
 /// A declaration with a block has a blank line on each side.
 fn has_block(item: &Item) -> bool {
-    use ItemKind::{After, Before, Draw, Example, Input, Move};
-    matches!(item.kind, Input { .. } | Move { .. } | Before(_) | After(_) | Draw(_) | Example { .. })
+    use ItemKind::{After, Before, Draw, Example, Input, Move, StartRules};
+    matches!(item.kind, Input { .. } | Move { .. } | StartRules(_) | Before(_) | After(_) | Draw(_) | Example { .. })
         || matches!(
             item.kind,
             ItemKind::Output { solved: Printed::Block(_), .. }
@@ -80,6 +80,8 @@ impl Printer<'_> {
                     self.block(body)
                 ]
             }
+            ItemKind::StartRules(body) => docs!["start ", self.block(body)],
+            ItemKind::StopAtTies => "stop at ties".into(),
             ItemKind::Before(body) => docs!["before ", self.block(body)],
             ItemKind::After(body) => docs!["after ", self.block(body)],
             ItemKind::Always(test) => docs!["always ", self.expr(test)],

@@ -52,6 +52,8 @@ fn kind(rule: Rule, parts: &mut Parts) -> Parsed<ItemKind> {
             (list, None) => ItemKind::Interchangeable { list, only: None },
         },
         Rule::start_after => ItemKind::StartAfter(parts.expr()?),
+        Rule::start_rules => ItemKind::StartRules(block(parts.next())?),
+        Rule::stop_at_ties => ItemKind::StopAtTies,
         Rule::start => ItemKind::Start { parameters: parameters(parts)?, label: label(parts)? },
         Rule::move_rule => ItemKind::Move {
             name: parts.name(),

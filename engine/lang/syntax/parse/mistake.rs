@@ -31,6 +31,7 @@ pub const DECLARATIONS: &[&str] = &[
     "tie",
     "without",
     "limit",
+    "stop",
     "output",
     "summary",
     "draw",
@@ -40,7 +41,7 @@ pub const DECLARATIONS: &[&str] = &[
 
 pub const STATEMENTS: &[&str] = &[
     "let", "require", "if", "else", "match", "while", "for", "repeat", "choose", "cost", "break", "continue", "return",
-    "paint", "print",
+    "paint", "print", "gain", "roll",
 ];
 
 /// How a keyword or a punctuation mark is spelled.
@@ -60,7 +61,7 @@ pub fn token(rule: Rule) -> Option<&'static str> {
         kw_limit kw_line kw_list kw_max kw_move kw_moves kw_of kw_optional kw_output kw_paint kw_param
         kw_print kw_puzzle kw_repeat kw_require kw_return kw_reversible kw_set kw_skip kw_start kw_symmetry
         kw_table kw_then kw_unsolvable kw_until kw_where kw_while kw_with kw_word kw_wraps
-        kw_extends kw_match kw_players kw_summary kw_win kw_without
+        kw_extends kw_match kw_players kw_summary kw_win kw_without kw_gain kw_roll kw_stop kw_ties kw_weight
     );
     Some(match rule {
         Rule::p_arrow => "=>",
@@ -121,7 +122,7 @@ pub fn explain(error: &Error<Rule>, text: &str) -> Diagnostic {
 fn described(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::p_end | Rule::EOI => "the end of the line",
-        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where => return None,
+        Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where | Rule::kw_weight => return None,
         Rule::class => "a class such as `wall '#'`",
         Rule::legend => "a legend such as `{ wall '#', floor '.' }`",
         Rule::values_domain => "the values that it may take",

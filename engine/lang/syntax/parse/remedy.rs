@@ -50,6 +50,8 @@ const PATTERNS: &[(&str, &str)] = &[
     ("for", "for i in 0..n { ... }"),
     ("repeat", "repeat steps in 1..=3 { ... }"),
     ("choose", "choose d in orthogonal"),
+    ("roll", "roll face in 1..=6"),
+    ("stop", "stop at ties"),
     ("paint", "paint walker as '@' in red"),
 ];
 

@@ -25,6 +25,8 @@ pub fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
         Rule::repeat => StmtKind::Repeat(parts.name(), parts.expr()?, block(parts.next())?),
         Rule::choose => StmtKind::Choose(binders(parts.next())?),
         Rule::cost => StmtKind::Cost(parts.expr()?),
+        Rule::gain => StmtKind::Gain(parts.expr()?),
+        Rule::roll => StmtKind::Roll(binders(parts.next())?, parts.optional_expr()?),
         Rule::stop => StmtKind::Break,
         Rule::next => StmtKind::Continue,
         Rule::result => StmtKind::Return(parts.optional_expr()?),
