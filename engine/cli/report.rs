@@ -118,6 +118,26 @@ pub fn stopped(case: usize, limit: Limit, options: &Options, states: u64, second
     )
 }
 
+/// Whether most of the time went on many states, so that leaving some out could help.
+pub fn has_searched_long(stats: &Stats) -> bool {
+    const FEW_A_SECOND: f64 = 10_000.0;
+    let searching = stats.phases.iter().find(|(name, _)| *name == "search").map_or(0.0, |(_, time)| time.as_secs_f64());
+    2.0 * searching > stats.time().as_secs_f64() && stats.states.max(stats.expanded) as f64 > FEW_A_SECOND * searching
+}
+
+/// A line for where the time went, and one for a variable that is too wide. Each begins with its line end.
+pub fn slow_parts(limit: Limit, stats: &Stats) -> String {
+    const WIDE_BITS: usize = 1024;
+    let notable = stats.phases.iter().filter(|(_, time)| *time * 10 > stats.time());
+    let phases = Vec::from_iter(notable.map(|(name, time)| format!("{name} ({:.1} s)", time.as_secs_f64())));
+    let time = (limit == Limit::Time).then(|| format!("\n  the time went on {}", listed(&phases, "and")));
+    let wide = stats.widest.iter().filter(|(_, bits)| *bits > WIDE_BITS && stats.bits >= Some(*bits));
+    let wide = wide.map(|(name, bits)| {
+        format!("\n  `{name}` takes {} bits of every state, which makes each one slow and large", grouped(*bits as u64))
+    });
+    time.into_iter().chain(wide).collect()
+}
+
 /// What a solution that is not proved best leaves open.
 pub fn gap(case: usize, verdict: Verdict, gap: Gap, options: &Options, stats: &Stats) -> String {
     let claim = match verdict.best {

@@ -75,7 +75,9 @@ impl Run {
         if self.all && spec.valuation.is_some() {
             return Err(error!("--all lists the cheapest solutions, and this spec has `gain` or `roll`").into());
         } else if (self.path || self.show) && spec.has_chance() {
-            return Err(error!("with `roll` there is no one path to show").hint("`play` rolls the dice, and rates each choice").into());
+            return Err(error!("with `roll` there is no one path to show")
+                .hint("`play` rolls the dice, and rates each choice")
+                .into());
         }
         let options = Options { within: self.within, is_anytime: self.anytime, ..self.flags.options() };
         let form =
@@ -174,8 +176,17 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
         (None, None) => format!("lower bound: any solution costs at least {}", stats.bound),
         (None, Some(assumed)) => format!("lower bound: any solution costs at least {}\n  {assumed}", stats.bound),
     };
+    let causes = report::slow_parts(limit, stats);
     let advice = match spec.objective {
-        _ if stats.bits.is_none() || spec.game.is_some() || spec.valuation.is_some() || !spec.asked.is_empty() || limit == Limit::Interrupted => "",
+        _ if limit == Limit::Time && !report::has_searched_long(stats) => "",
+        _ if stats.bits.is_none()
+            || spec.game.is_some()
+            || spec.valuation.is_some()
+            || !spec.asked.is_empty()
+            || limit == Limit::Interrupted =>
+        {
+            ""
+        }
         _ if options.approximates() || options.peers.is_some() => "",
         _ if options.derives_nothing => ", or leave out --no-derive",
         _ if options.ignores_hints && !HintKind::of(spec).is_empty() => ", or leave out --no-hints",
@@ -188,7 +199,8 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
         }
         _ => "",
     };
-    report::stopped(case.number, limit, options, stats.states, stats.time().as_secs_f64(), &progress) + advice
+    report::stopped(case.number, limit, options, stats.states, stats.time().as_secs_f64(), &(progress + &causes))
+        + advice
 }
 
 fn as_json(case: &Case, answer: &Answer, options: &Options) -> serde_json::Value {

@@ -12,8 +12,8 @@ pub use check::code::{Binder, Color, Expr, ExprKind, Fold, Jump, Op, Place, Slot
 pub use check::edit::{Cut, Edit};
 pub use check::member::members;
 pub use check::spec::{
-    Alphabet, Asked, BEST, CASE, COST, Cases, Claim, Column, CountView, Domain, Example, Format, GridCells, GridFormat, Hints,
-    Keeps, Length, MOVES, Move, Setup, Sought, Spec, Start, Step, Variable,
+    Alphabet, Asked, BEST, CASE, COST, Cases, Claim, Column, CountView, Domain, Example, Format, GridCells, GridFormat,
+    Hints, Keeps, Length, MOVES, Move, Setup, Sought, Spec, Start, Step, Variable,
 };
 pub use check::types::{Legend, Type};
 pub use eval::{Attempt, Constants, Evaluated, Evaluator, Machine, Mark, cells_of, counts, decimals, items};

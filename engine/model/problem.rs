@@ -114,6 +114,12 @@ impl<'c> Problem<'c> {
         sortable
     }
 
+    /// The name of the variable that takes the most bits, and those.
+    pub fn widest(&self) -> Option<(String, usize)> {
+        let stated = self.spec.stated_variables().zip(&self.layout.variables);
+        stated.max_by_key(|(_, stored)| stored.bits()).map(|((name, _), stored)| (name.clone(), stored.bits()))
+    }
+
     pub fn machine<'a>(&'a self, budget: &'a Budget) -> Machine<'a> {
         Machine::new(self.spec, &self.case.constants, budget)
     }
@@ -196,7 +202,9 @@ impl<'c> Problem<'c> {
             return error!("no such variable");
         };
         if variable >= self.spec.stated_variables().count() {
-            return error!("{name} cannot be {value}").at(declared.span);
+            return error!("{name} cannot be {value}")
+                .at(declared.span)
+                .note("a gain is within 2^61 of 0, and weights are from 0 to 2^62");
         }
         let verb = if std::ptr::eq(value, part) { "be" } else { "hold" };
         let error =

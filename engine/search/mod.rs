@@ -9,6 +9,7 @@ pub mod branch_and_bound;
 pub mod capped;
 pub mod counting;
 pub mod deepening;
+pub mod earliest;
 mod field;
 pub mod game;
 pub mod graph;

@@ -108,7 +108,9 @@ impl Method {
     pub fn shortcut(self) -> Option<Shortcut> {
         match self {
             Method::DijkstraUnlessTree | Method::Backtracking => Some(Shortcut::DepthFirst),
-            Method::SmallDijkstra | Method::SmallComponents | Method::Sweep | Method::SweepWithoutScore => Some(Shortcut::Sweep),
+            Method::SmallDijkstra | Method::SmallComponents | Method::Sweep | Method::SweepWithoutScore => {
+                Some(Shortcut::Sweep)
+            }
             Method::SmallRetrograde => Some(Shortcut::Retrograde),
             Method::AlphaBeta => Some(Shortcut::AlphaBeta),
             _ => None,

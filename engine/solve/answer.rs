@@ -111,6 +111,8 @@ pub struct Stats {
     pub gap: Option<Gap>,
     /// Absent where a kernel ran.
     pub bits: Option<usize>,
+    /// The variable that takes the most bits of the spec's own state, and those.
+    pub widest: Option<(String, usize)>,
     /// Whether a breadth-first search on disk could take over.
     pub(super) can_spill: bool,
     /// The time of each phase, in order.

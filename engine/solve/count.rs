@@ -49,11 +49,6 @@ impl Solver {
         self.asks(|asked| matches!(asked, Asked::Solutions(_) | Asked::Goals))
     }
 
-    /// Whether the spec seeks nothing, and only lists its states.
-    pub(super) fn only_lists(&self) -> bool {
-        self.spec.goal.is_none() && self.spec.objective.is_none() && self.spec.reached().is_some()
-    }
-
     fn query<T>(
         &self,
         walker: &mut Walker,
@@ -141,16 +136,21 @@ impl Solver {
         stats: &mut Stats,
     ) -> Evaluated<()> {
         let (lists, cap) = (self.asks(|asked| matches!(asked, Asked::Reached(_))), walker.move_cap()?);
-        let survey = if lists || (cap.is_some() || self.spec.stops_at_ties) && self.asks(|asked| matches!(asked, Asked::States)) {
+        let survey = if lists
+            || (cap.is_some() || self.spec.stops_at_ties) && self.asks(|asked| matches!(asked, Asked::States))
+        {
             let rules = self.rules(walker.problem, budget)?;
             let survey = self.query(walker, &rules, budget, false, |query| {
-                if self.spec.stops_at_ties || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts))) {
+                if self.spec.stops_at_ties
+                    || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)))
+                {
                     counting::arrivals(query, self.spec.stops_at_ties)
                 } else {
                     counting::survey(query, cap, self.options.allows(Shortcut::Bitmap))
                 }
             });
-            (stats.algorithm, stats.can_spill) = ("dijkstra", false);
+            (stats.algorithm, stats.can_spill) =
+                (if self.spec.game.is_some() { stats.algorithm } else { "dijkstra" }, false);
             stats.note_rules(&rules, budget);
             Some(survey?)
         } else {
@@ -163,7 +163,9 @@ impl Solver {
                     Value::list(survey.arrivals.iter().map(|(ways, _)| Value::text(&ways.to_string())))
                 }
                 (Asked::Column(Column::Starts), Some(survey)) => first_starts(survey, walker)?,
-                (Asked::Column(Column::Value), Some(survey)) => Value::list(self.results(walker.problem, &survey.states, budget)?),
+                (Asked::Column(Column::Value), Some(survey)) => {
+                    Value::list(self.results(walker.problem, &survey.states, budget)?)
+                }
                 (Asked::States, None) => {
                     budget.recount();
                     Value::Int(self.census(walker.problem, budget, room, stats)?.iter().sum::<u64>() as i64)

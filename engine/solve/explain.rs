@@ -67,7 +67,7 @@ impl Solver {
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
-        remarks.extend(self.index_remarks());
+        remarks.extend(self.rewrite_remarks());
         let mut facts = search.derived_statements(&planner)?;
         facts.extend(search.claimed_statements(&planner, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));
@@ -88,10 +88,10 @@ impl Solver {
         let mut facts = derived.map(|derived| derived.statements()).unwrap_or_default();
         facts.retain(|fact| fact.kind == "symmetry");
         let role = match (&self.spec.valuation, &self.spec.game) {
-(Some(_), _) => Role::Value,
-(_, Some(_)) => Role::Game,
-_ => Role::Count,
-};
+            (Some(_), _) => Role::Value,
+            (_, Some(_)) => Role::Game,
+            _ => Role::Count,
+        };
         let methods = self.methods(role, &rules, Wants::Cost, walker.move_cap()?);
         let each = methods.iter().enumerate().map(|(at, method)| {
             format!("{}{}, if {}", if at == 0 { "" } else { "or else " }, method.value.name(), method.why)
@@ -99,21 +99,21 @@ _ => Role::Count,
         Ok(Explanation {
             facts,
             algorithm: methods[0].value.name(),
-            remarks: each.chain(self.index_remarks()).collect(),
+            remarks: each.chain(self.rewrite_remarks()).collect(),
             assumes: Vec::new(),
             warnings: problem.cautions.clone(),
         })
     }
 
-    fn index_remarks(&self) -> impl Iterator<Item = String> {
+    fn rewrite_remarks(&self) -> impl Iterator<Item = String> {
         let (sources, is_on) = (&self.spec.sources, self.options.allows(Shortcut::Index));
-        self.spec.indexed.iter().filter(move |_| is_on).map(|&span| {
+        self.remark_on_clocks().into_iter().chain(self.spec.indexed.iter().filter(move |_| is_on).map(|&span| {
             format!(
                 "on line {}, the items of `{}` are looked up in an index",
                 sources.line_of(span),
                 sources.slice(span)
             )
-        })
+        }))
     }
 
     fn kernel_remark(&self) -> Option<String> {

@@ -10,8 +10,8 @@ use super::{Algorithm, Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
 use crate::limits::{Budget, Limit};
-use crate::model::{Domain, Problem};
 use crate::model::derived::{Derived, Orbits};
+use crate::model::{Domain, Problem};
 use crate::search::game::{AlphaBeta, Game, Judge, Line, Retrograde};
 use crate::search::graph::{Reach, StateGraph};
 use crate::search::nodes::Stop;
@@ -56,7 +56,9 @@ fn by_sweep(game: &Game, problem: &Problem, state: &[u64], wants_line: bool) -> 
 /// Positions that differ only in a running total are played alike.
 fn without_score(game: &Game, problem: &Problem, state: &[u64]) -> Result<Prospect, Stop> {
     let score = &problem.layout.variables[problem.rule_facts.total.ok_or(Stop::Outgrown)?];
-    let (Domain::Range { low, .. }, bits) = (&score.domain, problem.layout.bits - score.bits()) else { return Err(Stop::Outgrown) };
+    let (Domain::Range { low, .. }, bits) = (&score.domain, problem.layout.bits - score.bits()) else {
+        return Err(Stop::Outgrown);
+    };
     let branching = Sample::new(game.space, state, game.budget).branching as u64;
     (bits < 32 && branching << bits <= MAX_SWEPT_MOVES).then_some(()).ok_or(Stop::Outgrown)?;
     let process = process(problem, game.space, game.budget, state, Reward::Score, Some(score.slot));
@@ -104,7 +106,8 @@ impl Solver {
         let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
         let graph = StateGraph::build(&rules, &states[..words], Reach::default(), budget)?.ok_or(Limit::States)?;
         let values = Retrograde::new(&game, &graph)?.values;
-        let result = |state| graph.find(state).map_or(Value::None, |node| Value::Int(game.result(values[node as usize])));
+        let result =
+            |state| graph.find(state).map_or(Value::None, |node| Value::Int(game.result(values[node as usize])));
         Ok(states.chunks(words).map(result).collect())
     }
 

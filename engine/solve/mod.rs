@@ -23,6 +23,7 @@ pub mod replay;
 mod search;
 #[cfg(test)]
 mod tests;
+mod timed;
 mod value;
 
 pub use algorithms::Algorithm;
@@ -55,6 +56,8 @@ pub struct Solver {
     pub options: Options,
     rule_facts: Arc<RuleFacts>,
     kernel: OnceLock<Option<Kernel>>,
+    /// For the rules with clocks, if the spec has such.
+    timed: OnceLock<Box<Solver>>,
     fingerprint: OnceLock<Fingerprint>,
     #[cfg(hosted)]
     code: CodeCache,
@@ -77,6 +80,7 @@ impl Solver {
             options,
             rule_facts,
             kernel,
+            timed: OnceLock::new(),
             fingerprint: OnceLock::new(),
             #[cfg(hosted)]
             code: CodeCache::default(),
@@ -105,7 +109,9 @@ impl Solver {
             return Err(error.hint("leave the back end to `auto`").into());
         } else if self.spec.valuation.is_some() {
             let error = error!("this takes a graph of plain moves, and this spec has `gain` or `roll`");
-            return Err(error.hint("`run`, `play` and `test` take it, and its output can read each state's `value`").into());
+            return Err(error
+                .hint("`run`, `play` and `test` take it, and its output can read each state's `value`")
+                .into());
         }
         self.general_rules(problem, budget)
     }
@@ -258,6 +264,7 @@ impl Solver {
             return replay::output(case, &findings, None, budget).map(|output| (findings, output));
         }
         let problem = self.problem(case, budget)?;
+        stats.widest = problem.widest();
         let walker = &mut Walker::new(&problem, budget);
         if self.spec.valuation.is_some() {
             let findings = self.valuate(walker, budget, wants_path, stats)?;
@@ -267,7 +274,7 @@ impl Solver {
             Some(solution) => findings.path = Some(walker.follow_choices(&solution.start, &solution.moves)?),
             None if self.spec.game.is_some() => findings = self.play_out(walker, budget, wants_path, stats)?,
             None if self.counts() => findings = self.count(walker, budget, wants_path, room, stats)?,
-            None if self.only_lists() && self.options.algorithm == Algorithm::Auto => {}
+            None if let Some(found) = self.search_with_clocks(walker, budget, wants_path, stats)? => findings = found,
             None => findings = self.search(walker, budget, wants_path, room, stats)?,
         }
         if let (Some(verdict), Some(path), None) = (findings.verdict, &findings.path, &self.spec.game)

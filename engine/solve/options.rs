@@ -64,10 +64,12 @@ pub enum Shortcut {
     Sweep,
     /// Machine code that has the case's own constants in it.
     Specialize,
+    /// A clock in place of a region that spreads whatever the move.
+    Clock,
 }
 
 impl Shortcut {
-    pub(crate) const NAMED: [(&str, Shortcut); 12] = [
+    pub(crate) const NAMED: [(&str, Shortcut); 13] = [
         ("bitmap", Shortcut::Bitmap),
         ("tiles", Shortcut::Tiles),
         ("table", Shortcut::Table),
@@ -80,6 +82,7 @@ impl Shortcut {
         ("index", Shortcut::Index),
         ("sweep", Shortcut::Sweep),
         ("specialize", Shortcut::Specialize),
+        ("clock", Shortcut::Clock),
     ];
 }
 

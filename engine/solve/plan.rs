@@ -206,7 +206,7 @@ impl Plan {
 
     /// The plan to go on with, once the space has outgrown this one's store.
     pub fn with_next_store(self) -> Plan {
-        let why = "that store did not suit the space, so the search began again without it";
+        let why = "that way of keeping the states did not suit the space, so the search began again without it";
         Plan { store: Choice { value: self.next_store, why }, ..self }
     }
 

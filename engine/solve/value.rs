@@ -43,7 +43,12 @@ pub(super) fn process<'p>(
 }
 
 /// The value of the start, with no graph. It gives up unless every move leads on in some order.
-pub(super) fn swept<A: Arithmetic>(process: &Process, fields: &[Field], start: &[u64], arithmetic: &A) -> Result<A::Value, Stop> {
+pub(super) fn swept<A: Arithmetic>(
+    process: &Process,
+    fields: &[Field],
+    start: &[u64],
+    arithmetic: &A,
+) -> Result<A::Value, Stop> {
     let fields = Vec::from_iter(fields.iter().copied().filter(|field| !process.is_label(*field)));
     let sample = Sample::new(process.space, start, process.budget);
     finish(sample.sweep(&fields, async |order| values::sweep(process, arithmetic, start, &order)))
@@ -100,7 +105,13 @@ impl Solver {
         run(&process(problem, &rules, budget, starts, reward, valuation.and_then(|own| own.gain)), &rules)
     }
 
-    pub(super) fn valuate(&self, walker: &mut Walker, budget: &Budget, wants_path: bool, stats: &mut Stats) -> Evaluated<Findings> {
+    pub(super) fn valuate(
+        &self,
+        walker: &mut Walker,
+        budget: &Budget,
+        wants_path: bool,
+        stats: &mut Stats,
+    ) -> Evaluated<Findings> {
         if self.options.algorithm != Algorithm::Auto {
             let error = error!("`{}` finds the least cost, and this spec seeks a value", self.options.algorithm.name());
             return Err(error.hint("leave the choice to `auto`").into());
@@ -136,11 +147,21 @@ impl Solver {
             let graph = Graph::new(process, start, usize::MAX)?.ok_or(crate::limits::Limit::States)?;
             let (reward, is_game) = (process.reward, process.turn.is_some());
             let worths = if process.odds.is_some() {
-                graph.values(&Expectation { reward, is_game })?.into_iter().map(|[low, high]| low.midpoint(high)).collect()
+                graph
+                    .values(&Expectation { reward, is_game })?
+                    .into_iter()
+                    .map(|[low, high]| low.midpoint(high))
+                    .collect()
             } else {
                 let worth = |total| match total {
                     Totals::NO_WAY => f64::NAN,
-                    Totals::UNBOUNDED => if process.maximizes { f64::INFINITY } else { f64::NEG_INFINITY },
+                    Totals::UNBOUNDED => {
+                        if process.maximizes {
+                            f64::INFINITY
+                        } else {
+                            f64::NEG_INFINITY
+                        }
+                    }
                     [gain, _] => gain as f64,
                 };
                 graph.values(&Totals::new(is_game))?.into_iter().map(worth).collect()
@@ -174,7 +195,8 @@ impl Valuer<'_> {
             // There is no one line of play, so the path stays at the start.
             findings.path = Some(walker.follow_states(&self.starts[..self.process.space.words()], |a, b| Ok(a == b))?);
         }
-        for (graph, (slot, asked)) in self.graph.iter().flat_map(|graph| spec.asked.iter().map(move |own| (graph, own))) {
+        for (graph, (slot, asked)) in self.graph.iter().flat_map(|graph| spec.asked.iter().map(move |own| (graph, own)))
+        {
             match asked {
                 Asked::States => findings.values.push((*slot, Value::Int(graph.len() as i64))),
                 Asked::Reached(_) => {
@@ -195,7 +217,9 @@ impl Valuer<'_> {
         for (slot, asked) in &walker.problem.spec.asked {
             let value = match asked {
                 Asked::IsUnbounded => Value::Bool(total == Totals::UNBOUNDED),
-                Asked::Column(Column::Value) => Value::list(values.iter().map(|&own| finite(own).map_or(Value::None, Value::Int))),
+                Asked::Column(Column::Value) => {
+                    Value::list(values.iter().map(|&own| finite(own).map_or(Value::None, Value::Int)))
+                }
                 _ => continue,
             };
             findings.values.push((*slot, value));
@@ -212,7 +236,9 @@ impl Valuer<'_> {
     }
 
     fn best_ratio(&self, graph: &Graph, walker: &mut Walker, wants_path: bool) -> Evaluated<Findings> {
-        let Some((values, start)) = values::best_ratio(graph, self.process.maximizes)? else { return Ok(Findings::default()) };
+        let Some((values, start)) = values::best_ratio(graph, self.process.maximizes)? else {
+            return Ok(Findings::default());
+        };
         let [gain, cost] = values[start as usize];
         Ok(Findings {
             verdict: Some(Verdict { cost: cost as u64, best: None }),

@@ -164,7 +164,7 @@ fn a_terminal_is_told_why_a_run_is_slow() {
     child.wait().unwrap();
     let shown = String::from_utf8_lossy(&shown);
     assert_eq!(
-        shown.matches("note: this is slow because the interpreter is running the moves: on line 4").count(),
+        shown.matches("note: this is slow because no code is specialised for the moves: on line 4").count(),
         1,
         "{shown}"
     );

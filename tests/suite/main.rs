@@ -25,6 +25,7 @@ mod native;
 mod page;
 mod play;
 mod releases;
+mod rewrites;
 mod run;
 mod running;
 mod scale;

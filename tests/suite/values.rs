@@ -5,7 +5,8 @@ use crate::lowered::{numbers, spec};
 use fastrand::Rng;
 
 fn run(spec: &str, input: &str) -> String {
-    let [swept, stored] = [&[][..], &["--disable", "sweep", "--backend", "interpreter"]].map(|flags| with_spec("run", spec, flags, input).ok());
+    let [swept, stored] = [&[][..], &["--disable", "sweep", "--backend", "interpreter"]]
+        .map(|flags| with_spec("run", spec, flags, input).ok());
     assert_eq!(swept, stored);
     swept
 }
@@ -13,17 +14,19 @@ fn run(spec: &str, input: &str) -> String {
 fn lead(row: &[i64]) -> i64 {
     let mut best = vec![0; row.len() + 1];
     for length in 1..=row.len() {
-        best = (0..=row.len() - length).map(|at| (row[at] - best[at + 1]).max(row[at + length - 1] - best[at])).collect();
+        best =
+            (0..=row.len() - length).map(|at| (row[at] - best[at + 1]).max(row[at + length - 1] - best[at])).collect();
     }
     best[0]
 }
 
 #[test]
 fn a_game_with_gains_agrees_with_its_recurrence_and_with_a_score_in_the_state() {
-    let scored = spec("deque").replace("move take", "state lead: -sum(a)..=sum(a) = 0\nmaximize lead\nmove take").replace(
-        "gain if front then a[low] else a[high - 1]",
-        "lead += (if front then a[low] else a[high - 1]) * if turn == taro then 1 else -1",
-    );
+    let scored =
+        spec("deque").replace("move take", "state lead: -sum(a)..=sum(a) = 0\nmaximize lead\nmove take").replace(
+            "gain if front then a[low] else a[high - 1]",
+            "lead += (if front then a[low] else a[high - 1]) * if turn == taro then 1 else -1",
+        );
     for length in [1, 2, 9, 200] {
         let random = &mut Rng::with_seed(length);
         let row = Vec::from_iter((0..length).map(|_| random.i64(1..1_000_000_000)));
@@ -61,7 +64,10 @@ goal at == n
 #[test]
 fn a_cycle_that_gains_is_unbounded_only_on_a_way_to_the_goal() {
     let [on_the_way, aside, losing] = ["3 3 1 2 1 2 2 1 2 3 1", "3 3 1 2 1 2 2 1 1 3 -4", "3 3 1 2 5 2 1 -6 2 3 1"];
-    assert_eq!([on_the_way, aside, losing, "2 0"].map(|input| run(TOLLS, input)), ["unbounded\n", "-4\n", "6\n", "-1\n"]);
+    assert_eq!(
+        [on_the_way, aside, losing, "2 0"].map(|input| run(TOLLS, input)),
+        ["unbounded\n", "-4\n", "6\n", "-1\n"]
+    );
     assert_eq!(run(&format!("{TOLLS}minimize gain"), losing), "unbounded\n");
     assert_eq!(run(&format!("{TOLLS}output \"{{best}} by {{moves}}\""), on_the_way), "unbounded\n");
     assert_eq!(run(&format!("{TOLLS}output \"{{if unbounded then -1 else best}}\""), on_the_way), "-1\n");
@@ -71,7 +77,8 @@ fn a_cycle_that_gains_is_unbounded_only_on_a_way_to_the_goal() {
 #[test]
 fn the_best_ratio_is_that_of_the_best_of_all_paths() {
     fn best(edges: &[[u32; 3]], at: u32, [sum, count]: [u32; 2]) -> u64 {
-        let onward = edges.iter().filter(|edge| edge[0] == at).map(|edge| best(edges, edge[1], [sum + edge[2], count + 1]));
+        let onward =
+            edges.iter().filter(|edge| edge[0] == at).map(|edge| best(edges, edge[1], [sum + edge[2], count + 1]));
         onward.max().unwrap_or_else(|| u64::from(sum) * 1_000_000 / u64::from(count))
     }
     for seed in 0..10 {
@@ -111,7 +118,8 @@ fn chances_are_best_over_the_choices_and_costs_may_be_infinite() {
     assert_eq!(run(RUIN, "0.4 4"), "infinite\n");
     assert_eq!(run(&format!("{RUIN}output \"{{best}}\" else \"never\""), "0.4 4"), "never\n");
     assert_eq!(run(RUIN, "1 4"), "2.000000\n");
-    let each = format!("{RUIN}maximize chance\noutput \"{{[rounded(r.value, 2) for r in sorted(r in reached: r.purse)]}}\"");
+    let each =
+        format!("{RUIN}maximize chance\noutput \"{{[rounded(r.value, 2) for r in sorted(r in reached: r.purse)]}}\"");
     assert_eq!(run(&each, "0.4 4"), "0.00 0.16 0.40 0.64 1.00\n");
     let refusal = |rest: &str, input| with_spec("run", &format!("{RUIN}{rest}"), &[], input).refused();
     assert!(refusal("maximize chance\noutput \"{best % 7}\"", "0.4 4").contains("has a choice to make"));
@@ -120,18 +128,32 @@ fn chances_are_best_over_the_choices_and_costs_may_be_infinite() {
 }
 
 #[test]
+fn a_rare_event_on_a_cycle_is_solved_though_there_is_a_choice() {
+    let sixes = "puzzle sixes\nstate run: 0..=12 = 0\nmove throw {\nroll face in 1..=6\nrun = if face == 6 then run + 1 else 0\n}
+        move reset { run = 0 }\ngoal run == 12\noutput \"{rounded(best, 0)}\"";
+    assert_eq!(run(sixes, ""), format!("{}\n", (1..=12).map(|length| 6u64.pow(length)).sum::<u64>()));
+}
+
+#[test]
 fn only_digits_that_are_proved_are_printed() {
     let asking = |what: &str| with_spec("run", &format!("{RUIN}maximize chance\noutput \"{{{what}}}\""), &[], "0.6 4");
     let long = asking("rounded(best, 30)");
-    assert!(long.stderr.contains("30 were asked for") && "0.415384615384615384".starts_with(&long.stdout[..long.stdout.len() - 2]));
-    assert_eq!(asking("[rounded(-1, 8, 2), truncated(2, -3, 2), rounded(5, 2, 0), rounded(-1, 1000, 2)]").ok(), "-0.13 -0.66 3 0.00\n");
+    assert!(
+        long.stderr.contains("30 were asked for")
+            && "0.415384615384615384".starts_with(&long.stdout[..long.stdout.len() - 2])
+    );
+    assert_eq!(
+        asking("[rounded(-1, 8, 2), truncated(2, -3, 2), rounded(5, 2, 0), rounded(-1, 1000, 2)]").ok(),
+        "-0.13 -0.66 3 0.00\n"
+    );
 }
 
 #[test]
 fn every_state_has_its_count_its_starts_or_its_winner() {
     let line = "puzzle line\nstart(s in [0, 4])\nstate x: 0..=4 = s\nstate y: 0..=1 = 0
         move along(d in [-1, 1]) { x += d }\nmove climb { y += 1 }\nalways x in 0..=4 and y <= 1\n";
-    let top = "output \"{['' + text(r.ways) + ':' + join(r.starts) for r in sorted(r in reached where r.y == 1: r.x)]}\"";
+    let top =
+        "output \"{['' + text(r.ways) + ':' + join(r.starts) for r in sorted(r in reached where r.y == 1: r.x)]}\"";
     assert_eq!(run(&format!("{line}{top}"), ""), "1:0 2:0 6:04 2:4 1:4\n");
     assert_eq!(run(&format!("{line}stop at ties\n{top}"), ""), "1:0 2:0 4:04 2:4 1:4\n");
     let stones = "puzzle stones\nplayers a, b\nstate n: 0..=7 = 7\nmove take(k in 1..=min(n, 2)) { n -= k }
@@ -156,7 +178,9 @@ fn play_rates_each_choice_and_repeats_its_dice() {
 
 #[test]
 fn what_has_no_meaning_is_refused_by_name() {
-    for command in [&["analyze"][..], &["graph"], &["explore"], &["view", "-o", "-"], &["run", "--all"], &["run", "--within", "2"]] {
+    for command in
+        [&["analyze"][..], &["graph"], &["explore"], &["view", "-o", "-"], &["run", "--all"], &["run", "--within", "2"]]
+    {
         assert!(engine(&[command, &["snakes"]].concat(), "5 0").refused().contains("`gain` or `roll`"), "{command:?}");
     }
     for (rules, said) in [
@@ -165,13 +189,16 @@ fn what_has_no_meaning_is_refused_by_name() {
         ("move m {\nroll d in 1..=2\nchoose e in 1..=2\n}", "cannot choose after its `roll`"),
         ("move m { roll d in 1..=2 }\nalways n > 0", "has no `always`"),
         ("move m { roll d in 1..=2 }\noutput \"{n}\"", "no one last state"),
+        ("move m { roll d in 1..=2 }\noutput \"{max([r.value for r in reached])}\"", "has not the order of numbers"),
+        ("move m {\nroll d in 0..2\nroll e in 0..d\n}", "this roll has no outcome"),
         ("move m { gain 1 }\nmaximize n", "leaves out what the moves gain"),
         ("move m { n += 1 }\nstart { require n > 0 }", "can only change the state"),
         ("move m { cost -1 }", "says `gain amount`"),
         ("move m { n = float(n) }", "`scaled(word, 2)`"),
         ("def f(k) = f(k - 1)\nmove m { n = f(n) }", "with `gain` or `roll`"),
     ] {
-        let refusal = with_spec("run", &format!("puzzle p\nstate n: 0..=9 = 0\ngoal n == 9\n{rules}"), &[], "").refused();
+        let refusal =
+            with_spec("run", &format!("puzzle p\nstate n: 0..=9 = 0\ngoal n == 9\n{rules}"), &[], "").refused();
         assert!(refusal.contains(said), "{refusal}");
     }
 }

@@ -27,7 +27,13 @@ struct Game<'g> {
     history: Vec<Position>,
 }
 
-pub fn play(solver: &Solver, problem: &Problem, budget: &Budget, player: Option<String>, seed: u64) -> Evaluated<Status> {
+pub fn play(
+    solver: &Solver,
+    problem: &Problem,
+    budget: &Budget,
+    player: Option<String>,
+    seed: u64,
+) -> Evaluated<Status> {
     let starts = Walker::new(problem, budget).starts()?;
     let ([(_, start)], false) = (&starts[..], solver.spec.seeks(Sought::Ratio)) else {
         return Err(error!("with `gain` or `roll`, `play` takes a spec that has one start and seeks no ratio").into());
@@ -80,8 +86,15 @@ impl Game<'_> {
         }
         let (drawing, in_color) = (self.walker.draw(&self.history[now])?, terminal::wants_color(&std::io::stdout()));
         let rated = choices.iter().map(|choice| format!("  {}: {}\n", printable(&choice.label), shown(choice.worth)));
-        let heading = if choices.is_empty() { "play has ended" } else { "moves, with what each is worth:" };
-        terminal::print(&format!("{}\n{heading}\n{}", terminal::picture(&drawing, in_color), rated.collect::<String>()));
+        let heading = match shown(self.ratings.of(&self.history[now].state)) {
+            _ if choices.is_empty() => "play has ended".to_owned(),
+            worth => format!("best play from here gives {worth}, and each move:"),
+        };
+        terminal::print(&format!(
+            "{}\n{heading}\n{}",
+            terminal::picture(&drawing, in_color),
+            rated.collect::<String>()
+        ));
         Ok(choices)
     }
 
@@ -119,7 +132,8 @@ impl Game<'_> {
         let first = &outcomes[0];
         match self.walker.problem.spec.moves.get_index(first.rule) {
             Some((name, rule)) if outcomes.iter().any(|turn| turn.label != first.label) => {
-                let chosen = Vec::from_iter(first.chosen[..first.chosen.len() - rule.rolls].iter().map(ToString::to_string));
+                let chosen =
+                    Vec::from_iter(first.chosen[..first.chosen.len() - rule.rolls].iter().map(ToString::to_string));
                 let label = if chosen.is_empty() { name.clone() } else { format!("{name}({})", chosen.join(",")) };
                 label.replace(char::is_whitespace, "+")
             }

@@ -173,15 +173,15 @@ impl<'p> Tiered<'p> {
     ) -> Result<(), Halt> {
         let (budget, tiers) = (self.interpreter.budget, &self.tiers[task as usize]);
         let units = |words: usize| (words / self.problem().layout.words) as u64 + words as u64 / SMALL_STEPS;
+        if let Some(Err(why)) = tiers.specialised.get() {
+            budget.note_slowness(|| format!("no code is specialised for {}: {why}", NAMES[task as usize]));
+        }
         if let Some(baseline) = self.baseline(task) {
             return compiled(baseline, out).map(|words| self.charge(task, units(words).div_ceil(SMALL_STEPS)));
         }
         let work = units(interpreted(out)?) + budget.interpreted_steps.swap(0, Relaxed) / SMALL_STEPS;
         tiers.interpreted.fetch_add(work, Relaxed);
         self.charge(task, work);
-        if let Some(Err(why)) = tiers.baseline.get() {
-            budget.note_slowness(|| format!("the interpreter is running {}: {why}", NAMES[task as usize]));
-        }
         Ok(())
     }
 

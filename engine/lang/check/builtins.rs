@@ -83,6 +83,8 @@ macro_rules! builtins {
             Group,
             /// Of a count that is kept as its digits: the int, the remainder, and the sign of its difference from another.
             CountInt, CountRem, CountOrder,
+            /// An error, for a later roll of a move.
+            NoOutcome,
             Insert, Remove, MakeList, MakeRecord, MakeTable, MakeGrid, SortByKey, Copies, CellsOf, Center, Name, Offsets, Min, Max,
             $($($($op,)?)+)+
         }

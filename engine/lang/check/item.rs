@@ -110,7 +110,8 @@ impl<'a> Declarations<'a> {
     fn require_parts(&mut self) {
         let has = |test: fn(&ItemKind) -> bool| self.tree.items.iter().any(|item| test(&item.kind));
         let has_goal =
-            has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. } | ItemKind::Players(_))) || self.code.valuation.is_some_and(|own| own.gain.is_some());
+            has(|kind| matches!(kind, ItemKind::Goal(_) | ItemKind::Objective { .. } | ItemKind::Players(_)))
+                || self.code.valuation.is_some_and(|own| own.gain.is_some());
         let has_state = has(|kind| matches!(kind, ItemKind::Variable { .. }));
         let has_move = has(|kind| matches!(kind, ItemKind::Move { .. }));
         let prints = has(|kind| matches!(kind, ItemKind::Output { .. } | ItemKind::Summary(_)));
@@ -134,7 +135,10 @@ impl<'a> Declarations<'a> {
         let ties = self.tree.items.iter().find(|item| item.kind == ItemKind::StopAtTies);
         if let Some(item) = ties.filter(|_| has_goal || self.spec.move_limit.is_some()) {
             let error = error!("`stop at ties` is for a spec that only lists its states").at(item.span);
-            self.code.mistakes.errors.push(error.hint("remove the goal and any limit, and read `reached` in the output"));
+            self.code
+                .mistakes
+                .errors
+                .push(error.hint("remove the goal and any limit, and read `reached` in the output"));
         }
         let wrapping = self.tree.items.iter().find(|item| matches!(item.kind, ItemKind::Board { .. }));
         if let (Some(item), false) = (wrapping, self.has_board) {

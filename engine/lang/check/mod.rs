@@ -36,6 +36,7 @@ mod scope;
 mod shorthand;
 mod signature;
 pub mod spec;
+mod spreading;
 mod statement;
 mod table;
 mod traps;
@@ -102,6 +103,7 @@ fn check_files(sources: Sources) -> Report {
         spec.cautions = cautions.iter().map(|caution| sources.quoted(caution.clone())).collect();
         report.diagnostics.extend(cautions);
         index::add_indexes(spec);
+        spec.timed = spreading::timed(spec);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics =

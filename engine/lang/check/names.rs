@@ -41,7 +41,9 @@ impl NameResolver<'_, '_> {
                 body.kind.iter().for_each(|stmt| self.statement(stmt));
                 self.exprs(label);
             }
-            ItemKind::StartRules(body) | ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => self.block(body),
+            ItemKind::StartRules(body) | ItemKind::Before(body) | ItemKind::After(body) | ItemKind::Draw(body) => {
+                self.block(body)
+            }
             ItemKind::Always(value) | ItemKind::Goal(value) => self.exprs([value]),
             ItemKind::Objective { value, .. } if !self.is_valuation => self.exprs([value]),
             _ => {}
@@ -88,9 +90,11 @@ impl NameResolver<'_, '_> {
                 self.binders(binders);
                 self.exprs(weight);
             }
-            StmtKind::Require(value) | StmtKind::Cost(value) | StmtKind::Gain(value) | StmtKind::Print(value) | StmtKind::Expr(value) => {
-                self.exprs([value])
-            }
+            StmtKind::Require(value)
+            | StmtKind::Cost(value)
+            | StmtKind::Gain(value)
+            | StmtKind::Print(value)
+            | StmtKind::Expr(value) => self.exprs([value]),
             StmtKind::Return(value) => self.exprs(value),
             StmtKind::Paint { cells, symbol, .. } => self.exprs([cells, symbol]),
             StmtKind::Assign { targets, values, .. } => self.exprs(targets.iter().chain(values)),

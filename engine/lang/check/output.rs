@@ -1,7 +1,7 @@
 //! `output` and `summary`, and the names by which they speak of a solution.
 
 use super::code::{Expr, Op, Slot};
-use super::results::{Results, SOLUTIONS, count_of, is_count, rounded, written};
+use super::results::{Results, SOLUTIONS, count_of, is_count, refuse_ordered_decimals, rounded, written};
 use super::scope::Binding;
 use super::spec::{Asked, BEST, COST, Column, CountView, MOVES, Output, Sought, Summary};
 use super::types::Type;
@@ -80,7 +80,9 @@ impl<'a> Declarations<'a> {
         let is_wanted = |word: &str| {
             let has = |spelled: String| texts().any(|text| text.contains(&spelled));
             // A plain spec may have a record of its own with such a field, and take the states' records apart.
-            has(format!(".{word}")) && !(is_plain && has(format!("{word}:"))) && fields.iter().all(|(own, _)| own != word)
+            has(format!(".{word}"))
+                && !(is_plain && has(format!("{word}:")))
+                && fields.iter().all(|(own, _)| own != word)
         };
         let is_capped = self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Limit(_)));
         let [ways, starts] = ["ways", "starts"].map(|word| is_wanted(word) && is_plain && !is_capped);
@@ -99,7 +101,9 @@ impl<'a> Declarations<'a> {
             special.push(("value", |bounds| rounded([bounds.clone()], bounds.span)));
         } else if (value || winner) && valuation.is_none_or(|own| own.sought == Sought::Gain && own.odds.is_none()) {
             let own = self.code.ask(Asked::Column(Column::Value), Type::Int, span);
-            fields.extend(self.game.as_ref().filter(|_| winner).map(|game| ("winner".to_owned(), game.winner(own.clone()))));
+            fields.extend(
+                self.game.as_ref().filter(|_| winner).map(|game| ("winner".to_owned(), game.winner(own.clone()))),
+            );
             fields.extend(value.then(|| ("value".to_owned(), own)));
         }
         let record = record(fields, span);
@@ -157,7 +161,9 @@ impl<'a> Declarations<'a> {
         self.in_stage(Stage::Text, |checker| {
             let solved = checker.printed(solved)?;
             let unsolvable = unsolvable.map(|text| checker.code.expect(text, &Type::Text)).transpose()?;
-            checker.keep_asked(span, |slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)))?;
+            checker
+                .keep_asked(span, |slot| unsolvable.iter().chain([&solved]).any(|text| text.reads.contains(slot)))?;
+            refuse_ordered_decimals(&solved, Vec::new())?;
             checker.spec.output = Some(Output { solved, unsolvable });
             Ok(())
         })
@@ -181,6 +187,8 @@ impl<'a> Declarations<'a> {
             let hint = "take a value from each case, as in `sum(c in cases: c.cost)`, or make a fixed one a `param`";
             return fail(error.at(span).hint(hint));
         }
+        let has_decimal = self.code.valuation.is_some_and(|own| own.odds.is_some() || own.sought == Sought::Ratio);
+        refuse_ordered_decimals(&text, Vec::from_iter(has_decimal.then_some(cases)))?;
         self.spec.summary = Some(Summary { entry, cases, text });
         Ok(())
     }

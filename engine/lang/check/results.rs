@@ -1,6 +1,6 @@
 //! The results that an output can ask for, and those of them that are no plain ints: counts and decimals.
 
-use super::code::{Expr, ExprKind, Op, Slot};
+use super::code::{Expr, ExprKind, Fold, Op, Slot, Stmt};
 use super::member::member;
 use super::operator::infix;
 use super::scope::Binding;
@@ -45,7 +45,12 @@ pub fn written(value: Expr) -> Expr {
 
 /// A fraction's two ints, or an expectation's bounds, to the usual number of places.
 pub fn rounded(number: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
-    Expr::apply(Op::Rounded, Vec::from_iter(number.into_iter().chain([Expr::int(DEFAULT_PLACES, span)])), Type::Text, span)
+    Expr::apply(
+        Op::Rounded,
+        Vec::from_iter(number.into_iter().chain([Expr::int(DEFAULT_PLACES, span)])),
+        Type::Text,
+        span,
+    )
 }
 
 /// `values` are such a decimal or an int, and the places that are wanted of it.
@@ -58,6 +63,38 @@ pub fn decimal(op: Op, mut values: Vec<Expr>, span: Span) -> Checked<Expr> {
     };
     operands.push(places);
     Ok(Expr::apply(op, operands, Type::Text, span))
+}
+
+/// A decimal is text, in which 10 comes before 9. `holders` are the slots that may have one.
+pub fn refuse_ordered_decimals(output: &Expr, mut holders: Vec<Slot>) -> Checked<()> {
+    let holds = |expr: &Expr, holders: &[Slot]| {
+        let mut has_decimal = expr.reads.iter().any(|slot| holders.contains(slot));
+        expr.descend(&mut |part| has_decimal |= matches!(part.kind, ExprKind::Apply(Op::Rounded | Op::Truncated, _)));
+        has_decimal && expr.ty.has_part(&|ty| *ty == Type::Text)
+    };
+    let mut ordered = None;
+    output.descend(&mut |part| {
+        let mut note = |slot: Slot, value: &Expr| holders.extend(holds(value, &holders).then_some(slot));
+        let compared = match &part.kind {
+            ExprKind::Block(body, _) => {
+                return Stmt::walk(body, &mut |stmt| match stmt {
+                    Stmt::Let(slot, value) => note(*slot, value),
+                    Stmt::Assign(place, value) => note(place.slot, value),
+                    Stmt::For(binders, _) => binders.iter().for_each(|binder| note(binder.slot, &binder.source)),
+                    _ => {}
+                });
+            }
+            ExprKind::Fold(fold, binders, body) => {
+                binders.iter().for_each(|binder| note(binder.slot, &binder.source));
+                if matches!(fold, Fold::Min | Fold::Max) { std::slice::from_ref(&**body) } else { &[] }
+            }
+            ExprKind::Apply(Op::Lt | Op::Le | Op::Min | Op::Max | Op::Sorted | Op::SortByKey, operands) => operands,
+            _ => &[],
+        };
+        ordered = ordered.or(compared.iter().any(|value| holds(value, &holders)).then_some(part.span));
+    });
+    let refusal = |span| error!("a decimal is text, which has not the order of numbers").at(span);
+    ordered.map_or(Ok(()), |span| fail(refusal(span).hint("make it an int first, as in `scaled(best, 6)`")))
 }
 
 impl Checker<'_> {
@@ -114,4 +151,3 @@ impl Checker<'_> {
         }
     }
 }
-

@@ -26,7 +26,8 @@ impl<'a> Checker<'a> {
         self.scoped(|checker| {
             let (mut steps, mut chosen, mut rolled) = (Vec::new(), Vec::new(), Vec::new());
             checker.choices(parameters, &body.kind, &mut steps, &mut chosen)?;
-            let is_choice = |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..) | StmtKind::Roll(..));
+            let is_choice =
+                |stmt: &ast::Stmt| matches!(stmt.kind, StmtKind::Choose(_) | StmtKind::Repeat(..) | StmtKind::Roll(..));
             let last_choice = body.kind.iter().rposition(is_choice);
             for (at, stmt) in body.kind.iter().enumerate() {
                 match &stmt.kind {
@@ -58,7 +59,8 @@ impl<'a> Checker<'a> {
             bans.iter().try_for_each(|ban| checker.ban(ban, &mut steps))?;
             check_after_rolls(&steps, &rolled)?;
             let label = checker.label(label, &name.text, &chosen, name.span)?;
-            let mut rule = Move { steps, rolls: rolled.len(), label, base_cost: 1, writes: Vec::new(), span: name.span };
+            let mut rule =
+                Move { steps, rolls: rolled.len(), label, base_cost: 1, writes: Vec::new(), span: name.span };
             let mut priced = false;
             rule.walk(&mut |stmt| priced |= matches!(stmt, Stmt::Cost(_)));
             rule.base_cost = i64::from(!priced);

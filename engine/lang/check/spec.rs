@@ -15,7 +15,7 @@ pub const MOVES: Slot = 1;
 /// In the output, the best value found.
 pub const BEST: Slot = 2;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     pub sources: Sources,
     pub name: String,
@@ -52,19 +52,20 @@ pub struct Spec {
     pub cautions: Vec<Diagnostic>,
     /// The sources of the loops that have an index.
     pub indexed: Vec<Span>,
+    pub timed: Option<super::spreading::Timed>,
     pub slots: usize,
     pub slot_types: Vec<Type>,
     pub cached: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Param {
     pub constant: usize,
     pub range: Option<Expr>,
     pub default: Expr,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Cases {
     #[default]
     One,
@@ -75,7 +76,7 @@ pub enum Cases {
     Counted,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "a spec has a handful of these")]
 pub enum Setup {
     /// `new_line` is whether the spec begins a line with this field, as a strict input must too.
@@ -103,7 +104,7 @@ pub enum Setup {
     Board(Vec<Expr>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Format {
     /// A word that spells one of these values, or any number.
     Among(Option<Expr>),
@@ -121,7 +122,7 @@ pub enum Format {
     Grid(GridFormat),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Length {
     Exactly(Expr),
     ToLineEnd,
@@ -129,7 +130,7 @@ pub enum Length {
     ToInputEnd,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GridFormat {
     /// Empty if the input does not say.
     pub sizes: Vec<Expr>,
@@ -142,7 +143,7 @@ pub struct GridFormat {
     pub marker: Option<char>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum GridCells {
     Symbols(Legend, Alphabet),
     Digits(Expr),
@@ -151,14 +152,14 @@ pub enum GridCells {
 }
 
 /// The symbols of a grid. An ASCII symbol is its own code, and the others count from 128.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Alphabet {
     pub symbols: Vec<char>,
     /// The value of each code; `none` for one that is not in use.
     pub palette: Arc<Vec<Value>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub slot: Slot,
     pub ty: Type,
@@ -169,7 +170,7 @@ pub struct Variable {
 }
 
 /// The members that pass the test, as they are at the start, can stand for each other.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Interchangeable {
     pub test: Option<(Slot, Expr)>,
     /// Indices, fixed by the case, of members that a rule picks out. Those stand for no other.
@@ -179,7 +180,7 @@ pub struct Interchangeable {
 }
 
 /// The values that a state variable may take, before the input is known.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Domain {
     Bool,
     /// Any cell of the board.
@@ -199,7 +200,7 @@ pub enum Domain {
     Record(Vec<Domain>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Start {
     pub binders: Vec<Binder>,
     /// Present if there may be several starts.
@@ -210,7 +211,7 @@ pub struct Start {
     pub after: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Move {
     pub steps: Vec<Step>,
     /// How many of the last choices are made by chance.
@@ -224,14 +225,14 @@ pub struct Move {
 }
 
 /// A part of a move. `Choose` and `Repeat` run the parts after them several times.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     Run(Stmt),
     Choose(Binder),
     Repeat { slot: Slot, least: Expr, most: Expr, body: Vec<Stmt> },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Objective {
     pub maximize: bool,
     pub value: Expr,
@@ -258,7 +259,7 @@ pub enum Sought {
     Objective,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Game {
     pub players: [Value; 2],
     /// The index of the variable that says who is to move.
@@ -270,13 +271,13 @@ pub struct Game {
 }
 
 /// An `Expr` here is text, or a block whose `print`s are the lines.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     pub solved: Expr,
     pub unsolvable: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Summary {
     /// The record that is kept of a case. It reads what the output can.
     pub entry: Expr,
@@ -285,7 +286,7 @@ pub struct Summary {
     pub text: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Asked {
     Solutions(CountView),
     Goals,
@@ -312,14 +313,14 @@ pub enum Column {
 }
 
 /// How a number that may not fit an int is used.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum CountView {
     /// As text.
     Digits,
     Modulo(Expr),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Hints {
     pub reversible: Option<Span>,
     pub bounds: Vec<Expr>,
@@ -331,7 +332,7 @@ pub struct Hints {
     pub patterns: Vec<Patterns>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Patterns {
     pub additive: bool,
     /// The index of the state variable.
@@ -340,7 +341,7 @@ pub struct Patterns {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Keeps {
     /// A list of lists of the values that an array holds: one pattern each.
     Values(Expr),
@@ -348,7 +349,7 @@ pub enum Keeps {
     Any(Expr),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Example {
     pub title: String,
     pub settings: Vec<(String, String)>,

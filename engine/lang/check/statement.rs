@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Roll(..) => {
                 let error = error!("`roll` belongs directly in a move's body").at(span);
-                return fail(error.hint("move it out of the `if` or loop: `roll d in if test then 1..=6 else [0]` rolls only sometimes"));
+                return fail(error.hint("to roll only sometimes, write `roll d in if test then 1..=6 else [0]` there"));
             }
             StmtKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref())?,
             StmtKind::While(condition, body) => {

@@ -42,6 +42,8 @@ impl Scope<'_> {
             format!("for the cells of that class, write `{grid}.{name}`")
         } else if locals.any(|local| local.owner.is_some_and(is_here) && local.role == Role::Local) {
             format!("a `let` lasts until the `}}` of its block: write `let {name} = ...` before that block")
+        } else if ["cost", "moves", "path", "unbounded"].contains(&name) && self.items.iter().any(has_roll) {
+            "with `roll` there is no one path: `best` is the expected value, which may be `infinite`".to_owned()
         } else if name == "cost" && after.starts_with(['=', '+']) && !after.starts_with("==") {
             "a move states its cost with no `=`, as in `cost 3`".to_owned()
         } else if ["cost", "moves"].contains(&name) && before.ends_with("minimize") {
@@ -62,6 +64,10 @@ impl Scope<'_> {
             "declare it above, with `let`, `state` or `def`, or as a parameter or a field of the input".to_owned()
         }
     }
+}
+
+fn has_roll(item: &ast::Item) -> bool {
+    matches!(&item.kind, ItemKind::Move { body, .. } if body.kind.iter().any(|stmt| matches!(stmt.kind, ast::StmtKind::Roll(..))))
 }
 
 pub fn declares(item: &ast::Item, wanted: &str) -> bool {

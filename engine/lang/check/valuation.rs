@@ -88,15 +88,18 @@ impl<'a> Checker<'a> {
         let (mut binders, int) = (self.binders(binders)?, |number| Expr::int(number, span));
         let weight = weight.map(|weight| self.expect(weight, &Type::Int)).transpose()?;
         let (sum, mut opening) = (weight.clone().unwrap_or(int(1)), Vec::new());
-        let total = self.kept(Expr::fold(Fold::Sum, binders.clone(), sum, Type::Int, span), &mut opening);
+        let mut total = self.kept(Expr::fold(Fold::Sum, binders.clone(), sum, Type::Int, span), &mut opening);
         if !rolled.is_empty() {
-            // A later roll with no outcome would lose a part of the chance. This makes it an error.
-            self.stored(arithmetic(Op::Div, int(1), total.clone()), &mut opening);
+            // A later roll with no outcome would lose a part of the chance.
+            let (is_empty, error) =
+                (arithmetic(Op::Eq, total.clone(), int(0)), Expr::apply(Op::NoOutcome, [int(0)], Type::Int, span));
+            total = self.kept(Expr::choice(is_empty, error, total, Type::Int, span), &mut opening);
         }
         opening.push(assigned(whole, arithmetic(Op::Mul, self.scope.slot(whole, span), total)));
         let mut closing = None;
         if let (Some(weight), Some(last)) = (weight, binders.last_mut()) {
-            let (is_possible, before) = (arithmetic(Op::Eq, weight.clone(), int(0)).negated(), self.scope.slot(share, span));
+            let (is_possible, before) =
+                (arithmetic(Op::Eq, weight.clone(), int(0)).negated(), self.scope.slot(share, span));
             last.filter = last.filter.take().into_iter().chain([is_possible]).reduce(Expr::and);
             // Two negative weights must not pass for a positive one.
             let is_negative = arithmetic(Op::Lt, before.clone(), int(0));
@@ -144,7 +147,9 @@ impl<'a> Declarations<'a> {
         let mut stray = first_require(&body);
         Stmt::walk(&body, &mut |stmt| match stmt {
             Stmt::Cost(amount) => stray = Some(amount.span),
-            Stmt::Assign(place, amount) if [gain, self.code.again].contains(&Some(place.slot)) => stray = Some(amount.span),
+            Stmt::Assign(place, amount) if [gain, self.code.again].contains(&Some(place.slot)) => {
+                stray = Some(amount.span)
+            }
             _ => {}
         });
         self.spec.start.rules.extend(body);
@@ -155,7 +160,8 @@ impl<'a> Declarations<'a> {
     /// Gives the spec the objective that it implies. A game makes its own from its endings.
     pub fn settle_objective(&mut self) -> Checked<()> {
         let Some(valuation) = self.code.valuation else { return Ok(()) };
-        let span = self.spec.objective.as_ref().map(|own| own.value.span).or(self.tree.items.first().map(|item| item.span));
+        let span =
+            self.spec.objective.as_ref().map(|own| own.value.span).or(self.tree.items.first().map(|item| item.span));
         let (span, maximize) = (span.unwrap_or_default(), valuation.sought != Sought::Cost);
         let maximize = self.spec.objective.get_or_insert(Objective { maximize, value: Expr::int(0, span) }).maximize;
         if self.game.is_some() && valuation.sought == Sought::Chance && maximize {
@@ -169,7 +175,9 @@ impl<'a> Declarations<'a> {
         let (Valuation { sought, gain, odds }, is_game) = (valuation, self.game.is_some());
         let has_goal = self.tree.items.iter().any(|item| matches!(item.kind, ItemKind::Goal(_)));
         let (message, hint) = match sought {
-            Sought::Gain | Sought::Ratio if gain.is_none() => ("no move gains anything", "write `gain amount` in a move"),
+            Sought::Gain | Sought::Ratio if gain.is_none() => {
+                ("no move gains anything", "write `gain amount` in a move")
+            }
             Sought::Cost | Sought::Chance | Sought::Objective if gain.is_some() => {
                 ("this leaves out what the moves gain", "write `maximize gain`, and let a last move gain the rest")
             }
@@ -177,7 +185,9 @@ impl<'a> Declarations<'a> {
                 ("the best ratio is for one player, with no `roll`", "write `maximize gain`")
             }
             Sought::Cost if maximize => ("an expected cost can only be made least", "use `gain`, and `maximize gain`"),
-            Sought::Cost | Sought::Chance if !has_goal && !is_game => ("this needs a goal", "add one, as in `goal n == 9`"),
+            Sought::Cost | Sought::Chance if !has_goal && !is_game => {
+                ("this needs a goal", "add one, as in `goal n == 9`")
+            }
             _ => return Ok(()),
         };
         refused(message, span, hint)
@@ -188,14 +198,18 @@ impl<'a> Declarations<'a> {
             let (word, hint) = match item.kind {
                 ItemKind::Limit(_) => ("limit", "count the moves in the state"),
                 ItemKind::Hint(_) => ("hint", "remove it"),
-                ItemKind::Always(_) if valuation.odds.is_some() => ("always", "`require` what you need above the `roll`"),
+                ItemKind::Always(_) if valuation.odds.is_some() => {
+                    ("always", "`require` what you need above the `roll`")
+                }
                 _ => continue,
             };
             let cause = if valuation.odds.is_some() { "roll" } else { "gain" };
             return refused(&format!("a spec with `{cause}` has no `{word}`"), item.span, hint);
         }
         let late = first_require(&self.spec.after).filter(|_| valuation.odds.is_some());
-        late.map_or(Ok(()), |span| refused("a move cannot be refused after its `roll`", span, "test it above the `roll`"))
+        late.map_or(Ok(()), |span| {
+            refused("a move cannot be refused after its `roll`", span, "test it above the `roll`")
+        })
     }
 
     /// They come last, so the author's variables keep their numbers.

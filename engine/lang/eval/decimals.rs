@@ -54,7 +54,11 @@ fn units_of_float(number: f64, places: u32, rounds: bool) -> BigInt {
 fn written(units: &BigInt, places: u32) -> String {
     let digits = format!("{:0>1$}", units.magnitude(), places as usize + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places as usize);
-    format!("{}{whole}{}{fraction}", if units.sign() == Sign::Minus { "-" } else { "" }, if places > 0 { "." } else { "" })
+    format!(
+        "{}{whole}{}{fraction}",
+        if units.sign() == Sign::Minus { "-" } else { "" },
+        if places > 0 { "." } else { "" }
+    )
 }
 
 /// As many of the places as the bounds agree on.
@@ -68,16 +72,19 @@ fn proved(bounds @ [low, high]: [f64; 2], wanted: u32, rounds: bool, budget: &Bu
         if least != most && (high - low) * 10f64.powi(places as i32) > NEARNESS {
             continue;
         } else if places < wanted {
-            let warning = Diagnostic::warning(format!("only {} of {text} can be proved", counted(places as usize, "place")));
+            let warning =
+                Diagnostic::warning(format!("only {} of {text} can be proved", counted(places as usize, "place")));
             budget.warn(warning.note(format!("{wanted} were asked for")));
         }
         if least != most {
             let warning = Diagnostic::warning(format!("the last digit of {text} is not proved"));
-            budget.warn(warning.note(format!("the value lies between {low} and {high}, and is taken to be on the boundary")));
+            budget.warn(
+                warning.note(format!("the value lies between {low} and {high}, and is taken to be on the boundary")),
+            );
         }
         return Ok(text);
     }
-    fault(format!("no digit of the value can be proved: it lies between {low} and {high}"))
+    fault(format!("the value is too large to prove its units: it lies between {low} and {high}"))
 }
 
 /// A decimal such as `-0.25`, times ten to the power of `places`.

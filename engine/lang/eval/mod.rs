@@ -58,6 +58,12 @@ impl Constants {
         }
     }
 
+    /// The same values, for other rules that read them.
+    pub fn for_rules(&self, spec: &Spec) -> Constants {
+        let (board, values) = (self.board, self.values.clone());
+        Constants { board, values, uses_indexes: self.uses_indexes, evaluator: self.evaluator, ..Constants::new(spec) }
+    }
+
     pub fn has_cached(&self, index: usize) -> bool {
         self.cache[index].get().is_some()
     }

@@ -42,6 +42,12 @@ impl<'a> Context<'a> {
             (Op::Join, [items, Value::Text(between)]) => self.written(self.items(items)?, between)?,
             (Op::CountInt | Op::CountRem | Op::CountOrder, _) => super::counts::apply(op, operands)?,
             (Op::Rounded | Op::Truncated | Op::Scaled, _) => super::decimals::apply(op, operands, self.budget)?,
+            (Op::NoOutcome, _) => {
+                let error = error!("this roll has no outcome, though an earlier one of the move has been made");
+                return Err(error
+                    .hint("give it one that does nothing, as in `roll d in if n > 0 then 1..=n else [0]`")
+                    .into());
+            }
             (Op::Lower, [Value::Text(text)]) => Value::text(&text.to_lowercase()),
             (Op::Upper, [Value::Text(text)]) => Value::text(&text.to_uppercase()),
             (_, [Value::Cell(_) | Value::Dir(_) | Value::Piece(_), ..])

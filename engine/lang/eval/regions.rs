@@ -64,9 +64,11 @@ impl Context<'_> {
                 Value::region(self.spread(from, through, steps.first(), &mut |_, _| {})?)
             }
             (Op::Distances, [from, through, steps @ ..]) => {
-                let mut distances = self.blank_grid()?;
-                self.spread(from, through, steps.first(), &mut |at, distance| *distances.at_mut(at) = Int(distance))?;
-                Value::Grid(Arc::new(distances))
+                let size = self.board()?.size;
+                self.room_for(size.cells())?;
+                let mut distances = vec![-1; size.cells()];
+                self.spread(from, through, steps.first(), &mut |at, distance| distances[at] = distance)?;
+                Value::Grid(Arc::new(Grid::of_distances(size, distances)))
             }
             (Op::MakeGrid, [Value::List(pairs)]) if pairs.is_empty() => {
                 Value::Grid(Arc::new(Grid::blank(self.board()?.size)))
@@ -125,24 +127,26 @@ impl Context<'_> {
         from: &Value,
         through: &Value,
         steps: Option<&&Value>,
-        visit: &mut dyn FnMut(usize, i64),
+        visit: &mut impl FnMut(usize, i32),
     ) -> Evaluated<Region> {
         let (board, steps, through) = (self.board()?, self.steps(steps)?, self.region(through)?);
         let mut reached = Arc::unwrap_or_clone(self.region(from)?);
         self.room_for(reached.count())?;
         let (mut layer, mut distance, mut visited): (Vec<Point>, _, u32) = (reached.cells().collect(), 0, 0);
+        let (wraps, mut last) = (board.wraps_at_all(), Vec::new());
         while !layer.is_empty() {
-            for cell in std::mem::take(&mut layer) {
+            std::mem::swap(&mut layer, &mut last);
+            for cell in last.drain(..) {
                 visit(board.size.stride(cell.axes()) as usize, distance);
                 visited += 1;
                 if visited.is_multiple_of(1 << 12) {
                     self.budget.poll()?;
                 }
-                for next in steps.iter().map(|&step| board.wrap(cell + step)) {
-                    if through.contains(next) && !reached.contains(next) {
-                        reached.put(next, true);
-                        layer.push(next);
-                    }
+                for next in steps.iter().map(|&step| if wraps { board.wrap(cell + step) } else { cell + step }) {
+                    let Some(at) = board.size.index(next) else { continue };
+                    let fresh = through.words[at / 64] & !reached.words[at / 64] & 1 << (at % 64);
+                    reached.words[at / 64] |= fresh;
+                    layer.extend((fresh != 0).then_some(next));
                 }
             }
             distance += 1;

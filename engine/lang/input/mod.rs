@@ -62,6 +62,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// The same case, for a spec that differs only in its rules.
+    pub fn for_rules(&self, spec: &Arc<Spec>) -> Case {
+        Case { spec: spec.clone(), title: None, constants: self.constants.for_rules(spec), ..*self }
+    }
+
     /// Its number, and its title if it has one: `2 "Yard"`.
     pub fn name(&self) -> String {
         self.title.as_ref().map_or(self.number.to_string(), |title| format!("{} \"{title}\"", self.number))

@@ -45,7 +45,9 @@ pub fn advice_for(foreign: &str, is_called: bool) -> Option<&'static str> {
         }
         "random" | "rand" | "randint" => "write `roll face in 1..=6` in a move",
         "gain" => "write `gain amount` in a move, and then `maximize gain`",
-        "chance" | "probability" => "`maximize chance` asks for the probability of the goal, in a spec that has a `roll`",
+        "chance" | "probability" => {
+            "`maximize chance` asks for the probability of the goal, in a spec that has a `roll`"
+        }
         "best" => "only `output` can read it, in a spec that has `maximize` or `minimize`",
         "cost" | "moves" => {
             "only `output` can read the solution: a rule that needs a count keeps it in a `state` variable"

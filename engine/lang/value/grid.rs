@@ -33,6 +33,8 @@ enum Cells {
     /// Numbers of too many kinds for a palette. They are made into values only if someone asks to borrow those.
     Numbers {
         numbers: Vec<i32>,
+        /// Whether a negative number stands for `none`.
+        has_gaps: bool,
         values: OnceLock<Vec<Value>>,
     },
     Plain(Vec<Value>),
@@ -48,7 +50,16 @@ impl Grid {
     }
 
     pub fn of_numbers(size: Size, numbers: Vec<i32>) -> Grid {
-        Grid { size, cells: Cells::Numbers { numbers, values: OnceLock::new() }, exits: None }
+        Grid { size, cells: Cells::Numbers { numbers, has_gaps: false, values: OnceLock::new() }, exits: None }
+    }
+
+    /// A cell with a negative distance has `none`.
+    pub fn of_distances(size: Size, numbers: Vec<i32>) -> Grid {
+        Grid { size, cells: Cells::Numbers { numbers, has_gaps: true, values: OnceLock::new() }, exits: None }
+    }
+
+    pub fn distances(&self) -> Option<&[i32]> {
+        if let Cells::Numbers { numbers, has_gaps: true, .. } = &self.cells { Some(numbers) } else { None }
     }
 
     /// `none` in every cell, in no memory.
@@ -88,7 +99,7 @@ impl Grid {
     }
 
     pub fn numbers(&self) -> Option<&[i32]> {
-        if let Cells::Numbers { numbers, .. } = &self.cells { Some(numbers) } else { None }
+        if let Cells::Numbers { numbers, has_gaps: false, .. } = &self.cells { Some(numbers) } else { None }
     }
 
     /// If it is kept as just two regions: the second of them, and the value in each.
@@ -103,16 +114,18 @@ impl Grid {
     }
 
     pub fn value_at(&self, index: usize) -> Value {
-        self.numbers().map_or_else(|| self.at(index).clone(), |numbers| Value::Int(numbers[index].into()))
+        match &self.cells {
+            Cells::Numbers { numbers, has_gaps: true, .. } if numbers[index] < 0 => Value::None,
+            Cells::Numbers { numbers, .. } => Value::Int(numbers[index].into()),
+            _ => self.at(index).clone(),
+        }
     }
 
     pub fn at(&self, index: usize) -> &Value {
         match &self.cells {
             Cells::Coded { codes, palette } => &palette[usize::from(codes[index])],
             Cells::Sliced { planes, palette } => &palette[usize::from(planes.code_at(index))],
-            Cells::Numbers { numbers, values } => {
-                &values.get_or_init(|| numbers.iter().map(|&number| Value::Int(number.into())).collect())[index]
-            }
+            Cells::Numbers { values, .. } => &values.get_or_init(|| self.owned_values().collect())[index],
             Cells::Plain(values) => &values[index],
         }
     }

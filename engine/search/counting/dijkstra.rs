@@ -20,7 +20,9 @@ pub enum Keeps {
     /// Paths end at goals, and are counted. In the other ways every state is visited.
     Solutions,
     Costs,
-    Arrivals { stops_at_ties: bool },
+    Arrivals {
+        stops_at_ties: bool,
+    },
 }
 
 struct Search<'s> {
@@ -82,7 +84,12 @@ pub fn survey(query: &Query, max_moves: Option<u64>, keeps: Keeps) -> Result<Sur
     })
 }
 
-pub fn survey_unless_tree(query: &Query, max_moves: Option<u64>, keeps: Keeps, gives_up: GivesUp) -> Result<Survey, Stop> {
+pub fn survey_unless_tree(
+    query: &Query,
+    max_moves: Option<u64>,
+    keeps: Keeps,
+    gives_up: GivesUp,
+) -> Result<Survey, Stop> {
     let words = query.space.words();
     let visit_all = |query: &Query| {
         // Under a cap, a state is met once for each number of moves.
@@ -111,8 +118,20 @@ impl<'s> Search<'s> {
     fn new(query: &'s Query, keeps: Keeps, modulus: Option<u64>, gives_up: GivesUp) -> Result<Self, Halt> {
         let (costs, parents, ways, origins, repeats, successors) = Default::default();
         let (states, queue) = (Interner::new(query.space.words()), Queue::new());
-        let mut search =
-            Search { query, keeps, modulus, gives_up, states, costs, parents, ways, origins, queue, repeats, successors };
+        let mut search = Search {
+            query,
+            keeps,
+            modulus,
+            gives_up,
+            states,
+            costs,
+            parents,
+            ways,
+            origins,
+            queue,
+            repeats,
+            successors,
+        };
         for (number, start) in query.starts.chunks(query.space.words()).enumerate() {
             let node = search.node_of(start)?;
             if search.improves(node, node, 0) {
@@ -204,7 +223,9 @@ impl<'s> Search<'s> {
                     (self.node_of(successors.state(at, shape.words))?, successors.cost(at, shape.step_cost));
                 let cost = level.cost + price;
                 if price == 0 && self.keeps == (Keeps::Arrivals { stops_at_ties: true }) {
-                    return Err(error!("`stop at ties` needs every move to cost something, and one here is free").into());
+                    return Err(
+                        error!("`stop at ties` needs every move to cost something, and one here is free").into()
+                    );
                 }
                 match self.improves(to, from, cost) {
                     true if price == 0 => level.nodes.push(to),

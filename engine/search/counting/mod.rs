@@ -8,12 +8,12 @@ mod ways;
 pub use dijkstra::Survey;
 pub use ways::Ways;
 
-use dijkstra::Keeps;
 use super::capped::Capped;
 use super::nodes::Stop;
 use super::sweep::{self, Carried, Sample};
 use super::{Field, Query, Solution, finish};
 use crate::limits::Halt;
+use dijkstra::Keeps;
 
 #[derive(Clone, Copy)]
 pub struct Counting {

@@ -1,9 +1,9 @@
-//! Solves a strong component in which there is no choice, by eliminating one state after another.
+//! Solves a strong component under one choice for each state, by eliminating one state after another.
 //!
 //! The chance of leaving a state is summed, and never found by subtracting from 1, so no digits cancel (Grassmann, Taksar
 //! and Heyman).
 
-use super::graph::{Graph, place_in};
+use super::graph::{Edge, Graph, place_in};
 use crate::limits::Halt;
 use crate::search::graph::{Node, pace};
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,9 +29,15 @@ struct Row<T> {
     exit: T,
 }
 
-fn row<N: Numbers>(numbers: &N, graph: &Graph, component: &[Node], node: Node, values: &[N::Number]) -> Result<Row<N::Number>, Halt> {
+fn row<N: Numbers>(
+    numbers: &N,
+    graph: &Graph,
+    component: &[Node],
+    choice: &[Edge],
+    values: &[N::Number],
+) -> Result<Row<N::Number>, Halt> {
     let mut row = Row { constant: numbers.of(0), chances: BTreeMap::new(), exit: numbers.of(0) };
-    for &edge in graph.edges(node) {
+    for &edge in choice {
         let (chance, mut worth) = (numbers.chance(graph.outcome(edge))?, numbers.of(graph.outcome(edge).reward));
         let total = match place_in(component, edge.target) {
             Some(place) => row.chances.entry(place).or_insert(numbers.of(0)),
@@ -40,21 +46,33 @@ fn row<N: Numbers>(numbers: &N, graph: &Graph, component: &[Node], node: Node, v
                 &mut row.exit
             }
         };
-        (*total, row.constant) = (numbers.add(*total, chance), numbers.add(row.constant, numbers.multiply(chance, worth)));
+        (*total, row.constant) =
+            (numbers.add(*total, chance), numbers.add(row.constant, numbers.multiply(chance, worth)));
     }
     Ok(row)
 }
 
-/// The component must have a way out. Says whether it has done it in so many steps.
-pub fn eliminate<N: Numbers>(numbers: &N, graph: &Graph, component: &[Node], values: &mut [N::Number], most_steps: usize) -> Result<bool, Halt> {
-    let mut rows = component.iter().map(|&node| row(numbers, graph, component, node, values)).collect::<Result<Vec<_>, _>>()?;
+/// `policy` has a choice for each node, and must lead out. Says whether it has done it in so many steps.
+pub fn eliminate<N: Numbers>(
+    numbers: &N,
+    graph: &Graph,
+    component: &[Node],
+    policy: &[&[Edge]],
+    values: &mut [N::Number],
+    most_steps: usize,
+) -> Result<bool, Halt> {
+    let mut rows =
+        policy.iter().map(|choice| row(numbers, graph, component, choice, values)).collect::<Result<Vec<_>, _>>()?;
     let (mut users, mut steps) = (vec![BTreeSet::new(); rows.len()], 0);
     rows.iter().enumerate().for_each(|(user, row)| row.chances.keys().for_each(|&used| _ = users[used].insert(user)));
     for pivot in 0..rows.len() {
         let (own, later) = rows[pivot..].split_first_mut().expect("it is within the rows");
         own.chances.remove(&pivot);
         let scale = numbers.inverse(own.chances.values().fold(own.exit, |sum, &chance| numbers.add(sum, chance)))?;
-        own.chances.values_mut().chain([&mut own.constant, &mut own.exit]).for_each(|term| *term = numbers.multiply(*term, scale));
+        own.chances
+            .values_mut()
+            .chain([&mut own.constant, &mut own.exit])
+            .for_each(|term| *term = numbers.multiply(*term, scale));
         for user in std::mem::take(&mut users[pivot]).split_off(&(pivot + 1)) {
             let row = &mut later[user - pivot - 1];
             let Some(factor) = row.chances.remove(&pivot) else { continue };

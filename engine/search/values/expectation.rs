@@ -31,27 +31,39 @@ struct Mean {
 }
 
 impl Mean {
-    const EMPTY: Mean = Mean { sums: [0.0; 2], magnitude: 0.0, terms: 0.0, leaving: 0.0, hull: [f64::INFINITY, f64::NEG_INFINITY] };
+    const EMPTY: Mean =
+        Mean { sums: [0.0; 2], magnitude: 0.0, terms: 0.0, leaving: 0.0, hull: [f64::INFINITY, f64::NEG_INFINITY] };
 
     #[inline]
     fn add(&mut self, outcome: Outcome, next: Option<Interval>) {
         let (chance, reward) = (outcome.share as i64 as f64 / outcome.whole as i64 as f64, outcome.reward as f64);
         let [low, high] = next.unwrap_or([0.0; 2]);
         self.sums = [self.sums[0] + chance * (reward + low), self.sums[1] + chance * (reward + high)];
-        (self.magnitude, self.terms) = (self.magnitude + chance * (reward.abs() + low.abs() + high.abs()), self.terms + 1.0);
+        (self.magnitude, self.terms) =
+            (self.magnitude + chance * (reward.abs() + low.abs() + high.abs()), self.terms + 1.0);
         if outcome.reward != 0 {
             self.hull = [f64::NEG_INFINITY, f64::INFINITY];
         }
         if next.is_some() {
-            (self.leaving, self.hull) = (self.leaving + chance, [self.hull[0].min(low), self.hull[1].max(high)]);
+            (self.leaving, self.hull) = (
+                self.leaving + chance,
+                [
+                    if low < self.hull[0] { low } else { self.hull[0] },
+                    if high > self.hull[1] { high } else { self.hull[1] },
+                ],
+            );
         }
     }
 
     /// `None` if it always stays.
     #[inline]
     fn value(self) -> Option<Interval> {
-        let error = (self.terms + 8.0) * f64::EPSILON * self.magnitude + if self.hull == [0.0; 2] { 0.0 } else { f64::MIN_POSITIVE };
-        let value = [((self.sums[0] - error) / self.leaving).max(self.hull[0]), ((self.sums[1] + error) / self.leaving).min(self.hull[1])];
+        let error = (self.terms + 8.0) * f64::EPSILON * self.magnitude
+            + if self.hull == [0.0; 2] { 0.0 } else { f64::MIN_POSITIVE };
+        let value = [
+            ((self.sums[0] - error) / self.leaving).max(self.hull[0]),
+            ((self.sums[1] + error) / self.leaving).min(self.hull[1]),
+        ];
         (self.leaving > 0.0).then_some(if self.magnitude == f64::INFINITY { INFINITE } else { value })
     }
 }
@@ -60,9 +72,13 @@ impl Arithmetic for Expectation {
     type Value = Interval;
 
     #[inline]
-    fn value(&self, position: Position, outcomes: impl Iterator<Item = (Outcome, Option<Interval>)>) -> Result<Option<Interval>, Halt> {
+    fn value(
+        &self,
+        position: Position,
+        outcomes: impl Iterator<Item = (Outcome, Option<Interval>)>,
+    ) -> Result<Option<Interval>, Halt> {
         let (mut best, mut mean) = (position.ending.map(|value| Intervals.of(value)), Mean::EMPTY);
-        let better = if position.maximizes { f64::max } else { f64::min };
+        let better = |a: f64, b: f64| if (a < b) == position.maximizes { b } else { a };
         for (outcome, next) in outcomes {
             mean.add(outcome, next);
             if outcome.is_last {
@@ -77,18 +93,23 @@ impl Arithmetic for Expectation {
         let (finite, fixpoint) = self.classify(graph, component, values)?;
         component.iter().for_each(|&node| values[node as usize] = INFINITE);
         finite.iter().for_each(|&node| values[node as usize] = [0.0; 2]);
-        let has_no_choice = finite.iter().all(|&node| graph.choices(node).count() == 1);
-        if !has_exit(graph, &finite) && has_no_choice || has_no_choice && eliminate(&Intervals, graph, &finite, values, ELIMINATION_STEPS)? {
+        if let Some(policy) = graph.only_policy(&finite)
+            && (!has_exit(graph, &finite) || eliminate(&Intervals, graph, &finite, &policy, values, ELIMINATION_STEPS)?)
+        {
             return Ok(());
         }
-        iterate(self, graph, &finite, values, fixpoint)
+        // Where a chance is made least, staying for ever may be better than any policy that leaves.
+        let minimizes = self.reward == Reward::Success && finite.iter().any(|&node| !graph.position(node).maximizes);
+        let takes_policies = || Ok(!minimizes || endless(graph, &finite, &|_| true)?.is_empty());
+        iterate(self, graph, &finite, values, fixpoint, &takes_policies)
     }
 }
 
 impl Expectation {
     /// The nodes whose values are finite, and which solution of their equations those are.
     fn classify(&self, graph: &Graph, component: &[Node], values: &[Interval]) -> Result<(Vec<Node>, Fixpoint), Halt> {
-        let (is_outside, reward) = (|edge: &Edge| place_in(component, edge.target).is_none(), |edge: &Edge| graph.outcome(*edge).reward);
+        let (is_outside, reward) =
+            (|edge: &Edge| place_in(component, edge.target).is_none(), |edge: &Edge| graph.outcome(*edge).reward);
         let edges = || component.iter().flat_map(|&node| graph.edges(node));
         match self.reward {
             Reward::Success => Ok((component.to_vec(), Fixpoint::Least)),
@@ -96,17 +117,22 @@ impl Expectation {
                 let is_way_out = |edge: &Edge| is_outside(edge) && values[edge.target as usize] != INFINITE;
                 let finite = almost_surely(graph, component, &is_way_out, &is_way_out)?;
                 if !endless(graph, &finite, &|edge| reward(edge) == 0)?.is_empty() {
-                    let error = error!("an expected cost needs every cycle of moves to cost something, and one here is free");
+                    let error =
+                        error!("an expected cost needs every cycle of moves to cost something, and one here is free");
                     return Err(error.hint("give one of its moves a `cost`").into());
                 }
                 Ok((finite, Fixpoint::Least))
             }
-            _ if edges().any(|edge| is_outside(edge) && values[edge.target as usize] == INFINITE) => Ok((Vec::new(), Fixpoint::Only)),
+            _ if edges().any(|edge| is_outside(edge) && values[edge.target as usize] == INFINITE) => {
+                Ok((Vec::new(), Fixpoint::Only))
+            }
             _ if endless(graph, component, &|_| true)?.is_empty() => Ok((component.to_vec(), Fixpoint::Only)),
             Reward::Gain
                 if !self.is_game
                     && graph.position(component[0]).maximizes
-                    && edges().all(|edge| reward(edge) >= 0 && (!is_outside(edge) || values[edge.target as usize][0] >= 0.0)) =>
+                    && edges().all(|edge| {
+                        reward(edge) >= 0 && (!is_outside(edge) || values[edge.target as usize][0] >= 0.0)
+                    }) =>
             {
                 let gains_for_ever = !almost_surely(graph, component, &|edge| reward(edge) > 0, &|_| false)?.is_empty();
                 Ok((if gains_for_ever { Vec::new() } else { component.to_vec() }, Fixpoint::Least))
@@ -120,7 +146,11 @@ impl Expectation {
 }
 
 /// Drops nodes until each that is left passes, given those that are left.
-fn greatest(graph: &Graph, nodes: &[Node], passing: impl Fn(&[Node]) -> Result<Vec<Node>, Halt>) -> Result<Vec<Node>, Halt> {
+fn greatest(
+    graph: &Graph,
+    nodes: &[Node],
+    passing: impl Fn(&[Node]) -> Result<Vec<Node>, Halt>,
+) -> Result<Vec<Node>, Halt> {
     let mut left = nodes.to_vec();
     loop {
         graph.budget.poll()?;
@@ -137,7 +167,8 @@ fn endless(graph: &Graph, nodes: &[Node], is_allowed: &dyn Fn(&Edge) -> bool) ->
     greatest(graph, nodes, |left| {
         let mut is_left = vec![true; left.len()];
         for (at, &node) in left.iter().enumerate() {
-            let stays = |edge: &Edge| is_allowed(edge) && place_in(left, edge.target).is_some_and(|place| is_left[place]);
+            let stays =
+                |edge: &Edge| is_allowed(edge) && place_in(left, edge.target).is_some_and(|place| is_left[place]);
             is_left[at] = graph.choices(node).any(|choice| choice.iter().all(stays));
         }
         Ok(left.iter().zip(is_left).filter_map(|(&node, is_left)| is_left.then_some(node)).collect())
@@ -145,11 +176,21 @@ fn endless(graph: &Graph, nodes: &[Node], is_allowed: &dyn Fn(&Edge) -> bool) ->
 }
 
 /// The nodes from which some choices are sure to come to a wanted outcome, and to leave them by no other than allowed.
-fn almost_surely(graph: &Graph, nodes: &[Node], is_wanted: &dyn Fn(&Edge) -> bool, may_leave: &dyn Fn(&Edge) -> bool) -> Result<Vec<Node>, Halt> {
+fn almost_surely(
+    graph: &Graph,
+    nodes: &[Node],
+    is_wanted: &dyn Fn(&Edge) -> bool,
+    may_leave: &dyn Fn(&Edge) -> bool,
+) -> Result<Vec<Node>, Halt> {
     greatest(graph, nodes, |left| {
         let (mut sources, mut pending) = (vec![Vec::new(); left.len()], Vec::new());
-        let is_safe = |choice: &&[Edge]| choice.iter().all(|edge| place_in(left, edge.target).is_some() || may_leave(edge));
-        for (at, edge) in left.iter().enumerate().flat_map(|(at, &node)| graph.choices(node).filter(is_safe).flatten().map(move |edge| (at, edge))) {
+        let is_safe =
+            |choice: &&[Edge]| choice.iter().all(|edge| place_in(left, edge.target).is_some() || may_leave(edge));
+        for (at, edge) in left
+            .iter()
+            .enumerate()
+            .flat_map(|(at, &node)| graph.choices(node).filter(is_safe).flatten().map(move |edge| (at, edge)))
+        {
             pending.extend(is_wanted(edge).then_some(at));
             place_in(left, edge.target).into_iter().for_each(|place| sources[place].push(at));
         }

@@ -16,7 +16,7 @@ const EDGE_BYTES: usize = 16;
 const NODE_BYTES: usize = 80;
 
 /// An outcome, by its number among the different ones, and where it leads.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Edge {
     kind: u32,
     pub target: Node,
@@ -41,7 +41,8 @@ impl<'g> Graph<'g> {
     pub fn new(process: &Process<'g>, starts: &[u64], most: usize) -> Result<Option<Graph<'g>>, Halt> {
         let (words, budget, mut expanded) = (process.space.words(), process.budget, Expanded::default());
         let (depths, positions, edges, kinds, components) = Default::default();
-        let mut graph = Graph { budget, states: Interner::new(words), starts: 0..0, depths, positions, edges, kinds, components };
+        let mut graph =
+            Graph { budget, states: Interner::new(words), starts: 0..0, depths, positions, edges, kinds, components };
         starts.chunks(words).try_for_each(|start| graph.states.intern(start, budget).map(drop))?;
         (graph.starts.end, graph.depths) = (graph.states.len() as Node, vec![0; graph.states.len()]);
         budget.recount();
@@ -100,12 +101,18 @@ impl<'g> Graph<'g> {
     }
 
     pub fn edges(&self, node: Node) -> &[Edge] {
-        &self.edges[node.checked_sub(1).map_or(0, |before| self.positions[before as usize].1)..self.positions[node as usize].1]
+        &self.edges
+            [node.checked_sub(1).map_or(0, |before| self.positions[before as usize].1)..self.positions[node as usize].1]
     }
 
     #[inline]
     pub fn outcome(&self, edge: Edge) -> Outcome {
         self.kinds[edge.kind as usize]
+    }
+
+    /// The one choice of each node, unless some node has several.
+    pub fn only_policy(&self, nodes: &[Node]) -> Option<Vec<&[Edge]>> {
+        nodes.iter().map(|&node| (self.choices(node).count() == 1).then(|| self.edges(node))).collect()
     }
 
     pub fn choices(&self, node: Node) -> impl Iterator<Item = &[Edge]> {
@@ -114,8 +121,15 @@ impl<'g> Graph<'g> {
 
     /// As `Arithmetic::value`, for these edges of a node.
     #[inline]
-    pub fn value_by<A: Arithmetic>(&self, arithmetic: &A, node: Node, edges: &[Edge], values: &[A::Value]) -> Result<Option<A::Value>, Halt> {
-        let outcomes = edges.iter().map(|&edge| (self.outcome(edge), (edge.target != node).then(|| values[edge.target as usize])));
+    pub fn value_by<A: Arithmetic>(
+        &self,
+        arithmetic: &A,
+        node: Node,
+        edges: &[Edge],
+        values: &[A::Value],
+    ) -> Result<Option<A::Value>, Halt> {
+        let outcomes =
+            edges.iter().map(|&edge| (self.outcome(edge), (edge.target != node).then(|| values[edge.target as usize])));
         arithmetic.value(self.position(node), outcomes)
     }
 
@@ -125,7 +139,9 @@ impl<'g> Graph<'g> {
         for (number, component) in self.components.iter().enumerate() {
             pace(number, self.budget)?;
             match component[..] {
-                [node] if let Some(value) = self.value_by(arithmetic, node, self.edges(node), &values)? => values[node as usize] = value,
+                [node] if let Some(value) = self.value_by(arithmetic, node, self.edges(node), &values)? => {
+                    values[node as usize] = value
+                }
                 _ => arithmetic.solve_cycles(self, component, &mut values)?,
             }
         }

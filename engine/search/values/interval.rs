@@ -10,14 +10,21 @@ pub type Interval = [f64; 2];
 pub struct Intervals;
 
 fn spanning(results: [f64; 4]) -> Interval {
-    [results.into_iter().fold(f64::INFINITY, f64::min).next_down(), results.into_iter().fold(f64::NEG_INFINITY, f64::max).next_up()]
+    [
+        results.into_iter().fold(f64::INFINITY, f64::min).next_down(),
+        results.into_iter().fold(f64::NEG_INFINITY, f64::max).next_up(),
+    ]
 }
 
 impl Numbers for Intervals {
     type Number = Interval;
 
     fn of(&self, number: i64) -> Interval {
-        if number.unsigned_abs() < 1 << f64::MANTISSA_DIGITS { [number as f64; 2] } else { spanning([number as f64; 4]) }
+        if number.unsigned_abs() < 1 << f64::MANTISSA_DIGITS {
+            [number as f64; 2]
+        } else {
+            spanning([number as f64; 4])
+        }
     }
 
     fn add(&self, a: Interval, b: Interval) -> Interval {
@@ -25,7 +32,11 @@ impl Numbers for Intervals {
     }
 
     fn multiply(&self, a: Interval, b: Interval) -> Interval {
-        if a == [0.0; 2] || b == [0.0; 2] { [0.0; 2] } else { spanning([a[0] * b[0], a[0] * b[1], a[1] * b[0], a[1] * b[1]]) }
+        if a == [0.0; 2] || b == [0.0; 2] {
+            [0.0; 2]
+        } else {
+            spanning([a[0] * b[0], a[0] * b[1], a[1] * b[0], a[1] * b[1]])
+        }
     }
 
     fn inverse(&self, [low, high]: Interval) -> Result<Interval, Halt> {

@@ -4,6 +4,7 @@
 //! bound, the least solution is below those. A lower bound holds if it has risen from 0, or, where there is only one
 //! solution, if the sweep lowers none.
 
+use super::policy::iterate_policies;
 use super::{Expectation, Graph, Interval};
 use crate::limits::Halt;
 use crate::search::graph::Node;
@@ -13,6 +14,8 @@ const FIRST_MARGIN: f64 = 1e-13;
 const MARGIN_GROWTH: f64 = 8.0;
 const LAST_MARGIN: f64 = 1e-3;
 const LEAST_CHECKS: usize = 16;
+/// After so many sweeps, and each time that they have doubled, policy iteration gets about as much work.
+const PATIENCE: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fixpoint {
@@ -47,13 +50,26 @@ fn sweep(arithmetic: &Expectation, graph: &Graph, nodes: &[Node], values: &mut [
 }
 
 /// The nodes' values must be 0 at first.
-pub fn iterate(arithmetic: &Expectation, graph: &Graph, nodes: &[Node], values: &mut [Interval], fixpoint: Fixpoint) -> Result<(), Halt> {
+pub fn iterate(
+    arithmetic: &Expectation,
+    graph: &Graph,
+    nodes: &[Node],
+    values: &mut [Interval],
+    fixpoint: Fixpoint,
+    takes_policies: &dyn Fn() -> Result<bool, Halt>,
+) -> Result<(), Halt> {
     let (mut margin, mut sweeps) = (FIRST_MARGIN, LEAST_CHECKS);
     let scale = loop {
         let Swept { change, greatest, .. } = sweep(arithmetic, graph, nodes, values)?;
         sweeps += 1;
         if change <= greatest * FIRST_MARGIN / LEAST_CHECKS as f64 {
             break greatest;
+        } else if sweeps >= PATIENCE
+            && sweeps.is_power_of_two()
+            && takes_policies()?
+            && iterate_policies(arithmetic, graph, nodes, values, sweeps * nodes.len())?
+        {
+            return Ok(());
         }
     };
     while margin < LAST_MARGIN {

@@ -9,6 +9,7 @@ mod graph;
 mod interval;
 mod iteration;
 mod modular;
+mod policy;
 mod process;
 mod sweep;
 #[cfg(test)]

@@ -37,7 +37,10 @@ impl Numbers for Modular {
     }
 
     fn multiply(&self, a: u64, b: u64) -> u64 {
-        a.checked_mul(b).map_or_else(|| (u128::from(a) * u128::from(b) % u128::from(self.modulus)) as u64, |product| product % self.modulus)
+        a.checked_mul(b).map_or_else(
+            || (u128::from(a) * u128::from(b) % u128::from(self.modulus)) as u64,
+            |product| product % self.modulus,
+        )
     }
 
     fn inverse(&self, number: u64) -> Result<u64, Halt> {
@@ -45,8 +48,10 @@ impl Numbers for Modular {
         if let Some(&inverse) = known.get(&number) {
             return Ok(inverse);
         }
-        let inverse = BigUint::from(number).modinv(&self.modulus.into()).and_then(|inverse| u64::try_from(inverse).ok());
-        let inverse = inverse.ok_or_else(|| error!("this takes a division by {number}, which has no inverse modulo {}", self.modulus))?;
+        let inverse =
+            BigUint::from(number).modinv(&self.modulus.into()).and_then(|inverse| u64::try_from(inverse).ok());
+        let inverse = inverse
+            .ok_or_else(|| error!("this takes a division by a number that has no inverse modulo {}", self.modulus))?;
         known.extend((known.len() < MAX_KEPT_INVERSES).then_some((number, inverse)));
         Ok(inverse)
     }
@@ -55,7 +60,11 @@ impl Numbers for Modular {
 impl Arithmetic for Modular {
     type Value = u64;
 
-    fn value(&self, position: Position, outcomes: impl Iterator<Item = (Outcome, Option<u64>)>) -> Result<Option<u64>, Halt> {
+    fn value(
+        &self,
+        position: Position,
+        outcomes: impl Iterator<Item = (Outcome, Option<u64>)>,
+    ) -> Result<Option<u64>, Halt> {
         let (mut sum, mut leaving, mut stays, mut choices) = (0, None, false, 0);
         for (outcome, next) in outcomes {
             let chance = self.chance(outcome)?;
@@ -72,8 +81,12 @@ impl Arithmetic for Modular {
     }
 
     fn solve_cycles(&self, graph: &Graph, component: &[Node], values: &mut [u64]) -> Result<(), Halt> {
-        component.iter().all(|&node| graph.choices(node).count() == 1).then_some(()).ok_or_else(has_choice)?;
+        let policy = graph.only_policy(component).ok_or_else(has_choice)?;
         // Play that never ends is worth 0, which the values are already.
-        if has_exit(graph, component) { eliminate(self, graph, component, values, usize::MAX).map(drop) } else { Ok(()) }
+        if has_exit(graph, component) {
+            eliminate(self, graph, component, &policy, values, usize::MAX).map(drop)
+        } else {
+            Ok(())
+        }
     }
 }

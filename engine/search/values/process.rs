@@ -45,9 +45,15 @@ pub struct Expanded {
     pub outcomes: Vec<Outcome>,
     /// The state that each outcome leads to.
     pub targets: Vec<u64>,
-    goals: Vec<i64>,
+    moves: Moves,
+}
+
+/// For each of some states: whether it is a goal, and its successors with their labels.
+#[derive(Default)]
+pub struct Moves {
+    pub goals: Vec<i64>,
+    pub successors: Successors,
     open: Vec<u64>,
-    successors: Successors,
 }
 
 /// For outcomes with these shares and wholes, whether each is the last of its choice: the chances of those add up to 1.
@@ -55,13 +61,19 @@ pub fn choice_ends() -> impl FnMut(u64, u64) -> bool {
     let (mut sum, mut common, mut mixed) = (0u64, 0, None::<[BigUint; 2]>);
     move |share, whole| {
         if mixed.is_none() && (sum == 0 || whole == common) {
-            (sum, common) = ((sum + share) % whole.max(1), whole);
+            (sum, common) = (if sum + share < whole { sum + share } else { 0 }, whole);
             return sum == 0;
         }
-        let [above, below] = mixed.take().unwrap_or_else(|| [std::mem::take(&mut sum), common].map(BigUint::from));
-        mixed = Some([above * whole + &below * share, below * whole]).filter(|[above, below]| above != below);
+        mixed = added(mixed.take(), [std::mem::take(&mut sum), common], [share, whole]);
         mixed.is_none()
     }
+}
+
+/// The sum of two fractions, unless that is 1. The first is `long`, or else `short`.
+#[cold]
+fn added(long: Option<[BigUint; 2]>, short: [u64; 2], [share, whole]: [u64; 2]) -> Option<[BigUint; 2]> {
+    let [above, below] = long.unwrap_or_else(|| short.map(BigUint::from));
+    Some([above * whole + &below * share, below * whole]).filter(|[above, below]| above != below)
 }
 
 impl Process<'_> {
@@ -70,6 +82,7 @@ impl Process<'_> {
         self.odds.is_none() && self.turn.is_none()
     }
 
+    #[inline]
     pub fn is_first_to_move(&self, state: &[u64]) -> bool {
         self.turn.is_none_or(|(field, first)| field.read(state) == first)
     }
@@ -85,7 +98,7 @@ impl Process<'_> {
     }
 
     /// All but `is_last`, of the move that has led to this state.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&self, next: &[u64], cost: u64, by_first: bool) -> Outcome {
         let gain = self.gain.map_or(0, |(field, nothing)| field.read(next).wrapping_sub(nothing) as i64);
         let [share, whole] = self.odds.map_or([1, 1], |fields| fields.map(|field| field.read(next)));
@@ -98,41 +111,68 @@ impl Process<'_> {
         Outcome { reward, cost, share, whole, is_last: true }
     }
 
-    pub fn expand(&self, states: &[u64], out: &mut Expanded) -> Result<(), Halt> {
-        let (words, goes_on) = (self.space.words(), self.may_stop());
+    /// Tests the states for goals, and makes the moves of those that play goes on from.
+    pub fn make_moves(&self, states: &[u64], out: &mut Moves) -> Result<(), Halt> {
+        let words = self.space.words();
         self.space.measure(Measure::Goal, states, &mut out.goals)?;
-        let has_ending = !goes_on && out.goals.iter().any(|&goal| goal != 0);
+        let has_ending = !self.may_stop() && out.goals.iter().any(|&goal| goal != 0);
         out.open.clear();
-        if has_ending {
-            states.chunks(words).zip(&out.goals).filter(|(_, goal)| **goal == 0).for_each(|(state, _)| append(&mut out.open, state));
+        for (state, _) in
+            states.chunks(words).zip(&out.goals).take_while(|_| has_ending).filter(|(_, goal)| **goal == 0)
+        {
+            append(&mut out.open, state);
         }
         self.space.expand(if has_ending { &out.open } else { states }, &mut out.successors)?;
-        self.budget.tally(out.goals.len() as u64, (out.successors.states.len() / words) as u64);
+        if has_ending {
+            let (mut ends, mut end) = (out.successors.ends.iter(), 0);
+            let mut end_of = |goal: &i64| {
+                end = if *goal == 0 { ends.next().copied().unwrap_or(end) } else { end };
+                end
+            };
+            out.successors.ends = out.goals.iter().map(&mut end_of).collect();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn position(&self, state: &[u64], is_goal: bool, has_moves: bool) -> Result<Position, Halt> {
+        let ends = if self.may_stop() { is_goal || !self.has_goal } else { !has_moves };
+        let ending = if ends { self.ending(state, is_goal)? } else { None };
+        Ok(Position { maximizes: self.maximizes == self.is_first_to_move(state), ending })
+    }
+
+    pub fn expand(&self, states: &[u64], out: &mut Expanded) -> Result<(), Halt> {
+        let shape = self.space.shape();
+        self.make_moves(states, &mut out.moves)?;
+        self.budget.tally(out.moves.goals.len() as u64, (out.moves.successors.states.len() / shape.words) as u64);
         out.positions.clear();
         out.outcomes.clear();
         out.targets.clear();
-        let mut expanded = 0;
-        for (at, state) in states.chunks_exact(words).enumerate() {
-            let (is_goal, known) = (out.goals[at] != 0, out.outcomes.len());
-            if goes_on || !is_goal {
-                self.add_outcomes(state, expanded, out)?;
-                expanded += 1;
-            }
-            let ends = if goes_on { is_goal || !self.has_goal } else { out.outcomes.len() == known };
-            let ending = if ends { self.ending(state, is_goal)? } else { None };
-            out.positions.push((Position { maximizes: self.maximizes == self.is_first_to_move(state), ending }, out.outcomes.len()));
+        for (at, state) in states.chunks_exact(shape.words).enumerate() {
+            let known = out.outcomes.len();
+            self.add_outcomes(state, at, shape.step_cost, out)?;
+            let position = self.position(state, out.moves.goals[at] != 0, out.outcomes.len() > known)?;
+            out.positions.push((position, out.outcomes.len()));
         }
         Ok(())
     }
 
     /// A choice that can change nothing, and gains nothing, is no move.
     #[inline]
-    fn add_outcomes(&self, state: &[u64], parent: usize, out: &mut Expanded) -> Result<(), Halt> {
-        let (shape, by_first, mut is_last) = (self.space.shape(), self.is_first_to_move(state), choice_ends());
+    fn add_outcomes(
+        &self,
+        state: &[u64],
+        parent: usize,
+        step_cost: Option<u64>,
+        out: &mut Expanded,
+    ) -> Result<(), Halt> {
+        let (successors, by_first, mut is_last) =
+            (&mut out.moves.successors, self.is_first_to_move(state), choice_ends());
         let (mut first, mut is_idle) = (out.outcomes.len(), true);
-        for at in out.successors.of(parent) {
-            let next = &mut out.successors.states[at * state.len()..][..state.len()];
-            let mut outcome = self.outcome(next, shape.step_cost.unwrap_or_else(|| out.successors.costs[at]), by_first);
+        for at in successors.of(parent) {
+            let cost = successors.cost(at, step_cost);
+            let next = &mut successors.states[at * state.len()..][..state.len()];
+            let mut outcome = self.outcome(next, cost, by_first);
             outcome.is_last = self.odds.is_none() || is_last(outcome.share, outcome.whole);
             self.clear_labels(next);
             is_idle &= same(next, state) && (self.reward == Reward::Cost || outcome.reward == 0);

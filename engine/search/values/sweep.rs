@@ -1,24 +1,32 @@
 //! The value of the start, where every move leads on in an order. The states are marked, and then valued from the last.
 
-use super::process::Expanded;
-use super::{Arithmetic, Process};
+use super::process::Moves;
+use super::{Arithmetic, Process, choice_ends};
+use crate::search::Shape;
 use crate::search::graph::table;
 use crate::search::nodes::Stop;
 use crate::search::store::Pages;
 use crate::search::sweep::{Failure, Order};
-use crate::search::Successors;
 
 const BATCH: usize = 256;
 const MAX_KEY_BITS: u32 = 30;
 
-pub fn sweep<A: Arithmetic>(process: &Process, arithmetic: &A, start: &[u64], order: &Order) -> Result<A::Value, Failure> {
+pub fn sweep<A: Arithmetic>(
+    process: &Process,
+    arithmetic: &A,
+    start: &[u64],
+    order: &Order,
+) -> Result<A::Value, Failure> {
     (order.bits <= MAX_KEY_BITS).then_some(()).ok_or(Stop::Outgrown)?;
     let (is_reached, longest_step) = reached(process, start, order)?;
     // A value is needed only until the sweep is a longest step past it.
     let length = (longest_step + 1).next_power_of_two();
     let mut ring = Pages::zeroed(length as usize * size_of::<A::Value>() / 8, process.budget)?;
-    let (values, place): (&mut [A::Value], _) = (bytemuck::cast_slice_mut(&mut ring), |key: u64| (key & (length - 1)) as usize);
-    let (mut keys, mut states, mut next_keys, mut expanded, mut last) = (Vec::new(), Vec::new(), Vec::new(), Expanded::default(), 0);
+    let (values, place): (&mut [A::Value], _) =
+        (bytemuck::cast_slice_mut(&mut ring), |key: u64| (key & (length - 1)) as usize);
+    let (mut keys, mut states, mut next_keys, mut moves, mut last) =
+        (Vec::new(), Vec::new(), Vec::new(), Moves::default(), 0);
+    let Shape { words, step_cost, .. } = process.space.shape();
     for (word, mut bits) in is_reached.into_iter().enumerate().rev() {
         while let Some(highest) = bits.checked_ilog2() {
             keys.push(64 * word as u64 + u64::from(highest));
@@ -29,13 +37,21 @@ pub fn sweep<A: Arithmetic>(process: &Process, arithmetic: &A, start: &[u64], or
         }
         process.budget.poll()?;
         states_of(process, order, &keys, &mut states);
-        process.expand(&states, &mut expanded)?;
-        order.keys(&expanded.targets, start.len(), &mut next_keys)?;
-        let mut first = 0;
-        for (key, &(position, end)) in keys.drain(..).zip(&expanded.positions) {
-            let own = std::mem::replace(&mut first, end)..end;
-            let outcomes = expanded.outcomes[own.clone()].iter().zip(&next_keys[own]);
-            let outcomes = outcomes.map(|(&outcome, &next)| (outcome, (next != key).then(|| values[place(next)])));
+        process.make_moves(&states, &mut moves)?;
+        order.keys(&moves.successors.states, words, &mut next_keys)?;
+        process.budget.tally(keys.len() as u64, next_keys.len() as u64);
+        for (at, (key, state)) in keys.drain(..).zip(states.chunks_exact(words)).enumerate() {
+            let (own, by_first, mut is_last) =
+                (moves.successors.of(at), process.is_first_to_move(state), choice_ends());
+            let position = process.position(state, moves.goals[at] != 0, !own.is_empty())?;
+            let outcomes = own.filter_map(|to| {
+                let (next, cost) = (moves.successors.state(to, words), moves.successors.cost(to, step_cost));
+                let (mut outcome, stays) = (process.outcome(next, cost, by_first), next_keys[to] == key);
+                outcome.is_last = process.odds.is_none() || is_last(outcome.share, outcome.whole);
+                // Any other choice that always stays is left to the graph.
+                let is_idle = stays && outcome.reward == 0 && process.may_stop();
+                (!is_idle).then(|| (outcome, (!stays).then(|| values[place(next_keys[to])])))
+            });
             values[place(key)] = arithmetic.value(position, outcomes)?.ok_or(Stop::Outgrown)?;
             last = key;
         }
@@ -54,26 +70,23 @@ fn reached(process: &Process, start: &[u64], order: &Order) -> Result<(Vec<u64>,
     let (words, budget) = (start.len(), process.budget);
     let (mut seen, mut longest_step) = (table(0u64, (1usize << order.bits).div_ceil(64), budget)?, 0);
     let (mut pending, mut states, mut next_keys) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut goals, mut successors) = (Vec::new(), Successors::default());
+    let mut moves = Moves::default();
     order.keys(start, words, &mut pending)?;
     seen[pending[0] as usize / 64] = 1 << (pending[0] % 64);
     budget.recount();
     while !pending.is_empty() {
-        let mut keys = pending.split_off(pending.len().saturating_sub(BATCH));
+        let keys = pending.split_off(pending.len().saturating_sub(BATCH));
         budget.count(keys.len() as u64).and_then(|()| budget.poll())?;
         states_of(process, order, &keys, &mut states);
-        process.space.measure(crate::search::Measure::Goal, &states, &mut goals)?;
-        if !process.may_stop() && goals.iter().any(|&goal| goal != 0) {
-            let mut goals = goals.iter();
-            keys.retain(|_| goals.next() == Some(&0));
-            states_of(process, order, &keys, &mut states);
-        }
-        process.space.expand(&states, &mut successors)?;
+        process.make_moves(&states, &mut moves)?;
+        let successors = &moves.successors;
         order.keys(&successors.states, words, &mut next_keys)?;
         for (at, &key) in keys.iter().enumerate() {
             for (to, &next) in successors.of(at).zip(&next_keys[successors.of(at)]) {
                 if next < key {
-                    return Err(Failure::Backwards([&states[at * words..][..words], successors.state(to, words)].map(<[u64]>::to_vec)));
+                    return Err(Failure::Backwards(
+                        [&states[at * words..][..words], successors.state(to, words)].map(<[u64]>::to_vec),
+                    ));
                 }
                 let (word, bit) = (&mut seen[next as usize / 64], 1 << (next % 64));
                 pending.extend((*word & bit == 0).then_some(next));

@@ -27,7 +27,11 @@ impl Dice {
     fn random(random: &mut Rng, most_choices: usize, most_outcomes: usize, gains: std::ops::Range<i64>) -> Dice {
         let count = random.usize(2..7);
         let choices = |from: usize| {
-            let choice = |random: &mut Rng| (0..random.usize(1..=most_outcomes)).map(|_| (random.usize(..count), random.u64(1..4), random.i64(gains.clone()))).collect();
+            let choice = |random: &mut Rng| {
+                (0..random.usize(1..=most_outcomes))
+                    .map(|_| (random.usize(..count), random.u64(1..4), random.i64(gains.clone())))
+                    .collect()
+            };
             let all: Vec<Choice> = (0..random.usize(1..=most_choices)).map(|_| choice(random)).collect();
             all.into_iter().filter(|choice| from + 1 < count && choice.iter().any(|own| own.0 != from)).collect()
         };
@@ -42,7 +46,8 @@ impl Dice {
     /// Each way to pick a choice in every state that has one.
     fn policies(&self) -> Vec<Vec<&[(usize, u64, i64)]>> {
         self.0.iter().fold(vec![Vec::new()], |policies, choices| {
-            let own: Vec<&[_]> = if choices.is_empty() { vec![&[]] } else { choices.iter().map(Vec::as_slice).collect() };
+            let own: Vec<&[_]> =
+                if choices.is_empty() { vec![&[]] } else { choices.iter().map(Vec::as_slice).collect() };
             policies.iter().flat_map(|policy| own.iter().map(|&choice| [&policy[..], &[choice]].concat())).collect()
         })
     }
@@ -58,7 +63,9 @@ impl Space for Dice {
         for &state in states {
             for choice in &self.0[FIELDS[0].read(&[state]) as usize] {
                 let whole: u64 = choice.iter().map(|own| own.1).sum();
-                out.states.extend(choice.iter().map(|&(to, share, gain)| to as u64 | NO_GAIN.wrapping_add_signed(gain) << 8 | share << 16 | whole << 24));
+                out.states.extend(choice.iter().map(|&(to, share, gain)| {
+                    to as u64 | NO_GAIN.wrapping_add_signed(gain) << 8 | share << 16 | whole << 24
+                }));
             }
             out.ends.push(out.states.len() as u32);
         }
@@ -80,10 +87,18 @@ fn value_of(policy: &[&[(usize, u64, i64)]], reward: Reward) -> Option<BigRation
     let count = policy.len();
     let leads = |from: usize, to: &dyn Fn(usize) -> bool| {
         let mut met = vec![from];
-        (0..count).for_each(|_| met = met.iter().flat_map(|&own| policy[own].iter().map(|own| own.0).chain([own])).collect::<std::collections::BTreeSet<_>>().into_iter().collect());
+        (0..count).for_each(|_| {
+            met = met
+                .iter()
+                .flat_map(|&own| policy[own].iter().map(|own| own.0).chain([own]))
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect()
+        });
         met.into_iter().any(to)
     };
-    let can_end = |from| leads(from, &|own| if reward == Reward::Gain { policy[own].is_empty() } else { own + 1 == count });
+    let can_end =
+        |from| leads(from, &|own| if reward == Reward::Gain { policy[own].is_empty() } else { own + 1 == count });
     (reward == Reward::Success || !leads(0, &|own| !can_end(own))).then_some(())?;
     let mut rows = vec![vec![exact(0); count + 1]; count];
     for (from, row) in rows.iter_mut().enumerate() {
@@ -108,10 +123,19 @@ fn value_of(policy: &[&[(usize, u64, i64)]], reward: Reward) -> Option<BigRation
 fn intervals_hold_the_exact_value_and_are_narrow() {
     let (budget, mut checked) = (Budget::new(&Limits::default()), [0; 2]);
     for seed in 0..1500 {
-        let (reward, maximizes) = [(Reward::Success, true), (Reward::Success, false), (Reward::Cost, false), (Reward::Gain, true), (Reward::Gain, false)][seed % 5];
+        let (reward, maximizes) = [
+            (Reward::Success, true),
+            (Reward::Success, false),
+            (Reward::Cost, false),
+            (Reward::Gain, true),
+            (Reward::Gain, false),
+        ][seed % 5];
         let dice = Dice::random(&mut Rng::with_seed(seed as u64), 1 + seed % 2, 3, -4..5);
         let graph = Graph::new(&dice.process(&budget, reward, maximizes), &[PLAIN], usize::MAX).unwrap().unwrap();
-        let (found, all) = (graph.values(&Expectation { reward, is_game: false }), Vec::from_iter(dice.policies().iter().map(|policy| value_of(policy, reward))));
+        let (found, all) = (
+            graph.values(&Expectation { reward, is_game: false }),
+            Vec::from_iter(dice.policies().iter().map(|policy| value_of(policy, reward))),
+        );
         if reward == Reward::Gain && all.contains(&None) {
             continue;
         }
@@ -122,7 +146,10 @@ fn intervals_hold_the_exact_value_and_are_narrow() {
             continue;
         };
         let [least, most] = [low, high].map(|end| BigRational::from_float(end).unwrap());
-        assert!(least <= expected && expected <= most && high - low < 1e-8, "seed {seed}: {expected} is not in {low}..{high}");
+        assert!(
+            least <= expected && expected <= most && high - low < 1e-8,
+            "seed {seed}: {expected} is not in {low}..{high}"
+        );
         if seed % 2 == 0 {
             let residue = graph.values(&Modular::new(PRIME)).unwrap()[0];
             assert_eq!((expected.denom() * residue - expected.numer()) % PRIME, 0.into(), "seed {seed}");
@@ -140,14 +167,21 @@ fn longest_paths_are_those_of_a_plain_search_by_length() {
         // The most that a way of at most so many moves gains.
         let most = |moves: usize| {
             let extend = |best: Vec<Option<i64>>, _| {
-                let own = |from: usize| dice.0[from].iter().filter_map(|choice| Some(choice[0].2 + best[choice[0].0]?)).max().max(best[from]);
+                let own = |from: usize| {
+                    dice.0[from]
+                        .iter()
+                        .filter_map(|choice| Some(choice[0].2 + best[choice[0].0]?))
+                        .max()
+                        .max(best[from])
+                };
                 (0..best.len()).map(own).collect()
             };
             (0..moves).fold((1..=dice.0.len()).map(|number| (number == dice.0.len()).then_some(0)).collect(), extend)[0]
         };
         let process = Process { odds: None, ..dice.process(&budget, Reward::Gain, true) };
         let space = Process { space: &Unlabelled(&dice), ..process };
-        let found = Graph::new(&space, &[PLAIN & 0xffff], usize::MAX).unwrap().unwrap().values(&Totals::new(false)).unwrap()[0];
+        let found =
+            Graph::new(&space, &[PLAIN & 0xffff], usize::MAX).unwrap().unwrap().values(&Totals::new(false)).unwrap()[0];
         match most(6) {
             None => assert_eq!(found, Totals::NO_WAY, "seed {seed}"),
             gain if gain < most(600) => assert_eq!(found, Totals::UNBOUNDED, "seed {seed}"),

@@ -30,7 +30,9 @@ impl Totals {
     /// More is better, for the player who maximizes or not.
     #[inline]
     pub fn merit(&self, total @ [gain, cost]: Total, maximizes: bool) -> (i128, Reverse<i64>) {
-        let score = self.ratio.map_or(gain.into(), |(above, below)| i128::from(gain) * i128::from(below) - i128::from(cost) * i128::from(above));
+        let score = self.ratio.map_or(gain.into(), |(above, below)| {
+            i128::from(gain) * i128::from(below) - i128::from(cost) * i128::from(above)
+        });
         match total {
             Totals::NO_WAY => (i128::MIN, Reverse(0)),
             Totals::UNBOUNDED => (i128::MAX, Reverse(0)),
@@ -40,7 +42,11 @@ impl Totals {
 
     /// The start with the best value.
     pub fn best_start(&self, graph: &Graph, values: &[Total]) -> Option<Node> {
-        graph.starts.clone().rev().max_by_key(|&start| self.merit(values[start as usize], graph.position(start).maximizes))
+        graph
+            .starts
+            .clone()
+            .rev()
+            .max_by_key(|&start| self.merit(values[start as usize], graph.position(start).maximizes))
     }
 
     /// A best way on with the fewest moves, from this node to where it ends.
@@ -75,7 +81,11 @@ impl Arithmetic for Totals {
     type Value = Total;
 
     #[inline]
-    fn value(&self, position: Position, outcomes: impl Iterator<Item = (Outcome, Option<Total>)>) -> Result<Option<Total>, Halt> {
+    fn value(
+        &self,
+        position: Position,
+        outcomes: impl Iterator<Item = (Outcome, Option<Total>)>,
+    ) -> Result<Option<Total>, Halt> {
         let mut best = position.ending.map_or(Totals::NO_WAY, |gain| [gain, 0]);
         let mut merit = self.merit(best, position.maximizes);
         for (outcome, next) in outcomes {
@@ -99,7 +109,8 @@ impl Arithmetic for Totals {
             let mut has_improved = false;
             graph.budget.poll()?;
             for &node in component {
-                let outcomes = graph.edges(node).iter().map(|&edge| (graph.outcome(edge), Some(values[edge.target as usize])));
+                let outcomes =
+                    graph.edges(node).iter().map(|&edge| (graph.outcome(edge), Some(values[edge.target as usize])));
                 let best = self.value(graph.position(node), outcomes)?.unwrap_or(Totals::NO_WAY);
                 has_improved |= std::mem::replace(&mut values[node as usize], best) != best;
             }
@@ -115,10 +126,14 @@ impl Arithmetic for Totals {
 /// By Dinkelbach's method: each round finds the way that most exceeds the ratio of the last. It gives the values of the
 /// round that found the best way, and its start.
 pub fn best_ratio(graph: &Graph, maximizes: bool) -> Result<Option<(Vec<Total>, Node)>, Halt> {
-    let (mut totals, mut best) = (Totals { ratio: Some((if maximizes { -i64::MAX } else { i64::MAX }, 1)), is_game: false }, None);
+    let (mut totals, mut best) =
+        (Totals { ratio: Some((if maximizes { -i64::MAX } else { i64::MAX }, 1)), is_game: false }, None);
     loop {
         let values = graph.values(&totals)?;
-        let Some(start) = totals.best_start(graph, &values).filter(|&start| values[start as usize] != Totals::NO_WAY) else { return Ok(None) };
+        let Some(start) = totals.best_start(graph, &values).filter(|&start| values[start as usize] != Totals::NO_WAY)
+        else {
+            return Ok(None);
+        };
         let total @ [gain, cost] = values[start as usize];
         if best.is_some() && totals.merit(total, maximizes).0 <= 0 {
             return Ok(best);

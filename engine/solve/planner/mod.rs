@@ -221,7 +221,7 @@ impl<'p> Planner<'p> {
         let (search, former) = (self.search, self.leader.replace(attempt.clone()).map(|former| former.plan));
         if let Some(former) = former.filter(|former| !former.has_method_of(&attempt.plan)) {
             let (name, bound) = (former.method.value.name(), search.budget.bound());
-            self.remark(format!("{name} led before, until a lower bound of {bound}"));
+            self.remark(format!("{name} led before, until it had searched to a cost of {bound}"));
         }
         let goes_on = attempt.plan.is_memoless() && former.is_some_and(|former| former.is_memoless());
         if !goes_on && search.solver.options.trusts_hints && !HintKind::of(search.problem.spec).is_empty() {

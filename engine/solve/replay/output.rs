@@ -90,7 +90,8 @@ pub fn output(
     let entry = spec.summary.as_ref().map_or(Ok(Value::None), |summary| machine.eval(&summary.entry));
     machine.context.refuses_none = verdict.is_none();
     // An output that does not ask whether the gain is unbounded has no number to print then.
-    let may_print = findings.worded.is_none() || spec.asked.iter().any(|(_, asked)| matches!(asked, Asked::IsUnbounded));
+    let may_print =
+        findings.worded.is_none() || spec.asked.iter().any(|(_, asked)| matches!(asked, Asked::IsUnbounded));
     let printout = match spec.output.as_ref().filter(|_| may_print) {
         Some(output) => {
             let is_drawn =

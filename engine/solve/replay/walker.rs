@@ -202,7 +202,10 @@ impl<'p> Walker<'p> {
             refusal.legal = self.turns(from)?.into_iter().map(|turn| turn.label).collect();
         }
         let maximizes = self.problem.spec.objective.as_ref().is_some_and(|objective| objective.maximize);
-        Ok(found.into_iter().min_by_key(|turn| (if maximizes { -turn.gain } else { turn.gain }, turn.cost)).map_or(Played::Refused(refusal), Played::Made))
+        Ok(found
+            .into_iter()
+            .min_by_key(|turn| (if maximizes { -turn.gain } else { turn.gain }, turn.cost))
+            .map_or(Played::Refused(refusal), Played::Made))
     }
 
     pub fn ambiguous(&self, turn: &Turn, from: &Position) -> Halt {
@@ -262,9 +265,12 @@ impl<'p> Walker<'p> {
                             (machine.slots[COST].as_int().unwrap_or(0) as u64, Problem::chosen(rule, &machine.slots));
                         let (label, shown) = (label?, rule.label.reads.iter().map(|&slot| &machine.slots[slot]));
                         let direction = direction_of(&label, &chosen, shown);
-                        let (valuation, number) = (problem.spec.valuation, |slot: Slot| machine.slots[slot].as_int().unwrap_or(0));
+                        let (valuation, number) =
+                            (problem.spec.valuation, |slot: Slot| machine.slots[slot].as_int().unwrap_or(0));
                         let gain = valuation.and_then(|own| own.gain).map_or(0, number);
-                        let odds = valuation.and_then(|own| own.odds).map_or([1; 2], |slots| slots.map(|slot| number(slot) as u64));
+                        let odds = valuation
+                            .and_then(|own| own.odds)
+                            .map_or([1; 2], |slots| slots.map(|slot| number(slot) as u64));
                         report(Some(Turn { label, cost, gain, odds, rule: index, chosen, direction, to }), None);
                     }
                     _ => {}

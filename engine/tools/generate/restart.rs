@@ -42,7 +42,11 @@ impl<'r> Restart<'r> {
     /// `None` if nothing of the state stands in the input.
     pub fn new(generator: &'r Generator, level: &'r Level, walker: &mut Walker) -> Option<Restart<'r>> {
         let spec = walker.problem.spec;
-        if !spec.start.binders.is_empty() || !spec.start.rules.is_empty() || spec.start.after.is_some() || spec.objective.is_some() {
+        if !spec.start.binders.is_empty()
+            || !spec.start.rules.is_empty()
+            || spec.start.after.is_some()
+            || spec.objective.is_some()
+        {
             return None;
         }
         let board = generator.fields().find_map(|(constant, format)| match format {

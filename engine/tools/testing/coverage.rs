@@ -50,8 +50,14 @@ impl<'m> Coverage<'m> {
         // This makes the labels too, so that a faulty one shows now and not only with `--path`.
         walker.turns(first)?;
         let cap = self.spec.move_limit.as_ref().map(|moves| walker.machine.int(moves)).transpose()?;
-        let (rules, starts) =
-            (if self.spec.valuation.is_some() { solver.general_rules(&problem, &budget) } else { solver.rules(&problem, &budget) }?, Vec::from_iter(starts.into_iter().flat_map(|(_, start)| start.state)));
+        let (rules, starts) = (
+            if self.spec.valuation.is_some() {
+                solver.general_rules(&problem, &budget)
+            } else {
+                solver.rules(&problem, &budget)
+            }?,
+            Vec::from_iter(starts.into_iter().flat_map(|(_, start)| start.state)),
+        );
         let mut traversal = Traversal::new(&rules, &starts, &budget)?;
         while !self.is_satisfied() && traversal.next_batch()? {
             self.has_goal |= traversal.goals.contains(&1);

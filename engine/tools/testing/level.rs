@@ -93,7 +93,8 @@ fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -
         let note = labels.map(|labels| format!("the new solution is {}", shortened(&labels, MAX_SOLUTION_SHOWN)));
         Complaint::new(note.into_iter().fold(error, Diagnostic::note))
     };
-    let has_line = can_verify(&solver.spec) && (verdict.is_none() || solver.spec.valuation.is_none() || answer.cost().is_some());
+    let has_line =
+        can_verify(&solver.spec) && (verdict.is_none() || solver.spec.valuation.is_none() || answer.cost().is_some());
     let (stored, complaint) = match record.moves.as_ref().filter(|_| has_line).map(replay) {
         None if !has_line => (None, None),
         None => (None, verdict.map(|_| with_solution(error!("case {name} had no solution, and now has one")))),

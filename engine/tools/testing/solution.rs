@@ -1,7 +1,7 @@
 //! Plays given labels, and says where they stop being a solution.
 
 use super::{Complaint, Tried, refusal};
-use crate::lang::{Sought, Spec, Case, Diagnostic, Runs, counted, listed, shortened};
+use crate::lang::{Case, Diagnostic, Runs, Sought, Spec, counted, listed, shortened};
 use crate::limits::Budget;
 use crate::model::Task;
 use crate::solve::Answer;

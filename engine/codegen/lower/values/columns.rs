@@ -66,6 +66,11 @@ impl Values<'_> {
         if let Some(numbers) = grid.numbers() {
             return Ok(Column::Ints(self.code.store(numbers.iter().map(|&number| number.into()))));
         }
+        if let Some(distances) = grid.distances() {
+            let is_some = self.code.store(distances.iter().map(|&distance| (distance >= 0).into()));
+            let numbers = self.code.store(distances.iter().map(|&distance| distance.max(0).into()));
+            return Ok(Column::Optional(is_some, Box::new(Column::Ints(numbers))));
+        }
         let Some((codes, palette)) = grid.codes() else { return self.column(&grid.values().collect::<Vec<_>>()) };
         let is_used = |code: usize| palette[code].is_some() || codes.contains(&(code as u8));
         if palette.iter().all(|value| matches!(value, Value::Int(_) | Value::None))

@@ -52,7 +52,9 @@ impl Printer<'_> {
             StmtKind::Choose(binders) => docs!["choose ", self.binders(binders)],
             StmtKind::Cost(amount) => docs!["cost ", self.expr(amount)],
             StmtKind::Gain(amount) => docs!["gain ", self.expr(amount)],
-            StmtKind::Roll(binders, weight) => docs!["roll ", self.binders(binders), self.clause(" weight ", weight.as_ref())],
+            StmtKind::Roll(binders, weight) => {
+                docs!["roll ", self.binders(binders), self.clause(" weight ", weight.as_ref())]
+            }
             StmtKind::Break => "break".into(),
             StmtKind::Continue => "continue".into(),
             StmtKind::Return(value) => docs!["return", self.clause(" ", value.as_ref())],

@@ -1,0 +1,112 @@
+//! Indexes, sweeps and clocks give the answers of a search that has none of them.
+
+use crate::harness::with_spec;
+use crate::lowered::numbers;
+use fastrand::Rng;
+use serde_json::Value as Json;
+
+/// The answers and their statistics. The output must not depend on the shortcut.
+#[track_caller]
+fn agreed(spec: &str, input: &str, shortcut: &str, flags: &[&str]) -> Vec<Json> {
+    let run = |more: &[&str]| with_spec("run", spec, &[&["--json"], flags, more].concat(), input).json();
+    let (with, without) = (run(&[]), run(&["--disable", shortcut]));
+    let outputs = |answers: &[Json]| Vec::from_iter(answers.iter().map(|answer| answer["output"].clone()));
+    assert_eq!(outputs(&with), outputs(&without), "{spec}");
+    with
+}
+
+fn maps(random: &mut Rng) -> String {
+    let mut map = || {
+        let mut cells = Vec::from_iter((0..48).map(|_| if random.u8(..5) == 0 { '#' } else { '.' }));
+        ['*', '~', '@'].into_iter().for_each(|symbol| cells[random.usize(..48)] = symbol);
+        cells.chunks(8).flat_map(|row| row.iter().chain(&['\n'])).collect::<String>()
+    };
+    (0..40).map(|_| map()).collect()
+}
+
+#[test]
+fn a_region_that_spreads_becomes_a_clock_only_where_earlier_is_never_worse() {
+    let opening = "puzzle fire
+        input each case { map: grid[6, 8] of { open '.@*~', wall '#', me '@', fire '*', water '~' } }
+        piece me = one(map.me)
+        state hot: region = map.fire
+        state wet: region = map.water
+        goal me.column == 0 or me.row == 5 and me.column > 5\n";
+    let step = |rest: &str| format!("move step(d in orthogonal) {{\nme += d\n{rest}\n}}\n");
+    for (rules, has_clock) in [
+        (step("hot += touching(hot) & map.open\nrequire me in map.open and me not in hot"), true),
+        (step("require me in map.open - hot\nhot = hot | (touching(hot) - map.wall)") + "limit 3 moves", true),
+        (
+            step("")
+                + "board wraps\nafter {\nhot |= touching(hot)\nwet |= map.open & touching(wet)\n}\nalways me not in hot | wet",
+            true,
+        ),
+        (
+            step(
+                "hot += touching(hot) & map.open\nrequire me in map.cells and not any(e in [up, left]: me + e in hot)",
+            ),
+            true,
+        ),
+        (step("hot += touching(hot) & map.open\nrequire me in map.open and (me in hot or me.row < 3)"), false),
+        (step("hot += touching(hot) & map.open\nrequire me in map.open - hot") + "move wait {}", false),
+        (step("hot += touching(hot) & map.open\nrequire me in map.open - hot\nhot -= me + d"), false),
+    ] {
+        let answers = agreed(&format!("{opening}{rules}"), &maps(&mut Rng::with_seed(1)), "clock", &[]);
+        assert_eq!(answers[0]["stats"]["remarks"].to_string().contains("a clock"), has_clock, "{rules}");
+        assert!(answers.iter().any(|answer| answer["cost"].as_u64() > Some(1)), "{rules}");
+    }
+}
+
+#[test]
+fn an_index_meets_the_same_items_in_the_same_order() {
+    let random = &mut Rng::with_seed(2);
+    let input = format!("400\n{}", numbers(1200, || random.u32(1..=60)));
+    for (binder, test) in
+        [("where f.a == at", "true"), ("", "at == f.a and f.w > 9"), ("where f.a == at or f.b == at", "f.w != 7")]
+    {
+        let spec = format!(
+            "puzzle routes\ninput {{ m: int, flights: [(a: int, b: int, w: int); m] }}\nstate at: 1..=60 = 1
+            move fly(f in flights {binder}) {{\nrequire {test}\nat = f.a + f.b - at\ncost f.w\n}}
+            goal at == 60\noutput \"{{moves}} {{solutions}} {{[r.cost for r in reached]}}\""
+        );
+        agreed(&spec, &input, "index", &[]);
+        assert!(with_spec("explain", &spec, &[], &input).ok().contains("index"), "{spec}");
+    }
+}
+
+#[test]
+fn a_sweep_gives_least_costs_counts_totals_and_winners() {
+    let random = &mut Rng::with_seed(3);
+    let input = numbers(400, || random.u32(1..=9));
+    let grid = "puzzle p\ninput { w: [int; 400] }\nstate x: 0..400 = 0\nstate y: 0..400 = 399\n";
+    let moves = |rest: &str| {
+        format!(
+            "move go(a in 0..=2, b in 0..=2 where a + b > 0) {{\nrequire x + a < 400 and y >= b\nx += a\ny -= b\n{rest}\n}}\n"
+        )
+    };
+    let end = "goal x == 399 and y == 0\n";
+    for rules in [
+        moves("cost w[x] * w[y]") + end,
+        moves("cost 0") + end + "output \"{solutions % 1000003}\"",
+        "state sum: 0..=99999 = 0\nmaximize sum\n".to_owned() + &moves("sum += w[x] * w[y] % 7") + end,
+        "players first, second\n".to_owned() + &moves("require w[x] != w[y]"),
+    ] {
+        let answers = agreed(&format!("{grid}{rules}"), &input, "sweep", &["--no-path"]);
+        assert_eq!(answers[0]["stats"]["algorithm"], "sweep", "{rules}");
+    }
+    // One rare move leads back, and is the cheap way.
+    let back = "move back {\nrequire x == 390 and y == 7\nx = 3\ny = 0\ncost 0\n}\ngoal x == 3 and y == 0\n";
+    agreed(
+        &format!("{grid}{}{back}", moves("cost if x < 4 and y < 9 then 99999 else w[x]")),
+        &input,
+        "sweep",
+        &["--no-path"],
+    );
+}
+
+#[test]
+fn a_stopped_case_says_where_the_time_went_and_what_is_too_wide() {
+    let spec = "puzzle wide\nboard[300, 300]\nstate lit: region = {}\nmove light(c in board.cells) { lit += c }\ngoal count(lit) == 9000";
+    let note = with_spec("run", spec, &["--timeout", "1s"], "").stderr;
+    assert!(note.contains("the time went on") && note.contains("`lit` takes 90,000 bits"), "{note}");
+}
