@@ -1,6 +1,7 @@
 use super::{Answer, Case, Error, Options};
+use crate::lang::pddl::{self, Keeping};
 use crate::lang::{Cases, Reader, Source, check};
-use crate::limits::{Limit, in_parallel, locked, with_deep_stack};
+use crate::limits::{Budget, Limit, Limits, in_parallel, locked, with_deep_stack};
 use crate::solve::Solver;
 use crate::tools::shipped::shipped_base;
 use std::collections::BTreeMap;
@@ -32,6 +33,13 @@ impl Spec {
         use crate::tools::spec_files::{base, source};
         let source = source(path.as_ref()).map_err(Error::of)?;
         Spec::checked(|| check::check(&source, &base))
+    }
+
+    /// A planning task, from the texts of a PDDL domain and problem. It has one case, and reads no input.
+    pub fn pddl(domain: &str, problem: &str) -> Result<Spec, Error> {
+        let (domain, problem) = (Source::new("<domain>", domain), Source::new("<problem>", problem));
+        let made = with_deep_stack(|| pddl::spec(domain, problem, Keeping::All, &Budget::new(&Limits::default())));
+        made.map(|spec| Spec(Arc::new(spec))).map_err(Error::of)
     }
 
     /// The puzzle with a move banned, or only some of its choices, as in `step where d == up`.

@@ -4,7 +4,7 @@ use super::flags::{CaseName, Flags, Level};
 use super::signals::{self, AtWork};
 use super::terminal;
 use super::{Ended, Failure, Status, cases, conclude, files, progress};
-use crate::lang::{Case, Cases, Diagnostic, Reader};
+use crate::lang::{Spec, Case, Cases, Diagnostic, Reader};
 use crate::limits::{Budget, Halt, in_parallel, locked};
 use crate::solve::Solver;
 use std::collections::BTreeMap;
@@ -62,10 +62,10 @@ pub struct Manner<'m> {
     pub tells_titles: bool,
 }
 
-pub fn each_case(level: &Level, flags: &Flags, manner: Manner, work: Work) -> Ended {
-    let (spec, options) = (files::spec(&level.spec, flags)?, flags.options());
-    let reader = files::reader(&spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
-    each_case_from(Solver::new(&spec, options), reader, manner, work)
+pub fn each_case(level: &Level, spec: &Arc<Spec>, flags: &Flags, manner: Manner, work: Work) -> Ended {
+    let options = flags.options();
+    let reader = files::reader(spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
+    each_case_from(Solver::new(spec, options), reader, manner, work)
 }
 
 pub fn each_case_from(solver: Solver, reader: Reader<'static>, manner: Manner, work: Work) -> Ended {

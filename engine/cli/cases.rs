@@ -4,6 +4,7 @@ use super::flags::{CaseName, Flags, Level};
 use super::signals::AtWork;
 use super::terminal;
 use super::{Failure, Status, files, progress, report};
+use crate::lang::pddl::Keeping;
 use crate::lang::{Case, Diagnostic, Evaluated, Reader};
 use crate::limits::{Budget, Halt, Limit};
 use crate::solve::replay::Walker;
@@ -74,7 +75,7 @@ impl Iterator for Cases {
 
 impl Cases {
     pub fn open(level: &Level, flags: &Flags) -> Result<Cases, Failure> {
-        let (spec, options) = (files::spec(&level.spec, flags)?, flags.options());
+        let (spec, options) = (files::spec_of(level, flags, Keeping::All)?, flags.options());
         let reader = files::reader(&spec, level.input.as_deref(), &flags.settings(), &options.limits)?;
         Ok(Cases { solver: Solver::new(&spec, options), reader, taken: 0 })
     }

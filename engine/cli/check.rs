@@ -45,7 +45,7 @@ impl Check {
     }
 
     fn check(&self, spec: &Path) -> Ended {
-        let report = files::checked(spec, &self.flags)?;
+        let report = files::checked(&files::source(spec)?, &self.flags);
         report.diagnostics.iter().for_each(terminal::diagnose);
         match (report.spec, &self.level) {
             (None, _) => Ok(Status::Refused),

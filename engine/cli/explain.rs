@@ -27,7 +27,8 @@ pub struct Explain {
 impl Explain {
     pub(super) fn execute(self) -> Ended {
         let manner = Manner { only: self.case.as_ref(), is_parallel: false, tells_titles: !self.json };
-        batch::each_case(&self.level, &self.flags, manner, &|solver, case, budget| match solver.explain(case, budget) {
+        let spec = super::files::spec_of(&self.level, &self.flags, crate::lang::pddl::Keeping::Relevant)?;
+        batch::each_case(&self.level, &spec, &self.flags, manner, &|solver, case, budget| match solver.explain(case, budget) {
             Ok(explanation) => Ok(Printed {
                 notes: explanation
                     .warnings

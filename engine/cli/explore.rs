@@ -4,6 +4,7 @@ use super::batch::{Manner, Printed};
 use super::flags::{CaseName, Flags, Level};
 use super::scale::{Scale, Task, spelled};
 use super::{Ended, Status, files, report};
+use crate::lang::pddl::Keeping;
 use crate::lang::{Case, Diagnostic, Value};
 use crate::limits::Budget;
 use crate::solve::{Census, Solver};
@@ -33,7 +34,7 @@ pub struct Explore {
 impl Explore {
     pub(super) fn execute(self) -> Ended {
         let manner = Manner { only: self.case.as_ref(), is_parallel: true, tells_titles: !self.json };
-        let (spec, form) = (&files::spec(&self.level.spec, &self.flags)?, spelled("explore", &[("json", self.json)]));
+        let (spec, form) = (&files::spec_of(&self.level, &self.flags, Keeping::All)?, spelled("explore", &[("json", self.json)]));
         let task = Task {
             spec,
             level: &self.level,

@@ -1,10 +1,11 @@
 //! Finds and opens specs and inputs, and rewrites files.
 
-use super::flags::Flags;
+use super::flags::{Flags, Level};
 use super::{Failure, report, signals, terminal};
 use crate::lang::check;
+use crate::lang::pddl::{self, Keeping};
 use crate::lang::{Diagnostic, ErrorKind, Reader, Settings, Source, Spec, decode_all, reads_input};
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Halt, Limits};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
@@ -24,20 +25,43 @@ pub fn unwritable(path: &Path, error: io::Error) -> Diagnostic {
     error!("cannot write {}: {error}", path.display()).blaming(ErrorKind::File)
 }
 
-pub fn checked(spec: &Path, flags: &Flags) -> Result<check::Report, Diagnostic> {
-    let (report, amendments) = (check::check(&source(spec)?, &base), flags.amendments());
-    Ok(report
+pub fn checked(spec: &Source, flags: &Flags) -> check::Report {
+    let (report, amendments) = (check::check(spec, &base), flags.amendments());
+    report
         .spec
         .as_ref()
         .filter(|_| !amendments.is_empty())
         .map(|spec| check::amended(spec, &amendments))
-        .unwrap_or(report))
+        .unwrap_or(report)
 }
 
 pub fn spec(spec: &Path, flags: &Flags) -> Result<Arc<Spec>, Failure> {
-    let spec = checked(spec, flags)?.into_spec().map_err(Failure)?;
+    spec_from(&source(spec)?, flags)
+}
+
+fn spec_from(source: &Source, flags: &Flags) -> Result<Arc<Spec>, Failure> {
+    let spec = checked(source, flags).into_spec().map_err(Failure)?;
     spec.cautions.iter().for_each(terminal::diagnose);
     Ok(Arc::new(spec))
+}
+
+/// As `spec`, where a PDDL domain may stand for the spec and its problem for the input.
+pub fn spec_of(level: &Level, flags: &Flags, keeping: Keeping) -> Result<Arc<Spec>, Failure> {
+    let (source, limits) = (source(&level.spec)?, flags.options().limits);
+    if !pddl::is_pddl(&source) {
+        return spec_from(&source, flags);
+    }
+    let problem = read_text(level.input.as_deref().unwrap_or(Path::new("-")), &limits)?;
+    match (pddl::spec(source, problem, keeping, &Budget::new(&limits)), flags.amendments()) {
+        (Ok(spec), amendments) if amendments.is_empty() => Ok(Arc::new(spec)),
+        (Ok(spec), amendments) => Err(Failure(check::amended(&spec, &amendments).diagnostics)),
+        (Err(Halt::Fault(fault)), _) => Err(fault.into()),
+        (Err(Halt::Limit(limit)), _) => {
+            terminal::print("stopped\n");
+            terminal::tell(&report::stopped_reading(1, limit, &flags.options()));
+            signals::exit(report::status_of(limit))
+        }
+    }
 }
 
 /// A name for messages, and the bytes: of standard input if there is no path or it is `-`.

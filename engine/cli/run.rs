@@ -6,7 +6,8 @@ use super::batch::{Manner, Printed};
 use super::flags::{CaseName, Flags, Level};
 use super::scale::{Scale, Task, spelled};
 use super::{Ended, Status, files, progress, report, terminal};
-use crate::lang::{Case, Diagnostic, Evaluated, Value, printable};
+use crate::lang::pddl::{self, Keeping};
+use crate::lang::{Source, Spec, Case, Diagnostic, Evaluated, Value, printable};
 use crate::limits::{Budget, Halt, Limit, locked};
 use crate::model::HintKind;
 use crate::solve::replay::{self, Path, Printout, Walker};
@@ -24,6 +25,9 @@ pub struct Run {
     /// Add a line of move labels: empty for no moves, `-` for no solution
     #[arg(long)]
     path: bool,
+    /// For PDDL, write the solution to this file, in the planning competition's format
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_path", "checkpoint"])]
+    plan: Option<std::path::PathBuf>,
     /// Draw every step of the solution
     #[arg(long, conflicts_with = "json")]
     show: bool,
@@ -66,7 +70,8 @@ impl Run {
     pub(super) fn execute(self) -> Ended {
         // A list of solutions may be too long to hold, so its lines are printed as they come, one case at a time.
         let manner = Manner { only: self.case.as_ref(), is_parallel: !self.all || self.json, tells_titles: !self.json };
-        let (spec, entries) = (files::spec(&self.level.spec, &self.flags)?, Mutex::new(BTreeMap::new()));
+        let keeping = if self.all || self.show { Keeping::All } else { Keeping::Relevant };
+        let (spec, entries) = (files::spec_of(&self.level, &self.flags, keeping)?, Mutex::new(BTreeMap::new()));
         if self.all && spec.game.is_some() {
             return Err(error!("--all lists the solutions of a puzzle, and this is a game")
                 .hint("`analyze` rates each first move")
@@ -79,13 +84,18 @@ impl Run {
                 .hint("`play` rolls the dice, and rates each choice")
                 .into());
         }
+        self.check_plan_file(&spec)?;
         let options = Options { within: self.within, is_anytime: self.anytime, ..self.flags.options() };
         let form =
             spelled("run", &[("path", self.path), ("show", self.show), ("json", self.json), ("no-path", self.no_path)]);
         let task =
             Task { spec: &spec, level: &self.level, flags: &self.flags, options, manner, form, has_stats: self.stats };
         let work = |solver: &Solver, case: &Case, budget: &Budget| {
-            let answer = solver.run(case, budget, self.path || self.show || self.json && !self.no_path)?;
+            let answer = solver.run(case, budget, self.path || self.show || self.plan.is_some() || self.json && !self.no_path)?;
+            if let Some((file, path)) = self.plan.as_ref().zip(answer.path.as_ref()) {
+                let has_unit_costs = path.turns.iter().all(|turn| turn.cost == 1);
+                files::write(file, &pddl::plan(path.labels(), path.cost(), has_unit_costs))?;
+            }
             let entry = answer.entry.clone();
             Ok((self.printed(answer, solver, case, budget)?, entry))
         };
@@ -96,6 +106,18 @@ impl Run {
         }
         let entries = std::mem::take(&mut *locked(&entries)).into_values().collect();
         self.summarize(&Solver::new(&spec, self.flags.options()), entries, status)
+    }
+
+    fn check_plan_file(&self, spec: &Spec) -> Result<(), Diagnostic> {
+        let Some(file) = &self.plan else { return Ok(()) };
+        let is_read = |source: &Source| same_file::is_same_file(file, &source.name).unwrap_or(false);
+        if !spec.is_pddl {
+            Err(error!("--plan is for PDDL").hint("--path prints the moves of a spec"))
+        } else if spec.sources.files.iter().any(is_read) {
+            Err(error!("the plan would replace {}, which it is made from", file.display()))
+        } else {
+            Ok(())
+        }
     }
 
     /// A total that lacks a case would be wrong.
@@ -179,7 +201,7 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
     let causes = report::slow_parts(limit, stats);
     let advice = match spec.objective {
         _ if limit == Limit::Time && !report::has_searched_long(stats) => "",
-        _ if stats.bits.is_none()
+        _ if stats.bits.is_none() || spec.is_pddl
             || spec.game.is_some()
             || spec.valuation.is_some()
             || !spec.asked.is_empty()

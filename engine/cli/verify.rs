@@ -3,6 +3,7 @@
 use super::batch::{self, Manner, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Status, files, report, terminal};
+use crate::lang::pddl::{self, Keeping};
 use crate::lang::{Case, Diagnostic, Span, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::{Outcome, Solver};
@@ -37,10 +38,12 @@ impl Verify {
             return Err(error!("the input and the moves cannot both be standard input").into());
         }
         let moves = files::read_text(&self.moves, &self.flags.options().limits)?;
-        let lines: Vec<&str> = moves.text.strip_suffix('\n').unwrap_or(&moves.text).split('\n').collect();
         let (level, cases) = (Level { spec: self.spec.clone(), input: Some(self.input.clone()) }, AtomicUsize::new(0));
+        let spec = files::spec_of(&level, &self.flags, Keeping::All)?;
+        let text = if spec.is_pddl && pddl::is_plan(&moves) { &pddl::labels(&moves)?.join(" ") } else { &moves.text };
+        let lines: Vec<&str> = text.strip_suffix('\n').unwrap_or(text).split('\n').collect();
         let manner = Manner { only: None, is_parallel: true, tells_titles: !self.json };
-        let status = batch::each_case(&level, &self.flags, manner, &|solver, case, budget| {
+        let status = batch::each_case(&level, &spec, &self.flags, manner, &|solver, case, budget| {
             cases.fetch_max(case.number, Relaxed);
             self.judge(solver, case, budget, lines.get(case.number - 1).copied())
         })?;

@@ -2,6 +2,8 @@
 
 #[cfg(hosted)]
 pub mod baseline;
+#[cfg(hosted)]
+mod flat;
 mod interpreter;
 #[cfg(hosted)]
 mod ir;

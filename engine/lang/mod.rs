@@ -3,6 +3,7 @@
 pub mod check;
 pub mod eval;
 pub mod input;
+pub mod pddl;
 pub mod source;
 pub mod syntax;
 pub mod value;

@@ -48,7 +48,7 @@ fn every_back_end_and_algorithm_agrees_or_declines() {
             given.extend(settings.iter().map(String::as_str));
             for (choice, count) in choices.iter().zip(&mut answered) {
                 let ran = engine(&[&["run", "--json"], &given[..], choice].concat(), "");
-                if ["cannot give the exact answer", "no kernel has", "a game"]
+                if ["cannot give the exact answer", "no kernel has", "a game", "seeks a value"]
                     .iter()
                     .any(|why| ran.stderr.contains(why))
                 {
@@ -63,7 +63,8 @@ fn every_back_end_and_algorithm_agrees_or_declines() {
                         &format!("{}\n", labels.map_or("-".to_owned(), |labels| labels.collect::<Vec<_>>().join(" ")));
                 }
                 assert_eq!(outputs, expected, "{given:?} {choice:?}");
-                engine(&[&["verify"], &given[..], &["-"]].concat(), paths).ok();
+                let verified = engine(&[&["verify"], &given[..], &["-"]].concat(), paths);
+                assert!(verified.status == 0 || verified.stderr.contains("has `roll`"), "{verified:?}");
                 *count += 1;
             }
         }

@@ -23,6 +23,7 @@ mod manual;
 mod mistakes;
 mod native;
 mod page;
+mod pddl;
 mod play;
 mod releases;
 mod rewrites;

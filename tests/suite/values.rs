@@ -1,6 +1,6 @@
 //! `gain` and `roll`: values against plain dynamic programs, and what the other commands make of them.
 
-use crate::harness::{engine, with_spec};
+use crate::harness::{engine, engine_in, with_spec};
 use crate::lowered::{numbers, spec};
 use fastrand::Rng;
 
@@ -169,7 +169,9 @@ fn rules_run_at_the_start() {
 
 #[test]
 fn play_rates_each_choice_and_repeats_its_dice() {
-    let play = |seed| engine(&["play", "pig", "puzzles/pig/ten.in", "--seed", seed], "throw hold").stdout;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("ten"), "10").unwrap();
+    let play = |seed| engine_in(folder.path(), &["play", "pig", "ten", "--seed", seed], "throw hold").stdout;
     assert!(play("1") == play("1") && ["2", "3", "4"].into_iter().any(|seed| play(seed) != play("1")));
     assert!(play("1").contains("throw: 0.7094\n"), "{}", play("1"));
     let packed = engine(&["play", "knapsack", "puzzles/knapsack/six.in"], "take undo").ok();

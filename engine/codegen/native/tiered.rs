@@ -5,6 +5,7 @@
 
 use super::{CodeCache, Compiled, isa_for};
 use crate::codegen::baseline::CompiledTask;
+use crate::codegen::flat::FlatMoves;
 use crate::codegen::shifts::Derivation;
 use crate::codegen::{Interpreter, Report, Runner};
 use crate::lang::{Diagnostic, counted};
@@ -68,6 +69,7 @@ pub struct Tiered<'p> {
     cache: &'p CodeCache,
     is_eager: bool,
     specializes: bool,
+    flat: Option<FlatMoves>,
     /// By task.
     tiers: [Tiers<'p>; Task::ALL.len()],
     has_shifts: AtomicBool,
@@ -89,7 +91,8 @@ impl<'p> Tiered<'p> {
             isa_for(false).map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
         let (tiers, has_shifts, compile_time) = Default::default();
-        Ok(Tiered { interpreter, cache, is_eager, specializes, tiers, has_shifts, compile_time })
+        let flat = FlatMoves::of(interpreter.problem);
+        Ok(Tiered { interpreter, cache, is_eager, specializes, flat, tiers, has_shifts, compile_time })
     }
 
     #[inline]
@@ -239,6 +242,10 @@ impl Runner for Tiered<'_> {
     }
 
     fn successors(&self, task: Task, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        if let (Some(flat), Task::Moves) = (&self.flat, task) {
+            flat.successors(states, self.problem().layout.words, out);
+            return Ok(());
+        }
         match self.specialised(task, states) {
             Some(code) => code.successors(task, (&Lower(self), self.interpreter.budget), states, out),
             None => Lower(self).successors(task, states, out),
@@ -270,7 +277,7 @@ impl Runner for Tiered<'_> {
         let is_native = match (moves.specialised.get(), moves.baseline.get()) {
             (_, Some(Ok(_))) => true,
             (Some(Ok(code)), _) => code.bailed.load(Relaxed) <= self.interpreter.budget.states().max(2) / 2,
-            (None, None) => self.is_eager || self.has_shifts.load(Relaxed),
+            (None, None) => self.is_eager || self.flat.is_some() || self.has_shifts.load(Relaxed),
             _ => false,
         };
         Report {

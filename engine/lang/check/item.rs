@@ -13,8 +13,7 @@ use crate::lang::{Diagnostic, Kind, Sources, Span, Value, listed};
 
 impl<'a> Declarations<'a> {
     pub fn new(sources: &'a Sources, tree: &'a ast::Spec) -> Declarations<'a> {
-        let spec =
-            Spec { sources: sources.clone(), constants: vec![("case".to_owned(), Type::Int)], ..Spec::default() };
+        let spec = Spec { sources: sources.clone(), ..Spec::empty() };
         let (mistakes, effects, expansion, own_slots, enclosing, results) = Default::default();
         let mut scope = Scope::new(sources, tree);
         let valuation = valuation_of(tree, &mut scope);
@@ -75,7 +74,7 @@ impl<'a> Declarations<'a> {
         self.watch_comments();
         self.spec.cautions = std::mem::take(&mut self.code.mistakes.cautions);
         self.add_labels();
-        self.note_writes();
+        self.spec.note_writes();
         self.spec.slots = self.code.scope.slot_types.len();
         self.spec.slot_types = self.code.scope.slot_types.clone();
         hoist::cache_constants(&mut self.spec);

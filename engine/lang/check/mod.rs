@@ -81,6 +81,10 @@ impl Report {
 
 pub fn check(source: &Source, load: Loader) -> Report {
     let alone = || Sources { files: vec![source.clone()], amendments: 0 };
+    if super::pddl::is_pddl(source) {
+        let error = error!("{} is PDDL, which needs a domain and a problem", source.name).blaming(ErrorKind::Spec);
+        return Report::failed(vec![error.hint("give both, as in `engine run domain.pddl problem.pddl`")], alone());
+    }
     variant::gather(source, load)
         .map_or_else(|error| Report::failed(vec![error.blaming(ErrorKind::Spec)], alone()), check_files)
 }
@@ -88,6 +92,10 @@ pub fn check(source: &Source, load: Loader) -> Report {
 /// The spec with further declarations, such as `without jump`.
 pub fn amended(spec: &Spec, amendments: &[String]) -> Report {
     let mut sources = spec.sources.clone();
+    if spec.is_pddl {
+        let error = error!("a ban or a further condition is for a spec, and this is PDDL");
+        return Report::failed(vec![error.hint("put it in the domain").blaming(ErrorKind::Usage)], sources);
+    }
     sources.files.extend(amendments.iter().map(|text| Source::new("<added>", text)));
     sources.amendments += amendments.len();
     check_files(sources)

@@ -4,7 +4,7 @@ use super::binder::many_binders;
 use super::code::{Binder, Expr, ExprKind, Op, Stmt};
 use super::jump::may_return;
 use super::scope::Binding;
-use super::spec::{COST, Keeps, Move, Patterns, Step};
+use super::spec::{Keeps, Move, Patterns, Step};
 use super::types::Type;
 use super::valuation::check_after_rolls;
 use super::{Checked, Checker, Declarations, Nested, Role, Stage, fail};
@@ -207,21 +207,6 @@ impl<'a> Declarations<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Notes for each move which slots it, or the rules around it, may assign.
-    pub fn note_writes(&mut self) {
-        let spec = &mut self.spec;
-        for rule in spec.moves.values_mut().chain(&mut spec.hints.symmetries) {
-            let mut writes = vec![COST];
-            let mut note =
-                |stmt: &Stmt| writes.extend(if let Stmt::Assign(place, _) = stmt { Some(place.slot) } else { None });
-            rule.walk(&mut note);
-            [&spec.before, &spec.after].into_iter().for_each(|body| Stmt::walk(body, &mut note));
-            writes.sort_unstable();
-            writes.dedup();
-            rule.writes = writes;
-        }
     }
 }
 

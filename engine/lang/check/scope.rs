@@ -119,7 +119,7 @@ impl<'a> Scope<'a> {
             positions: HashMap::new(),
             hidden: Vec::new(),
             lost_words: lost.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')).collect(),
-            slot_types: vec![Type::Int, Type::list(Type::Text), Type::Int],
+            slot_types: super::spec::Spec::empty().slot_types,
             state: Vec::new(),
             start_choices: Vec::new(),
             interchangeable: HashMap::new(),

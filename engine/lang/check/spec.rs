@@ -19,6 +19,8 @@ pub const BEST: Slot = 2;
 pub struct Spec {
     pub sources: Sources,
     pub name: String,
+    /// Whether it stands for a planning task, whose sources are its domain and its problem.
+    pub is_pddl: bool,
     pub params: IndexMap<String, Param>,
     pub cases: Cases,
     /// Reading a case and working out its constants, in the order written.
@@ -369,6 +371,26 @@ pub enum Claim {
 }
 
 impl Spec {
+    /// With only the constant and the slots that every spec has.
+    pub fn empty() -> Spec {
+        let slot_types = vec![Type::Int, Type::list(Type::Text), Type::Int];
+        Spec { constants: vec![("case".to_owned(), Type::Int)], slot_types, ..Spec::default() }
+    }
+
+    /// Notes for each move which slots it, or the rules around it, may assign.
+    pub fn note_writes(&mut self) {
+        for rule in self.moves.values_mut().chain(&mut self.hints.symmetries) {
+            let mut writes = vec![COST];
+            let mut note =
+                |stmt: &Stmt| writes.extend(if let Stmt::Assign(place, _) = stmt { Some(place.slot) } else { None });
+            rule.walk(&mut note);
+            [&self.before, &self.after].into_iter().for_each(|body| Stmt::walk(body, &mut note));
+            writes.sort_unstable();
+            writes.dedup();
+            rule.writes = writes;
+        }
+    }
+
     pub fn has_chance(&self) -> bool {
         self.valuation.is_some_and(|own| own.odds.is_some())
     }

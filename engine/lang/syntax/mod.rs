@@ -4,7 +4,7 @@ pub mod ast;
 pub mod habit;
 mod layout;
 mod parse;
-mod scan;
+pub(super) mod scan;
 
 pub use layout::format;
 pub use parse::{DECLARATIONS, MAX_DEPTH, STATEMENTS, chains, parse, parse_around_mistakes};

@@ -57,6 +57,12 @@ impl Spec {
         py.detach(|| puz::Spec::parse(name, source)).map(Spec).map_err(|error| convert::error(py, &error))
     }
 
+    /// A planning task, from the texts of a PDDL domain and problem. It has one case, and reads no input.
+    #[staticmethod]
+    fn pddl(py: Python, domain: &str, problem: &str) -> PyResult<Spec> {
+        py.detach(|| puz::Spec::pddl(domain, problem)).map(Spec).map_err(|error| convert::error(py, &error))
+    }
+
     /// The name after `puzzle`.
     #[getter]
     fn name(&self) -> &str {

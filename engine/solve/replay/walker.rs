@@ -190,8 +190,10 @@ impl<'p> Walker<'p> {
     pub fn play(&mut self, from: &Position, label: &str) -> Evaluated<Played<'p>> {
         let (mut found, mut refusal) =
             (Vec::<Turn>::new(), Refusal { failed: None, is_idle: false, legal: Vec::new() });
+        // A plan may have a step that changes nothing.
+        let allows_idle = self.problem.spec.is_pddl;
         self.attempts(from, Some(label), &mut |turn, failed| match turn {
-            Some(turn) if turn.is_idle(from) => refusal.is_idle = true,
+            Some(turn) if turn.is_idle(from) && !allows_idle => refusal.is_idle = true,
             Some(turn) => found.push(turn),
             None => refusal.failed = failed,
         })?;
