@@ -4,7 +4,7 @@ use super::flags::{CaseName, Flags, Level};
 use super::signals::{self, AtWork};
 use super::terminal;
 use super::{Ended, Failure, Status, cases, conclude, files, progress};
-use crate::lang::{Spec, Case, Cases, Diagnostic, Reader};
+use crate::lang::{Case, Cases, Diagnostic, Reader, Spec};
 use crate::limits::{Budget, Halt, in_parallel, locked};
 use crate::solve::Solver;
 use std::collections::BTreeMap;

@@ -28,7 +28,9 @@ impl Explain {
     pub(super) fn execute(self) -> Ended {
         let manner = Manner { only: self.case.as_ref(), is_parallel: false, tells_titles: !self.json };
         let spec = super::files::spec_of(&self.level, &self.flags, crate::lang::pddl::Keeping::Relevant)?;
-        batch::each_case(&self.level, &spec, &self.flags, manner, &|solver, case, budget| match solver.explain(case, budget) {
+        batch::each_case(&self.level, &spec, &self.flags, manner, &|solver, case, budget| match solver
+            .explain(case, budget)
+        {
             Ok(explanation) => Ok(Printed {
                 notes: explanation
                     .warnings

@@ -34,7 +34,8 @@ pub struct Explore {
 impl Explore {
     pub(super) fn execute(self) -> Ended {
         let manner = Manner { only: self.case.as_ref(), is_parallel: true, tells_titles: !self.json };
-        let (spec, form) = (&files::spec_of(&self.level, &self.flags, Keeping::All)?, spelled("explore", &[("json", self.json)]));
+        let (spec, form) =
+            (&files::spec_of(&self.level, &self.flags, Keeping::All)?, spelled("explore", &[("json", self.json)]));
         let task = Task {
             spec,
             level: &self.level,

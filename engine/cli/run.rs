@@ -7,7 +7,7 @@ use super::flags::{CaseName, Flags, Level};
 use super::scale::{Scale, Task, spelled};
 use super::{Ended, Status, files, progress, report, terminal};
 use crate::lang::pddl::{self, Keeping};
-use crate::lang::{Source, Spec, Case, Diagnostic, Evaluated, Value, printable};
+use crate::lang::{Case, Diagnostic, Evaluated, Source, Spec, Value, printable};
 use crate::limits::{Budget, Halt, Limit, locked};
 use crate::model::HintKind;
 use crate::solve::replay::{self, Path, Printout, Walker};
@@ -91,7 +91,11 @@ impl Run {
         let task =
             Task { spec: &spec, level: &self.level, flags: &self.flags, options, manner, form, has_stats: self.stats };
         let work = |solver: &Solver, case: &Case, budget: &Budget| {
-            let answer = solver.run(case, budget, self.path || self.show || self.plan.is_some() || self.json && !self.no_path)?;
+            let answer = solver.run(
+                case,
+                budget,
+                self.path || self.show || self.plan.is_some() || self.json && !self.no_path,
+            )?;
             if let Some((file, path)) = self.plan.as_ref().zip(answer.path.as_ref()) {
                 let has_unit_costs = path.turns.iter().all(|turn| turn.cost == 1);
                 files::write(file, &pddl::plan(path.labels(), path.cost(), has_unit_costs))?;
@@ -201,7 +205,8 @@ fn stopped_note(solver: &Solver, case: &Case, limit: Limit, stats: &Stats) -> St
     let causes = report::slow_parts(limit, stats);
     let advice = match spec.objective {
         _ if limit == Limit::Time && !report::has_searched_long(stats) => "",
-        _ if stats.bits.is_none() || spec.is_pddl
+        _ if stats.bits.is_none()
+            || spec.is_pddl
             || spec.game.is_some()
             || spec.valuation.is_some()
             || !spec.asked.is_empty()

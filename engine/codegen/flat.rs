@@ -50,7 +50,9 @@ struct Ranges(Vec<Option<(Field, i64, i64)>>);
 
 impl Ranges {
     fn atom(&self, slot: Slot, value: &Expr) -> Option<Atom> {
-        let ((field, low, high), ExprKind::Literal(Value::Int(value))) = (self.0[slot]?, &value.kind) else { return None };
+        let ((field, low, high), ExprKind::Literal(Value::Int(value))) = (self.0[slot]?, &value.kind) else {
+            return None;
+        };
         (low..=high).contains(value).then(|| (field, value.abs_diff(low)))
     }
 
@@ -67,16 +69,24 @@ impl Ranges {
 
     /// With the atoms that it requires. No test may follow a change of its variable.
     fn rule(&self, own: &Move) -> Option<(Rule, Vec<Atom>)> {
-        let (mut rule, mut required, mut written) = (Rule { cost: own.base_cost as u64, ..Rule::default() }, Vec::<Atom>::new(), Vec::<Atom>::new());
+        let (mut rule, mut required, mut written) =
+            (Rule { cost: own.base_cost as u64, ..Rule::default() }, Vec::<Atom>::new(), Vec::<Atom>::new());
         let is_fresh = |atoms: &[Atom], atom: &Atom| atoms.iter().all(|(field, _)| *field != atom.0);
         for step in &own.steps {
             let Step::Run(stmt) = step else { return None };
             match stmt {
                 Stmt::Require(_) if !written.is_empty() || !rule.replaced.is_empty() => return None,
-                Stmt::Require(Expr { kind: ExprKind::Apply(Op::Not, inner), .. }) => rule.forbidden.push(self.tested(&inner[0])?),
-                Stmt::Require(test) => required.push(self.tested(test).filter(|atom| atom.0.bits == 0 || is_fresh(&required, atom))?),
+                Stmt::Require(Expr { kind: ExprKind::Apply(Op::Not, inner), .. }) => {
+                    rule.forbidden.push(self.tested(&inner[0])?)
+                }
+                Stmt::Require(test) => {
+                    required.push(self.tested(test).filter(|atom| atom.0.bits == 0 || is_fresh(&required, atom))?)
+                }
                 Stmt::If(test, then, otherwise) if then.len() == 1 && otherwise.is_empty() => {
-                    let (old, new) = self.tested(test).zip(self.assigned(&then[0])).filter(|(old, new)| old.0 == new.0 && is_fresh(&written, old))?;
+                    let (old, new) = self
+                        .tested(test)
+                        .zip(self.assigned(&then[0]))
+                        .filter(|(old, new)| old.0 == new.0 && is_fresh(&written, old))?;
                     rule.replaced.push((old, new.1));
                 }
                 other => written.push(self.assigned(other)?),
@@ -91,17 +101,22 @@ impl Ranges {
 impl FlatMoves {
     pub fn of(problem: &Problem) -> Option<FlatMoves> {
         let spec = problem.spec;
-        (spec.moves.len() >= LEAST_MOVES && spec.before.is_empty() && spec.after.is_empty() && spec.always.is_empty()).then_some(())?;
+        (spec.moves.len() >= LEAST_MOVES && spec.before.is_empty() && spec.after.is_empty() && spec.always.is_empty())
+            .then_some(())?;
         let mut ranges = Ranges(vec![None; spec.slots]);
         for stored in &problem.layout.variables {
             if let Domain::Range { low, high } = stored.domain {
                 ranges.0[stored.slot] = Some((stored.fields[0], low, high));
             }
         }
-        let mut flat = FlatMoves { rules: Vec::new(), files: Vec::new(), gives_costs: problem.rule_facts.step_cost.is_none() };
+        let mut flat =
+            FlatMoves { rules: Vec::new(), files: Vec::new(), gives_costs: problem.rule_facts.step_cost.is_none() };
         for own in spec.moves.values() {
             let (rule, required) = ranges.rule(own).filter(|(rule, _)| rule.cost <= crate::search::MAX_COST)?;
-            let widest = required.into_iter().filter(|(field, _)| field.bits <= MAX_FILED_BITS).max_by_key(|(field, _)| field.bits);
+            let widest = required
+                .into_iter()
+                .filter(|(field, _)| field.bits <= MAX_FILED_BITS)
+                .max_by_key(|(field, _)| field.bits);
             let (field, code) = widest.unwrap_or((Field::NONE, 0));
             let at = flat.files.iter().position(|(own, _)| *own == field).unwrap_or(flat.files.len());
             flat.files.extend((at == flat.files.len()).then(|| (field, vec![Vec::new(); 1 << field.bits])));

@@ -5,14 +5,18 @@
 mod breakpoints;
 mod factor;
 mod gains;
+mod landmark_cut;
 mod learner;
 mod lookup;
 mod members;
 mod partition;
 mod pattern_database;
 mod projection;
+mod relaxed;
 mod tour;
 
 pub use gains::Gains;
+pub use landmark_cut::LandmarkCut;
 pub use learner::{DerivedBound, Learner, requests};
 pub use members::{MAX_TOGETHER, MemberTables, Setting, Split, SubsetCache, Subsets};
+pub use relaxed::DeleteRelaxation;

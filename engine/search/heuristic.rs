@@ -21,11 +21,20 @@ pub trait Heuristic: Sync {
     fn guesses(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         self.bounds(states, out)
     }
+
+    /// Whether a bound takes far longer than a move, so that a search should go a state at a time.
+    fn is_slow(&self) -> bool {
+        false
+    }
 }
 
 pub struct Greatest<'g>(pub &'g dyn Heuristic, pub &'g dyn Heuristic);
 
 impl Heuristic for Greatest<'_> {
+    fn is_slow(&self) -> bool {
+        self.0.is_slow() || self.1.is_slow()
+    }
+
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         self.bounds_up_to(states, None, out)
     }

@@ -86,6 +86,10 @@ pub fn cost_overflow() -> Halt {
 }
 
 impl Query<'_> {
+    pub fn has_slow_heuristic(&self) -> bool {
+        self.heuristic.is_some_and(Heuristic::is_slow)
+    }
+
     /// The search can be paused here. It must do so at points that do not depend on threads.
     async fn report(&self, bound: u64, upcoming: u64) {
         self.budget.prove(bound);

@@ -14,11 +14,13 @@ pub struct Tally<'t> {
     /// In words.
     generated: usize,
     batches: usize,
+    between_reports: usize,
 }
 
 impl<'t> Tally<'t> {
     pub fn new(query: &'t Query<'t>) -> Tally<'t> {
-        Tally { query, words: query.space.words(), expanded: 0, generated: 0, batches: 0 }
+        let between_reports = if query.has_slow_heuristic() { 0 } else { WORK_BETWEEN_REPORTS };
+        Tally { query, between_reports, words: query.space.words(), expanded: 0, generated: 0, batches: 0 }
     }
 
     /// Says whether it is time to report.
@@ -27,7 +29,7 @@ impl<'t> Tally<'t> {
         self.expanded += successors.ends.len();
         self.generated += successors.states.len();
         self.batches += 1;
-        self.generated + BATCH_WORK * self.batches >= WORK_BETWEEN_REPORTS
+        self.generated + BATCH_WORK * self.batches >= self.between_reports
     }
 
     pub async fn report(&mut self, bound: u64) -> Result<(), Limit> {

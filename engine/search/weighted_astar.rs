@@ -43,7 +43,7 @@ pub async fn search(query: &Query<'_>, order: Order, ceiling: Option<u64>) -> Se
     let mut frontier = Frontier { order, ceiling, has_overflowed: false, states, nodes, open, bounds };
     frontier.open(query, &[NO_PARENT as u32], &Successors::of_nothing(query.starts, space.words()), None)?;
     let (mut batch, mut goals) = (Vec::new(), Vec::new());
-    while frontier.take_batch(&mut batch) {
+    while frontier.take_batch(&mut batch, if query.has_slow_heuristic() { 1 } else { BATCH }) {
         let states = frontier.listed(&batch);
         space.measure(Measure::Goal, &states, &mut goals)?;
         if let Some(at) = goals.iter().position(|&goal| goal != 0) {
@@ -71,11 +71,11 @@ impl Frontier {
     }
 
     /// Closes some nodes of the least priority, the latest first. Says whether any was left in the queue.
-    fn take_batch(&mut self, batch: &mut Vec<u32>) -> bool {
+    fn take_batch(&mut self, batch: &mut Vec<u32>, size: usize) -> bool {
         let Some(mut least) = self.open.first_entry() else { return false };
         let bucket = least.get_mut();
         batch.clear();
-        batch.extend(bucket.drain(bucket.len().saturating_sub(BATCH)..).rev());
+        batch.extend(bucket.drain(bucket.len().saturating_sub(size)..).rev());
         if bucket.is_empty() {
             least.remove();
         }

@@ -33,6 +33,8 @@ pub enum Method {
     Iddfs,
     Dijkstra,
     Astar,
+    /// With LM-cut, which takes long for each state.
+    AstarWithCuts,
     Idastar,
     /// It remembers no states, so it loses nothing by beginning again at the bound that has been reached.
     MemolessIdastar,
@@ -89,7 +91,7 @@ impl Method {
             Method::Bfs => "bfs",
             Method::Iddfs => "iddfs",
             Method::Dijkstra | Method::SmallDijkstra | Method::DijkstraUnlessTree => "dijkstra",
-            Method::Astar => "astar",
+            Method::Astar | Method::AstarWithCuts => "astar",
             Method::Idastar | Method::MemolessIdastar => "idastar",
             Method::Bidirectional => "bidirectional",
             Method::BranchAndBound => "branch-and-bound",
@@ -112,13 +114,17 @@ impl Method {
                 Some(Shortcut::Sweep)
             }
             Method::SmallRetrograde => Some(Shortcut::Retrograde),
+            Method::AstarWithCuts => Some(Shortcut::Relaxation),
             Method::AlphaBeta => Some(Shortcut::AlphaBeta),
             _ => None,
         }
     }
 
     pub fn takes_heuristic(self) -> bool {
-        matches!(self, Method::Astar | Method::Idastar | Method::MemolessIdastar | Method::WeightedAstar)
+        matches!(
+            self,
+            Method::Astar | Method::AstarWithCuts | Method::Idastar | Method::MemolessIdastar | Method::WeightedAstar
+        )
     }
 
     pub fn takes_dominance(self) -> bool {

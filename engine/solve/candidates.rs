@@ -54,6 +54,8 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "the moves commute, so how often to make each is a system of equations"),
     (Rival, Astar, |facts, _| facts.derived_bounds > 0,
         "it measured best with the derived bound"),
+    (Rival, AstarWithCuts, |facts, _| facts.has_cuts,
+        "LM-cut gave a higher bound than the tables"),
     (Rival, MemolessIdastar, repeats_little,
         "it measured best: the bound is good, and few ways lead to each state"),
     (Rival, Bidirectional, |_, _| true,

@@ -85,7 +85,7 @@ impl Job<'_> {
         let Job { query, plan, facts, extras, .. } = *self;
         Ok(match plan.method.value {
             Method::Bfs => self.breadth_first().await?.solution,
-            Method::Dijkstra | Method::Astar => self.best_first().await?,
+            Method::Dijkstra | Method::Astar | Method::AstarWithCuts => self.best_first().await?,
             Method::Iddfs | Method::Idastar => {
                 // Where costs differ, which path is found may depend on what the passes before have left in the memo.
                 let may_skip = !query.wants_path || query.space.shape().step_cost.is_some();

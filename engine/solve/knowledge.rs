@@ -5,7 +5,7 @@ use super::cross_check::{CrossCheck, horizon};
 use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
 use crate::codegen::Rules;
-use crate::heuristic::{DerivedBound, Gains, Learner, requests};
+use crate::heuristic::{DeleteRelaxation, DerivedBound, Gains, Learner, requests};
 use crate::lang::{Evaluated, counted};
 use crate::limits::{Effort, Halt, locked};
 use crate::model::derived::{Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
@@ -62,9 +62,21 @@ pub struct Learned {
     pub bound: Option<Arc<DerivedBound>>,
     pub gains: Option<Arc<Gains>>,
     pub ranks: Option<Arc<Ranks>>,
+    /// Present while it gives more than the tables do.
+    pub relaxation: Option<Relaxation>,
     /// How many bounds there have been.
     pub version: usize,
     pub proved_hints: Vec<HintKind>,
+}
+
+#[derive(Clone)]
+pub struct Relaxation {
+    pub relaxed: Arc<DeleteRelaxation>,
+    /// What LM-cut gives the first start, and the steps that it adds for a state that is generated.
+    pub bound: i64,
+    pub weight: f64,
+    /// Whether the work so far pays for a trial of it.
+    pub is_affordable: bool,
 }
 
 #[derive(Default)]
@@ -281,6 +293,8 @@ impl Search<'_> {
         if self.question.aim != Aim::Goal {
             return facts;
         }
+        facts.has_relaxation = learned.relaxation.is_some();
+        facts.has_cuts = learned.relaxation.as_ref().is_some_and(|own| own.is_affordable);
         facts.has_bound |= learned.proved_hints.contains(&HintKind::Bound);
         facts.has_dead_test |= learned.proved_hints.contains(&HintKind::Dead);
         facts.has_start_test |= learned.proved_hints.contains(&HintKind::Unsolvable);

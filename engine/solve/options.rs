@@ -66,10 +66,12 @@ pub enum Shortcut {
     Specialize,
     /// A clock in place of a region that spreads whatever the move.
     Clock,
+    /// LM-cut and relaxed plans, where tables give little.
+    Relaxation,
 }
 
 impl Shortcut {
-    pub(crate) const NAMED: [(&str, Shortcut); 13] = [
+    pub(crate) const NAMED: [(&str, Shortcut); 14] = [
         ("bitmap", Shortcut::Bitmap),
         ("tiles", Shortcut::Tiles),
         ("table", Shortcut::Table),
@@ -83,6 +85,7 @@ impl Shortcut {
         ("sweep", Shortcut::Sweep),
         ("specialize", Shortcut::Specialize),
         ("clock", Shortcut::Clock),
+        ("relaxation", Shortcut::Relaxation),
     ];
 }
 

@@ -67,6 +67,7 @@ pub struct Bounds {
     pub is_stated: bool,
     /// The number of the derived bound, or 0 for none.
     pub derived: usize,
+    pub is_relaxed: bool,
     pub has_patterns: bool,
 }
 
@@ -124,11 +125,12 @@ impl Plan {
         let heuristic = Bounds {
             is_stated: is_guided && facts.has_bound,
             derived: if is_guided || takes_gains { facts.derived_bounds } else { 0 },
+            is_relaxed: kind == Method::AstarWithCuts || kind == Method::WeightedAstar && facts.has_relaxation,
             has_patterns: is_guided && facts.has_patterns(),
         };
         // Derived bounds hold only of states that the rules lead to, which a claimed image need not be.
         let may_merge = match facts.symmetry {
-            Basis::Claimed => kind != Method::Bidirectional && heuristic.derived == 0,
+            Basis::Claimed => kind != Method::Bidirectional && heuristic.derived == 0 && !heuristic.is_relaxed,
             _ => {
                 !matches!(kind, Method::MemolessIdastar | Method::BranchAndBound | Method::Elimination | Method::Sweep)
                     && question.aim == Aim::Goal
@@ -148,6 +150,7 @@ impl Plan {
             pruning: Bounds {
                 is_stated: facts.has_dead_test,
                 derived: 0,
+                is_relaxed: false,
                 has_patterns: !is_guided && facts.has_patterns(),
             },
             symmetry: if may_merge && matches!(question.wants, Wants::Cost | Wants::Path) {
@@ -226,7 +229,7 @@ impl Plan {
 
 impl Bounds {
     pub fn are_any(self) -> bool {
-        self.is_stated || self.derived > 0 || self.has_patterns
+        self.is_stated || self.derived > 0 || self.is_relaxed || self.has_patterns
     }
 }
 

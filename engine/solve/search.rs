@@ -8,7 +8,7 @@ use super::replay::{Findings, Verdict, Walker};
 use super::{Algorithm, Solver, Stats};
 use crate::checkpoint::CaseCheckpoint;
 use crate::codegen::Rules;
-use crate::heuristic::{MemberTables, Setting, SubsetCache};
+use crate::heuristic::{LandmarkCut, MemberTables, Setting, SubsetCache};
 use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt, locked};
 use crate::model::{Basis, Facts, HintKind, Problem, Task};
@@ -207,6 +207,11 @@ impl<'s> Search<'s> {
         *raised = patterns.as_ref().map(|patterns| patterns as _).or(*raised);
         let derived =
             learned.bound.as_deref().filter(|_| plan.heuristic.derived > 0).map(|bound| bound as &dyn Heuristic);
+        let relaxation = learned.relaxation.as_ref().filter(|_| plan.heuristic.is_relaxed);
+        let cuts = relaxation.map(|own| LandmarkCut { relaxed: &own.relaxed, words: rules.words(), budget });
+        let with_tables = cuts.as_ref().zip(derived).filter(|_| plan.method.value == Method::AstarWithCuts);
+        let with_tables = with_tables.map(|(cuts, tables)| Greatest(cuts, tables));
+        let derived = with_tables.as_ref().map(|both| both as _).or(cuts.as_ref().map(|cuts| cuts as _)).or(derived);
         let both = heuristic.zip(derived).map(|(stated, derived)| Greatest(stated, derived));
 
         let symmetry = self.symmetry(plan, learned);

@@ -103,7 +103,10 @@ pub fn refused(what: &str, span: Span) -> Diagnostic {
 /// A cost.
 pub fn number(node: &Node) -> Read<i64> {
     let word = node.word()?;
-    let whole = word.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0')).map_or(word, |(whole, _)| whole);
+    let whole = word
+        .split_once('.')
+        .filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'))
+        .map_or(word, |(whole, _)| whole);
     whole.parse().ok().filter(|&number| number >= 0).ok_or_else(|| node.expected("a whole number that is not negative"))
 }
 
@@ -130,7 +133,11 @@ impl<'s> Scope<'s> {
         typed(items)?.into_iter().map(declare).collect()
     }
 
-    fn quantified<T>(&mut self, node: &Node, read: impl FnOnce(&mut Self, &Node) -> Read<T>) -> Read<(Vec<Parameter>, T)> {
+    fn quantified<T>(
+        &mut self,
+        node: &Node,
+        read: impl FnOnce(&mut Self, &Node) -> Read<T>,
+    ) -> Read<(Vec<Parameter>, T)> {
         let ([variables, body], outer) = (node.operands()?, self.variables.len());
         let read = (self.declare(variables.list()?)?, read(self, body)?);
         self.variables.truncate(outer);
@@ -150,7 +157,12 @@ impl<'s> Scope<'s> {
     fn applied(&self, node: &Node, known: &IndexMap<String, usize>, kind: &str) -> Read<Atom> {
         let ((name, terms), predicate) = (node.form()?, position(known, node.list()?.first().unwrap_or(node), kind)?);
         if terms.len() != known[predicate] {
-            return Err(error!("`{name}` takes {}, but is given {}", counted(known[predicate], "argument"), terms.len()).at(node.span));
+            return Err(error!(
+                "`{name}` takes {}, but is given {}",
+                counted(known[predicate], "argument"),
+                terms.len()
+            )
+            .at(node.span));
         }
         Ok(Atom { predicate, terms: terms.iter().map(|term| self.term(term)).collect::<Read<_>>()? })
     }
@@ -165,9 +177,12 @@ impl<'s> Scope<'s> {
 
     /// That the condition is `wanted`.
     pub fn formula(&mut self, node: &Node, wanted: bool) -> Read<Formula> {
-        let joined = |needs_all: bool, parts| if needs_all == wanted { Formula::All(parts) } else { Formula::Any(parts) };
+        let joined =
+            |needs_all: bool, parts| if needs_all == wanted { Formula::All(parts) } else { Formula::Any(parts) };
         Ok(match node.form()? {
-            (word @ ("and" | "or"), parts) => joined(word == "and", parts.iter().map(|part| self.formula(part, wanted)).collect::<Read<_>>()?),
+            (word @ ("and" | "or"), parts) => {
+                joined(word == "and", parts.iter().map(|part| self.formula(part, wanted)).collect::<Read<_>>()?)
+            }
             ("not", _) => self.formula(&node.operands::<1>()?[0], !wanted)?,
             ("imply", _) => {
                 let [premise, conclusion] = node.operands()?;
@@ -175,21 +190,34 @@ impl<'s> Scope<'s> {
             }
             (word @ ("forall" | "exists"), _) => {
                 let (parameters, body) = self.quantified(node, |scope, body| scope.formula(body, wanted))?;
-                (if (word == "forall") == wanted { Formula::ForAll } else { Formula::Exists })(parameters, Box::new(body))
+                (if (word == "forall") == wanted { Formula::ForAll } else { Formula::Exists })(
+                    parameters,
+                    Box::new(body),
+                )
             }
             ("=", _) => {
                 let [left, right] = node.operands()?;
                 Formula::Equal([self.term(left)?, self.term(right)?], wanted)
             }
             ("<" | "<=" | ">" | ">=", _) => return Err(refused("numbers in the state", node.span)),
-            ("preference", _) if !self.names.predicates.contains_key("preference") => return Err(refused("preferences", node.span)),
+            ("preference", _) if !self.names.predicates.contains_key("preference") => {
+                return Err(refused("preferences", node.span));
+            }
             _ => Formula::Holds(self.atom(node)?, wanted),
         })
     }
 
     pub fn effects(&mut self, node: &Node) -> Read<Vec<Effect>> {
         let change = match node.form()? {
-            ("and", parts) => return Ok(parts.iter().map(|part| self.effects(part)).collect::<Read<Vec<_>>>()?.into_iter().flatten().collect()),
+            ("and", parts) => {
+                return Ok(parts
+                    .iter()
+                    .map(|part| self.effects(part))
+                    .collect::<Read<Vec<_>>>()?
+                    .into_iter()
+                    .flatten()
+                    .collect());
+            }
             ("forall", _) => {
                 let (parameters, mut effects) = self.quantified(node, Scope::effects)?;
                 effects.iter_mut().for_each(|effect| effect.parameters.extend(parameters.iter().cloned()));
@@ -203,14 +231,20 @@ impl<'s> Scope<'s> {
             }
             ("not", _) => Change::Set(self.atom(&node.operands::<1>()?[0])?, false),
             ("increase", [total, amount]) if matches!(total.form(), Ok(("total-cost", []))) => match amount.form() {
-                Ok(("+" | "-" | "*" | "/" | "total-cost", _)) => return Err(refused("arithmetic in a cost", amount.span)),
+                Ok(("+" | "-" | "*" | "/" | "total-cost", _)) => {
+                    return Err(refused("arithmetic in a cost", amount.span));
+                }
                 Ok(_) => Change::PayBy(self.function(amount)?),
                 Err(_) => Change::Pay(number(amount)?),
             },
-            ("increase" | "decrease" | "assign" | "scale-up" | "scale-down", [function, _]) if function.list().is_ok() => {
+            ("increase" | "decrease" | "assign" | "scale-up" | "scale-down", [function, _])
+                if function.list().is_ok() =>
+            {
                 return Err(refused("numbers in the state", node.span));
             }
-            (word @ ("oneof" | "probabilistic"), _) if !self.names.predicates.contains_key(word) => return Err(refused("chance", node.span)),
+            (word @ ("oneof" | "probabilistic"), _) if !self.names.predicates.contains_key(word) => {
+                return Err(refused("chance", node.span));
+            }
             _ => Change::Set(self.atom(node)?, true),
         };
         Ok(vec![Effect { parameters: Vec::new(), conditions: Vec::new(), change, span: node.span }])

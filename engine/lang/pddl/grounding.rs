@@ -87,7 +87,8 @@ pub fn ground(task: &Task, budget: &Budget) -> Result<Ground, Halt> {
     let initial = grounder.reachable.facts.len();
     loop {
         let (known, mut added) = (grounder.reachable.facts.len(), Vec::new());
-        let (actions, axioms) = (grounder.instances(&task.actions, &mut added)?, grounder.instances(&task.axioms, &mut added)?);
+        let (actions, axioms) =
+            (grounder.instances(&task.actions, &mut added)?, grounder.instances(&task.axioms, &mut added)?);
         added.into_iter().for_each(|fact| grounder.reachable.add(fact));
         if grounder.reachable.facts.len() > known {
             continue;
@@ -103,9 +104,14 @@ pub fn ground(task: &Task, budget: &Budget) -> Result<Ground, Halt> {
 fn fluents(task: &Task) -> Result<Vec<bool>, Halt> {
     let set_by = |schemas: &[Schema]| -> Vec<(usize, Span)> {
         let effects = schemas.iter().flat_map(|schema| &schema.effects);
-        effects.filter_map(|effect| if let Change::Set(atom, _) = &effect.change { Some((atom.predicate, effect.span)) } else { None }).collect()
+        effects
+            .filter_map(|effect| {
+                if let Change::Set(atom, _) = &effect.change { Some((atom.predicate, effect.span)) } else { None }
+            })
+            .collect()
     };
-    let (changed, derived, mut is_fluent) = (set_by(&task.actions), set_by(&task.axioms), vec![false; task.names.predicates.len()]);
+    let (changed, derived, mut is_fluent) =
+        (set_by(&task.actions), set_by(&task.axioms), vec![false; task.names.predicates.len()]);
     changed.iter().for_each(|&(predicate, _)| is_fluent[predicate] = true);
     let is_stated = |predicate: usize| is_fluent[predicate] || task.initial.iter().any(|fact| fact.0 == predicate);
     if let Some(&(_, span)) = derived.iter().find(|(predicate, _)| is_stated(*predicate)) {
@@ -140,13 +146,17 @@ impl Grounder<'_> {
                 Some(fact) if self.is_fluent[atom.predicate] => Test::Is(fact, *wanted),
                 found => Test::constant(found.is_some() == *wanted),
             },
-            Formula::Equal([left, right], wanted) => Test::constant((left.under(binding) == right.under(binding)) == *wanted),
+            Formula::Equal([left, right], wanted) => {
+                Test::constant((left.under(binding) == right.under(binding)) == *wanted)
+            }
             Formula::All(own) => self.joined(true, own, binding)?,
             Formula::Any(own) => self.joined(false, own, binding)?,
             Formula::ForAll(parameters, body) | Formula::Exists(parameters, body) => {
                 let needs_all = matches!(formula, Formula::ForAll(..));
                 let narrowing = if needs_all { &[] } else { std::slice::from_ref(&**body) };
-                self.each(parameters, narrowing, binding, &mut |binding| self.test(body, binding).map(|part| parts.push(part)))?;
+                self.each(parameters, narrowing, binding, &mut |binding| {
+                    self.test(body, binding).map(|part| parts.push(part))
+                })?;
                 Test::joined(needs_all, parts)
             }
         })
@@ -167,26 +177,36 @@ impl Grounder<'_> {
     fn instances(&self, schemas: &[Schema], added: &mut Vec<Fact>) -> Result<Vec<Action>, Halt> {
         let mut all = Vec::new();
         for schema in schemas {
-            self.each(&schema.parameters, std::slice::from_ref(&schema.condition), &mut empty_binding(), &mut |binding| {
-                all.extend(self.instance(schema, binding, added)?);
-                let too_many = || error!("this task has more than {MAX_ACTIONS} ground actions or rules").at(schema.span).into();
-                (all.len() <= MAX_ACTIONS).then_some(()).ok_or_else(too_many)
-            })?;
+            self.each(
+                &schema.parameters,
+                std::slice::from_ref(&schema.condition),
+                &mut empty_binding(),
+                &mut |binding| {
+                    all.extend(self.instance(schema, binding, added)?);
+                    let too_many = || {
+                        error!("this task has more than {MAX_ACTIONS} ground actions or rules").at(schema.span).into()
+                    };
+                    (all.len() <= MAX_ACTIONS).then_some(()).ok_or_else(too_many)
+                },
+            )?;
         }
         Ok(all)
     }
 
     /// `None` if it can never apply, as when its cost has no value.
     fn instance(&self, schema: &Schema, binding: &mut Binding, added: &mut Vec<Fact>) -> Result<Option<Action>, Halt> {
-        let (mut conditions, mut changes, mut costs) = (vec![self.test(&schema.condition, binding)?], Vec::new(), Vec::new());
+        let (mut conditions, mut changes, mut costs) =
+            (vec![self.test(&schema.condition, binding)?], Vec::new(), Vec::new());
         for effect in schema.effects.iter().take(if conditions[0] == Test::FALSE { 0 } else { usize::MAX }) {
             self.each(&effect.parameters, &effect.conditions, binding, &mut |binding| {
                 match (self.joined(true, &effect.conditions, binding)?, &effect.change) {
                     (condition, _) if condition == Test::FALSE => {}
-                    (condition, Change::Set(atom, truth)) => match self.reachable.facts.get_index_of(&atom.under(binding)) {
-                        Some(fact) => changes.push((condition, fact, *truth)),
-                        None => added.extend(truth.then(|| atom.under(binding))),
-                    },
+                    (condition, Change::Set(atom, truth)) => {
+                        match self.reachable.facts.get_index_of(&atom.under(binding)) {
+                            Some(fact) => changes.push((condition, fact, *truth)),
+                            None => added.extend(truth.then(|| atom.under(binding))),
+                        }
+                    }
                     (condition, Change::Pay(amount)) => costs.push((condition, *amount)),
                     (condition, Change::PayBy(function)) => match self.task.amounts.get(&function.under(binding)) {
                         Some(amount) => costs.push((condition, *amount)),

@@ -21,11 +21,13 @@ enum Finding<'g> {
 }
 
 pub fn exclusive_groups(ground: &Ground, budget: &Budget) -> Result<Vec<Vec<usize>>, Halt> {
-    let (mut adders, mut candidates, mut groups) = (BTreeMap::<usize, IndexSet<usize>>::new(), IndexSet::<Candidate>::new(), Vec::new());
+    let (mut adders, mut candidates, mut groups) =
+        (BTreeMap::<usize, IndexSet<usize>>::new(), IndexSet::<Candidate>::new(), Vec::new());
     for (number, action) in ground.actions.iter().enumerate() {
         for &(_, fact, truth) in &action.changes {
             let ((predicate, objects), is_new) = (&ground.facts[fact], !adders.contains_key(&ground.facts[fact].0));
-            let without = |counted| Candidate::from([(*predicate, (0..objects.len()).filter(|&at| at != counted).collect())]);
+            let without =
+                |counted| Candidate::from([(*predicate, (0..objects.len()).filter(|&at| at != counted).collect())]);
             candidates.extend((0..=objects.len()).filter(|_| is_new).map(without));
             adders.entry(*predicate).or_default().extend(truth.then_some(number));
         }
@@ -61,7 +63,9 @@ fn examine<'g>(ground: &Ground, candidate: &Candidate, action: &'g Action) -> Fi
         } else if action.changes.iter().any(|&(_, other, truth)| truth && other != *added && is_member(other)) {
             return Finding::AddsTwo;
         }
-        let deletes_it = |(own, fact, truth): &(Test, usize, bool)| !truth && Some(*fact) == held && (own == condition || *own == Test::TRUE);
+        let deletes_it = |(own, fact, truth): &(Test, usize, bool)| {
+            !truth && Some(*fact) == held && (own == condition || *own == Test::TRUE)
+        };
         if held != Some(*added) && !action.changes.iter().any(deletes_it) {
             return Finding::Unbalanced(action, key);
         }
@@ -72,9 +76,17 @@ fn examine<'g>(ground: &Ground, candidate: &Candidate, action: &'g Action) -> Fi
 fn widened(ground: &Ground, candidate: &Candidate, action: &Action, key: &[Object]) -> Vec<Candidate> {
     let deleted = action.changes.iter().filter(|(.., truth)| !truth).map(|&(_, fact, _)| &ground.facts[fact]);
     let mut wider = Vec::new();
-    for (predicate, objects) in deleted.filter(|(own, objects)| !candidate.contains_key(own) && objects.len() <= key.len() + 1) {
+    for (predicate, objects) in
+        deleted.filter(|(own, objects)| !candidate.contains_key(own) && objects.len() <= key.len() + 1)
+    {
         let extended = |ways: Vec<Vec<usize>>, wanted: &Object| -> Vec<Vec<usize>> {
-            let longer = |way: &Vec<usize>| Vec::from_iter((0..objects.len()).filter(|at| objects[*at] == *wanted && !way.contains(at)).map(|at| [way, &[at][..]].concat()));
+            let longer = |way: &Vec<usize>| {
+                Vec::from_iter(
+                    (0..objects.len())
+                        .filter(|at| objects[*at] == *wanted && !way.contains(at))
+                        .map(|at| [way, &[at][..]].concat()),
+                )
+            };
             ways.iter().flat_map(longer).take(MAX_CANDIDATES).collect()
         };
         let with = |positions| candidate.clone().into_iter().chain([(*predicate, positions)]).collect();

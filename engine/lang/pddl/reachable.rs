@@ -32,13 +32,20 @@ impl<'r> Reachable<'r> {
 
     /// The shortest list that has every fact which the atom could be.
     fn candidates(&self, atom: &Atom, binding: &Binding) -> &[usize] {
-        let keys = atom.terms.iter().enumerate().filter_map(|(at, term)| term.under(binding).map(|object| Some((at, object))));
+        let keys =
+            atom.terms.iter().enumerate().filter_map(|(at, term)| term.under(binding).map(|object| Some((at, object))));
         let lists = keys.chain([None]).map(|key| self.index.get(&(atom.predicate, key)).map_or(&[][..], Vec::as_slice));
         lists.min_by_key(|list| list.len()).unwrap_or_default()
     }
 
     /// Visits each way to bind the parameters under which the atoms can hold.
-    pub fn join(&self, parameters: &[Parameter], atoms: &[&Atom], binding: &mut Binding, visit: Visit) -> Result<(), Halt> {
+    pub fn join(
+        &self,
+        parameters: &[Parameter],
+        atoms: &[&Atom],
+        binding: &mut Binding,
+        visit: Visit,
+    ) -> Result<(), Halt> {
         if self.steps.replace(self.steps.get() + 1).is_multiple_of(1 << 12) {
             self.budget.poll()?;
         }
@@ -46,10 +53,18 @@ impl<'r> Reachable<'r> {
         if !atoms.iter().all(|atom| is_open(&atom) || self.facts.contains(&atom.under(binding))) {
             return Ok(());
         }
-        let (open, unbound) = (Vec::from_iter(atoms.iter().filter(is_open).copied()), Vec::from_iter(parameters.iter().filter(|own| binding[own.slot].is_none())));
+        let (open, unbound) = (
+            Vec::from_iter(atoms.iter().filter(is_open).copied()),
+            Vec::from_iter(parameters.iter().filter(|own| binding[own.slot].is_none())),
+        );
         if let Some(atom) = open.iter().min_by_key(|atom| self.candidates(atom, binding).len()) {
             for &fact in self.candidates(atom, binding) {
-                if atom.terms.iter().zip(&self.facts[fact].1).all(|(&term, &object)| unify(term, object, parameters, binding)) {
+                if atom
+                    .terms
+                    .iter()
+                    .zip(&self.facts[fact].1)
+                    .all(|(&term, &object)| unify(term, object, parameters, binding))
+                {
                     self.join(parameters, &open, binding, visit)?;
                 }
                 unbound.iter().for_each(|own| binding[own.slot] = None);

@@ -9,7 +9,8 @@ pub fn prune(ground: &mut Ground, keeping: Keeping) -> Vec<bool> {
     if keeping == Keeping::All {
         return vec![true; ground.facts.len()];
     }
-    let (mut is_read, mut is_useful, mut setters) = (vec![false; ground.facts.len()], vec![false; ground.actions.len()], vec![Vec::new(); ground.facts.len()]);
+    let (mut is_read, mut is_useful, mut setters) =
+        (vec![false; ground.facts.len()], vec![false; ground.actions.len()], vec![Vec::new(); ground.facts.len()]);
     for (number, action) in ground.actions.iter().enumerate() {
         action.changes.iter().for_each(|(condition, fact, _)| setters[*fact].push((number, condition)));
     }

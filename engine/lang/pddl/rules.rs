@@ -3,7 +3,9 @@
 use super::grounding::{Action, Ground, Test};
 use super::label;
 use super::task::Task;
-use crate::lang::{Diagnostic, Domain, Expr, ExprKind, Move, Op, Place, Slot, Span, Spec, Step, Stmt, Type, Value, Variable};
+use crate::lang::{
+    Diagnostic, Domain, Expr, ExprKind, Move, Op, Place, Slot, Span, Spec, Step, Stmt, Type, Value, Variable,
+};
 use indexmap::IndexMap;
 use petgraph::graph::DiGraph;
 use std::collections::BinaryHeap;
@@ -42,7 +44,11 @@ pub fn spec(task: &Task, ground: &Ground, groups: Vec<Vec<usize>>, is_kept: &[bo
         builder.span = action.span;
         let rule = builder.action(action);
         // Two actions of a domain may have one name.
-        let copy = builder.spec.moves.contains_key(&action.label).then(|| format!("{} {}", action.label, builder.spec.moves.len()));
+        let copy = builder
+            .spec
+            .moves
+            .contains_key(&action.label)
+            .then(|| format!("{} {}", action.label, builder.spec.moves.len()));
         builder.spec.moves.extend(rule.map(|rule| (copy.unwrap_or_else(|| action.label.clone()), rule)));
     }
     builder.spec.moves.sort_keys();
@@ -98,25 +104,35 @@ impl Builder<'_> {
     }
 
     fn range(&self, low: i64, high: i64) -> Domain {
-        Domain::Among(Expr::apply(Op::Range, [low, high].map(|end| Expr::int(end, self.span)), Type::list(Type::Int), self.span))
+        Domain::Among(Expr::apply(
+            Op::Range,
+            [low, high].map(|end| Expr::int(end, self.span)),
+            Type::list(Type::Int),
+            self.span,
+        ))
     }
 
     fn name(&self, fact: usize) -> String {
         let ((predicate, objects), names) = (&self.ground.facts[fact], &self.task.names);
-        let objects = Vec::from_iter(objects.iter().filter_map(|&object| Some(names.objects.get_index(object)?.0.as_str())));
+        let objects =
+            Vec::from_iter(objects.iter().filter_map(|&object| Some(names.objects.get_index(object)?.0.as_str())));
         label(names.predicates.get_index(*predicate).map_or("", |(name, _)| name), &objects)
     }
 
     fn add_variable(&mut self, facts: &[usize]) {
         let (slot, span, mut initial) = (self.new_slot(Type::Int), self.span, 0);
         for (value, &fact) in (1..).zip(facts) {
-            (self.held[fact], initial) = (Held::As(slot, value), if fact < self.ground.initial { value } else { initial });
-            let shown = Stmt::If(self.has(slot, value), vec![Stmt::Print(Expr::text(&self.name(fact), span))], Vec::new());
+            (self.held[fact], initial) =
+                (Held::As(slot, value), if fact < self.ground.initial { value } else { initial });
+            let shown =
+                Stmt::If(self.has(slot, value), vec![Stmt::Print(Expr::text(&self.name(fact), span))], Vec::new());
             self.spec.draw.get_or_insert_default().push(shown);
         }
         let (domain, initial) = (self.range(0, facts.len() as i64), Expr::int(initial, span));
         let name = self.name(facts[0]) + if facts.len() > 1 { "..." } else { "" };
-        self.spec.variables.insert(name, Variable { slot, ty: Type::Int, domain, initial, interchangeable: None, span });
+        self.spec
+            .variables
+            .insert(name, Variable { slot, ty: Type::Int, domain, initial, interchangeable: None, span });
     }
 
     /// Most groups always have a fact that holds.
@@ -124,9 +140,14 @@ impl Builder<'_> {
         let mut may_be_empty = vec![false; self.spec.slot_types.len()];
         let is_zero = |value: &Expr| matches!(value.kind, ExprKind::Literal(Value::Int(0)));
         for rule in self.spec.moves.values() {
-            rule.walk(&mut |stmt| if let Stmt::Assign(place, value) = stmt { may_be_empty[place.slot] |= is_zero(value) });
+            rule.walk(&mut |stmt| {
+                if let Stmt::Assign(place, value) = stmt {
+                    may_be_empty[place.slot] |= is_zero(value)
+                }
+            });
         }
-        for variable in self.spec.variables.values_mut().filter(|own| !may_be_empty[own.slot] && !is_zero(&own.initial)) {
+        for variable in self.spec.variables.values_mut().filter(|own| !may_be_empty[own.slot] && !is_zero(&own.initial))
+        {
             if let Domain::Among(Expr { kind: ExprKind::Apply(_, ends), .. }) = &mut variable.domain {
                 ends[0] = Expr::int(1, variable.span);
             }
@@ -140,19 +161,25 @@ impl Builder<'_> {
                 Held::As(slot, value) if wanted => self.has(slot, value),
                 Held::As(slot, value) => self.has(slot, value).negated(),
             },
-            Test::Joined(needs_all, ref parts) => {
-                (if needs_all { all_of } else { Expr::any_of })(parts.iter().map(|part| self.test(part)).collect(), self.span)
-            }
+            Test::Joined(needs_all, ref parts) => (if needs_all { all_of } else { Expr::any_of })(
+                parts.iter().map(|part| self.test(part)).collect(),
+                self.span,
+            ),
         }
     }
 
     /// The derived facts that an action or the goal reads are variables, which are worked out anew after each move.
     fn add_derived(&mut self, is_kept: &[bool]) -> Result<(), Diagnostic> {
         let (ground, mut is_read, mut body) = (self.ground, vec![false; self.held.len()], Vec::new());
-        let of_effects = ground.actions.iter().flat_map(|own| own.changes.iter().map(|own| &own.0).chain(own.costs.iter().map(|own| &own.0)));
+        let of_effects = ground
+            .actions
+            .iter()
+            .flat_map(|own| own.changes.iter().map(|own| &own.0).chain(own.costs.iter().map(|own| &own.0)));
         let tests = ground.actions.iter().map(|action| &action.condition).chain(of_effects).chain([&ground.goal]);
         tests.for_each(|test| test.each_literal(&mut |fact, _| is_read[fact] = true));
-        let derived = IndexMap::<usize, &Test>::from_iter(ground.derived.iter().filter(|(fact, _)| is_kept[**fact]).map(|(&fact, test)| (fact, test)));
+        let derived = IndexMap::<usize, &Test>::from_iter(
+            ground.derived.iter().filter(|(fact, _)| is_kept[**fact]).map(|(&fact, test)| (fact, test)),
+        );
         let mut uses = DiGraph::<usize, bool>::new();
         for &fact in derived.keys() {
             uses.add_node(fact);
@@ -165,7 +192,9 @@ impl Builder<'_> {
             }
         }
         for (user, test) in (0u32..).zip(derived.values()) {
-            test.each_literal(&mut |fact, truth| _ = derived.get_index_of(&fact).map(|used| uses.add_edge(user.into(), (used as u32).into(), truth)));
+            test.each_literal(&mut |fact, truth| {
+                _ = derived.get_index_of(&fact).map(|used| uses.add_edge(user.into(), (used as u32).into(), truth))
+            });
         }
         for component in petgraph::algo::kosaraju_scc(&uses) {
             let facts = IndexMap::from_iter(component.into_iter().map(|node| (uses[node], derived[node.index()])));
@@ -177,10 +206,18 @@ impl Builder<'_> {
 
     fn least_fixpoint(&mut self, facts: &IndexMap<usize, &Test>) -> Result<Vec<Stmt>, Diagnostic> {
         let mut negated = None;
-        facts.values().for_each(|test| test.each_literal(&mut |fact, truth| negated = negated.or((!truth && facts.contains_key(&fact)).then_some(fact))));
+        facts.values().for_each(|test| {
+            test.each_literal(&mut |fact, truth| {
+                negated = negated.or((!truth && facts.contains_key(&fact)).then_some(fact))
+            })
+        });
         if let Some(fact) = negated {
-            let own = self.task.axioms.iter().find(|axiom| self.task.names.predicates.get_index_of(&axiom.name) == Some(self.ground.facts[fact].0));
-            return Err(error!("`{}` is derived from its own negation", self.name(fact)).at(own.map_or(self.span, |axiom| axiom.span)));
+            let own =
+                self.task.axioms.iter().find(|axiom| {
+                    self.task.names.predicates.get_index_of(&axiom.name) == Some(self.ground.facts[fact].0)
+                });
+            return Err(error!("`{}` is derived from its own negation", self.name(fact))
+                .at(own.map_or(self.span, |axiom| axiom.span)));
         }
         let (again, mut round) = ((facts.len() > 1).then(|| self.new_slot(Type::Int)), Vec::new());
         for (&fact, test) in facts {
@@ -198,8 +235,12 @@ impl Builder<'_> {
         let (mut required, mut body) = (IndexMap::new(), Vec::new());
         for part in action.condition.conjuncts() {
             match *part {
-                Test::Is(fact, wanted) if let Held::Always(truth) = self.held[fact] => (truth == wanted).then_some(())?,
-                Test::Is(fact, true) if let Held::As(slot, value) = self.held[fact] => (*required.entry(slot).or_insert(value) == value).then_some(())?,
+                Test::Is(fact, wanted) if let Held::Always(truth) = self.held[fact] => {
+                    (truth == wanted).then_some(())?
+                }
+                Test::Is(fact, true) if let Held::As(slot, value) = self.held[fact] => {
+                    (*required.entry(slot).or_insert(value) == value).then_some(())?
+                }
                 _ => body.push(Stmt::Require(self.test(part))),
             }
         }
@@ -208,7 +249,11 @@ impl Builder<'_> {
         for (condition, amount) in &action.costs {
             match base_cost.checked_add(*amount) {
                 Some(sum) if *condition == Test::TRUE => base_cost = sum,
-                _ => body.push(Stmt::If(self.test(condition), vec![Stmt::Cost(Expr::int(*amount, self.span))], Vec::new())),
+                _ => body.push(Stmt::If(
+                    self.test(condition),
+                    vec![Stmt::Cost(Expr::int(*amount, self.span))],
+                    Vec::new(),
+                )),
             }
         }
         self.changes(action, &required, &mut body);
@@ -228,8 +273,14 @@ impl Builder<'_> {
             }
         }
         let place = |fact: usize| if let Held::As(slot, value) = self.held[fact] { Some((slot, value)) } else { None };
-        let is_overwritten = |slot| action.changes.iter().any(|(own, fact, truth)| *truth && *own == Test::TRUE && place(*fact).is_some_and(|own| own.0 == slot));
-        let [deletions, additions] = [false, true].map(|wanted| action.changes.iter().filter(move |(.., truth)| *truth == wanted));
+        let is_overwritten = |slot| {
+            action
+                .changes
+                .iter()
+                .any(|(own, fact, truth)| *truth && *own == Test::TRUE && place(*fact).is_some_and(|own| own.0 == slot))
+        };
+        let [deletions, additions] =
+            [false, true].map(|wanted| action.changes.iter().filter(move |(.., truth)| *truth == wanted));
         for (condition, fact, truth) in deletions.chain(additions) {
             let Some((slot, value)) = place(*fact) else { continue };
             let change = match required.get(&slot) {

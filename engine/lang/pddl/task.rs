@@ -42,7 +42,8 @@ pub struct Task {
     pub has_metric: bool,
 }
 
-const DOMAIN_PARTS: &[&str] = &[":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":derived"];
+const DOMAIN_PARTS: &[&str] =
+    &[":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":derived"];
 const PROBLEM_PARTS: &[&str] = &[":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"];
 
 pub fn position<T>(known: &IndexMap<String, T>, name: &Node, kind: &str) -> Read<usize> {
@@ -56,7 +57,11 @@ pub fn position<T>(known: &IndexMap<String, T>, name: &Node, kind: &str) -> Read
 /// The name and the parts of the file's `(define (kind name) ...)`.
 fn definition<'n>(file: &'n Node, kind: &str, known: &[&str]) -> Read<(&'n Node, &'n [Node])> {
     let is_own = |node: &&Node| matches!(node.form(), Ok(("define", [head, ..])) if head.form().is_ok_and(|(own, _)| own == kind));
-    let missing = || error!("this file has no `(define ({kind} name) ...)`").at(file.span).hint("the domain comes first, and then the problem");
+    let missing = || {
+        error!("this file has no `(define ({kind} name) ...)`")
+            .at(file.span)
+            .hint("the domain comes first, and then the problem")
+    };
     let (_, parts) = file.list()?.iter().find(is_own).ok_or_else(missing)?.form()?;
     for part in &parts[1..] {
         match part.form()?.0 {
@@ -90,7 +95,9 @@ impl Names {
         let mut names = Names { types: IndexMap::from([("object".to_owned(), Vec::new())]), ..Names::default() };
         for (name, parent) in typed_items(domain, ":types")? {
             let parents = parent.map_or(Ok(&[][..]), alternatives)?;
-            parents.iter().try_for_each(|parent| parent.word().map(|word| _ = names.types.entry(word.to_owned()).or_default()))?;
+            parents
+                .iter()
+                .try_for_each(|parent| parent.word().map(|word| _ = names.types.entry(word.to_owned()).or_default()))?;
             let parents = names.types_of(parent)?;
             names.types.entry(name.word()?.to_owned()).or_default().extend(parents);
         }
@@ -121,7 +128,9 @@ impl Names {
             let Some(&kind) = kinds.get_index(at) else { break };
             kinds.extend((0..self.types.len()).filter(|&own| kind == 0 || self.types[own].contains(&kind)));
         }
-        Ok((0..self.objects.len()).filter(|&object| self.objects[object].iter().any(|own| kinds.contains(own))).collect())
+        Ok((0..self.objects.len())
+            .filter(|&object| self.objects[object].iter().any(|own| kinds.contains(own)))
+            .collect())
     }
 }
 
@@ -145,7 +154,8 @@ impl Task {
             has_metric: named(problem, ":metric").map(metric).collect::<Read<Vec<()>>>()?.pop().is_some(),
             names,
         };
-        named(problem, ":init").try_for_each(|part| part.form()?.1.iter().try_for_each(|fact| task.add_initial(fact)))?;
+        named(problem, ":init")
+            .try_for_each(|part| part.form()?.1.iter().try_for_each(|fact| task.add_initial(fact)))?;
         Ok(task)
     }
 
@@ -170,7 +180,13 @@ fn metric(part: &Node) -> Read<()> {
 fn action(part: &Node, names: &Names) -> Read<Schema> {
     let (name, fields) = part.form()?.1.split_first().ok_or_else(|| error!("this action has no name").at(part.span))?;
     let (mut scope, condition) = (Scope::new(names), Formula::All(Vec::new()));
-    let mut action = Schema { name: name.word()?.to_owned(), span: name.span, parameters: Vec::new(), condition, effects: Vec::new() };
+    let mut action = Schema {
+        name: name.word()?.to_owned(),
+        span: name.span,
+        parameters: Vec::new(),
+        condition,
+        effects: Vec::new(),
+    };
     for field in fields.chunks(2) {
         match (field[0].word()?, field.get(1)) {
             (":parameters", Some(list)) => action.parameters.extend(scope.declare(list.list()?)?),
@@ -185,8 +201,11 @@ fn action(part: &Node, names: &Names) -> Read<Schema> {
 fn axiom(part: &Node, names: &Names) -> Read<Schema> {
     let ([head, body], mut scope) = (part.operands()?, Scope::new(names));
     let (name, parameters) = head.form()?;
-    let (parameters, predicate) = (scope.declare(parameters)?, position(&names.predicates, head.list()?.first().unwrap_or(head), "predicate")?);
+    let (parameters, predicate) =
+        (scope.declare(parameters)?, position(&names.predicates, head.list()?.first().unwrap_or(head), "predicate")?);
     let effects = vec![Effect::adding(Atom::of_parameters(predicate, &parameters), head.span)];
-    (parameters.len() == names.predicates[predicate]).then_some(()).ok_or_else(|| error!("`{name}` is declared with other arguments").at(head.span))?;
+    (parameters.len() == names.predicates[predicate])
+        .then_some(())
+        .ok_or_else(|| error!("`{name}` is declared with other arguments").at(head.span))?;
     Ok(Schema { name: name.to_owned(), span: head.span, parameters, condition: scope.formula(body, true)?, effects })
 }

@@ -25,7 +25,9 @@ pub fn parse(text: &str, file: FileId) -> Read<Node> {
     for token in tokens.flatten() {
         let span = Span::new(token.as_span().start(), token.as_span().end()).in_file(file);
         match token.as_rule() {
-            Rule::open if outer.len() == MAX_NESTING => return Err(error!("brackets nest more than {MAX_NESTING} deep here").at(span)),
+            Rule::open if outer.len() == MAX_NESTING => {
+                return Err(error!("brackets nest more than {MAX_NESTING} deep here").at(span));
+            }
             Rule::open => outer.push(std::mem::replace(&mut inner, list(span))),
             Rule::close => {
                 let around = outer.pop().ok_or_else(|| error!("this `)` closes nothing").at(span))?;

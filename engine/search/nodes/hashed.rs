@@ -111,7 +111,8 @@ impl Nodes for HashedNodes<'_> {
 
     fn close_batch(&mut self, batch: &mut Vec<u64>) {
         self.closed.clear();
-        self.closed.extend(self.queue.take((self.states.len() / 1024).clamp(*BATCH.start(), *BATCH.end())));
+        let size = (self.states.len() / 1024).clamp(*BATCH.start(), *BATCH.end());
+        self.closed.extend(self.queue.take(if self.query.has_slow_heuristic() { 1 } else { size }));
         for &node in &self.closed {
             prefetch(&self.nodes, node as usize);
             self.states.prefetch_state(node);

@@ -4,11 +4,12 @@
 //! far, to lower the incumbent: the best solution yet. The search ends once the two are near enough.
 
 use super::backward::Backward;
-use super::run::GUIDED_WEIGHT;
+use super::run::{GUIDED_WEIGHT, weight};
 use super::{Decision, FIRST_ROUND, Planner};
 use crate::checkpoint::Log;
 use crate::lang::Evaluated;
 use crate::limits::{Halt, Limit};
+use crate::model::Facts;
 use crate::search::branch_and_bound::Optimism;
 use crate::search::capped::Capped;
 use crate::search::nodes::Stop;
@@ -29,6 +30,8 @@ const FIRST_WEIGHT: f64 = 5.0;
 const WEIGHT_DECAY: f64 = 0.7;
 /// The steps that a state of a neighborhood takes, to be listed and then searched.
 const NEIGHBOR_STEPS: f64 = 40.0;
+/// A relaxed plan takes one exploration, where LM-cut takes about so many.
+const RELAXED_PLAN_SPEED: f64 = 24.0;
 const WIDTH_GROWTH: usize = 3;
 
 /// Hears a search's reports, and says whether it has steps left.
@@ -123,7 +126,8 @@ impl<'p> Planner<'p> {
     /// Hints that are not proved guide it until there is a solution, and after that if nothing else can.
     fn approximate_attempt(&mut self, effort: u64) -> Attempt {
         let search = self.search;
-        let attempt = |facts| {
+        let attempt = |facts: Facts| {
+            let facts = Facts { has_relaxation: facts.has_relaxation && !self.approximation.has_incumbent(), ..facts };
             let plan = Plan::approximate(&facts, &search.question, &search.solver.options, effort);
             Attempt { plan, facts, learned: self.learned.clone() }
         };
@@ -165,14 +169,15 @@ impl<'p> Planner<'p> {
             !self.approximation.has_incumbent() && self.search_backwards(attempt, steps * BACKWARD_SHARE).is_some();
         let end = self.spent + steps * if has_searched_backwards { FORWARD_SHARE } else { 1.0 };
         for (order, share) in [(Order::Weighted(self.weight()), 0.3), (Order::Greedy, 1.0)] {
-            if self.approximation.incumbent.is_none() {
+            let is_too_slow = attempt.plan.heuristic.is_relaxed && !matches!(order, Order::Greedy);
+            if self.approximation.incumbent.is_none() && !is_too_slow {
                 let has_ended = self.weighted_search(attempt, order, share * (end - self.spent)).is_ok();
                 if has_ended && self.approximation.incumbent.is_none() {
                     return true;
                 }
             }
         }
-        if self.approximation.incumbent.is_none() {
+        if self.approximation.incumbent.is_none() || attempt.plan.heuristic.is_relaxed {
             return false;
         }
         let size = (steps / 3.0 / NEIGHBOR_STEPS) as usize;
@@ -272,7 +277,9 @@ impl<'p> Planner<'p> {
         work: impl FnOnce(&Job, GoesOn) -> Evaluated<T>,
     ) -> Evaluated<T> {
         let (search, began) = (self.search, self.search.budget.work());
-        let taken = || (search.budget.work() - began) as f64 * GUIDED_WEIGHT;
+        let weight =
+            if attempt.plan.heuristic.is_relaxed { weight(attempt) / RELAXED_PLAN_SPEED } else { GUIDED_WEIGHT };
+        let taken = || (search.budget.work() - began) as f64 * weight;
         let cap = self.approximation.is_guessing.then(|| search.budget.cap_proofs(0));
         let result = finish(search.with_job(attempt, async |job| work(job, &|_| taken() < steps)));
         cap.map(|cap| search.budget.cap_proofs(cap));

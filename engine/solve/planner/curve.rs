@@ -36,7 +36,7 @@ impl Curve {
         self.steps_to(target, stride) / (leader.steps_to(target, stride) - leader.spent).max(1.0)
     }
 
-    fn bound(&self) -> u64 {
+    pub fn bound(&self) -> u64 {
         self.points.last().map_or(0, |&(bound, _)| bound)
     }
 

@@ -1,17 +1,23 @@
 //! Spends a share of the work done on facts and tables, and shares those among cases.
 
 use super::{GROUNDING_SHARE, GROUNDING_STEPS, Planner};
-use crate::heuristic::Gains;
+use crate::heuristic::{DeleteRelaxation, Gains, LandmarkCut};
 use crate::limits::{Effort, locked};
 use crate::model::ground::Ungrounded;
-use crate::search::{Aim, Space};
-use crate::solve::{Algorithm, Wants};
+use crate::search::{Aim, Heuristic, Space};
+use crate::solve::knowledge::Relaxation;
+use crate::solve::{Algorithm, Shortcut, Wants};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The share for tables, while they lead and while they do not.
 const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
 const MAX_PRICED_WORDS: usize = 8;
+const LEAST_RELAXED_STEPS: f64 = 1e6;
+/// LM-cut looks at so many operators in a step, given that it is spared the states which are met again.
+const LOOKS_A_STEP: f64 = 16.0;
+/// It is tried once the work so far would have paid for so many states.
+const LEAST_CUT_TRIAL: f64 = 200.0;
 
 impl Planner<'_> {
     /// Derives what so many steps of searching pay for.
@@ -34,6 +40,7 @@ impl Planner<'_> {
         self.prove_hints(allowed);
         let derived = search.budget.elapsed();
         self.build_tables(steps);
+        self.learned.relaxation = self.relax(steps);
         let mut log = locked(&search.log);
         log.deriving += derived - began;
         if self.learned.knowledge.is_some() {
@@ -44,6 +51,26 @@ impl Planner<'_> {
     pub fn why_nothing_is_derived(&self) -> Option<String> {
         let why = self.ungrounded.filter(|_| self.learned.knowledge.is_none() && self.horizon.is_none())?;
         Some(format!("nothing is proved from the moves, because {why}"))
+    }
+
+    /// The delete relaxation, if LM-cut gives the first start more than the tables do.
+    fn relax(&mut self, steps: f64) -> Option<Relaxation> {
+        let (search, options, words) = (self.search, &self.search.solver.options, self.search.rules.words());
+        let is_wanted = search.question.aim == Aim::Goal
+            && options.algorithm == Algorithm::Auto
+            && options.allows(Shortcut::Relaxation);
+        let derived = &self.learned.knowledge.as_ref().filter(|_| is_wanted && steps >= LEAST_RELAXED_STEPS)?.derived;
+        let (start, mut by_tables) = (search.starts.get(..words).filter(|_| derived.member_set().is_none())?, vec![0]);
+        let relaxation = self.relaxation.get_or_insert_with(|| {
+            let relaxed = Arc::new(DeleteRelaxation::new(derived)?);
+            let (bound, looks) = LandmarkCut { relaxed: &relaxed, words, budget: search.budget }.measured(start);
+            Some(Relaxation { relaxed, bound, weight: looks as f64 / LOOKS_A_STEP, is_affordable: false })
+        });
+        self.learned.bound.iter().try_for_each(|bound| bound.bounds(start, &mut by_tables)).ok()?;
+        let relaxation = relaxation
+            .clone()
+            .filter(|own| own.bound > by_tables[0] || own.bound == by_tables[0] && self.beside.is_some())?;
+        Some(Relaxation { is_affordable: steps >= relaxation.weight * LEAST_CUT_TRIAL, ..relaxation })
     }
 
     fn build_tables(&mut self, steps: f64) -> Option<()> {

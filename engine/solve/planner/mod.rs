@@ -24,7 +24,7 @@ use super::algorithms::Method;
 use super::answer::Gap;
 use super::candidates::{candidates, may_sweep};
 use super::job::key_fields;
-use super::knowledge::{Learned, Learning};
+use super::knowledge::{Learned, Learning, Relaxation};
 use super::plan::{Choice, Plan};
 use super::search::{Attempt, Search};
 use crate::lang::Evaluated;
@@ -71,6 +71,8 @@ pub struct Planner<'p> {
     pub leader: Option<Attempt>,
     /// The best trial of the last round, paused.
     runner_up: Option<Run<'p>>,
+    /// The search with LM-cut, paused.
+    beside: Option<Run<'p>>,
     /// The steps of all searches so far, and the steps at which to begin a round and to stop.
     spent: f64,
     next_round: f64,
@@ -80,6 +82,8 @@ pub struct Planner<'p> {
     has_sought_order: bool,
     may_ground: bool,
     ungrounded: Option<Ungrounded>,
+    /// Made once, for a case that takes long.
+    relaxation: Option<Option<Relaxation>>,
     /// Present once it has needed tables.
     learning: Option<Arc<Learning>>,
     /// The plans that have filled memory, and those that sit out a round.
@@ -103,6 +107,7 @@ impl<'p> Planner<'p> {
             horizon: None,
             leader: None,
             runner_up: None,
+            beside: None,
             spent: 0.0,
             next_round: if derives && search.question.shape.bits > MAX_PLAIN_BITS {
                 FIRST_ROUND
@@ -114,6 +119,7 @@ impl<'p> Planner<'p> {
             has_sought_order: false,
             may_ground: derives,
             ungrounded: None,
+            relaxation: None,
             learning: None,
             exhausted: Vec::new(),
             resting: Vec::new(),
@@ -139,7 +145,7 @@ impl<'p> Planner<'p> {
     ) -> Evaluated<Option<Option<Solution>>> {
         self.recall_incumbent();
         let result = opening(self).and_then(|opening| self.run_from(opening));
-        (self.runner_up, self.approximation.backward) = (None, None);
+        (self.runner_up, self.beside, self.approximation.backward) = (None, None, None);
         self.share();
         self.search.budget.cap_proofs(u64::MAX);
         result

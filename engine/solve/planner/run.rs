@@ -30,9 +30,11 @@ pub struct Run<'r> {
 }
 
 /// About how many steps a plan takes for each state that it expands or generates.
-fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
+pub fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
     let merging = learned.orbits().filter(|_| plan.symmetry == Basis::Proved).map_or(0.0, Orbits::price);
+    let relaxing = learned.relaxation.as_ref().filter(|_| plan.heuristic.is_relaxed).map_or(0.0, |own| own.weight);
     merging
+        + relaxing
         + match plan.method.value {
             Method::MemolessIdastar => 1.5,
             Method::Bfs => 0.8,

@@ -41,7 +41,7 @@ impl<'p> Planner<'p> {
     /// Drops all that was derived, for good.
     pub(super) fn renounce(&mut self) {
         (self.learned, self.may_ground, self.next_round) = (Learned::default(), false, f64::INFINITY);
-        self.runner_up = None;
+        (self.runner_up, self.beside) = (None, None);
         self.approximation.forget_facts();
     }
 

@@ -4,6 +4,7 @@ use super::run::{Run, Status};
 use super::{Decision, Planner};
 use crate::solve::Plan;
 use crate::solve::algorithms::Method;
+use std::cmp::Ordering;
 
 /// The share for one trial, and the fewest steps that it gets.
 const TRIAL_SHARE: f64 = 0.02;
@@ -19,7 +20,10 @@ impl<'p> Planner<'p> {
     /// For a round that follows so many steps. `None` if the leader is to go on.
     pub(super) fn hold_trials(&mut self, leader: &mut Run<'p>, steps: f64) -> Option<Decision<'p>> {
         let (mut plans, resting, leading) = (self.candidates(), std::mem::take(&mut self.resting), leader.attempt.plan);
-        if let [only] = plans[..] {
+        let with_cuts = plans.extract_if(.., |plan| plan.heuristic.is_relaxed).next();
+        if let Some(decision) = self.run_beside(with_cuts, leader, steps) {
+            return Some(decision);
+        } else if let [only] = plans[..] {
             let has_new_dominance = only.method.value == Method::BranchAndBound
                 && self.informed().dominance != leader.attempt.facts.dominance;
             return ((!only.is_like(&leading) || has_new_dominance) && self.exhausted.is_empty())
@@ -52,6 +56,24 @@ impl<'p> Planner<'p> {
         }))
     }
 
+    /// A search with LM-cut is too slow for a short trial to tell anything. So it goes on beside the leader, with a share
+    /// that depends on which of the two has proved more.
+    fn run_beside(&mut self, plan: Option<Plan>, leader: &Run, steps: f64) -> Option<Decision<'p>> {
+        let (kept, plan) = (self.beside.take(), plan?);
+        let share = match kept.as_ref().map(|run| run.curve.bound().cmp(&leader.curve.bound())) {
+            Some(Ordering::Greater) => 2.0,
+            Some(Ordering::Less) => 0.05,
+            _ => 0.2,
+        };
+        let mut run = kept.unwrap_or_else(|| Run::trial(self.search, self.attempt(plan)));
+        match (run.curve.projected() < steps * share).then(|| run.step(steps * share, &mut 0.0)) {
+            Some(Status::Done(found)) => return Some(Decision::Answer(found, run.attempt)),
+            None | Some(Status::Running(_)) => self.beside = Some(run),
+            _ => self.exhausted.push(plan),
+        }
+        None
+    }
+
     /// The trial that is to take over from the leader, if any. Otherwise the best one is kept for the next round.
     fn winner(&mut self, leader: &Run, mut trials: Vec<Run<'p>>, steps: f64) -> Option<Run<'p>> {
         let (leading, lag) = (leader.attempt.plan, drop_worse_guided(leader, &mut trials, steps));
@@ -75,7 +97,7 @@ impl<'p> Planner<'p> {
         match rated.into_iter().filter(|(share, _)| !share.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((share, best)) if share < bar => {
                 let (rival, leader) = (best.attempt.plan.method.value.name(), leading.method.value.name());
-                if rival != leader {
+                if rival != leader && share < 1.0 {
                     self.remark(format!("a trial of {rival} promised {share:.2} times the work of {leader}"));
                 }
                 return Some(best);

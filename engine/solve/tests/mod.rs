@@ -114,7 +114,7 @@ fn on_seeds(default: &str, write: fn(&mut Rng) -> (String, String), expected: &[
 #[test]
 fn what_is_derived_holds_of_random_specs_with_structure() {
     let facts = ["invariant", "reversible", "symmetry", "commutation", "dominance", "monotone"];
-    let bounds = ["exact bound", "lower bound", "gains", "proved hint", "unproved hint"];
+    let bounds = ["exact bound", "lower bound", "cut", "gains", "proved hint", "unproved hint"];
     let plans = ["astar", "idastar", "bidirectional", "elimination", "branch-and-bound"];
     let endings = ["error", "error past a horizon", "answer within a horizon"];
     on_seeds(

@@ -3,6 +3,7 @@
 
 use super::facts::{Held, Truth, finished, require};
 use super::{EFFORT, Tally, count};
+use crate::heuristic::{DeleteRelaxation, LandmarkCut};
 use crate::lang::Evaluated;
 use crate::limits::Halt;
 use crate::model::{HintKind, Task};
@@ -61,6 +62,21 @@ fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Ta
         finished(bound.bounds(states, &mut bounds))?;
         require(is_admissible(&bounds), "bound")?;
         count(tally, if bounds[0] == costs[0] && bounds[0] != DEAD { "exact bound" } else { "lower bound" });
+    }
+    if let Some(relaxed) =
+        &planner.learned.knowledge.as_ref().and_then(|knowledge| DeleteRelaxation::new(&knowledge.derived))
+        && planner.horizon.is_none()
+        && search.question.aim == crate::search::Aim::Goal
+    {
+        let (words, mut guesses) = (search.question.shape.words, Vec::new());
+        let (cuts, some) =
+            (LandmarkCut { relaxed, words, budget: search.budget }, &states[..states.len().min(100 * words)]);
+        finished(cuts.bounds(some, &mut bounds).and_then(|()| cuts.guesses(some, &mut guesses)))?;
+        require(
+            is_admissible(&bounds) && guesses.iter().zip(costs).all(|(guess, cost)| *guess != DEAD || *cost == DEAD),
+            "cut",
+        )?;
+        count(tally, if bounds[0] > 0 { "cut" } else { "no cut" });
     }
     for (kind, task) in [(HintKind::Bound, Task::Bound), (HintKind::Dead, Task::Dead)] {
         if planner.has_proved(kind) {

@@ -1,0 +1,7 @@
+(define (problem two-cars)
+  (:domain FERRY)
+  (:objects red blue - car east west - port)
+  (:init (at red east) (at blue west) (moored east) (empty)
+         (= (toll east west) 5) (= (toll west east) 7))
+  (:goal (and (at red west) (at blue east)))
+  (:metric minimize (total-cost)))
