@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { deflateRawSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import {
   boardAfter,
   boardOf,
@@ -25,6 +25,9 @@ import {
   textOf,
   visit,
 } from "./browser.js";
+import { choose, downloaded, linkTo, playground, retype, settled, textIn } from "./playground.js";
+import "./keeping.js";
+import "./painting.js";
 
 /** @import { Page } from "puppeteer-core" */
 
@@ -37,54 +40,6 @@ const COUNTER = [
   "always n<=target",
   "goal n == tarket",
 ];
-
-/** @type {(page: Page) => Promise<unknown>} */
-const settled = (page) => page.waitForSelector("body[aria-busy=false]");
-
-/** @type {(check: (page: Page) => Promise<void>, url?: string) => Promise<void>} */
-const playground = (check, url = SITE_URL) => visit(url, (page) => settled(page).then(() => check(page)));
-
-/** @type {(page: Page, id: string, value: string) => Promise<unknown>} */
-const choose = (page, id, value) => page.select(id, value).then(() => settled(page));
-
-/** @type {(page: Page, id: string) => Promise<string>} */
-const textIn = (page, id) => page.$$eval(`${id} .cm-line`, (lines) => lines.map((line) => line.textContent).join("\n"));
-
-/** @type {(spec: string, text: string) => string} */
-const linkTo = (spec, text) =>
-  `${SITE_URL}#puzzle=${deflateRawSync(JSON.stringify({ name: "<b>sent</b>", spec, levels: [{ name: "<img src=x>", text }] })).toString("base64url")}`;
-
-/**
- * @param {Page} page
- * @param {string} id
- * @param {string} text
- */
-async function retype(page, id, text) {
-  await page.click(`${id} .cm-line`);
-  await page.keyboard.down("Control");
-  await page.keyboard.press("a");
-  await page.keyboard.up("Control");
-  await page.keyboard.type(text);
-  await settled(page);
-}
-
-/**
- * What a click on a button downloads.
- * @param {Page} page
- * @param {string} id
- */
-function downloaded(page, id) {
-  const intercept = (/** @type {Element} */ button) =>
-    new Promise((resolve) => {
-      URL.createObjectURL = (blob) => {
-        resolve(/** @type {Blob} */ (blob).text());
-        return "";
-      };
-      HTMLAnchorElement.prototype.click = () => {};
-      /** @type {HTMLElement} */ (button).click();
-    });
-  return page.$eval(id, intercept).then(String);
-}
 
 test("the engine is under 1.1 MB compressed", () => {
   assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1.1e6);

@@ -23,6 +23,9 @@ export class Player {
     this.root = root;
     this.spot = root;
     this.onChange = onChange;
+    /** @type {(text: string | null) => void} Hears of a rule that has failed, and null once play goes on. */
+    this.onFault = () => {};
+    this.hasFault = false;
     /** @type {Spot | null} Undo goes back to it. */
     this.beforeRestart = null;
     /** Whether the way on is shown at every position, and the one position for which a hint was asked. */
@@ -65,6 +68,8 @@ export class Player {
     this.halt();
     return this.enqueue(() => {
       this.say("");
+      if (this.hasFault) this.onFault(null);
+      this.hasFault = false;
       return action();
     });
   }
@@ -79,9 +84,16 @@ export class Player {
   enqueue(action) {
     this.queue = this.queue
       .then(action)
-      .catch((error) => this.say(messageOf(error)))
+      .catch((error) => this.fail(messageOf(error)))
       .then(() => this.panel.show());
     return this.queue;
+  }
+
+  /** @param {string} text */
+  fail(text) {
+    this.say(text);
+    this.hasFault = true;
+    this.onFault(text);
   }
 
   /** @param {string} text */

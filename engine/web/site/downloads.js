@@ -1,16 +1,14 @@
 // The files that the playground hands out.
 
-import { strToU8, zipSync } from "fflate";
 import { tagged } from "../page/dom.js";
+import { fileName, zipped } from "./archive.js";
 import { packed } from "./packing.js";
 
 /**
  * @import { Engine, Puzzle } from "./engine.js"
  * @import { Pack } from "./pack.js"
+ * @import { Work } from "./works.js"
  */
-
-/** @param {string} name */
-const fileName = (name) => name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 80) || "puzzle";
 
 /**
  * @param {string} name
@@ -27,18 +25,9 @@ export function downloadSpec({ name, spec }) {
   download(`${fileName(name)}.puz`, spec);
 }
 
-/**
- * The spec beside a folder of its levels, as `engine test` expects them.
- * @param {Puzzle} puzzle
- */
-export function downloadAll({ name, spec, levels }) {
-  const files = new Map([[`${fileName(name)}.puz`, strToU8(spec)]]);
-  for (const level of levels) {
-    let stem = `${fileName(name)}/${fileName(level.name)}`;
-    while (files.has(`${stem}.in`)) stem += "_";
-    files.set(`${stem}.in`, strToU8(level.text));
-  }
-  download(`${fileName(name)}.zip`, new Uint8Array(zipSync(Object.fromEntries(files))));
+/** @param {Work} work */
+export function downloadAll(work) {
+  download(`${fileName(work.title ?? work.name)}.zip`, zipped(work));
 }
 
 /**
@@ -61,6 +50,7 @@ export async function downloadGame({ name, spec, levels }, reader, engineBytes) 
   for (const level of levels) {
     const { about, titles, messages } = await reader.ask("read", { spec, input: level.text });
     const mistake = messages.find(({ severity }) => severity === "error");
+    if (mistake && level.text.trim() === "") continue;
     if (mistake)
       throw new Error(`The level "${level.name}" has a mistake, so nothing was exported.\n${mistake.rendered}`);
     const input = pack.inputs.push(level.text) - 1;

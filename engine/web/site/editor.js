@@ -1,19 +1,32 @@
 // A text editor, with the engine's messages in place and listed under it.
 
 import { autocompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyField,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+  redo,
+  undo,
+} from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { EditorSelection, EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { byId } from "../page/dom.js";
+import { showMistake } from "./notices.js";
 
 /**
  * @import { Extension } from "@codemirror/state"
  * @import { Engine, Message } from "./engine.js"
+ * @import { History } from "./histories.js"
  */
 
 const MOST_LISTED_MESSAGES = 5;
+const UNDO_STEPS = 1000;
+const FIELDS = { history: historyField };
 
 export class Editor {
   /**
@@ -26,7 +39,7 @@ export class Editor {
     this.extensions = [
       lineNumbers(),
       lintGutter(),
-      history(),
+      history({ minDepth: UNDO_STEPS }),
       bracketMatching(),
       keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
       EditorView.contentAttributes.of({ "aria-label": name }),
@@ -41,9 +54,26 @@ export class Editor {
     return this.view.state.doc.toString();
   }
 
-  /** @param {string} doc Another file, which Undo cannot take back. */
-  load(doc) {
-    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+  /** @returns {History} */
+  get history() {
+    return this.view.state.toJSON(FIELDS).history;
+  }
+
+  /**
+   * @param {string} doc Another file, which Undo cannot take back.
+   * @param {History} [history] That file's own.
+   */
+  load(doc, history = { done: [], undone: [] }) {
+    const json = { doc, history, selection: EditorSelection.single(0).toJSON() };
+    this.view.setState(EditorState.fromJSON(json, { extensions: this.extensions }, FIELDS));
+  }
+
+  undo() {
+    undo(this.view);
+  }
+
+  redo() {
+    redo(this.view);
   }
 
   /** @param {string} insert */
@@ -78,14 +108,20 @@ export class Editor {
   }
 
   /**
-   * Writes over one character, after padding a line that is too short.
-   * @param {number} line
-   * @param {number} column
+   * Writes over characters, as one step for Undo. A line that is too short is padded.
+   * @param {{ line: number, column: number }[]} places
    * @param {string} symbol
    */
-  put(line, column, symbol) {
-    const insert = " ".repeat(Math.max(0, column - 1 - this.characters(line).length)) + symbol;
-    this.view.dispatch({ changes: { from: this.offset(line, column), to: this.offset(line, column + 1), insert } });
+  put(places, symbol) {
+    const { doc } = this.view.state;
+    const changes = [...new Set(places.map(({ line }) => line))].flatMap((line) => {
+      const characters = this.characters(line);
+      for (const place of places) if (place.line === line) characters[place.column - 1] = symbol;
+      const { from, to, text } = doc.line(line);
+      const insert = Array.from(characters, (character) => character ?? " ").join("");
+      return insert.trimEnd() === text.trimEnd() ? [] : { from, to, insert };
+    });
+    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
   }
 
   /**
@@ -110,10 +146,9 @@ export class Editor {
       .slice(0, MOST_LISTED_MESSAGES)
       .map(({ rendered }) => rendered)
       .join("\n\n");
-    this.problems.classList.toggle(
-      "dead",
-      messages.some(({ severity }) => severity === "error"),
-    );
+    const mistake = messages.find(({ severity }) => severity === "error");
+    this.problems.classList.toggle("dead", mistake !== undefined);
+    if (mistake) showMistake(mistake.rendered, this.problems);
   }
 }
 

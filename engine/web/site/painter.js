@@ -1,6 +1,7 @@
 // Paints the grids of a level with the symbols of the spec's legend. The level's text is the only copy of them.
 
 import { button, html, tagged } from "../page/dom.js";
+import { Stroke } from "./stroke.js";
 
 /**
  * @import { Editor } from "./editor.js"
@@ -26,12 +27,36 @@ export class Painter {
     /** @type {Map<string, string>} The chosen symbol of each grid, by its name. */
     this.brushes = new Map();
     this.isWriting = false;
-    element.addEventListener("pointerdown", (event) => event.button === 0 && this.paintAt(event));
-    element.addEventListener("pointermove", (event) => event.buttons === 1 && this.paintAt(event));
+    /** Whether the text has changed since the places of the cells were found. */
+    this.isStale = false;
+    /** @type {{ stroke: Stroke, grid: Grid, pointerId: number } | null} It is written when it ends. */
+    this.drawing = null;
+    /** @type {Grid[] | null} Those that came during the stroke. */
+    this.waiting = null;
+    element.addEventListener("pointermove", (event) => this.extend(event));
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"]))
+      element.addEventListener(type, ({ pointerId }) => pointerId === this.drawing?.pointerId && this.finish());
+    element.addEventListener("keydown", (event) => this.takeKey(event));
+  }
+
+  /** Nothing is painted until the next `show`. */
+  suspend() {
+    this.drawing = null;
+    this.waiting = null;
+    this.showStaleness(true);
+  }
+
+  /** @param {boolean} isStale */
+  showStaleness(isStale) {
+    this.isStale = isStale;
+    this.element.classList.toggle("stale", isStale);
   }
 
   /** @param {Grid[]} grids */
   show(grids) {
+    this.waiting = this.drawing && grids;
+    if (this.drawing) return;
+    this.showStaleness(false);
     const paintable = grids.filter(({ rows }) => rows.length * (rows[0]?.[1].length ?? 0) <= MOST_CELLS);
     if (JSON.stringify(paintable) !== JSON.stringify(this.grids)) {
       this.grids = paintable;
@@ -53,6 +78,7 @@ export class Painter {
       const choose = () => {
         this.brushes.set(grid.name, symbol);
         showChoice();
+        if (document.activeElement === document.body) this.element.focus({ preventScroll: true });
       };
       const title = classesOf(symbol);
       const name = symbols.findIndex((other) => classesOf(other) === title) === at ? title : "";
@@ -84,30 +110,70 @@ export class Painter {
   canvas(grid) {
     const canvas = tagged("div", { class: "canvas" });
     canvas.style.setProperty("--columns", String(grid.rows[0]?.[1].length));
+    canvas.addEventListener("pointerdown", (event) => this.begin(event, canvas, grid));
     for (const [line, columns] of grid.rows) {
       for (const column of columns) this.cells.set(canvas.appendChild(html("b")), { grid, line, column });
     }
     return canvas;
   }
 
-  /** @param {Element} cell */
-  refresh(cell) {
+  /**
+   * @param {Element} cell
+   * @param {string} [symbol] To show in place of what the text has.
+   */
+  refresh(cell, symbol) {
     const place = this.cells.get(cell);
     if (!place || !(cell instanceof HTMLElement)) return;
-    cell.textContent = this.editor.characters(place.line)[place.column - 1] ?? " ";
+    cell.textContent = symbol ?? this.editor.characters(place.line)[place.column - 1] ?? " ";
     tinted(cell, place.grid, cell.textContent);
   }
 
+  /**
+   * @param {PointerEvent} event
+   * @param {HTMLElement} canvas
+   * @param {Grid} grid
+   */
+  begin(event, canvas, grid) {
+    if (event.button !== 0 || !event.isPrimary || this.isStale) return;
+    this.drawing = { stroke: new Stroke(canvas, grid.rows[0][1].length), grid, pointerId: event.pointerId };
+    canvas.setPointerCapture(event.pointerId);
+    this.element.focus({ preventScroll: true });
+    this.extend(event);
+  }
+
   /** @param {PointerEvent} event */
-  paintAt({ clientX, clientY }) {
-    // A finger's events all go to the cell that it first touched.
-    const cell = document.elementFromPoint(clientX, clientY);
-    const place = cell && this.cells.get(cell);
-    if (!place || cell.textContent === this.brushOf(place.grid)) return;
+  extend(event) {
+    if (event.pointerId !== this.drawing?.pointerId) return;
+    const { stroke, grid } = this.drawing;
+    stroke.extend(event);
+    for (const cell of stroke.cells) this.refresh(cell, this.brushOf(grid));
+  }
+
+  finish() {
+    if (!this.drawing) return;
+    const { stroke, grid } = this.drawing;
+    this.drawing = null;
     this.isWriting = true;
-    this.editor.put(place.line, place.column, this.brushOf(place.grid));
+    this.editor.put(
+      [...stroke.cells].flatMap((cell) => this.cells.get(cell) ?? []),
+      this.brushOf(grid),
+    );
     this.isWriting = false;
-    this.refresh(cell);
+    if (this.waiting) this.show(this.waiting);
+  }
+
+  /**
+   * After a stroke, Undo is the painter's. A key of play hands it back to the board.
+   * @param {KeyboardEvent} event
+   */
+  takeKey(event) {
+    const [key, isCommand] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
+    if (!isCommand && key !== "shift" && key !== "tab") this.element.blur();
+    if (!isCommand || (key !== "z" && key !== "y")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (key === "y" || event.shiftKey) this.editor.redo();
+    else this.editor.undo();
   }
 }
 

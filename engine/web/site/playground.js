@@ -1,31 +1,36 @@
 // The playground's menu: which work is open, and how it is kept, shared and exported.
 
-import { byId, html, messageOf, tagged } from "../page/dom.js";
-import { recall, remember } from "../page/storage.js";
+import { byId, tagged } from "../page/dom.js";
 import { themeButton } from "../page/theme.js";
 import { downloadAll, downloadGame, downloadSpec } from "./downloads.js";
 import { Engine } from "./engine.js";
+import { attempt, tell } from "./notices.js";
+import { starter } from "./starter.js";
+import { watchOtherTabs } from "./stored-keys.js";
+import { opened } from "./uploads.js";
+import { listWorks } from "./work-list.js";
 import { Workbench } from "./workbench.js";
-import { discard, fragmentOf, opened, store, storedWorks, workOfFragment } from "./works.js";
+import {
+  backupOf,
+  discard,
+  fragmentOf,
+  freeTitle,
+  isOutdated,
+  lastOpen,
+  latestFirst,
+  noteDownload,
+  noteOpen,
+  store,
+  storedVersion,
+  storedWorks,
+  titleOf,
+  workOfFragment,
+} from "./works.js";
 
 /**
  * @import { Puzzle } from "./engine.js"
  * @import { Work } from "./works.js"
  */
-
-/** @param {(Node | string)[]} parts */
-function tell(...parts) {
-  byId("notes", HTMLElement).replaceChildren(...parts);
-}
-
-/** @param {() => unknown} action */
-async function attempt(action) {
-  try {
-    await action();
-  } catch (error) {
-    tell(html("pre", messageOf(error)));
-  }
-}
 
 class Playground {
   /**
@@ -37,10 +42,18 @@ class Playground {
     this.puzzles = puzzles;
     this.bench = new Workbench(module, () => this.keep());
     this.chooser = byId("works", HTMLSelectElement);
+    /** The id of the open work, or the name of a shipped puzzle. Empty if it is neither. */
+    this.chosen = "";
+    /** Whether the open work has changes that exist only in this page. */
+    this.isAtRisk = false;
+    this.hasAskedToLast = false;
     const [{ bench }, files] = [this, byId("files", HTMLInputElement)];
     const buttons = {
+      new: () => this.mayLeave() && this.adopt(starter()),
+      retitle: () => this.retitle(),
       open: () => files.click(),
-      download: () => downloadAll(bench.work),
+      download: () => this.download(),
+      rescue: () => this.download(),
       save: () => downloadSpec(bench.work),
       share: () => this.share(),
       export: () => downloadGame(bench.work, bench.checker, bytes),
@@ -55,55 +68,123 @@ class Playground {
     files.addEventListener("change", () =>
       attempt(() => this.openFiles([...(files.files ?? [])])).then(() => Object.assign(files, { value: "" })),
     );
-    this.chooser.addEventListener("change", () => this.choose(this.chooser.value));
+    this.chooser.addEventListener("change", () => (this.mayLeave() ? this.choose(this.chooser.value) : this.list()));
     // Otherwise the keys of play would go on choosing from the list.
     document.addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && target.blur());
     addEventListener("hashchange", () => attempt(() => this.openLink()));
+    addEventListener("beforeunload", (event) => {
+      // Chrome before 119 heeds only the value.
+      if (this.isAtRisk) Object.assign(event, { returnValue: true }).preventDefault();
+    });
+    watchOtherTabs((key) => this.followOtherTab(key));
   }
 
   /** @param {string | null} name The id of a work, or the name of a shipped puzzle. */
   choose(name) {
-    const own = storedWorks();
+    const own = latestFirst(storedWorks());
     const shipped = this.puzzles.find((puzzle) => puzzle.name === name);
     /** @type {Work} */
     const work =
       own.find(({ id }) => id === name) ?? structuredClone(shipped) ?? own[0] ?? structuredClone(this.puzzles[0]);
-    tell();
-    this.bench.load(work);
+    this.load(work);
     this.settle(work.id ?? work.name);
   }
 
-  /** @param {string} name What a reload is to open. */
-  settle(name) {
-    remember("open", name);
-    if (location.hash) history.replaceState(null, "", location.pathname + location.search);
-    this.list(name);
+  /** @param {Work} work */
+  load(work) {
+    tell();
+    this.showRisk(false);
+    this.chosen = "";
+    this.bench.load(work);
   }
 
-  /** @param {string} chosen */
-  list(chosen) {
-    const when = (/** @type {Work} */ { edited }) =>
-      new Date(edited ?? 0).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
-    const groups = {
-      "From a link": chosen === "" ? [new Option(this.bench.work.name, "")] : [],
-      "Your work": storedWorks().map((work) => new Option(`${work.name}, ${when(work)}`, work.id)),
-      "Start from": this.puzzles.map(({ name }) => new Option(name)),
-    };
-    const filled = Object.entries(groups).filter(([, options]) => options.length > 0);
-    this.chooser.replaceChildren(...filled.map(([label, options]) => tagged("optgroup", { label }, ...options)));
-    this.chooser.value = chosen;
-    byId("delete", HTMLElement).hidden = !this.bench.work.id;
+  /** @param {Work} work One that is not stored yet. */
+  adopt(work) {
+    this.load(work);
+    this.keep();
+  }
+
+  /** @param {string} name */
+  settle(name) {
+    this.chosen = name;
+    noteOpen(name);
+    this.list();
+  }
+
+  list() {
+    const { work } = this.bench;
+    listWorks(this.chooser, this.puzzles, work, this.chosen);
+    byId("delete", HTMLElement).hidden = !work.id;
+    byId("backup", HTMLElement).textContent = work.id ? `${titleOf(work)}: ${backupOf(work)}` : "";
+  }
+
+  /** @param {boolean} isAtRisk */
+  showRisk(isAtRisk) {
+    this.isAtRisk = isAtRisk;
+    byId("unstored", HTMLElement).hidden = !isAtRisk;
+  }
+
+  mayLeave() {
+    return !this.isAtRisk || confirm(`Your last changes to "${titleOf(this.bench.work)}" are not stored. Drop them?`);
   }
 
   keep() {
     const { work } = this.bench;
-    if (!store(work)) return tell("This browser has not stored your last change. Download your work to keep it.");
-    tell();
-    this.settle(work.id ?? "");
+    // A link that was shared is of the version before.
+    if (document.getElementById("link") || !work.id) tell();
+    if (isOutdated(work)) this.fork();
+    if (!work.id) this.chosen = "";
+    this.showRisk(!store(work));
+    if (work.id) this.settle(work.id);
+    else this.list();
+    this.askToLast();
+  }
+
+  fork() {
+    const { work } = this.bench;
+    Object.assign(work, { id: undefined, title: freeTitle(`${titleOf(work)} (copy)`) });
+    tell(`Another tab changed this work at the same time. Both versions are kept, and this is "${titleOf(work)}".`);
+  }
+
+  /** Otherwise a browser may clear the storage of a site that has not been visited for a while. */
+  askToLast() {
+    if (!this.hasAskedToLast) navigator.storage?.persist?.().catch(() => {});
+    this.hasAskedToLast = true;
+  }
+
+  /** @param {string} key What the other tab has changed. */
+  followOtherTab(key) {
+    const { work } = this.bench;
+    const stored = storedVersion(work);
+    if (work.id && !stored) {
+      work.id = undefined;
+      this.chosen = "";
+      tell("This work was deleted in another tab. If you change it, it is stored again.");
+    }
+    // A history is stored after its work, so it may come later.
+    const isNews = isOutdated(work) || key === `history:${work.id}`;
+    if (stored && isNews && !this.isAtRisk) this.bench.load(stored, this.bench.levels.selectedIndex);
+    this.list();
+  }
+
+  retitle() {
+    const { work } = this.bench;
+    const title = prompt("The name of this work", titleOf(work))?.trim();
+    if (!title || title === titleOf(work)) return;
+    work.title = freeTitle(title);
+    this.keep();
+  }
+
+  download() {
+    downloadAll(this.bench.work);
+    // What is stored is then an older version than the download.
+    if (!this.isAtRisk) noteDownload(this.bench.work);
+    this.showRisk(false);
+    this.list();
   }
 
   delete() {
-    if (!confirm(`Delete "${this.bench.work.name}" and its levels from this browser?`)) return;
+    if (!confirm(`Delete "${titleOf(this.bench.work)}" and its levels from this browser?`)) return;
     discard(this.bench.work);
     this.choose(null);
   }
@@ -112,8 +193,12 @@ class Playground {
   openLink() {
     const work = workOfFragment(location.hash);
     if (!work) return false;
-    this.bench.load(work);
-    this.list("");
+    if (!this.mayLeave()) {
+      this.settle(this.chosen);
+      return true;
+    }
+    this.load(work);
+    this.list();
     tell(
       "This puzzle came from a link. If you change it, you get a copy of your own. Your other work is still in the list.",
     );
@@ -122,10 +207,12 @@ class Playground {
 
   /** @param {File[]} files */
   async openFiles(files) {
-    const { spec, levels } = await opened(files);
-    if (spec) this.bench.load({ name: spec.name, spec: spec.text, levels });
-    else if (levels.length > 0) this.bench.addLevels(levels);
-    this.keep();
+    const { work, levels } = await opened(files);
+    if (!work) return levels.length > 0 ? this.bench.addLevels(levels) : tell("There is no spec or level to open.");
+    if (!this.mayLeave()) return;
+    const hasLevel = levels.length > 0;
+    this.adopt(work);
+    if (!hasLevel) tell("This spec came with no level. If it needs one, type it under Level, or open its files.");
   }
 
   async share() {
@@ -150,9 +237,9 @@ async function start() {
   const playground = new Playground(bytes, module, await lister.ask("puzzles", {}));
   lister.dismiss();
   try {
-    if (!playground.openLink()) playground.choose(recall("open"));
+    if (!playground.openLink()) playground.choose(lastOpen());
   } catch (error) {
-    playground.choose(recall("open"));
+    playground.choose(lastOpen());
     throw error;
   }
 }

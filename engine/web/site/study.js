@@ -7,6 +7,7 @@ import { Graph } from "../page/graph.js";
 import { watchKeys } from "../page/keys.js";
 import { Player } from "../page/player.js";
 import { LiveLevel, outlookOf } from "./live.js";
+import { clearMistake, showMistake } from "./notices.js";
 
 /** @import { Analysis, Engine, Progress, Subject } from "./engine.js" */
 
@@ -53,6 +54,7 @@ export class Study {
       root,
       ({ spot, isAdvising }) => player === this.current?.player && this.explorer?.follow(spot, isAdvising),
     );
+    player.onFault = (text) => player === this.current?.player && showFault(text, player);
     this.current = { subject, player };
     byId("player", HTMLElement).replaceChildren(player.element);
     player.begin();
@@ -122,6 +124,15 @@ export class Study {
     } else report.append(html("p", "The graph is too large to draw."));
     report.scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
+}
+
+/**
+ * @param {string | null} text
+ * @param {Player} player
+ */
+function showFault(text, { panel }) {
+  if (text === null) clearMistake();
+  else showMistake(text, panel.message);
 }
 
 /**

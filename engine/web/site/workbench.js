@@ -5,6 +5,8 @@ import { byId } from "../page/dom.js";
 import { completionBy, Editor } from "./editor.js";
 import { Engine } from "./engine.js";
 import { highlighting } from "./highlight.js";
+import { histories, recallHistories } from "./histories.js";
+import { clearMistake } from "./notices.js";
 import { Painter } from "./painter.js";
 import { Study } from "./study.js";
 
@@ -36,7 +38,7 @@ export class Workbench {
       completionBy(this.checker),
       EditorView.lineWrapping,
     ]);
-    this.input = new Editor("input", "The level", () => this.takeEdit());
+    this.input = new Editor("input", "The level", () => this.takeLevelEdit());
     this.painter = new Painter(byId("painter", HTMLElement), this.input);
     this.levels = byId("levels", HTMLSelectElement);
     this.cases = byId("cases", HTMLSelectElement);
@@ -48,14 +50,18 @@ export class Workbench {
     return this.work.levels[this.levels.selectedIndex];
   }
 
-  /** @param {Work} work */
-  load(work) {
+  /**
+   * @param {Work} work
+   * @param {number} level
+   */
+  load(work, level = 0) {
     this.work = work;
+    recallHistories(work);
     if (work.levels.length === 0) work.levels.push({ name: "first", text: "" });
-    this.spec.load(work.spec);
+    this.spec.load(work.spec, histories.get(work));
     byId("player", HTMLElement).replaceChildren();
     byId("about", HTMLElement).replaceChildren();
-    this.showLevel(0);
+    this.showLevel(Math.min(level, work.levels.length - 1));
   }
 
   /** @param {number} at */
@@ -64,13 +70,16 @@ export class Workbench {
     this.levels.selectedIndex = at;
     this.cases.replaceChildren();
     byId("remove", HTMLButtonElement).disabled = this.work.levels.length === 1;
-    this.input.load(this.level.text);
+    this.input.load(this.level.text, histories.get(this.level));
+    this.painter.suspend();
     this.painter.show([]);
     this.follow(0);
   }
 
   /** @param {LevelFile[]} levels */
   addLevels(levels) {
+    // The blank level of a spec that came alone only holds the place.
+    if (this.work.levels.length === 1 && this.level.text === "" && levels[0].text !== "") this.work.levels.pop();
     const first = this.work.levels.length;
     this.work.levels.push(...levels);
     this.onChange();
@@ -96,10 +105,16 @@ export class Workbench {
     if (spec === this.spec.text) this.spec.replace(formatted);
   }
 
+  takeLevelEdit() {
+    if (!this.painter.isWriting) this.painter.suspend();
+    this.takeEdit();
+  }
+
   takeEdit() {
     this.work.spec = this.spec.text;
     this.work.name = /^puzzle\s+([\p{L}\p{N}_]+)/mu.exec(this.work.spec)?.[1] ?? this.work.name;
     this.level.text = this.input.text;
+    histories.set(this.work, this.spec.history).set(this.level, this.input.history);
     this.wasPainted = this.painter.isWriting;
     this.onChange();
     this.follow(PAUSE_MILLISECONDS);
@@ -124,6 +139,7 @@ export class Workbench {
     const [spec, input] = [this.spec.text, this.input.text];
     const found = await this.checker.ask("check", { spec });
     if (!isCurrent()) return;
+    clearMistake();
     this.spec.report(found, "spec.puz");
     this.input.report([], "");
     if (found.some(({ severity }) => severity === "error")) return;

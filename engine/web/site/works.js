@@ -1,11 +1,13 @@
 // The user's works: how they are stored, shared and opened. Each has a key of its own, so that none overwrites another.
 
 import { recall, remember } from "../page/storage.js";
+import { dropHistories, storeHistories } from "./histories.js";
 import { packed, unpacked } from "./packing.js";
 
 /**
  * @import { Puzzle } from "./engine.js"
- * @typedef {Puzzle & { id?: string, edited?: number }} Work It has no id until it is first changed.
+ * @typedef {Puzzle & { title?: string, id?: string, edited?: number }} Work It has no id until it is first stored, and
+ * no title until the user gives it one. Its name follows the spec.
  */
 
 const LINK_PREFIX = "#puzzle=";
@@ -14,11 +16,53 @@ const MOST_LINK_BYTES = 1 << 18;
 /** @returns {string[]} */
 const storedIds = () => recall("works") ?? [];
 
-/** @returns {Work[]} The latest first. */
-export function storedWorks() {
-  return storedIds()
-    .flatMap((id) => recall(`work:${id}`) ?? [])
-    .sort((a, b) => b.edited - a.edited);
+/** @returns {Work[]} In the order in which they were made. */
+export const storedWorks = () => storedIds().flatMap((id) => recall(`work:${id}`) ?? []);
+
+/** @param {Work[]} works */
+export const latestFirst = (works) => [...works].sort((a, b) => (b.edited ?? 0) - (a.edited ?? 0));
+
+/** @param {Work} work */
+export const titleOf = ({ title, name }) => title ?? name;
+
+/**
+ * A title like this one that no stored work has.
+ * @param {string} wanted
+ */
+export function freeTitle(wanted) {
+  const taken = new Set(storedWorks().map(titleOf));
+  let title = wanted;
+  for (let number = 2; taken.has(title); number++) title = `${wanted} (${number})`;
+  return title;
+}
+
+/**
+ * @param {Work} work
+ * @returns {Work | null}
+ */
+export const storedVersion = ({ id }) => (id ? recall(`work:${id}`) : null);
+
+/**
+ * Whether another tab has stored a version that this one is not based on.
+ * @param {Work} work
+ */
+export function isOutdated(work) {
+  const stored = storedVersion(work);
+  return stored !== null && stored.edited !== work.edited;
+}
+
+/** @param {Work} work */
+function write(work) {
+  const id = work.id ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
+  const edited = Math.max(Date.now(), (work.edited ?? 0) + 1);
+  if (!storedIds().includes(id) && !remember("works", [...storedIds(), id])) return false;
+  if (!remember(`work:${id}`, { ...work, id, edited })) {
+    if (!work.id) discard({ ...work, id });
+    return false;
+  }
+  Object.assign(work, { id, edited });
+  storeHistories(work);
+  return true;
 }
 
 /**
@@ -26,28 +70,52 @@ export function storedWorks() {
  * @param {Work} work
  */
 export function store(work) {
-  // If another tab has changed it since, both versions are kept.
-  const stored = work.id ? recall(`work:${work.id}`) : null;
-  if (!work.id || (stored && stored.edited !== work.edited))
-    work.id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  const edited = Date.now();
-  if (!remember(`work:${work.id}`, { ...work, edited })) return false;
-  work.edited = edited;
-  return remember("works", [...new Set([...storedIds(), work.id])]);
+  if (write(work)) return true;
+  dropHistories();
+  return write(work);
 }
 
 /** @param {Work} work */
 export function discard({ id }) {
+  for (const kind of ["work", "history", "downloaded"]) remember(`${kind}:${id}`, null);
   remember(
     "works",
     storedIds().filter((other) => other !== id),
   );
-  remember(`work:${id}`, null);
 }
 
-/** @param {Puzzle} puzzle */
-export function fragmentOf({ name, spec, levels }) {
-  const bytes = new TextEncoder().encode(JSON.stringify({ name, spec, levels }));
+/** @param {Work} work */
+export function noteDownload({ id, edited }) {
+  if (id) remember(`downloaded:${id}`, edited);
+}
+
+/**
+ * Whether there is a copy outside the browser, in words.
+ * @param {Work} work
+ */
+export function backupOf({ id, edited }) {
+  const downloaded = recall(`downloaded:${id}`);
+  if (downloaded === null) return "never downloaded";
+  return downloaded === edited ? "downloaded" : "changed since its download";
+}
+
+/**
+ * A reload is to open it. A new tab opens what any tab had last.
+ * @param {string} name The id of a work, or the name of a shipped puzzle.
+ */
+export function noteOpen(name) {
+  remember("open", name);
+  // The entry of the tab's history outlasts a reload, and needs no room in storage.
+  const isNoted = history.state?.open === name && !location.hash;
+  if (!isNoted) history.replaceState({ open: name }, "", location.pathname + location.search);
+}
+
+/** @returns {string | null} */
+export const lastOpen = () => history.state?.open ?? recall("open");
+
+/** @param {Work} work */
+export function fragmentOf({ name, title, spec, levels }) {
+  const bytes = new TextEncoder().encode(JSON.stringify({ name, title, spec, levels }));
   if (bytes.length > MOST_LINK_BYTES) throw new Error("This is too much for a link. Download it, or export a game.");
   return LINK_PREFIX + packed(bytes);
 }
@@ -60,44 +128,15 @@ export function fragmentOf({ name, spec, levels }) {
 export function workOfFragment(fragment) {
   if (!fragment.startsWith(LINK_PREFIX)) return null;
   try {
-    const { name, spec, levels } = JSON.parse(
+    const { name, title, spec, levels } = JSON.parse(
       new TextDecoder().decode(unpacked(fragment.slice(LINK_PREFIX.length, MOST_LINK_BYTES), MOST_LINK_BYTES)),
     );
     const files = Array.from(levels, (/** @type {{ name: unknown, text: unknown }} */ level) => ({
       name: String(level.name),
       text: String(level.text),
     }));
-    return { name: String(name), spec: String(spec), levels: files };
+    return { name: String(name), title: title ? String(title) : undefined, spec: String(spec), levels: files };
   } catch {
     throw new Error("This link is damaged. It may have been cut short when it was sent.");
   }
-}
-
-/**
- * `FileReader` honours a byte order mark, where `File.text` does not.
- * @param {File} file
- * @returns {Promise<string>}
- */
-function textOf(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.addEventListener("load", () => resolve(String(reader.result)));
-    reader.addEventListener("error", () => reject(new Error(`${file.name} cannot be read.`)));
-    reader.readAsText(file);
-  });
-}
-
-/**
- * The spec among some files, if there is one, and the levels.
- * @param {File[]} files
- */
-export async function opened(files) {
-  const read = async (/** @type {File} */ file) => ({
-    name: file.name.replace(/\.[^.]*$/, ""),
-    text: await textOf(file),
-  });
-  const isSpec = (/** @type {File} */ file) => /\.puz$/i.test(file.name);
-  const [specs, levels] = [files.filter(isSpec), files.filter((file) => !isSpec(file) && !file.name.endsWith(".snap"))];
-  if (specs.length > 1) throw new Error("Open one .puz file at a time, with any of its levels.");
-  return { spec: specs[0] && (await read(specs[0])), levels: await Promise.all(levels.map(read)) };
 }
