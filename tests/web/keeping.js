@@ -98,7 +98,7 @@ test("keeping: a spec opened alone gets no blank level in the way of Solve and E
     await open(page, { "counter.puz": COUNTER });
     await shows(page, "#notes", /came with no level/);
     await open(page, { "three.in": "3" });
-    assert.deepEqual(await labels(page, "#levels"), ["three"]);
+    assert.deepEqual([await labels(page, "#levels"), await textOf(page, "#notes")], [["three"], ""]);
     await page.click("#solve");
     await shows(page, "#output", "2");
     await open(page, { "blank.in": "" });

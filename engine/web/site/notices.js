@@ -11,8 +11,9 @@ export function tell(...parts) {
   byId("notes", HTMLElement).replaceChildren(...(parts.length > 0 ? [html("div", ...parts), close] : []));
 }
 
-/** @param {() => unknown} action */
+/** @param {() => unknown} action Its note or its error replaces the last. */
 export async function attempt(action) {
+  tell();
   try {
     await action();
   } catch (error) {
