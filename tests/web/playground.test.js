@@ -16,6 +16,7 @@ import {
   PHONE,
   playAtRandom,
   pointOf,
+  press,
   SHIPPED,
   SITE,
   SITE_URL,
@@ -28,6 +29,7 @@ import {
 import { choose, downloaded, linkTo, playground, retype, settled, textIn } from "./playground.js";
 import "./keeping.js";
 import "./painting.js";
+import "./progress.js";
 
 /** @import { Page } from "puppeteer-core" */
 
@@ -116,7 +118,8 @@ test("files are opened in any encoding, and a long search shows its progress and
     await settled(page);
     await page.click("#solve");
     await shows(page, "#progress", /states, costs at least/);
-    await page.click("#moves button");
+    // The line of progress grows and wraps, which would move the button from under a pointer.
+    await press(page, "1>2");
     await shows(page, "#step", "Move 1: 1>2");
     await page.click("#stop");
     await shows(page, "#answer", "Stopped.");

@@ -17,6 +17,8 @@ export class Spot {
   depth = 0;
   made = 0;
   cost = 0n;
+  /** Whether the move to here was last made by the solution as it was shown, and not in play. */
+  wasWatched = false;
 
   /**
    * @param {Level} level

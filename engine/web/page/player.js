@@ -142,6 +142,7 @@ export class Player {
     if (!next) return this.say(PAGE_ENDS);
     this.isRevealing = next.level.isKnown;
     this.beforeRestart = null;
+    next.wasWatched = false;
     await this.arrive(next);
     await this.reply();
     if (this.spot.isSolved && !this.spot.scene.verdict) this.say(`Solved in ${counted(this.spot.made, "move")}.`);
@@ -152,9 +153,21 @@ export class Player {
       const { player } = this.spot.scene;
       // A search that gave up has no best move, and any will do.
       const choice = (await this.think(REPLY_MILLISECONDS)).steps[0]?.choice ?? 0;
-      await this.arrive(await this.spot.follow([choice]));
+      await this.arrive(await this.ahead([choice], false));
       this.say(`${player} replies ${this.spot.move?.label}.`);
     }
+  }
+
+  /**
+   * Where moves that are not the user's lead from here.
+   * @param {number[]} choices
+   * @param {boolean} areWatched
+   */
+  async ahead(choices, areWatched) {
+    const { spot } = this;
+    const end = await spot.follow(choices);
+    for (let step = end; step !== spot; step = step.parent ?? spot) step.wasWatched = areWatched;
+    return end;
   }
 
   /** @param {Spot} spot */
@@ -212,7 +225,7 @@ export class Player {
       const at = Math.max(0, target(spot.depth));
       const ahead = (spot.outlook?.steps ?? []).slice(0, Math.max(0, at - spot.depth)).map(({ choice }) => choice);
       if (at > spot.depth && ahead.length === 0) return this.say(this.excuse());
-      await this.arrive(at <= spot.depth ? spot.trail[at] : await spot.follow(ahead));
+      await this.arrive(at <= spot.depth ? spot.trail[at] : await this.ahead(ahead, true));
     });
   }
 
@@ -236,7 +249,7 @@ export class Player {
   async advance(playback, interval) {
     if (this.playback !== playback) return;
     const next = this.spot.outlook?.steps[0];
-    if (next) await this.arrive(await this.spot.follow([next.choice]), Math.min(interval * 0.8, SLIDE_MILLISECONDS));
+    if (next) await this.arrive(await this.ahead([next.choice], true), Math.min(interval * 0.8, SLIDE_MILLISECONDS));
     else this.say(this.excuse());
     if (next && this.spot.outlook?.steps[0])
       setTimeout(() => this.enqueue(() => this.advance(playback, interval)), interval);

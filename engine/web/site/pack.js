@@ -4,11 +4,13 @@ import { button, byId, counted, messageOf, tagged } from "../page/dom.js";
 import { Spot } from "../page/game.js";
 import { watchKeys } from "../page/keys.js";
 import { Player } from "../page/player.js";
-import { recall, remember } from "../page/storage.js";
 import { themeButton } from "../page/theme.js";
 import { Engine } from "./engine.js";
 import { LiveLevel } from "./live.js";
 import { unpacked } from "./packing.js";
+import { Progress } from "./progress.js";
+import { carryRecordsOver, isWon, recordOf } from "./records.js";
+import { watchOtherTabs } from "./stored-keys.js";
 
 /**
  * @typedef {object} Pack
@@ -19,8 +21,6 @@ import { unpacked } from "./packing.js";
  * @property {{ title: string, input: number, case: number }[]} levels
  * @property {string} engine
  * @property {number} engineLength
- *
- * @typedef {{ level: number, paths: number[][], records: (number | null)[] }} Progress A record is the fewest moves so far.
  */
 
 class Game {
@@ -32,10 +32,8 @@ class Game {
     this.pack = pack;
     this.stepper = new Engine(module);
     this.searcher = new Engine(module);
-    // Saved moves mean nothing under other rules or levels.
-    this.key = `game:${pack.name}:${checksum(JSON.stringify([pack.spec, pack.inputs]))}`;
-    /** @type {Progress} */
-    this.progress = recall(this.key) ?? { level: 0, paths: [], records: [] };
+    this.progress = new Progress(pack);
+    this.level = this.progress.latest;
     /** @type {Player | null} */
     this.player = null;
     this.chooser = byId("levels", HTMLSelectElement);
@@ -43,62 +41,73 @@ class Game {
       this.chooser.blur();
       this.open(this.chooser.selectedIndex);
     });
-    this.next = button({ id: "next" }, () => this.open((this.progress.level + 1) % pack.levels.length), "Next level");
+    this.next = button({ id: "next" }, () => this.open((this.level + 1) % pack.levels.length), "Next level");
     this.next.hidden = pack.levels.length === 1;
     this.chooser.after(this.next, themeButton());
     watchKeys(() => this.player);
+    watchOtherTabs(() => this.listLevels());
+  }
+
+  /**
+   * @param {number} level
+   * @param {Engine} stepper
+   * @param {Engine} searcher
+   */
+  async rootOf(level, stepper = this.stepper, searcher = this.searcher) {
+    const { spec, inputs, levels } = this.pack;
+    const live = new LiveLevel(
+      { spec, input: inputs[levels[level].input], case: levels[level].case },
+      stepper,
+      searcher,
+    );
+    return new Spot(live, await live.opening());
+  }
+
+  /** @param {Engine} engine One of its own, so that play does not wait. */
+  async carryOver(engine) {
+    await carryRecordsOver(this.progress, (level) => this.rootOf(level, engine, engine));
+    engine.dismiss();
+    this.listLevels();
   }
 
   /** @param {number} level */
   async open(level) {
-    const [{ spec, inputs, levels }, cards] = [this.pack, byId("cards", HTMLElement)];
+    const cards = byId("cards", HTMLElement);
     this.player?.halt();
     this.player = null;
-    this.progress.level = level;
+    this.level = level;
     this.listLevels();
     try {
-      const live = new LiveLevel(
-        { spec, input: inputs[levels[level].input], case: levels[level].case },
-        this.stepper,
-        this.searcher,
-      );
-      const root = new Spot(live, await live.opening());
-      if (this.progress.level !== level) return;
+      const root = await this.rootOf(level);
+      if (this.level !== level) return;
       this.player = new Player(root, (player) => player === this.player && this.save(player));
       cards.replaceChildren(this.player.element);
-      await this.player.begin(this.progress.paths[level] ?? []);
+      await this.player.begin(this.progress.standing(level).path);
     } catch (error) {
       cards.replaceChildren(tagged("pre", { class: "card" }, messageOf(error)));
     }
   }
 
   /**
-   * Watching the solution is not progress.
+   * Watching the solution is not progress, and nor is playing on from it.
    * @param {Player} player
    */
   save({ spot, isRevealing }) {
-    const { level, paths, records } = this.progress;
-    if (!isRevealing) paths[level] = spot.path;
-    if (!isRevealing && spot.isSolved) records[level] = Math.min(spot.made, records[level] ?? Infinity);
-    this.next.classList.toggle("primary", spot.isSolved);
-    remember(this.key, this.progress);
+    const isOwn = !isRevealing && !spot.trail.some(({ wasWatched }) => wasWatched);
+    if (isOwn) this.progress.save(this.level, { path: spot.path, ...(isWon(spot) && recordOf(spot)) });
+    this.progress.notePlaying(this.level);
+    this.next.classList.toggle("primary", isWon(spot));
     this.listLevels();
   }
 
   listLevels() {
-    const { level, records } = this.progress;
     const options = this.pack.levels.map(({ title }, at) => {
-      const record = records[at];
+      const { record } = this.progress.standing(at);
       return new Option(`${at + 1}. ${title}${typeof record === "number" ? ` ✓ ${counted(record, "move")}` : ""}`);
     });
     this.chooser.replaceChildren(...options);
-    this.chooser.selectedIndex = level;
+    this.chooser.selectedIndex = this.level;
   }
-}
-
-/** @param {string} text */
-function checksum(text) {
-  return [...text].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
 }
 
 /** @param {Pack} pack */
@@ -106,8 +115,9 @@ async function start(pack) {
   document.title = pack.name;
   byId("name", HTMLElement).textContent = pack.name;
   byId("about", HTMLElement).textContent = pack.about;
-  const game = new Game(pack, await WebAssembly.compile(unpacked(pack.engine, pack.engineLength)));
-  await game.open(game.progress.level);
+  const module = await WebAssembly.compile(unpacked(pack.engine, pack.engineLength));
+  const game = new Game(pack, module);
+  await Promise.all([game.open(game.level), game.carryOver(new Engine(module))]);
 }
 
 start(JSON.parse(byId("data", HTMLScriptElement).text));
