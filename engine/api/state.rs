@@ -1,5 +1,5 @@
 use super::{Case, Drawing, Error, Outcome, Point, Value};
-use crate::lang::{ErrorKind, Evaluated};
+use crate::lang::{ErrorKind, Evaluated, Sought};
 use crate::limits::Budget;
 use crate::model::Task;
 use crate::solve::replay::{Played, Position, Turn, Walker, cells_chosen, outcome};
@@ -95,9 +95,11 @@ impl State {
         self.case.walk(|walker, _| self.is_ending(walker))
     }
 
-    /// What the spec maximizes or minimizes, if anything.
+    /// What the spec maximizes or minimizes, if that is a value of the state.
     pub fn value(&self) -> Result<Option<i64>, Error> {
-        let has_value = self.case.solver().spec.objective.is_some();
+        let spec = &self.case.solver().spec;
+        let ends_by_state = spec.seeks(Sought::Objective) || spec.seeks(Sought::Chance) && spec.game.is_some();
+        let has_value = spec.objective.is_some() && (spec.valuation.is_none() || ends_by_state);
         self.case.walk(|walker, _| has_value.then(|| walker.number(Task::Objective, &self.position.state)).transpose())
     }
 

@@ -138,12 +138,6 @@ fn after(cost: u64, more: u64) -> u64 {
 }
 
 impl LandmarkCut<'_> {
-    /// A state's bound, and how many times an operator was looked at for it.
-    pub fn measured(&self, state: &[u64]) -> (i64, u64) {
-        let mut cutter = Cutter::new(self.relaxed);
-        (cutter.bound(state), cutter.own.steps)
-    }
-
     fn each(&self, states: &[u64], out: &mut Vec<i64>, mut number: impl FnMut(&[u64]) -> i64) -> Result<(), Halt> {
         out.clear();
         states
@@ -159,11 +153,12 @@ impl Heuristic for LandmarkCut<'_> {
 
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         let mut cutter = Cutter::new(self.relaxed);
-        self.each(states, out, |state| cutter.bound(state))
+        self.each(states, out, |state| cutter.bound(state)).map(|()| self.relaxed.charge(&cutter.own))
     }
 
     fn guesses(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         let mut own = self.relaxed.exploration();
         self.each(states, out, |state| self.relaxed.plan_length(state, &mut own).unwrap_or(DEAD))
+            .map(|()| self.relaxed.charge(&own))
     }
 }

@@ -5,6 +5,7 @@ use crate::model::ground::{Conditions, Rule, Write, only};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The most operators, conditions and effects in all.
 const MAX_SIZE: usize = 1 << 21;
@@ -29,6 +30,8 @@ pub struct DeleteRelaxation {
     /// Two further atoms: one holds in every state, and the goals add the other.
     always: u32,
     pub goal: u32,
+    /// The steps of the explorations so far.
+    looks: AtomicU64,
 }
 
 /// The cost of each atom from one state.
@@ -59,6 +62,7 @@ impl DeleteRelaxation {
             achievers,
             always,
             goal: always + 1,
+            looks: AtomicU64::new(0),
         };
         let mut size = 0;
         for rule in &ground.rules {
@@ -125,6 +129,16 @@ impl DeleteRelaxation {
             .enumerate()
             .map(|(var, code)| self.atom(var, code.into()))
             .chain([self.always])
+    }
+
+    pub fn charge(&self, ended: &Exploration) {
+        self.looks.fetch_add(ended.steps, Ordering::Relaxed);
+    }
+
+    /// The work that has been done with it, in the steps of a search.
+    pub fn steps(&self) -> f64 {
+        const LOOKS_A_STEP: f64 = 8.0;
+        self.looks.load(Ordering::Relaxed) as f64 / LOOKS_A_STEP
     }
 
     pub fn exploration(&self) -> Exploration {

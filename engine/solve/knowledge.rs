@@ -72,9 +72,9 @@ pub struct Learned {
 #[derive(Clone)]
 pub struct Relaxation {
     pub relaxed: Arc<DeleteRelaxation>,
-    /// What LM-cut gives the first start, and the steps that it adds for a state that is generated.
+    /// What LM-cut gives the first start, and the steps that it has taken for that.
     pub bound: i64,
-    pub weight: f64,
+    pub price: f64,
     /// Whether the work so far pays for a trial of it.
     pub is_affordable: bool,
 }
@@ -99,6 +99,11 @@ impl Library {
 impl Learned {
     pub fn derived(&self) -> Option<&Derived> {
         self.knowledge.as_ref().map(|knowledge| &*knowledge.derived)
+    }
+
+    /// What the relaxation has taken so far, which no tally of states counts.
+    pub fn relaxed_steps(&self) -> f64 {
+        self.relaxation.as_ref().map_or(0.0, |own| own.relaxed.steps())
     }
 
     pub fn orbits(&self) -> Option<&Orbits> {

@@ -98,7 +98,7 @@ fn run_block(block: &Block, folder: &Path) -> Result<(), String> {
 }
 
 fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir(to).unwrap();
+    fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         match entry.path() {
             folder if folder.is_dir() => copy_folder(&folder, &to.join(entry.file_name())),
@@ -114,6 +114,7 @@ fn every_spec_and_command_does_what_its_page_says() {
     for page in pages().iter().filter(|page| only.as_ref().is_none_or(|name| page.ends_with(name))) {
         let scratch = tempfile::tempdir().unwrap();
         copy_folder(&root().join("puzzles"), &scratch.path().join("puzzles"));
+        copy_folder(&root().join("tests/pddl"), &scratch.path().join("tests/pddl"));
         for block in blocks(page) {
             let fault = run_block(&block, scratch.path()).err();
             faults.extend(fault.map(|fault| format!("{}:{}\n{fault}", page.display(), block.line)));

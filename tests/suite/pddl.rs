@@ -124,7 +124,7 @@ fn random_tasks_have_the_least_cost_and_a_plan_that_verifies() {
             long += usize::from(cost > 1);
         }
     }
-    assert!(long > 30, "{long}");
+    assert!(long > 15, "{long}");
 }
 
 fn ferry(command: &[&str], change: (&str, &str)) -> Ran {

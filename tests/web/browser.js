@@ -65,7 +65,8 @@ export const SHIPPED = readdirSync(PUZZLES)
   .map((file) => file.replace(/\.puz$/, ""))
   .map((name) => {
     const files = readdirSync(join(PUZZLES, name)).filter((file) => file.endsWith(".in"));
-    return { name, levels: files.sort().map((file) => join(PUZZLES, name, file)) };
+    const hasValues = /^ +(gain|roll) /m.test(readFileSync(join(PUZZLES, `${name}.puz`), "utf8"));
+    return { name, hasValues, levels: files.sort().map((file) => join(PUZZLES, name, file)) };
   });
 
 /**

@@ -291,7 +291,7 @@ test("text that looks like markup stays text", () => {
   });
 });
 
-for (const { name, levels } of SHIPPED) {
+for (const { name, levels } of SHIPPED.filter(({ hasValues }) => !hasValues)) {
   const flags = ["--max-states", "200000"];
   test(`${name} plays the solution of \`run\`, and draws what the command line draws`, () =>
     view([join(PUZZLES, `${name}.puz`), levels[0], ...flags], "", async (page) => {

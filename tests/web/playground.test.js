@@ -200,13 +200,13 @@ test("in a game of two the engine replies, and Undo takes back both moves", () =
     await standsAt(page, "Start", "first is to move");
   }));
 
-for (const { name, levels } of SHIPPED) {
+for (const { name, levels, hasValues } of SHIPPED) {
   test(`${name} gets the command line's answers, and its board after random play`, () =>
     playground(async (page) => {
       await choose(page, "#works", name);
-      const isGame = /is to move/.test(await textOf(page, "#standing"));
-      const labels = isGame ? [] : await playAtRandom(page, 20);
-      if (!isGame) assert.equal(await boardOf(page), boardAfter(name, levels[0], labels), labels.join(" "));
+      const isPlain = !hasValues && !/is to move/.test(await textOf(page, "#standing"));
+      const labels = isPlain ? await playAtRandom(page, 20) : [];
+      if (isPlain) assert.equal(await boardOf(page), boardAfter(name, levels[0], labels), labels.join(" "));
       for (const level of levels) {
         await choose(page, "#levels", basename(level, ".in"));
         const cases = await page.$$eval("#cases option", (options) => options.map((option) => option.value));

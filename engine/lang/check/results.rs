@@ -11,6 +11,8 @@ use crate::lang::Span;
 use crate::lang::decimals::DEFAULT_PLACES;
 use crate::lang::syntax::ast::Name;
 
+pub type Reading = fn(Expr) -> Expr;
+
 pub const SOLUTIONS: &str = "solutions";
 
 /// The number of solutions may not fit an int. It is the int that its digits spell, except where it is only written,
@@ -23,7 +25,7 @@ pub struct Results {
     /// The names of the results.
     pub offered: Vec<&'static str>,
     /// Types of records, each with a field that holds such a number, and what that is read as.
-    pub fields: Vec<(Type, &'static str, fn(Expr) -> Expr)>,
+    pub fields: Vec<(Type, &'static str, Reading)>,
 }
 
 pub fn count_of(digits: Expr) -> Expr {

@@ -7,10 +7,13 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::Cell;
 
+/// A position, and the object there.
+type Argument = (usize, Object);
+
 pub struct Reachable<'r> {
     pub facts: IndexSet<Fact, FxBuildHasher>,
     /// By predicate: all its facts, and those with an object at a position.
-    index: FxHashMap<(usize, Option<(usize, Object)>), Vec<usize>>,
+    index: FxHashMap<(usize, Option<Argument>), Vec<usize>>,
     budget: &'r Budget,
     steps: Cell<usize>,
 }

@@ -57,7 +57,7 @@ pub fn keep_to_tracks(domain: &mut Domain, variable: Slot, problem: &Problem, ma
             placed.shape == home.shape
                 && (0..3).all(|axis| moves[axis] || placed.at.axes()[axis] == home.at.axes()[axis])
         };
-        *placements = Arc::new(placements.iter().cloned().filter(is_reached).collect());
+        *placements = Arc::new(placements.iter().filter(|placed| is_reached(placed)).cloned().collect());
     }
 }
 

@@ -18,7 +18,8 @@ const fn byte(at: u32) -> Field {
 }
 
 /// A target, a weight and a gain.
-type Choice = Vec<(usize, u64, i64)>;
+type Branch = (usize, u64, i64);
+type Choice = Vec<Branch>;
 
 /// The last state is the goal.
 struct Dice(Vec<Vec<Choice>>);
@@ -44,7 +45,7 @@ impl Dice {
     }
 
     /// Each way to pick a choice in every state that has one.
-    fn policies(&self) -> Vec<Vec<&[(usize, u64, i64)]>> {
+    fn policies(&self) -> Vec<Vec<&[Branch]>> {
         self.0.iter().fold(vec![Vec::new()], |policies, choices| {
             let own: Vec<&[_]> =
                 if choices.is_empty() { vec![&[]] } else { choices.iter().map(Vec::as_slice).collect() };
@@ -83,7 +84,7 @@ fn exact(number: i64) -> BigRational {
 }
 
 /// The value of the first state under a policy, by Gauss and Jordan. `None` if play may not end where it must.
-fn value_of(policy: &[&[(usize, u64, i64)]], reward: Reward) -> Option<BigRational> {
+fn value_of(policy: &[&[Branch]], reward: Reward) -> Option<BigRational> {
     let count = policy.len();
     let leads = |from: usize, to: &dyn Fn(usize) -> bool| {
         let mut met = vec![from];

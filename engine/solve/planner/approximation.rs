@@ -4,7 +4,7 @@
 //! far, to lower the incumbent: the best solution yet. The search ends once the two are near enough.
 
 use super::backward::Backward;
-use super::run::{GUIDED_WEIGHT, weight};
+use super::run::GUIDED_WEIGHT;
 use super::{Decision, FIRST_ROUND, Planner};
 use crate::checkpoint::Log;
 use crate::lang::Evaluated;
@@ -30,8 +30,6 @@ const FIRST_WEIGHT: f64 = 5.0;
 const WEIGHT_DECAY: f64 = 0.7;
 /// The steps that a state of a neighborhood takes, to be listed and then searched.
 const NEIGHBOR_STEPS: f64 = 40.0;
-/// A relaxed plan takes one exploration, where LM-cut takes about so many.
-const RELAXED_PLAN_SPEED: f64 = 24.0;
 const WIDTH_GROWTH: usize = 3;
 
 /// Hears a search's reports, and says whether it has steps left.
@@ -277,9 +275,9 @@ impl<'p> Planner<'p> {
         work: impl FnOnce(&Job, GoesOn) -> Evaluated<T>,
     ) -> Evaluated<T> {
         let (search, began) = (self.search, self.search.budget.work());
-        let weight =
-            if attempt.plan.heuristic.is_relaxed { weight(attempt) / RELAXED_PLAN_SPEED } else { GUIDED_WEIGHT };
-        let taken = || (search.budget.work() - began) as f64 * weight;
+        let relaxed = attempt.learned.relaxed_steps();
+        let taken =
+            || (search.budget.work() - began) as f64 * GUIDED_WEIGHT + attempt.learned.relaxed_steps() - relaxed;
         let cap = self.approximation.is_guessing.then(|| search.budget.cap_proofs(0));
         let result = finish(search.with_job(attempt, async |job| work(job, &|_| taken() < steps)));
         cap.map(|cap| search.budget.cap_proofs(cap));

@@ -14,10 +14,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
 const MAX_PRICED_WORDS: usize = 8;
 const LEAST_RELAXED_STEPS: f64 = 1e6;
-/// LM-cut looks at so many operators in a step, given that it is spared the states which are met again.
-const LOOKS_A_STEP: f64 = 16.0;
-/// It is tried once the work so far would have paid for so many states.
-const LEAST_CUT_TRIAL: f64 = 200.0;
+/// LM-cut is tried once the work so far would have paid for so many states.
+const LEAST_CUT_TRIAL: f64 = 100.0;
 
 impl Planner<'_> {
     /// Derives what so many steps of searching pay for.
@@ -63,14 +61,15 @@ impl Planner<'_> {
         let (start, mut by_tables) = (search.starts.get(..words).filter(|_| derived.member_set().is_none())?, vec![0]);
         let relaxation = self.relaxation.get_or_insert_with(|| {
             let relaxed = Arc::new(DeleteRelaxation::new(derived)?);
-            let (bound, looks) = LandmarkCut { relaxed: &relaxed, words, budget: search.budget }.measured(start);
-            Some(Relaxation { relaxed, bound, weight: looks as f64 / LOOKS_A_STEP, is_affordable: false })
+            let mut bounds = Vec::new();
+            LandmarkCut { relaxed: &relaxed, words, budget: search.budget }.bounds(start, &mut bounds).ok()?;
+            Some(Relaxation { bound: bounds[0], price: relaxed.steps(), relaxed, is_affordable: false })
         });
         self.learned.bound.iter().try_for_each(|bound| bound.bounds(start, &mut by_tables)).ok()?;
         let relaxation = relaxation
             .clone()
             .filter(|own| own.bound > by_tables[0] || own.bound == by_tables[0] && self.beside.is_some())?;
-        Some(Relaxation { is_affordable: steps >= relaxation.weight * LEAST_CUT_TRIAL, ..relaxation })
+        Some(Relaxation { is_affordable: steps >= relaxation.price * LEAST_CUT_TRIAL, ..relaxation })
     }
 
     fn build_tables(&mut self, steps: f64) -> Option<()> {

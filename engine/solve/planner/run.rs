@@ -30,11 +30,9 @@ pub struct Run<'r> {
 }
 
 /// About how many steps a plan takes for each state that it expands or generates.
-pub fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
+fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
     let merging = learned.orbits().filter(|_| plan.symmetry == Basis::Proved).map_or(0.0, Orbits::price);
-    let relaxing = learned.relaxation.as_ref().filter(|_| plan.heuristic.is_relaxed).map_or(0.0, |own| own.weight);
     merging
-        + relaxing
         + match plan.method.value {
             Method::MemolessIdastar => 1.5,
             Method::Bfs => 0.8,
@@ -77,8 +75,10 @@ impl<'r> Run<'r> {
     pub fn step(&mut self, until: f64, spent: &mut f64) -> Status {
         let Run { attempt, curve, search, budget, is_setting_up } = self;
         let (weight, mut counted, mut last) = (weight(attempt), budget.work(), Progress::default());
+        let (learned, mut relaxed) = (&attempt.learned, attempt.learned.relaxed_steps());
         let mut steps = || {
             let steps = budget.work().saturating_sub(std::mem::replace(&mut counted, budget.work())) as f64 * weight;
+            let steps = steps + learned.relaxed_steps() - std::mem::replace(&mut relaxed, learned.relaxed_steps());
             *spent += steps;
             steps
         };

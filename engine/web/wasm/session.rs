@@ -170,7 +170,8 @@ fn outlook(from: Option<&State>, mut choices: Vec<Move>, outcome: Outcome<Vec<Mo
         choices = made.state.moves()?;
     }
     let verdict = match way.last().map(|last| &last.state).or(from) {
-        Some(end) if end.player()?.is_some() => {
+        // A game with gains or dice has no line that shows its result.
+        Some(end) if end.player()?.is_some() && end.value()?.is_some() && (end.is_goal()? || !way.is_empty()) => {
             Some(format!("With best play {}", end.result()?.as_deref().unwrap_or("it is a draw")))
         }
         _ => None,

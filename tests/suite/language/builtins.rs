@@ -11,6 +11,7 @@ const MAP: &str = "aa.#\nb..#\n.#..";
 const VALUES: &[(&str, &str)] = &[
     ("1 + n * 2 - 12 / n % 5", "11"), ("n | 1 ^ 3 & n << 1 + 0", "7"), ("-n + 1", "-5"),
     ("not n == 5 and n in 1..=6 or false", "true"), ("n in 1..6", "false"), ("(n > 5) ^ true", "false"),
+    ("rounded(n, 16, 2)", "0.38"), ("truncated(-n, 16, 2)", "-0.37"), ("scaled('-.50', n)", "-500000"),
     ("find(xs, 9) else n", "6"), ("find(xs, 9) == none", "true"), ("case + n", "7"),
     ("xs < [3, 2]", "true"), ("(n, w) < (6, 'B')", "true"), ("c < cell(1, 0)", "false"),
     ("xs + [n]", "3 1 3 2 6"), ("w + w[1..]", "Abcbc"), ("'bc' in w", "true"), ("xs[..=1]", "3 1"), ("xs[xs[1..]]", "1 2 3"),
