@@ -159,6 +159,7 @@ fn mistakes_point_at_their_line_and_what_is_not_classical_is_refused_by_name() {
         (("(:action land", "(:durative-action land"), "and not time"),
         (("(increase (total-cost) 1)", "(decrease (toll ?p ?p) 1)"), "and not numbers in the state"),
         (("west) 5", "west) 2.5"), "expected a whole number"),
+        (("blue - car", "blue \u{2013} car"), "a dash is a plain `-`"),
         (("FERRY", "barge"), "expected the domain `ferry`"),
     ] {
         let refusal = ferry(&["run"], change).refused();

@@ -195,6 +195,7 @@ fn what_has_no_meaning_is_refused_by_name() {
         ("move m {\nroll d in 0..2\nroll e in 0..d\n}", "this roll has no outcome"),
         ("move m { gain 1 }\nmaximize n", "leaves out what the moves gain"),
         ("move m { n += 1 }\nstart { require n > 0 }", "can only change the state"),
+        ("move m { n += 1 }\nstart { gain 1 }", "`gain` belongs in a move"),
         ("move m { cost -1 }", "says `gain amount`"),
         ("move m { n = float(n) }", "`scaled(word, 2)`"),
         ("def f(k) = f(k - 1)\nmove m { n = f(n) }", "with `gain` or `roll`"),

@@ -71,7 +71,12 @@ fn first_require(body: &[Stmt]) -> Option<Span> {
 
 impl<'a> Checker<'a> {
     pub fn gain(&mut self, amount: &'a ast::Expr) -> Checked<Stmt> {
-        let (amount, slot) = (self.expect(amount, &Type::Int)?, self.valuation.and_then(|own| own.gain).ok_or(None)?);
+        let (amount, slot) = (
+            self.expect(amount, &Type::Int)?,
+            self.valuation
+                .and_then(|own| own.gain)
+                .ok_or_else(|| error!("`gain` belongs in a move").at(amount.span))?,
+        );
         Ok(assigned(slot, arithmetic(Op::Add, self.scope.slot(slot, amount.span), amount)))
     }
 
@@ -83,7 +88,8 @@ impl<'a> Checker<'a> {
         span: Span,
         rolled: &mut Vec<Slot>,
     ) -> Checked<Vec<Step>> {
-        let [share, whole] = self.valuation.and_then(|own| own.odds).ok_or(None)?;
+        let [share, whole] =
+            self.valuation.and_then(|own| own.odds).ok_or_else(|| error!("`roll` belongs in a move").at(span))?;
         many_binders(binders)?;
         let (mut binders, int) = (self.binders(binders)?, |number| Expr::int(number, span));
         let weight = weight.map(|weight| self.expect(weight, &Type::Int)).transpose()?;

@@ -34,6 +34,14 @@ pub fn parse(text: &str, file: FileId) -> Read<Node> {
                 let closed = Node { span: inner.span.to(span), ..std::mem::replace(&mut inner, around) };
                 inner.items.push(closed);
             }
+            // A word processor's dash would otherwise pass for a name, and change the task in silence.
+            Rule::word
+                if let Some(stray) = token.as_str().chars().find(|c| !c.is_ascii_graphic() && !c.is_alphanumeric()) =>
+            {
+                return Err(error!("`{}` has no place in PDDL", stray.escape_debug())
+                    .at(span)
+                    .hint("a dash is a plain `-`"));
+            }
             Rule::word => inner.items.push(Node { word: Some(token.as_str().to_lowercase()), items: Vec::new(), span }),
             _ => {}
         }
