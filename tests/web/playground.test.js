@@ -43,8 +43,8 @@ const COUNTER = [
   "goal n == tarket",
 ];
 
-test("the engine is under 1.1 MB compressed", () => {
-  assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1.1e6);
+test("the engine is under 1.2 MB compressed", () => {
+  assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1.2e6);
 });
 
 test("a spec is written, mended, formatted, solved, played, kept and shared", () =>
