@@ -16,7 +16,7 @@ mod value;
 pub use analysis::Analysis;
 pub use answer::{Answer, Outcome, Solution, Stats, Step};
 pub use case::Case;
-pub use drawing::{Drawing, Shape};
+pub use drawing::{Button, Drawing, Shape};
 pub use editing::{Draft, InputGrid};
 pub use error::{Error, Message, Span};
 pub use graph::{Edge, Graph, Node};

@@ -62,6 +62,11 @@ impl Spec {
         self.0.about()
     }
 
+    /// What its `about` block says to players.
+    pub fn story(&self) -> &check::Story {
+        &self.0.story
+    }
+
     /// Reads the cases of an input one at a time, and ends after the first error. For text, pass `text.as_bytes()`.
     pub fn cases<'r, R: Read + Send + 'r>(
         &self,

@@ -17,7 +17,9 @@ pub use check::spec::{
     Hints, Keeps, Length, MOVES, Move, Setup, Sought, Spec, Start, Step, Variable,
 };
 pub use check::types::{Legend, Type};
-pub use eval::{Attempt, Constants, Evaluated, Evaluator, Machine, Mark, cells_of, counts, decimals, items};
+pub use eval::{
+    Attempt, Button, Constants, Evaluated, Evaluator, Machine, Mark, Painted, cells_of, counts, decimals, items,
+};
 pub use input::{Case, GridPlaces, Reader, Runs, Settings, reads_input};
 pub use source::{
     Diagnostic, ErrorKind, FileId, Kind, Severity, Source, Sources, Span, counted, decode_all, listed, nearest,

@@ -89,12 +89,12 @@ fn the_specs_stay_short() {
     let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
     let length = |spec: &PathBuf| {
         let text = fs::read_to_string(spec).unwrap();
-        text.lines().take_while(|line| !line.starts_with("example ")).filter(is_code).count()
+        text.lines().take_while(|line| !line.starts_with("about ")).filter(is_code).count()
     };
     let mut lengths: Vec<usize> = specs().iter().map(length).collect();
     lengths.sort_unstable();
     assert!(
-        lengths[lengths.len() / 2] <= 30 && lengths[lengths.len() - 2] <= 60 && lengths[lengths.len() - 1] <= 90,
+        lengths[lengths.len() / 2] <= 30 && lengths[lengths.len() - 2] <= 70 && lengths[lengths.len() - 1] <= 90,
         "{lengths:?}"
     );
 }

@@ -3,6 +3,7 @@
 mod boards;
 mod builtins;
 mod collections;
+mod drawing;
 mod formats;
 mod meaning;
 mod moves;

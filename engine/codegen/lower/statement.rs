@@ -94,7 +94,9 @@ impl Lowerer<'_> {
                 self.slots[COST] =
                     self.values.code.checked(Binary::Add, so_far, amount).map(|total| self.values.int_sym(total))?;
             }
-            Stmt::Paint { .. } | Stmt::Print(_) => return unsupported("a drawing cannot be compiled"),
+            Stmt::Paint { .. } | Stmt::Button(_) | Stmt::Print(_) => {
+                return unsupported("a drawing cannot be compiled");
+            }
         }
         Ok(())
     }

@@ -94,14 +94,30 @@ pub enum Stmt {
     Body(Vec<Stmt>),
     Jump(Jump),
     Cost(Expr),
-    Paint {
-        cells: Expr,
-        symbol: Expr,
-        color: Option<Color>,
-        /// Whether it paints the same in every state.
-        is_scenery: bool,
-    },
+    Paint(Box<Paint>),
+    Button(Box<Button>),
     Print(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Paint {
+    pub cells: Expr,
+    /// Paint that has none is only for pages.
+    pub symbol: Option<Expr>,
+    pub color: Option<Color>,
+    /// What a page shows in place of the symbol.
+    pub look: Option<Expr>,
+    /// Whether it paints the same in every state.
+    pub is_scenery: bool,
+}
+
+/// How a player makes the move of a label.
+#[derive(Clone, Debug)]
+pub struct Button {
+    pub label: Expr,
+    pub text: Option<Expr>,
+    pub taps: Vec<Expr>,
+    pub key: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

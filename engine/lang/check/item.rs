@@ -226,6 +226,7 @@ impl<'a> Declarations<'a> {
             ItemKind::Board { sizes, wraps } => self.board(sizes, wraps.as_ref(), item.span)?,
             ItemKind::Hint(hint) => self.hint(hint, item.span)?,
             ItemKind::Example { title, steps } => self.example(title, steps)?,
+            ItemKind::About(remarks) => self.about(remarks)?,
         }
         Ok(())
     }
@@ -333,6 +334,7 @@ pub fn sole_word(kind: &ItemKind) -> Option<(&'static str, &'static str)> {
             ("output", "write `\\n` between lines, and `else \"...\"` for a case with no solution")
         }
         ItemKind::Draw(_) => ("draw", "put everything in one block"),
+        ItemKind::About(_) => ("about", "put everything in one block"),
         ItemKind::Board { .. } => ("board", "write `board[rows, columns] wraps`"),
         _ => return None,
     })

@@ -1,5 +1,6 @@
 //! Syntax tree to typed spec, or diagnostics.
 
+mod about;
 mod arms;
 mod assignment;
 mod binder;
@@ -8,6 +9,7 @@ mod call;
 pub mod code;
 mod conversion;
 mod domain;
+mod drawing;
 pub mod edit;
 mod effect;
 mod example;
@@ -56,6 +58,7 @@ use scope::Scope;
 use spec::Spec;
 use types::Type;
 
+pub use about::Story;
 pub use scope::{Role, Symbol};
 pub use variant::{Base, Loader};
 

@@ -96,7 +96,10 @@ impl NameResolver<'_, '_> {
             | StmtKind::Print(value)
             | StmtKind::Expr(value) => self.exprs([value]),
             StmtKind::Return(value) => self.exprs(value),
-            StmtKind::Paint { cells, symbol, .. } => self.exprs([cells, symbol]),
+            StmtKind::Paint { cells, symbol, look, .. } => self.exprs([cells].into_iter().chain(symbol).chain(look)),
+            StmtKind::Button { label, text, taps, key } => {
+                self.exprs([label].into_iter().chain(text).chain(taps).chain(key))
+            }
             StmtKind::Assign { targets, values, .. } => self.exprs(targets.iter().chain(values)),
             StmtKind::Break | StmtKind::Continue => {}
         }

@@ -166,7 +166,7 @@ impl Tracer {
             Stmt::While(test, inner) => self.same(test).and(self.body(inner)),
             Stmt::For(binders, inner) if self.bind(binders)? => self.body(inner).and(self.independent(binders, inner)),
             Stmt::For(_, inner) | Stmt::Body(inner) => self.body(inner),
-            Stmt::Jump(_) | Stmt::Paint { .. } | Stmt::Print(_) => Ok(()),
+            Stmt::Jump(_) | Stmt::Paint { .. } | Stmt::Button(_) | Stmt::Print(_) => Ok(()),
         }
     }
 

@@ -42,7 +42,7 @@ impl Taint {
         let mut varies = is_conditional;
         stmt.for_each_child(&mut |part| varies |= self.varies(part));
         match stmt {
-            Stmt::Paint { is_scenery, .. } => *is_scenery = !varies,
+            Stmt::Paint(paint) => paint.is_scenery = !varies,
             Stmt::Let(slot, _) => self.bind(*slot, varies),
             Stmt::Assign(place, _) => self.slots.extend(varies.then_some(place.slot)),
             Stmt::If(test, then, otherwise) => {
@@ -61,7 +61,7 @@ impl Taint {
             Stmt::While(test, inner) => self.rounds(inner, is_conditional || self.varies(test)),
             Stmt::Body(inner) => drop(self.block(inner, is_conditional)),
             Stmt::Jump(_) => return is_conditional,
-            Stmt::Require(_) | Stmt::Cost(_) | Stmt::Print(_) => {}
+            Stmt::Require(_) | Stmt::Cost(_) | Stmt::Button(_) | Stmt::Print(_) => {}
         }
         false
     }

@@ -48,6 +48,7 @@ pub struct Spec {
     /// What the output and the summary ask for beyond a solution, each with the slot that takes it.
     pub asked: Vec<(Slot, Asked)>,
     pub draw: Option<Vec<Stmt>>,
+    pub story: super::Story,
     pub hints: Hints,
     pub examples: Vec<Example>,
     /// The warnings that every command shows, because they bear on the search.

@@ -1,13 +1,13 @@
 //! Statements.
 
 use super::binder::many_binders;
-use super::code::{Color, Expr, Jump, Place, Slot, Stmt};
+use super::code::{Expr, Jump, Place, Slot, Stmt};
 use super::expansion::MAX_SIZE;
 use super::scope::Binding;
 use super::types::Type;
 use super::{Checked, Checker, Nested, Role, Stage, fail};
 use crate::lang::syntax::ast::{self, ExprKind as Ast, Name, Pattern, StmtKind};
-use crate::lang::{Diagnostic, Span, nearest};
+use crate::lang::{Diagnostic, Span};
 
 pub fn unused_value(span: Span) -> Diagnostic {
     error!("this value is not used").at(span).hint("write `require ...` to test it, or `name = ...` to keep it")
@@ -107,14 +107,13 @@ impl<'a> Checker<'a> {
                     "they make several moves of one: move this out of the `if` or loop, and filter it with `where`",
                 ));
             }
-            StmtKind::Paint { cells, symbol, color } => {
+            StmtKind::Paint { cells, symbol, color, look } => {
                 self.allow("paint", Stage::Drawing, span)?;
-                let cells = self.expr(cells)?;
-                if !cells.ty.is_cells() {
-                    return fail(cells.mismatch("a cell, piece, region or list of them"));
-                }
-                let (symbol, color) = (self.expr(symbol)?, color.as_ref().map(self::color).transpose()?);
-                Stmt::Paint { cells, symbol, color, is_scenery: false }
+                self.paint(cells, symbol.as_ref(), color.as_ref(), look.as_ref())?
+            }
+            StmtKind::Button { label, text, taps, key } => {
+                self.allow("button", Stage::Drawing, span)?;
+                self.button(label, text.as_ref(), taps, key.as_ref())?
             }
             StmtKind::Print(line) => {
                 self.allow("print", if self.stage == Stage::Text { Stage::Text } else { Stage::Drawing }, span)?;
@@ -185,14 +184,4 @@ impl<'a> Checker<'a> {
         }
         Ok(Stmt::For(checked, self.loop_body(body)))
     }
-}
-
-fn color(name: &Name) -> Checked<Color> {
-    let known = Color::NAMED.iter().find(|(spelling, _)| *spelling == name.text).map(|&(_, color)| color);
-    let error = error!("no colour is named `{}`", name.text).at(name.span);
-    let spellings = Color::NAMED.map(|(spelling, _)| spelling);
-    known.ok_or_else(|| match nearest(&name.text, spellings) {
-        Some(meant) => Some(error.hint(format!("did you mean `{meant}`?"))),
-        None => Some(error.hint(format!("the colours are {}", spellings.join(", ")))),
-    })
 }

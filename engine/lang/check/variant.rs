@@ -107,7 +107,7 @@ impl Merge<'_> {
         let has_endings = variant.iter().any(|item| matches!(item.kind, ItemKind::Ending { .. }));
         let has_score = variant.iter().any(|item| matches!(item.kind, ItemKind::Objective { .. }));
         base.retain(|item| match item.kind {
-            ItemKind::Hint(_) | ItemKind::Example { .. } => false,
+            ItemKind::Hint(_) | ItemKind::Example { .. } | ItemKind::About(_) => false,
             ItemKind::Ending { .. } => !has_endings && !has_score,
             ItemKind::Objective { .. } | ItemKind::Goal(_) => !has_endings,
             _ => true,

@@ -1,6 +1,6 @@
 //! Walks over the typed tree.
 
-use super::code::{Binder, Expr, ExprKind, Jump, Slot, Stmt};
+use super::code::{Binder, Button, Expr, ExprKind, Jump, Paint, Slot, Stmt};
 
 /// One walk over the expressions directly inside a node, written once for reading and once for rewriting.
 macro_rules! children {
@@ -51,7 +51,14 @@ macro_rules! children {
                         inner.into_iter().for_each(|stmt| stmt.$name(visit));
                     }
                     Stmt::Body(inner) => inner.into_iter().for_each(|stmt| stmt.$name(visit)),
-                    Stmt::Paint { cells, symbol, .. } => [cells, symbol].into_iter().for_each(visit),
+                    Stmt::Paint(paint) => {
+                        let Paint { cells, symbol, look, .. } = &$($mut)? **paint;
+                        std::iter::once(cells).chain(symbol).chain(look).for_each(visit)
+                    }
+                    Stmt::Button(button) => {
+                        let Button { label, text, taps, key } = &$($mut)? **button;
+                        std::iter::once(label).chain(text).chain(taps).chain(key).for_each(visit)
+                    }
                     Stmt::Jump(_) => {}
                 }
             }

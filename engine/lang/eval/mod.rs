@@ -7,6 +7,7 @@ mod collections;
 mod combinations;
 pub mod counts;
 pub mod decimals;
+mod drawing;
 mod expr;
 mod geometry;
 mod items;
@@ -18,10 +19,10 @@ mod regions;
 mod statement;
 
 pub use arithmetic::gcd;
+pub use drawing::{Button, Mark, Painted};
 pub use items::{cells_of, items};
 pub use moves::Attempt;
 pub use operation::Context;
-pub use statement::Mark;
 
 use crate::lang::{Board, Diagnostic, Expr, Slot, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};

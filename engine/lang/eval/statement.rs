@@ -2,8 +2,8 @@
 
 use super::collections::{position, stretch};
 use super::regions::cell_position;
-use super::{Context, Evaluated, MAX_ROUNDS, Machine, fault, unfit};
-use crate::lang::{COST, Color, Cut, Edit, Expr, Jump, Op, Place, Point, Sequence, Span, Stmt, Value, counted};
+use super::{Context, Evaluated, MAX_ROUNDS, Machine, Mark, fault, unfit};
+use crate::lang::{COST, Cut, Edit, Expr, Jump, Op, Place, Sequence, Span, Stmt, Value, counted};
 use crate::limits::Halt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,19 +16,6 @@ pub enum Exit<'m> {
     Jump(Jump),
     #[from]
     Halt(Halt),
-}
-
-/// One thing that a drawing has made.
-pub enum Mark {
-    /// `rigid` is whether the cells are one cell or piece, not a loose collection.
-    Paint {
-        cells: Vec<Point>,
-        symbol: String,
-        color: Option<Color>,
-        rigid: bool,
-        is_scenery: bool,
-    },
-    Line(String),
 }
 
 pub fn endless(span: Span) -> Halt {
@@ -76,14 +63,8 @@ impl Machine<'_> {
                 },
                 Stmt::Jump(jump) => return Err(Exit::Jump(*jump)),
                 Stmt::Cost(amount) => self.pay(amount).map_err(|halt| halt.at(amount.span))?,
-                Stmt::Paint { cells: shape, symbol, color, is_scenery } => {
-                    let shape = self.eval(shape)?;
-                    let cells = self.context.cells(&shape)?;
-                    if !cells.is_empty() {
-                        let (symbol, rigid) = (self.text(symbol)?, matches!(shape, Value::Cell(_) | Value::Piece(_)));
-                        self.marks.push(Mark::Paint { cells, symbol, color: *color, rigid, is_scenery: *is_scenery });
-                    }
-                }
+                Stmt::Paint(paint) => self.paint(paint)?,
+                Stmt::Button(button) => self.button(button)?,
                 Stmt::Print(line) => {
                     let line = self.text(line)?;
                     self.marks.push(Mark::Line(line));

@@ -122,6 +122,15 @@ pub enum ItemKind {
         title: Expr,
         steps: Vec<Node<ExampleStep>>,
     },
+    About(Vec<Node<Remark>>),
+}
+
+/// A line of `about`, such as `title "Boxes"` or `message 2 "Mind the ice"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    pub word: Name,
+    pub level: Option<Expr>,
+    pub text: Expr,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -296,8 +305,15 @@ pub enum StmtKind {
     Return(Option<Expr>),
     Paint {
         cells: Expr,
-        symbol: Expr,
+        symbol: Option<Expr>,
         color: Option<Name>,
+        look: Option<Expr>,
+    },
+    Button {
+        label: Expr,
+        text: Option<Expr>,
+        taps: Vec<Expr>,
+        key: Option<Expr>,
     },
     Print(Expr),
     /// `operator` is the one before the `=`, if any.

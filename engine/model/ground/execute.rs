@@ -325,7 +325,7 @@ impl<'a> Branch<'a> {
                 let so_far = self.int(&self.slots[COST].clone())?;
                 self.slots[COST] = Term::int(so_far.checked_add(amount).filter(|_| amount >= 0).ok_or(Exit::Failed)?);
             }
-            Stmt::Paint { .. } | Stmt::Print(_) => {}
+            Stmt::Paint { .. } | Stmt::Button(_) | Stmt::Print(_) => {}
         }
         Ok(())
     }

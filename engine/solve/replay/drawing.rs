@@ -1,6 +1,6 @@
 //! A picture of one position, and that picture as text.
 
-use crate::lang::{Color, Point, Region, Size, printable};
+use crate::lang::{Button, Painted, Point, Region, Size, printable};
 use std::sync::Arc;
 use unicode_width::UnicodeWidthStr;
 
@@ -14,29 +14,11 @@ pub struct Drawing {
     pub exits: Option<[Arc<Region>; 4]>,
     /// Later ones lie on top.
     pub shapes: Vec<Painted>,
+    /// Only for pages, where they lie over the shapes and may lie outside the frame.
+    pub overlays: Vec<Painted>,
+    pub buttons: Vec<Button>,
     /// Text that goes under the picture.
     pub lines: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Painted {
-    pub cells: Vec<Point>,
-    pub symbol: String,
-    pub color: Option<Color>,
-    /// Whether it is one cell or one piece, which moves as a whole.
-    pub rigid: bool,
-    /// Whether it is the same in every state.
-    pub is_scenery: bool,
-}
-
-impl Painted {
-    /// The first cell and the length of each run of its cells along a row.
-    pub fn runs(&self) -> Vec<(Point, usize)> {
-        let mut cells = self.cells.clone();
-        cells.sort_unstable();
-        cells.dedup();
-        cells.chunk_by(|&left, &right| left + Point::RIGHT == right).map(|run| (run[0], run.len())).collect()
-    }
 }
 
 impl Drawing {

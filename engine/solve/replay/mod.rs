@@ -7,7 +7,8 @@ mod scene;
 mod steering;
 mod walker;
 
-pub use drawing::{Drawing, Painted};
+pub use crate::lang::Painted;
+pub use drawing::Drawing;
 pub use output::{Findings, Printout, Verdict, needs_path, outcome, output, summary, winner};
 pub use path::Path;
 pub use steering::{cells_chosen, steered};

@@ -16,9 +16,9 @@ impl<'p> Walker<'p> {
                     .map_err(|halt| self.problem.in_context(halt, "in the drawing", &position.state))?;
                 for mark in self.machine.marks.drain(..) {
                     match mark {
-                        Mark::Paint { cells, symbol, color, rigid, is_scenery } => {
-                            drawing.shapes.push(Painted { cells, symbol, color, rigid, is_scenery })
-                        }
+                        Mark::Paint(painted) => drawing.shapes.push(painted),
+                        Mark::Overlay(painted) => drawing.overlays.push(painted),
+                        Mark::Button(button) => drawing.buttons.push(button),
                         Mark::Line(line) => drawing.lines.push(line),
                     }
                 }
@@ -76,7 +76,7 @@ impl<'p> Walker<'p> {
                     color: color.filter(|_| own.is_none()),
                     symbol: own.unwrap_or(symbol.clone()),
                     rigid,
-                    is_scenery: false,
+                    ..Painted::default()
                 }
             };
             match value {
@@ -108,9 +108,8 @@ fn by_symbol(grid: &Grid, skipped: &BTreeSet<Point>, is_scenery: bool) -> impl I
     groups.into_iter().map(move |(value, cells)| Painted {
         cells,
         symbol: symbol(value),
-        color: None,
-        rigid: false,
         is_scenery,
+        ..Painted::default()
     })
 }
 

@@ -94,7 +94,7 @@ impl<'b> Lowerer<'b> {
                 let line = self.expr(line);
                 code.service(Service::Print, &self.written(|out| self.write(out, &line)).words);
             }
-            Stmt::Paint { .. } => code.fail(),
+            Stmt::Paint { .. } | Stmt::Button(_) => code.fail(),
         }
     }
 

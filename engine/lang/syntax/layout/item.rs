@@ -11,7 +11,8 @@ fn has_block(item: &Item) -> bool {
     matches!(item.kind, Input { .. } | Move { .. } | StartRules(_) | Before(_) | After(_) | Draw(_) | Example { .. })
         || matches!(
             item.kind,
-            ItemKind::Output { solved: Printed::Block(_), .. }
+            ItemKind::About(_)
+                | ItemKind::Output { solved: Printed::Block(_), .. }
                 | ItemKind::Summary(Printed::Block(_))
                 | ItemKind::Def(Def { body: DefBody::Block(_), .. })
                 | ItemKind::Hint(Hint::Symmetry { .. })
@@ -110,6 +111,7 @@ impl Printer<'_> {
             ItemKind::Example { title, steps } => {
                 docs!["example ", self.expr(title), " ", self.braced(steps, end, Self::example_step)]
             }
+            ItemKind::About(remarks) => docs!["about ", self.braced(remarks, end, Self::remark)],
         }
     }
 
@@ -144,6 +146,11 @@ impl Printer<'_> {
             ExampleStep::Set(name, value) => docs![before, "set ", name, " = ", self.expr(value)],
             ExampleStep::Claim(word, text) => docs![before, word, " ", self.expr(text)],
         }
+    }
+
+    fn remark(&mut self, remark: &Node<Remark>, blank: Blank) -> Doc {
+        let Remark { word, level, text } = &remark.kind;
+        docs![self.new_line(remark.span.start, blank), word, self.clause(" ", level.as_ref()), " ", self.expr(text)]
     }
 
     fn parameters(&mut self, binders: &[Binder]) -> Option<Doc> {

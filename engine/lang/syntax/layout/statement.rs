@@ -58,15 +58,20 @@ impl Printer<'_> {
             StmtKind::Break => "break".into(),
             StmtKind::Continue => "continue".into(),
             StmtKind::Return(value) => docs!["return", self.clause(" ", value.as_ref())],
-            StmtKind::Paint { cells, symbol, color } => {
-                docs![
-                    "paint ",
-                    self.expr(cells),
-                    " as ",
-                    self.expr(symbol),
-                    color.as_ref().map(|name| docs![" in ", name])
-                ]
-            }
+            StmtKind::Paint { cells, symbol, color, look } => docs![
+                "paint ",
+                self.expr(cells),
+                self.clause(" as ", symbol.as_ref()),
+                color.as_ref().map(|name| docs![" in ", name]),
+                self.clause(" like ", look.as_ref())
+            ],
+            StmtKind::Button { label, text, taps, key } => docs![
+                "button ",
+                self.expr(label),
+                self.clause(" as ", text.as_ref()),
+                (!taps.is_empty()).then(|| docs![" at ", self.in_a_row(taps)]),
+                self.clause(" key ", key.as_ref())
+            ],
             StmtKind::Print(line) => docs!["print ", self.expr(line)],
             StmtKind::Assign { targets, operator, values } => {
                 docs![self.in_a_row(targets), " ", operator.unwrap_or(""), "= ", self.in_a_row(values)]

@@ -83,6 +83,7 @@ fn kind(rule: Rule, parts: &mut Parts) -> Parsed<ItemKind> {
             wraps: parts.take(Rule::wraps).map(|wraps| Parts::of(wraps).take(Rule::name).map(name)),
         },
         Rule::example => ItemKind::Example { title: parts.expr()?, steps: parts.all(example_step)? },
+        Rule::about => ItemKind::About(parts.all(remark)?),
         hint_rule => ItemKind::Hint(hint(hint_rule, parts)?),
     })
 }
@@ -115,6 +116,15 @@ fn example_step(pair: Pair) -> Parsed<Node<ExampleStep>> {
     })
 }
 
+fn remark(pair: Pair) -> Parsed<Node<Remark>> {
+    node(pair, |_, parts| {
+        Ok(match (parts.name(), parts.expr()?, parts.optional_expr()?) {
+            (word, level, Some(text)) => Remark { word, level: Some(level), text },
+            (word, text, None) => Remark { word, level: None, text },
+        })
+    })
+}
+
 pub fn sizes(parts: &mut Parts) -> Parsed<Vec<Expr>> {
     parts.take(Rule::sizes).map_or(Ok(Vec::new()), |sizes| Parts::of(sizes).all(expr))
 }
@@ -123,6 +133,6 @@ fn parameters(parts: &mut Parts) -> Parsed<Vec<Binder>> {
     parts.take(Rule::parameters).map_or(Ok(Vec::new()), |list| Parts::of(list).all(binder))
 }
 
-fn label(parts: &mut Parts) -> Parsed<Option<Expr>> {
+pub fn label(parts: &mut Parts) -> Parsed<Option<Expr>> {
     parts.take(Rule::label).map(|label| Parts::of(label).expr()).transpose()
 }

@@ -35,13 +35,14 @@ pub const DECLARATIONS: &[&str] = &[
     "output",
     "summary",
     "draw",
+    "about",
     "hint",
     "example",
 ];
 
 pub const STATEMENTS: &[&str] = &[
     "let", "require", "if", "else", "match", "while", "for", "repeat", "choose", "cost", "break", "continue", "return",
-    "paint", "print", "gain", "roll",
+    "paint", "print", "gain", "roll", "button",
 ];
 
 /// How a keyword or a punctuation mark is spelled.
@@ -62,6 +63,7 @@ pub fn token(rule: Rule) -> Option<&'static str> {
         kw_print kw_puzzle kw_repeat kw_require kw_return kw_reversible kw_set kw_skip kw_start kw_symmetry
         kw_table kw_then kw_unsolvable kw_until kw_where kw_while kw_with kw_word kw_wraps
         kw_extends kw_match kw_players kw_summary kw_win kw_without kw_gain kw_roll kw_stop kw_ties kw_weight
+        kw_about kw_button kw_key kw_like
     );
     Some(match rule {
         Rule::p_arrow => "=>",
@@ -123,6 +125,9 @@ fn described(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::p_end | Rule::EOI => "the end of the line",
         Rule::p_left | Rule::p_index | Rule::p_bar | Rule::kw_where | Rule::kw_weight => return None,
+        Rule::look | Rule::kw_like => return None,
+        Rule::taps => "`at`",
+        Rule::remark => "a line such as `title \"Boxes\"`",
         Rule::class => "a class such as `wall '#'`",
         Rule::legend => "a legend such as `{ wall '#', floor '.' }`",
         Rule::values_domain => "the values that it may take",

@@ -53,6 +53,8 @@ const PATTERNS: &[(&str, &str)] = &[
     ("roll", "roll face in 1..=6"),
     ("stop", "stop at ties"),
     ("paint", "paint walker as '@' in red"),
+    ("button", "button \"{k}\" as \"Flip {k}\" at cells key k"),
+    ("about", "about { title \"Boxes\" }"),
 ];
 
 /// Where the parser gave up.

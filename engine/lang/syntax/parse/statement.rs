@@ -30,9 +30,18 @@ pub fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
         Rule::stop => StmtKind::Break,
         Rule::next => StmtKind::Continue,
         Rule::result => StmtKind::Return(parts.optional_expr()?),
-        Rule::paint => {
-            StmtKind::Paint { cells: parts.expr()?, symbol: parts.expr()?, color: parts.take(Rule::name).map(name) }
-        }
+        Rule::paint => StmtKind::Paint {
+            cells: parts.expr()?,
+            symbol: parts.take(Rule::operand).map(expr).transpose()?,
+            color: parts.take(Rule::name).map(name),
+            look: parts.take(Rule::look).map(|look| Parts::of(look).expr()).transpose()?,
+        },
+        Rule::button => StmtKind::Button {
+            label: parts.expr()?,
+            text: super::item::label(parts)?,
+            taps: parts.take(Rule::taps).map_or(Ok(Vec::new()), |taps| Parts::of(taps).all(expr))?,
+            key: parts.optional_expr()?,
+        },
         Rule::print => StmtKind::Print(parts.expr()?),
         _ => {
             let mut targets = parts.each(Rule::expr, expr)?;
