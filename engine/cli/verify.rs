@@ -7,7 +7,7 @@ use crate::lang::pddl::{self, Keeping};
 use crate::lang::{Case, Diagnostic, Span, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::{Outcome, Solver};
-use crate::tools::testing::{self, Complaint, Setback};
+use crate::tools::testing::{self, Complaint, Play, Setback};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
@@ -25,6 +25,9 @@ pub struct Verify {
     input: PathBuf,
     /// A line of labels for each case, or `-` for standard input. A line of `-` skips its case
     moves: PathBuf,
+    /// Pass over moves that the rules refuse, such as the bumps into walls that a recorded play holds
+    #[arg(long)]
+    skip_bumps: bool,
     /// Print one JSON object for each case
     #[arg(long)]
     json: bool,
@@ -66,16 +69,20 @@ impl Verify {
         };
         let tried = match line.map(str::trim) {
             Some("-") => Ok(None),
-            Some(line) => testing::verify(solver, case, budget, line.split_whitespace(), best, None).map(Some),
+            Some(line) => {
+                let play = Play { labels: line.split_whitespace(), skips_bumps: self.skip_bumps };
+                testing::verify(solver, case, budget, play, best, None).map(Some)
+            }
             None => Err(Complaint::new(error!("the moves have no line for this case")).into()),
         };
-        let (number, mut cost, mut reason, mut stopped_by) = (case.number, None, None, None);
+        let (number, mut cost, mut bumps, mut reason, mut stopped_by) = (case.number, None, None, None, None);
         let mut printed = Printed { results: String::new(), notes: Vec::new(), status: Status::Answered };
         let (word, detail) = match tried {
             Ok(None) => ("skipped", String::new()),
             Ok(Some(verified)) => {
-                cost = Some(verified.cost);
-                ("valid", format!(", {}, cost {}", counted(verified.moves, "move"), verified.cost))
+                (cost, bumps) = (Some(verified.cost), verified.bumps);
+                let skipped = bumps.map_or(String::new(), |bumps| format!(", {} skipped", counted(bumps, "bump")));
+                ("valid", format!(", {}, cost {}{skipped}", counted(verified.moves, "move"), verified.cost))
             }
             Err(Setback::Untrue(mut complaint)) => {
                 complaint.reason = solver.explained(complaint.reason, case);
@@ -96,13 +103,11 @@ impl Verify {
             }
             Err(Setback::Halt(Halt::Fault(fault))) => return Err(solver.explained(fault, case)),
         };
-        printed.results = match self.json {
-            true => format!(
-                "{}\n",
-                json!({ "case": number, "title": case.title, "status": word, "cost": cost, "reason": reason, "limit": stopped_by })
-            ),
-            false => format!("case {number}: {word}{detail}\n"),
-        };
+        let mut object = json!({ "case": number, "title": case.title, "status": word, "cost": cost, "reason": reason, "limit": stopped_by });
+        if self.skip_bumps {
+            object["bumps"] = json!(bumps);
+        }
+        printed.results = if self.json { format!("{object}\n") } else { format!("case {number}: {word}{detail}\n") };
         Ok(printed)
     }
 }

@@ -82,7 +82,14 @@ fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -
     let (name, verdict) = (case.name(), answer.verdict());
     let best = || Ok(verdict.and_then(|verdict| verdict.best));
     let replay = |labels: &Vec<String>| {
-        verify(solver, case, &solver.budget(case), labels.iter().map(String::as_str), best, Some(answer))
+        verify(
+            solver,
+            case,
+            &solver.budget(case),
+            super::Play { labels: labels.iter().map(String::as_str), skips_bumps: false },
+            best,
+            Some(answer),
+        )
     };
     let failed = |mut complaint: Complaint| {
         complaint.reason.message = format!("the stored solution of case {name} fails: {}", complaint.reason.message);

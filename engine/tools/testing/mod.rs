@@ -14,7 +14,7 @@ pub use coverage::Coverage;
 pub use example::try_example;
 pub use level::try_level;
 pub use snapshot::Snapshot;
-pub use solution::verify;
+pub use solution::{Play, verify};
 
 use crate::lang::{Diagnostic, Sources, check};
 use crate::limits::{Halt, Limit};

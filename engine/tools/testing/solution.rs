@@ -7,8 +7,9 @@ use crate::model::Task;
 use crate::solve::Answer;
 use crate::solve::Solver;
 use crate::solve::replay::{
-    Findings, Path, Played, Position, Refusal, Turn, Verdict, Walker, needs_path, outcome, output,
+    Findings, Path, Played, Position, Refusal, Turn, Verdict, Walker, direction_of, needs_path, outcome, output,
 };
+use rustc_hash::FxHashSet;
 
 /// A game under way.
 pub struct Game<'p> {
@@ -20,6 +21,22 @@ pub struct Game<'p> {
     gain: i64,
     /// In a game of two players, the states before this one.
     met: Vec<Vec<u64>>,
+    /// Present if moves that the rules refuse are passed over.
+    bumps: Option<Bumps>,
+}
+
+/// A recorded play holds each key that was pressed, also those that moved nothing.
+#[derive(Default)]
+struct Bumps {
+    count: usize,
+    /// The labels that have been played, which are no slips of the hand.
+    played: FxHashSet<String>,
+}
+
+/// The labels to verify.
+pub struct Play<L> {
+    pub labels: L,
+    pub skips_bumps: bool,
 }
 
 /// A solution that holds.
@@ -28,6 +45,7 @@ pub struct Verified {
     pub output: Option<String>,
     pub moves: usize,
     pub cost: u64,
+    pub bumps: Option<usize>,
 }
 
 pub fn can_verify(spec: &Spec) -> bool {
@@ -41,7 +59,7 @@ pub fn verify<'l>(
     solver: &Solver,
     case: &Case,
     budget: &Budget,
-    labels: impl Iterator<Item = &'l str>,
+    Play { labels, skips_bumps }: Play<impl Iterator<Item = &'l str>>,
     best: impl FnOnce() -> Tried<Option<i64>>,
     asked: Option<&Answer>,
 ) -> Tried<Verified> {
@@ -52,6 +70,7 @@ pub fn verify<'l>(
     let mut labels = labels.peekable();
     let start_label = labels.peek().filter(|_| spec.start.label.is_some()).map(|&label| label.to_owned());
     let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
+    game.bumps = skips_bumps.then(Bumps::default);
     let mut path = (asked.is_some() && needs_path(spec)).then(|| Path {
         start_label,
         start: game.position.clone(),
@@ -60,7 +79,9 @@ pub fn verify<'l>(
     let cap = game.walker.move_cap()?.zip(spec.move_limit.as_ref());
     for word in labels {
         game.play_written(word, &mut |game, label| {
-            if let Some((most, limit)) = cap.filter(|&(most, _)| game.moves as u64 >= most) {
+            if game.skips(label)? {
+                return Ok(());
+            } else if let Some((most, limit)) = cap.filter(|&(most, _)| game.moves as u64 >= most) {
                 let message = format!("{} is past the limit of {}", game.next_move(label), counted(most, "move"));
                 return game.fail(Diagnostic::error(message).at(limit.span));
             }
@@ -90,7 +111,7 @@ pub fn verify<'l>(
     });
     let output = findings.map(|findings| output(case, &findings, Some(&mut game.walker), budget)).transpose()?;
     let output = output.map(|(printout, _)| printout.text);
-    Ok(Verified { moves: game.moves, cost: game.cost, output })
+    Ok(Verified { moves: game.moves, cost: game.cost, bumps: game.bumps.map(|bumps| bumps.count), output })
 }
 
 impl<'p> Game<'p> {
@@ -114,7 +135,9 @@ impl<'p> Game<'p> {
             }
         }
         let reason = match (found, wanted) {
-            (Some(position), _) => return Ok(Game { walker, position, moves: 0, cost: 0, gain: 0, met: Vec::new() }),
+            (Some(position), _) => {
+                return Ok(Game { walker, position, moves: 0, cost: 0, gain: 0, met: Vec::new(), bumps: None });
+            }
             _ if others.is_empty() => error!("this case has no start that meets the spec's conditions"),
             (_, Some(wanted)) => error!("no start has the label `{}`", shortened(wanted, 40)),
             (_, None) => error!("no start is chosen"),
@@ -170,6 +193,21 @@ impl<'p> Game<'p> {
         })
     }
 
+    /// Whether this is a bump, which is then counted: a move that is known to exist, and is not legal here.
+    fn skips(&mut self, label: &str) -> Tried<bool> {
+        let Some(bumps) = &mut self.bumps else { return Ok(false) };
+        let Played::Refused(refusal) = self.walker.play(&self.position, label)? else {
+            bumps.played.insert(label.to_owned());
+            return Ok(false);
+        };
+        let is_direction = direction_of(label, &[], std::iter::empty()).is_some();
+        let is_known = refusal.failed.is_some() || refusal.is_idle || is_direction || bumps.played.contains(label);
+        // A push that is written as a step did move something.
+        let is_bump = is_known && !refusal.legal.iter().any(|legal| legal.eq_ignore_ascii_case(label));
+        bumps.count += usize::from(is_bump);
+        Ok(is_bump)
+    }
+
     pub fn play(&mut self, label: &str) -> Tried<Turn> {
         self.walker.machine.step()?;
         match self.walker.play(&self.position, label)? {
@@ -200,7 +238,8 @@ impl<'p> Game<'p> {
     }
 
     fn next_move(&self, label: &str) -> String {
-        format!("move {}, `{}`,", self.moves + 1, shortened(label, 40))
+        let bumps = self.bumps.as_ref().map_or(0, |bumps| bumps.count);
+        format!("move {}, `{}`,", self.moves + bumps + 1, shortened(label, 40))
     }
 
     /// Ends the game with this reason, and the board as it stands.

@@ -1,7 +1,7 @@
 //! `engine verify`.
 
 use super::{Desk, assert_has, ending_in};
-use crate::harness::{Ran, engine};
+use crate::harness::{Ran, engine, engine_in};
 
 const COUNT: &str = "puzzle count
 input each case { target: 0..=9 }
@@ -99,4 +99,19 @@ fn a_slide_that_is_blocked_on_the_way_names_its_require() {
     std::fs::write(&level, "............AA.B.....B..............\n").unwrap();
     let ran = crate::harness::engine(&["verify", "rushhour", level.to_str().unwrap(), "-"], "AR3\n");
     assert!(format!("{}{}", ran.stdout, ran.stderr).contains("(2,3) is not in `free`"), "{ran:?}");
+}
+
+#[test]
+fn bumps_are_passed_over_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("level"), "######\n#@ $.#\n######\n").unwrap();
+    let verify = |flags: &[&str], moves| {
+        engine_in(folder.path(), &[&["verify", "sokoban", "level", "-"], flags].concat(), moves)
+    };
+    assert_eq!(verify(&[], "ulrdRr").status, 1);
+    assert_eq!(verify(&["--skip-bumps"], "ulrdRr").ok(), "case 1: valid, 2 moves, cost 2, 4 bumps skipped\n");
+    assert_eq!(verify(&["--skip-bumps", "--json"], "2u r R").json()[0]["bumps"], 2);
+    // Neither a slip of the hand nor a push that is written as a step is a bump.
+    assert!(verify(&["--skip-bumps"], "u r x R").stderr.contains("move 3, `x`, is not legal"));
+    assert!(verify(&["--skip-bumps"], "r r").stderr.contains("move 2, `r`, is not legal"));
 }
