@@ -15,6 +15,8 @@ use crate::search::{DEAD, Heuristic};
 /// The steps allowed for the ground rules, and for searching to see which plan leads.
 const GROUNDING_STEPS: u64 = 1 << 26;
 const SEARCH_STEPS: f64 = 2e7;
+/// For the ground rules of a case that is solved without them, where they would only be shown.
+const SPARE_GROUNDING_STEPS: u64 = 1 << 21;
 /// The tables that are shown for a case that is solved without any.
 const TABLE_STEPS: f64 = 1e6;
 
@@ -49,7 +51,8 @@ impl Solver {
         let quick = quick.map(|(_, attempt)| attempt).filter(|_| self.options.algorithm == Algorithm::Auto);
         let is_cut_short = ended?.is_none() && quick.is_none();
         let attempt = quick.or(planner.leader.clone()).expect("a planner that has run has a leader");
-        planner.learn(if planner.learned.version == 0 { TABLE_STEPS } else { 0.0 }, GROUNDING_STEPS);
+        let grounding = if is_cut_short { GROUNDING_STEPS } else { SPARE_GROUNDING_STEPS };
+        planner.learn(if planner.learned.version == 0 { TABLE_STEPS } else { 0.0 }, grounding);
 
         let mut remarks = attempt.plan.remarks();
         remarks.extend(is_cut_short.then(|| {
@@ -63,7 +66,11 @@ impl Solver {
             };
             format!("{how_far}, because {}", described(horizon, &self.spec.sources))
         }));
-        remarks.extend(planner.why_nothing_is_derived());
+        if let Some(why) = planner.why_nothing_is_derived().filter(|_| planner.reason().is_none()) {
+            remarks.push(why);
+            remarks
+                .extend((!is_cut_short).then(|| "the search soon settles this case, so it needs no proof".to_owned()));
+        }
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
@@ -139,11 +146,11 @@ impl Search<'_> {
                 format!("`{name}` is a running total: of states that differ only in it, the best is enough"),
             )
         }));
-        let Some(derived) = planner.learned.derived() else { return Ok(facts) };
-        facts.extend(derived.statements());
+        facts.extend(planner.learned.derived().map(|derived| derived.statements()).unwrap_or_default());
         facts.extend(
             planner.reason().map(|reason| Statement::proved("invariant", format!("there is no solution: {reason}"))),
         );
+        let Some(derived) = planner.learned.derived() else { return Ok(facts) };
         if let Some(set) = derived.member_set() {
             let name = derived.ground.owners(set.parts.iter().copied()).concat();
             facts.push(Statement::proved(

@@ -8,7 +8,7 @@ use crate::codegen::Rules;
 use crate::heuristic::{DeleteRelaxation, DerivedBound, Gains, Learner, requests};
 use crate::lang::{Evaluated, counted};
 use crate::limits::{Effort, Halt, locked};
-use crate::model::derived::{Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
+use crate::model::derived::{Congruences, Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
 use crate::model::{Basis, Facts, HintKind, Signature, Task};
 use crate::search::walk::random_walks;
@@ -28,6 +28,7 @@ const SAMPLE_SPACING: usize = 3;
 const WALK_SHARE: u64 = 4;
 const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
 const MAX_CHECK_EFFORT: u64 = 1 << 20;
+const CONGRUENCE_EFFORT: u64 = 1 << 18;
 const MAX_KEPT: usize = 4;
 
 /// The facts, with what it takes to use them.
@@ -232,6 +233,15 @@ impl Search<'_> {
             kept.remove(0);
         }
         Ok(knowledge)
+    }
+
+    /// Why there is no solution, for a case without ground rules. The proof is first held against the states of some walks.
+    pub fn obstacle_by_congruence(&self) -> Option<String> {
+        let effort = Effort::new(CONGRUENCE_EFFORT, self.budget);
+        let mut proved = Congruences::new(self.problem, &self.starts, &effort)?;
+        let reason = proved.obstacle()?;
+        let walks = random_walks(&self.rules, &self.starts, SAMPLE_WALKS, SAMPLE_WALKS, self.budget).ok()?;
+        walks.iter().flatten().all(|(state, _)| proved.admits(state) == Some(true)).then_some(reason)
     }
 
     /// With interchangeable members in the order in which states keep them.

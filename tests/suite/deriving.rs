@@ -228,3 +228,17 @@ fn a_search_whose_solutions_have_one_length_does_not_sweep_the_layers() {
     let ran = engine(&["run", "tests/suite/faults/sudoku-few-clues.puz", "--max-states", "8000000"], clues);
     assert_eq!(ran.ok(), "72\n");
 }
+
+#[test]
+fn counting_arguments_settle_a_case_at_once() {
+    let limit = ["--max-states", "5000000", "--stats"];
+    let ran = engine(&[&["run", "jugs"], &limit[..]].concat(), "3 7001\n14000 25006 36022\n");
+    assert!(ran.stdout == "-1\n" && ran.stderr.contains("no move changes `water[0]` modulo 2"), "{ran:?}");
+    let tour = "puzzle tour\nboard[7, 7]\npiece horse = cell(2, 3)\nstate seen: region = {horse}
+move jump(d in knight) { horse += d\n require horse in board.cells - seen\n seen += horse }\ngoal seen == board.cells";
+    let ran = with_spec("run", tour, &limit, "");
+    assert!(
+        ran.stdout == "-1\n" && ran.stderr.contains("no move changes a weighted sum over `horse`, `seen`"),
+        "{ran:?}"
+    );
+}

@@ -9,6 +9,8 @@ use crate::model::ground::{Code, Codes, Conditions, Ground, Hazard, Rule, Var, o
 use indexmap::IndexSet;
 
 const MAX_ATOMS: usize = 4096;
+/// The most numbers that are added up in listing the sums of one goal.
+const MAX_LISTED: usize = 1 << 16;
 /// Modulo so large a prime, a sum is in effect kept exactly.
 const LARGE_PRIME: u32 = (1 << 31) - 1;
 
@@ -159,21 +161,46 @@ pub fn obstacles(derived: &Derived, codes: &[Code]) -> Option<Vec<String>> {
 
 fn obstacle(derived: &Derived, invariant: &Invariant, goal: &Conditions, codes: &[Code]) -> Option<String> {
     let (Derived { reachable, conserved, .. }, goal) = (derived, Rule::testing(goal.clone()));
-    // Only a sum that is the same throughout the goal can tell.
-    let mut fixed = invariant.clone();
+    let mut known = invariant.clone();
+    for (at, class) in conserved.permutations.iter().enumerate() {
+        if class.iter().any(|&var| only(reachable.allowed(&goal, var)).is_none()) {
+            known.eliminate(&vec![(reachable.atoms() + at, true)]);
+        }
+    }
+    // For each variable that the goal leaves open, what each other value of it adds to a sum.
+    let mut choices = Vec::new();
     for var in reachable.varying() {
         let mut atoms = reachable.allowed(&goal, var).ones().map(|code| reachable.atom(var, code));
         let first = atoms.next()?;
-        atoms.for_each(|atom| _ = fixed.eliminate(&vec![(atom, true), (first, false)]));
-    }
-    for (at, class) in conserved.permutations.iter().enumerate() {
-        if class.iter().any(|&var| only(reachable.allowed(&goal, var)).is_none()) {
-            fixed.eliminate(&vec![(reachable.atoms() + at, true)]);
-        }
+        choices.push(Vec::from_iter(atoms.map(|atom| vec![(atom, true), (first, false)])));
     }
     let difference =
-        minus(&of_state(reachable, conserved, &reachable.witness(&goal)), &of_state(reachable, conserved, codes));
-    fixed.describe(fixed.basis.iter().find(|weights| fixed.value(weights, &difference) != 0)?, derived)
+        minus(&of_state(reachable, conserved, codes), &of_state(reachable, conserved, &reachable.witness(&goal)));
+    let telling =
+        |sums: &Invariant| sums.describe(sums.basis.iter().find(|own| sums.value(own, &difference) != 0)?, derived);
+    let mut fixed = known.clone();
+    choices.iter().flatten().for_each(|choice| _ = fixed.eliminate(choice));
+    telling(&fixed).or_else(|| (!known.can_add_up(&choices, &difference)).then(|| telling(&known))?)
+}
+
+impl Invariant {
+    /// Whether at most one form of each choice can come to the total, in every sum at once. It is taken to, where there
+    /// are too many ways. This is the colouring argument: wherever a tour ends, it has met the colours in turn.
+    fn can_add_up(&self, choices: &[Vec<Form>], total: &Form) -> bool {
+        let values = |form: &Form| Vec::from_iter(self.basis.iter().map(|weights| self.value(weights, form)));
+        let (mut reached, mut listed) = (IndexSet::from([values(&Form::new())]), 0);
+        for choice in choices {
+            listed += reached.len() * choice.len() * self.basis.len();
+            if listed > MAX_LISTED {
+                return true;
+            }
+            let (steps, before): (IndexSet<_>, _) = (choice.iter().map(values).collect(), reached.len());
+            for (step, at) in steps.iter().flat_map(|step| (0..before).map(move |at| (step, at))) {
+                reached.insert(reached[at].iter().zip(step).map(|(sum, step)| (sum + step) % self.modulus).collect());
+            }
+        }
+        reached.contains(&values(total))
+    }
 }
 
 impl Derived {

@@ -2,11 +2,13 @@
 
 mod automorphism;
 mod commuting;
+mod congruences;
 mod conserved;
 mod consistency;
 mod dominance;
 mod horizon;
 mod inverse;
+mod lattice;
 mod linear;
 mod orbits;
 mod ranks;
@@ -16,6 +18,7 @@ mod statements;
 mod symmetry;
 
 pub use commuting::{Counters, redundant_pairs};
+pub use congruences::Congruences;
 pub use conserved::{Conserved, routing};
 pub use dominance::Resource;
 pub use horizon::Horizon;

@@ -4,6 +4,7 @@
 //! a move that ends in an error, or cannot be followed, is no rule but a hazard. The rules are exact in all other states.
 
 mod additive;
+pub mod affine;
 mod branch;
 mod execute;
 mod explore;

@@ -36,6 +36,7 @@ use crate::search::sweep::Sample;
 use crate::search::{Aim, Progress, Solution, Space};
 use approximation::Approximation;
 use run::{Run, Status};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// In steps.
@@ -82,6 +83,7 @@ pub struct Planner<'p> {
     has_sought_order: bool,
     may_ground: bool,
     ungrounded: Option<Ungrounded>,
+    by_congruence: OnceCell<Option<String>>,
     /// Made once, for a case that takes long.
     relaxation: Option<Option<Relaxation>>,
     /// Present once it has needed tables.
@@ -119,6 +121,7 @@ impl<'p> Planner<'p> {
             has_sought_order: false,
             may_ground: derives,
             ungrounded: None,
+            by_congruence: OnceCell::new(),
             relaxation: None,
             learning: None,
             exhausted: Vec::new(),
@@ -325,6 +328,9 @@ impl<'p> Planner<'p> {
 
     /// Why no start can reach a goal, if an invariant shows that.
     pub fn reason(&self) -> Option<String> {
+        if self.ungrounded.is_some() && self.learned.knowledge.is_none() {
+            return self.by_congruence.get_or_init(|| self.search.obstacle_by_congruence()).clone();
+        }
         let derived =
             self.learned.derived().filter(|_| self.search.problem.spec.goal.is_some() && self.horizon.is_none())?;
         let is_hopeless = || self.search.hopeful(&self.informed()).is_ok_and(<[u64]>::is_empty);

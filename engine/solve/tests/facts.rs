@@ -3,7 +3,7 @@
 use crate::codegen::Rules;
 use crate::lang::Evaluated;
 use crate::limits::{Budget, Halt};
-use crate::model::derived::{Derived, Orbits, Ranks};
+use crate::model::derived::{Congruences, Derived, Orbits, Ranks};
 use crate::model::ground::{Code, Rule};
 use crate::search::graph::CostTable;
 use crate::search::layers::Ranking;
@@ -68,6 +68,14 @@ impl Truth<'_> {
             .and(self.hold_resources(derived))
             .and(self.hold_equations(derived))
             .and(self.hold_ranks(derived))
+    }
+
+    pub fn hold_congruences(&self, proved: &mut Congruences) -> Held {
+        let is_hopeless = proved.obstacle().is_some();
+        self.states().try_for_each(|(state, cost)| {
+            require(proved.admits(state) != Some(false), "congruence")?;
+            require(cost == DEAD || !is_hopeless, "obstacle by congruence")
+        })
     }
 
     fn hold_moves(&self, derived: &Derived, state: &[u64]) -> Held {

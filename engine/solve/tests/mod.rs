@@ -18,8 +18,8 @@ use super::{Backend, Options, Solver};
 use crate::codegen::tests::writer::Phrases;
 use crate::codegen::tests::{PHRASES, samples, step_limits};
 use crate::lang::{Reader, Settings, Source, Spec, check};
-use crate::limits::Limits;
-use crate::model::derived::Derived;
+use crate::limits::{Effort, Halt, Limits};
+use crate::model::derived::{Congruences, Derived};
 use crate::search::Aim;
 use crate::search::graph::CostTable;
 use facts::{Held, TOO_LONG, Truth};
@@ -75,13 +75,29 @@ fn with_truth(search: &Search, work: impl FnOnce(Option<&Truth>) -> Held) -> Hel
     work(table.as_ref().map(|table| Truth { rules: &search.rules, table, budget: search.budget, seeks_goal }).as_ref())
 }
 
+/// They also claim that no reachable state has an error.
+fn hold_congruences(search: &Search, tally: &mut Tally) -> Held {
+    let effort = Effort::new(EFFORT, search.budget);
+    let Some(mut proved) = Congruences::new(search.problem, &search.starts, &effort) else { return Ok(()) };
+    let reason = proved.obstacle().unwrap_or_default();
+    let kinds = ["modulo", "remainder", "needs values", ""];
+    count(tally, &format!("congruence {}", kinds.iter().find(|kind| reason.contains(*kind)).unwrap_or(&"")));
+    let table = CostTable::new(&search.rules, &search.starts, MAX_STATES, search.budget);
+    facts::require(!matches!(table, Err(Halt::Fault(_))), "congruence without error")?;
+    with_truth(search, |truth| truth.map_or(Ok(()), |truth| truth.hold_congruences(&mut proved)))
+}
+
 fn hold_case(search: &Search, random: &mut Rng, tally: &mut Tally) -> Held {
+    hold_congruences(search, tally)?;
     let is_grounded = grounding::hold_grounding(search, random, tally)?;
     let derived =
         is_grounded.then(|| Derived::new(search.problem, &search.starts, EFFORT, search.budget).ok()).flatten();
     count(tally, if derived.is_some() { "case: grounded" } else { "case: not grounded" });
     let Some(derived) = derived else { return Ok(()) };
     derived.statements().iter().for_each(|fact| count(tally, fact.kind));
+    if derived.obstacle(&search.starts[..search.question.shape.words]).is_some_and(|reason| reason.contains("`seen`")) {
+        count(tally, "colouring");
+    }
     with_truth(search, |truth| {
         truth.map_or(Ok(()), |truth| truth.hold(&derived))?;
         plans::hold_plans(search, truth, tally)
@@ -127,4 +143,10 @@ fn what_is_derived_holds_of_random_specs_with_structure() {
 #[test]
 fn what_is_derived_holds_of_random_specs_without_structure() {
     on_seeds("0..300", unstructured, &["rules", "answer", "error", "astar"]);
+}
+
+#[test]
+fn counting_arguments_hold_of_random_specs() {
+    let arguments = ["congruence modulo", "congruence remainder", "congruence needs values", "colouring", "error"];
+    on_seeds("0..160", |random| (specs::counting(random), String::new()), &arguments);
 }

@@ -263,3 +263,58 @@ fn jumping(random: &mut Rng) -> String {
         (random.u8(1..=2), hint(random, &["bound count(pegs) - 1", "bound count(pegs) - 2", "dead count(pegs) < 2"]));
     format!("{board}state pegs: set of floor = floor - {a} - {b}\n{rule}\ngoal count(pegs) == {left}{hint}")
 }
+
+/// A spec that a counting argument may settle.
+pub fn counting(random: &mut Rng) -> String {
+    format!("puzzle random\n{}\n", [pouring, stepping, stepping, touring][random.usize(..4)](random))
+}
+
+fn pouring(random: &mut Rng) -> String {
+    let (unit, target) = (random.usize(1..=3), random.u8(1..=13));
+    let sizes: Vec<usize> = numbers(random, 3, 4).iter().map(|size| (size + 1) * unit).collect();
+    let spoil =
+        spoiler(random, &["amount = min(amount, 1)", "amount = water[from]", "if amount == 2 { water[2] = 1 }"]);
+    let goal = pick(random, &["TARGET in water", "sum(water) == TARGET", "water == [1, 1, 0]", "max(water) == TARGET"]);
+    let pour = format!(
+        "move pour(from in 0..3, to in 0..3 where to != from) {{\n let amount = min(water[from], size[to] - water[to])\n {spoil}\n water[from] -= amount\n water[to] += amount\n}}"
+    );
+    format!(
+        "let size = {sizes:?}\nstate water: [0..=max(size); 3] = [0; 3]\nmove fill(jug in 0..3) {{ water[jug] = size[jug] }}\n{pour}\ngoal {goal}"
+    )
+    .replace("TARGET", &target.to_string())
+}
+
+fn stepping(random: &mut Rng) -> String {
+    let moves = [
+        "x += A\n y -= B",
+        "x += A\n y += A",
+        "x, y = y, x",
+        "x = 2 * x - B",
+        "y = abs(x - y)",
+        "require x != y\n x -= 2 * A",
+        "is_on = not is_on\n if is_on { x += A } else { y += A }",
+        "for i in 0..3 {\n if x < i { break }\n y += B\n}",
+        "require x + y <= B\n cost y + 8\n y = -y",
+    ];
+    let tests =
+        ["x == A and y == B", "x - y == A", "x + 2 * y == B and is_on", "x >= A and x <= A", "x > 9", "x == -y"];
+    let bounds = ["x in -8..=8 and -8 <= y <= 8", "abs(x) <= 8 and abs(y) <= 8", "x in -8..=9 and y in -8..=8"];
+    let mut filled = |lines: &[&str]| {
+        pick(random, lines).replace('A', &random.u8(1..=4).to_string()).replace('B', &random.u8(..=6).to_string())
+    };
+    let (first, second, goal, bounds) = (filled(&moves), filled(&moves), filled(&tests), filled(&bounds));
+    format!(
+        "state x: -8..=8 = 0\nstate y: -8..=8 = 2\nstate is_on = false\nmove one {{\n {first}\n}}\nmove two {{\n {second}\n}}\nalways {bounds}\ngoal {goal}"
+    )
+}
+
+fn touring(random: &mut Rng) -> String {
+    let (board, [start, end]) = board(random);
+    let steps = pick(random, &["orthogonal", "orthogonal", "orthogonal + [up + left]", "knight + [up, down]"]);
+    let goal =
+        pick(random, &["seen == floor", "seen == floor", "seen covers floor - END", "seen == floor and at != END"]);
+    format!(
+        "{board}piece at = {start}\nstate seen: region = {{{start}}}\nmove go(d in {steps}) {{\n at += d\n require at in floor - seen\n seen += at\n}}\ngoal {goal}"
+    )
+    .replace("END", &end)
+}
