@@ -7,6 +7,7 @@ use super::sample::{self, Opened, Sample};
 use super::{Ended, Status, terminal};
 use crate::limits::Halt;
 use crate::tools::generate::{self, Effort, Harvest, Mechanic, Wish};
+use crate::tools::inputs::Freedom;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -39,6 +40,18 @@ pub struct Generate {
     /// Print this many of the best levels, no two with like solutions
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..))]
     count: u16,
+    /// Change only these cells, such as 2..=5,3.. with rows and columns from 1 [default: all but the outline]
+    #[arg(long, value_name = "ROWS,COLUMNS", value_parser = area)]
+    area: Vec<[RangeInclusive<u64>; 2]>,
+    /// Leave this where it is, and add no more: a class of the legend, or some symbols
+    #[arg(long, value_name = "THING", allow_hyphen_values = true)]
+    pin: Vec<String>,
+    /// Keep the number of this, as is done for whatever the sample has just one of
+    #[arg(long, value_name = "THING", allow_hyphen_values = true)]
+    keep: Vec<String>,
+    /// Let the number of this change, though the sample has just one
+    #[arg(long, value_name = "THING", allow_hyphen_values = true)]
+    vary: Vec<String>,
     /// Print one JSON object for each level
     #[arg(long)]
     json: bool,
@@ -61,6 +74,12 @@ fn costs(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
         .ok_or("expected a cost or a range that holds one, such as 20, 20..=30 or 20..")
 }
 
+fn area(text: &str) -> Result<[RangeInclusive<u64>; 2], &'static str> {
+    let ranges =
+        text.split_once(',').and_then(|(rows, columns)| Some([costs(rows.trim()).ok()?, costs(columns.trim()).ok()?]));
+    ranges.ok_or("expected the rows and the columns, each a number or a range, such as 2..=5,3.. or ..,.. for all")
+}
+
 fn standing(harvest: &Harvest) -> String {
     let best = harvest.levels.first().and_then(|level| level.cost);
     let best = best.map_or("no level as asked".to_owned(), |cost| format!("best cost {cost}"));
@@ -81,7 +100,10 @@ impl Generate {
             .iter()
             .map(|rule| Mechanic::new(rule, &solver, &generator.settings))
             .collect::<Result<_, _>>()?;
-        let (wish, ticker) = (Wish { costs, is_unique: self.unique, needs, count: self.count.into() }, Ticker::start());
+        let (areas, pinned) = (self.area.clone(), self.pin.clone());
+        let freedom = Freedom { areas, pinned, kept: self.keep.clone(), varied: self.vary.clone() };
+        let wish = Wish { costs, is_unique: self.unique, needs, count: self.count.into(), freedom };
+        let ticker = Ticker::start();
         let effort = Effort { seed, tries: self.tries, threads };
         let progress = |harvest: &Harvest| ticker.tick(|| standing(harvest));
         let harvest = generate::search(&mut generator, &solver, &cases[0], &wish, &effort, &budget, &progress)?;

@@ -101,3 +101,53 @@ fn bad_requests_are_refused() {
     let spec = "puzzle p\nstate done = false\nmove go as \"go\" { done = true }\ngoal done\n";
     assert!(with_spec("generate", spec, &["-"], "").refused().contains("nothing to vary"));
 }
+
+const ROOM: &str = "  #####\n###   #\n#  $  #\n# .@  #\n#     #\n#######\n";
+/// It has no `check`, so only `generate` keeps a level whole.
+const CAVE: &str = "puzzle cave
+input { map: grid of { floor '.', wall '#', hero '@', exit 'E', gem '*' } }
+piece hero = first(map.hero) else cell(0, 0)
+state gems: set of map.gem = map.gem
+move step(d in orthogonal) as \"{d}\" { hero += d
+  require hero in map.cells - map.wall
+  gems -= hero }
+goal hero in map.exit and is_empty(gems)";
+const CAVE_LEVEL: &str = "######\n#@...#\n#.*..E\n#....#\n######\n";
+
+fn caves(flags: &[&str]) -> Vec<Vec<String>> {
+    let arguments = [&["-", "--seed", "1", "--tries", "120", "--count", "4", "--json"], flags].concat();
+    let levels = with_spec("generate", CAVE, &arguments, CAVE_LEVEL).json();
+    assert!(levels[0]["cost"].as_u64() > Some(5), "{levels:?}");
+    levels.iter().map(|level| level["input"].as_str().unwrap().lines().map(str::to_owned).collect()).collect()
+}
+
+fn number(rows: &[String], symbol: char) -> usize {
+    rows.concat().matches(symbol).count()
+}
+
+#[test]
+fn a_level_keeps_its_outline_and_its_single_things() {
+    for rows in caves(&[]) {
+        assert_eq!([&rows[0], &rows[4]], ["######"; 2]);
+        assert_eq!(rows[1..4].iter().flat_map(|row| [&row[..1], &row[5..]]).collect::<String>(), "###E##");
+        assert_eq!(['@', 'E', '*'].map(|symbol| number(&rows, symbol)), [1; 3], "{rows:?}");
+    }
+    let room = generate("sokoban", ROOM, 150, &[]).ok();
+    assert!(room.starts_with("  #####\n###") && costs("sokoban", &room)[0] > 8, "{room}");
+}
+
+#[test]
+fn the_user_says_what_may_change() {
+    assert!(caves(&["--vary", "gem"]).iter().any(|rows| number(rows, '*') > 1));
+    assert!(
+        caves(&["--pin", "@", "--keep", "wall"])
+            .iter()
+            .all(|rows| rows[1].starts_with("#@") && number(rows, '#') == 17)
+    );
+    assert!(caves(&["--area", "3..=4,2..=5"]).iter().all(|rows| rows[1] == "#@...#"));
+    assert!(caves(&["--area", "..,.."]).iter().any(|rows| !rows[2].ends_with('E')));
+    let refusal = |flags: &[&str]| with_spec("generate", CAVE, &[&["-"], flags].concat(), CAVE_LEVEL).refused();
+    assert!(refusal(&["--pin", "walls"]).contains("`floor`, `wall`, `hero`"));
+    assert!(refusal(&["--area", "9,1"]).contains("no cell of a grid"));
+    assert!(refusal(&["--area", "3"]).contains("the rows and the columns"));
+}

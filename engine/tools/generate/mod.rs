@@ -6,10 +6,10 @@ mod rating;
 mod restart;
 
 use super::pipeline::{self, Campaign};
-use crate::lang::{Case, Diagnostic, Evaluated};
+use crate::lang::{Case, Diagnostic, Evaluated, Point, cells_of};
 use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::solve::Solver;
-use crate::tools::inputs::{Generator, pick};
+use crate::tools::inputs::{Freedom, Generator, pick};
 use fastrand::Rng;
 use rating::Rater;
 use std::ops::{ControlFlow, RangeInclusive};
@@ -35,6 +35,7 @@ pub struct Wish {
     pub is_unique: bool,
     pub needs: Vec<Mechanic>,
     pub count: usize,
+    pub freedom: Freedom,
 }
 
 impl Wish {
@@ -119,6 +120,7 @@ pub fn search(
     }
     let (given, level) = (&solver.options.limits, generator.level(sample, budget)?);
     generator.keep_size_of(&level);
+    generator.constrain(&level, &moving_cells(solver, sample, budget)?, &wish.freedom)?;
     let (generator, left) = (&*generator, || given.timeout.map(|timeout| timeout.saturating_sub(budget.elapsed())));
     let first = Rater { generator, solver, wish, limits: Limits { timeout: left(), ..given.clone() } }
         .as_it_is(level, sample)?;
@@ -158,6 +160,15 @@ pub fn search(
     });
     search.harvest.is_interrupted = budget.poll_clock() == Err(Limit::Interrupted);
     Ok(search.harvest)
+}
+
+/// The cells that the state covers at the start.
+fn moving_cells(solver: &Solver, case: &Case, budget: &Budget) -> Evaluated<Vec<Point>> {
+    let mut cells = Vec::new();
+    for value in &solver.problem(case, budget)?.initial {
+        cells_of(value, case.constants.board.as_ref(), &mut |cell| cells.push(cell));
+    }
+    Ok(cells)
 }
 
 impl Search<'_> {

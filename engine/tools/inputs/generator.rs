@@ -1,15 +1,18 @@
 //! Makes valid levels out of others.
 
+use super::constraints::{Constraints, Freedom};
+use super::grid_draft::GridDraft;
 use super::layout::Layout;
 use super::palette::Palettes;
 use super::pick;
 use super::repair::Repairer;
 use super::writer::{Weight, Writer};
 use crate::lang::{
-    Board, CASE, Case, Cases, Constants, Evaluated, Format, Machine, Reader, Settings, Setup, Size, Spec, Value,
+    Board, CASE, Case, Cases, Constants, Evaluated, Format, Machine, Point, Reader, Settings, Setup, Size, Spec, Value,
 };
 use crate::limits::{Budget, Claim, Limit, Limits};
 use fastrand::Rng;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// How many edits are tried in search of one that passes the spec's checks.
@@ -41,6 +44,8 @@ pub struct Generator {
     pub obeys_judge: bool,
     /// The extents of each field, if a level must keep them.
     extents: Option<Vec<Option<Size>>>,
+    /// By the constant of a grid.
+    constraints: BTreeMap<usize, Constraints>,
     /// The steps that read a field, each as often as it should be edited.
     lots: Vec<usize>,
 }
@@ -69,6 +74,7 @@ impl Generator {
             room: usize::MAX,
             obeys_judge: false,
             extents: None,
+            constraints: BTreeMap::new(),
             lots,
             spec,
         };
@@ -95,6 +101,25 @@ impl Generator {
     pub fn keep_size_of(&mut self, level: &Level) {
         self.room = level.weight.size * 2;
         self.extents = Some(self.extents_of(&level.values));
+    }
+
+    /// From now on, every grid keeps the outline of this level's and the number of its single things, or else what
+    /// `freedom` says. `moving` has the cells that the state covers at the start.
+    pub fn constrain(&mut self, level: &Level, moving: &[Point], freedom: &Freedom) -> Evaluated<()> {
+        let (mut constants, mut grids) = (Vec::new(), Vec::new());
+        for (constant, format) in fields(&self.spec) {
+            if let (Format::Grid(format), Some(draft)) = (format, GridDraft::of(&level.values[constant])) {
+                constants.push(constant);
+                grids.push((format, draft));
+            }
+        }
+        freedom.check(&grids)?;
+        for (constant, (format, draft)) in constants.into_iter().zip(grids) {
+            let constraints =
+                self.palettes.of(format).map(|palette| Constraints::new(draft, format, palette, moving, freedom));
+            self.constraints.extend(constraints.map(|constraints| (constant, constraints)));
+        }
+        Ok(())
     }
 
     /// A whole input that holds these cases.
@@ -165,6 +190,7 @@ impl Generator {
 
     /// Keeps a level only if its text reads back as the same case.
     fn checked(&self, level: Level) -> Option<(Level, Case)> {
+        self.constraints.iter().all(|(&constant, own)| own.admit(&level.values[constant])).then_some(())?;
         let input = self.input(&[&level]);
         let mut reader = self.read(&input);
         let case =
@@ -204,6 +230,8 @@ impl Generator {
                     let mut value = repair.fit(format, &constants.values[*constant])?;
                     for _ in edits.iter().filter(|&&edit| edit == at) {
                         value = repair.edit(format, &value).and_then(|edited| repair.fit(format, &edited))?;
+                        value =
+                            self.constraints.get(constant).map_or(Some(value.clone()), |own| own.restored(&value))?;
                     }
                     budget.poll_clock().ok()?;
                     writer.begin_field(*new_line);

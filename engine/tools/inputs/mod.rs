@@ -3,17 +3,20 @@
 //! A level is varied as values, written in the spec's format, and read again. So the reader and the spec's checks
 //! alone decide what is valid, and an edit need only be likely to pass them.
 
+mod constraints;
 mod edit;
 mod generator;
 pub(super) mod grid_draft;
 mod grid_edit;
 mod layout;
+mod outline;
 pub(super) mod palette;
 mod repair;
 #[cfg(test)]
 mod tests;
 mod writer;
 
+pub use constraints::Freedom;
 pub use generator::{Generator, Level, room_to_edit};
 
 use crate::lang::{Case, Evaluated};
