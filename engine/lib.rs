@@ -63,8 +63,8 @@ mod solve;
 mod tools;
 
 pub use api::{
-    Analysis, Answer, Button, Case, Draft, Drawing, Edge, Error, Graph, InputGrid, Message, Move, Node, Options,
-    Outcome, Point, Route, Shape, Solution, Space, Span, Spec, State, Stats, Step, Value, search,
+    Analysis, Answer, Button, Case, Draft, Drawing, Edge, Error, Graph, InputGrid, Message, Move, Node, Opening,
+    Options, Outcome, Point, Route, Shape, Solution, Space, Span, Spec, State, Stats, Step, Value, search,
 };
 pub use lang::{ErrorKind, Severity, check::Story};
 pub use limits::{Host, Limit, Progress};

@@ -4,8 +4,8 @@ use crate::solve::replay::{self, Painted};
 use std::fmt;
 
 /// A picture of a state, with any lines of text under it. It prints as `engine run --show` prints it.
-#[derive(Clone, Debug)]
-pub struct Drawing(pub(super) replay::Drawing);
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Drawing(pub(crate) replay::Drawing);
 
 /// What one `paint` has painted.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -13,7 +13,7 @@ mod spec;
 mod state;
 mod value;
 
-pub use analysis::Analysis;
+pub use analysis::{Analysis, Opening};
 pub use answer::{Answer, Outcome, Solution, Stats, Step};
 pub use case::Case;
 pub use drawing::{Button, Drawing, Shape};

@@ -135,6 +135,8 @@ pub struct Budget {
     slowness: OnceLock<String>,
     /// The microseconds that do not count against the time limit.
     excused: AtomicU64,
+    /// The microseconds that are kept for later stages of the work.
+    reserved: AtomicU64,
     is_lifted: AtomicBool,
     /// The rounds of loops that the interpreter has made for a search.
     pub interpreted_steps: AtomicU64,
@@ -164,6 +166,7 @@ impl Budget {
             warnings: Mutex::default(),
             slowness: OnceLock::new(),
             excused: AtomicU64::new(0),
+            reserved: AtomicU64::new(0),
             is_lifted: AtomicBool::new(false),
             interpreted_steps: AtomicU64::new(0),
             polls_left: None,
@@ -199,14 +202,25 @@ impl Budget {
     /// As `poll`, for work that keeps within the memory cap by its own means.
     pub fn poll_clock(&self) -> Result<(), Limit> {
         self.limits.observer.iter().for_each(|observer| observer.tell_if_due(self));
-        let is_late = |timeout: Duration| {
-            self.elapsed() >= timeout.saturating_add(Duration::from_micros(self.excused.load(Relaxed)))
-        };
         let limit = match self.limits.interrupt.load(Relaxed) {
             true => Some(Limit::Interrupted),
-            false => self.limits.timeout.is_some_and(is_late).then_some(Limit::Time),
+            false => self.time_left().is_some_and(|left| left.is_zero()).then_some(Limit::Time),
         };
         limit.filter(|_| !self.is_lifted.load(Relaxed)).map_or(Ok(()), Err)
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        let allowed = self.limits.timeout?.saturating_add(Duration::from_micros(self.excused.load(Relaxed)));
+        Some(allowed.saturating_sub(self.elapsed() + Duration::from_micros(self.reserved.load(Relaxed))))
+    }
+
+    /// Runs one stage of the work, which meets the time limit once it has had this share of the time that is left.
+    pub fn with_share<T>(&self, share: f64, work: impl FnOnce() -> T) -> T {
+        let (before, left) = (self.reserved.load(Relaxed), self.time_left().unwrap_or_default());
+        self.reserved.store(before.saturating_add((left.as_micros() as f64 * (1.0 - share)) as u64), Relaxed);
+        let result = work();
+        self.reserved.store(before, Relaxed);
+        result
     }
 
     /// Lets the answer that a limit has left be replayed and printed. Only the cap on memory still holds.

@@ -164,3 +164,68 @@ fn text_stays_text_in_every_format() {
     assert!(!all.contains('\x1b'));
     insta::assert_snapshot!(all);
 }
+
+#[test]
+fn a_graph_that_is_too_large_leaves_what_the_solver_knows() {
+    let level = "########\n#      #\n#@$.$. #\n#   $. #\n#      #\n########\n";
+    let whole = &engine(&["analyze", "sokoban", "--json"], level).json()[0];
+    let ran = engine(&["analyze", "sokoban", "--json", "--max-states", "20000"], level);
+    let part: Json = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.status, &part["states"], &part["dead_ends"]), (3, &Json::Null, &Json::Null));
+    for key in ["cost", "solutions", "openings", "unused_moves", "unused_pieces"] {
+        assert_eq!(part[key], whole[key], "{key}");
+    }
+    for key in ["states", "edges"] {
+        assert!((1..whole[key].as_u64().unwrap()).contains(&part["at_least"][key].as_u64().unwrap()), "{key}");
+    }
+    assert!(whole["by_depth"].as_array().unwrap().starts_with(part["at_least"]["by_depth"].as_array().unwrap()));
+    insta::assert_snapshot!(engine(&["analyze", "sokoban", "--max-states", "20000"], level).stdout);
+}
+
+/// Whatever a limit leaves is the whole graph's figure, or is marked as a bound and is one.
+#[test]
+fn no_limit_makes_a_figure_wrong() {
+    let (_, input) = random_graphs(3);
+    let reports = |spec: &str, limit: &str| -> Vec<Json> {
+        let ran = with_spec("analyze", spec, &["--json", "--max-states", limit], &input);
+        ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    };
+    let mut settled_by_search = 0;
+    for (spec, limit) in [(SPEC, "3"), (SPEC, "5"), (&format!("{SPEC}\nlimit 2 moves"), "5")] {
+        let (wholes, parts) = (reports(spec, "1000"), reports(spec, limit));
+        assert_eq!((wholes.len(), parts.len()), (400, 400));
+        for (whole, part) in wholes.iter().zip(&parts).filter(|(_, part)| part["status"] == "stopped") {
+            let is_below = |bound: &Json, exact: &Json| exact.is_null() || bound.as_u64() <= exact.as_u64();
+            for key in ["states", "cost", "solutions", "dead_ends", "unused_moves", "hardest"] {
+                assert!(part[key].is_null() || part[key] == whole[key], "{key} of {part}");
+                assert!(is_below(&part["at_least"][key], &whole[key]), "{key} of {part}");
+            }
+            for (at, opening) in part["openings"].as_array().into_iter().flatten().enumerate() {
+                let exact = &whole["openings"][at];
+                let is_bound = !opening["at_least"].is_null();
+                assert!(
+                    if is_bound { is_below(&opening["at_least"], &exact["cost"]) } else { opening == exact },
+                    "{part}"
+                );
+                settled_by_search += usize::from(!is_bound);
+            }
+        }
+    }
+    assert!(settled_by_search >= 20, "{settled_by_search}");
+}
+
+#[test]
+fn a_game_that_is_too_large_still_has_its_openings() {
+    let whole = &engine(&["analyze", "connect", "--json", "--timeout", "1h"], "5 3").json()[0];
+    let ran = engine(&["analyze", "connect", "--json", "--max-states", "20000"], "5 3");
+    let part: Json = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((ran.status, &part["states"]), (3, &Json::Null));
+    assert_eq!([&part["best"], &part["openings"]], [&whole["best"], &whole["openings"]]);
+}
+
+#[test]
+fn each_first_move_has_its_cost() {
+    let report = &engine(&["analyze", "sokoban", "--json"], "######\n# @$.#\n######\n").json()[0];
+    let opening = |label, cost| json!({ "move": label, "cost": cost, "at_least": null });
+    assert_eq!(report["openings"], json!([opening("l", 3), opening("R", 1)]));
+}

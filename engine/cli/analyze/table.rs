@@ -1,7 +1,8 @@
 //! A collection of levels, a row for each. The widths are fixed, so that a row is printed as soon as it is known.
 
+use crate::api::Analysis;
+use crate::cli::cases::Taken;
 use crate::cli::report::grouped;
-use crate::tools::analysis::{Analysis, StateGraph};
 
 /// The count of solutions comes last, since it has no greatest width.
 const COLUMNS: [(&str, usize); 8] = [
@@ -24,21 +25,21 @@ pub fn heading() -> String {
     line(&COLUMNS.map(|(name, _)| name))
 }
 
-pub fn row(case: usize, graph: &StateGraph, analysis: &Analysis) -> String {
-    let count = |count: usize| grouped(count as u64);
-    let cost = |cost: Option<u64>| cost.map_or("-".to_owned(), grouped);
-    line(&[
-        case.to_string(),
-        count(graph.len()),
-        count(graph.forward.edges()),
+/// A lower bound ends in `+`, and a figure that is not known is `?`.
+pub fn row(taken: &Taken, analysis: &Analysis) -> String {
+    let unknown = || "?".to_owned();
+    let count = |count: usize| grouped(count as u64) + if analysis.is_partial { "+" } else { "" };
+    let is_unsolvable = analysis.solutions.as_deref() == Some("0");
+    let cost = |cost: Option<u64>| cost.map(grouped).or(is_unsolvable.then(|| "-".to_owned()));
+    let row = line(&[
+        taken.number.to_string(),
+        count(analysis.states),
+        count(analysis.edges),
         count(analysis.goals),
-        count(analysis.dead_ends),
-        cost(analysis.hardest.map(|(_, cost)| cost)),
-        cost(analysis.cost),
-        analysis.solutions.to_string(),
-    ])
-}
-
-pub fn stopped(case: usize) -> String {
-    line(&[&case.to_string(), "stopped"])
+        analysis.dead_ends.map_or_else(unknown, count),
+        cost(analysis.hardest).unwrap_or_else(unknown),
+        cost(analysis.cost).or(analysis.lower_bound.map(|bound| grouped(bound) + "+")).unwrap_or_else(unknown),
+        analysis.solutions.clone().unwrap_or_else(unknown),
+    ]);
+    taken.title().map_or(row.clone(), |title| format!("{}  {title}\n", row.trim_end()))
 }

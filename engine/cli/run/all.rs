@@ -73,10 +73,7 @@ impl Listing<'_> {
         let graph = StateGraph::tight(self.solver, &mut walker, verdict.cost, budget)?;
         let to_goal = Distances::to_goal(&graph, budget)?;
         let best = Best::new(&graph, &to_goal);
-        if best.cost != Some(verdict.cost) {
-            let error = error!("listing the solutions gave another cost than the search did");
-            return Err(error.hint("a hint may be false: run with `--no-hints`").into());
-        }
+        best.confirm(verdict.cost)?;
         let count = best.count(budget)?;
         best.each(budget, &mut |nodes| {
             budget.poll()?;

@@ -13,7 +13,7 @@ pub enum Mark {
     Line(String),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Painted {
     pub cells: Vec<Point>,
     pub symbol: String,

@@ -8,6 +8,7 @@ pub use adjacency::Adjacency;
 pub use distance::{CostTable, Distances};
 pub use traversal::Traversal;
 
+use super::nodes::Stop;
 use super::store::Interner;
 use super::{Measure, Space};
 use crate::limits::{Budget, Halt, Limit};
@@ -52,33 +53,51 @@ pub struct Reach {
 impl StateGraph {
     /// `None` if it is larger than `reach` allows.
     pub fn build(space: &dyn Space, starts: &[u64], reach: Reach, budget: &Budget) -> Result<Option<StateGraph>, Halt> {
+        match StateGraph::grow(space, starts, reach, budget)? {
+            (graph, None) => Ok(Some(graph)),
+            (_, Some(Stop::Outgrown)) => Ok(None),
+            (_, Some(Stop::Halt(halt))) => Err(halt),
+        }
+    }
+
+    /// As much as could be built, and what stopped that. The last states then have no row of edges.
+    pub fn grow(
+        space: &dyn Space,
+        starts: &[u64],
+        reach: Reach,
+        budget: &Budget,
+    ) -> Result<(StateGraph, Option<Stop>), Halt> {
         let shape = space.shape();
         let mut traversal = Traversal::new(space, starts, budget)?;
         let mut forward = Adjacency::new(shape.step_cost);
         let (mut is_goal, mut is_whole, mut moves) = (Vec::new(), true, Vec::new());
-        while traversal.next_batch()? {
-            let depth = traversal.by_depth.len() - 1;
-            if !reach.is_auxiliary {
-                budget.prove(depth as u64);
+        let mut add_batches = || {
+            while traversal.next_batch()? {
+                let depth = traversal.by_depth.len() - 1;
+                if !reach.is_auxiliary {
+                    budget.prove(depth as u64);
+                }
+                traversal.expand(reach.depth.is_none_or(|most| depth < most))?;
+                is_goal.extend(traversal.goals.iter().map(|&goal| goal != 0));
+                is_whole &= !traversal.targets.contains(&None);
+                for parent in 0..traversal.goals.len() {
+                    let edge = |at| Some((traversal.targets[at]?, traversal.successors.cost(at, shape.step_cost)));
+                    moves.clear();
+                    moves.extend(traversal.successors.of(parent).filter_map(edge));
+                    forward.push(&mut moves);
+                }
+                let states = traversal.states.len();
+                if reach.states.is_some_and(|most| states > most)
+                    || reach.size.is_some_and(|most| states * shape.words + forward.edges() > most)
+                {
+                    return Err(Stop::Outgrown);
+                }
             }
-            is_goal.extend(traversal.goals.iter().map(|&goal| goal != 0));
-            traversal.expand(reach.depth.is_none_or(|most| depth < most))?;
-            is_whole &= !traversal.targets.contains(&None);
-            for parent in 0..traversal.goals.len() {
-                let edge = |at| Some((traversal.targets[at]?, traversal.successors.cost(at, shape.step_cost)));
-                moves.clear();
-                moves.extend(traversal.successors.of(parent).filter_map(edge));
-                forward.push(&mut moves);
-            }
-            let states = traversal.states.len();
-            if reach.states.is_some_and(|most| states > most)
-                || reach.size.is_some_and(|most| states * shape.words + forward.edges() > most)
-            {
-                return Ok(None);
-            }
-        }
-        let Traversal { states, by_depth, .. } = traversal;
-        Ok(Some(StateGraph { states, forward, by_depth, is_goal, best_value: None, is_whole }))
+            Ok(())
+        };
+        let stop = add_batches().err();
+        let (Traversal { states, by_depth, .. }, is_whole) = (traversal, is_whole && stop.is_none());
+        Ok((StateGraph { states, forward, by_depth, is_goal, best_value: None, is_whole }, stop))
     }
 
     /// Makes goals of just the states with the best objective, of those that are goals already if `at_goal`.

@@ -4,7 +4,7 @@ use crate::lang::{Button, Painted, Point, Region, Size, printable};
 use std::sync::Arc;
 use unicode_width::UnicodeWidthStr;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Drawing {
     /// The extent of the picture, if it has one, and the cell at its top left.
     pub frame: Option<(Size, Point)>,

@@ -35,6 +35,15 @@ impl<'g> Best<'g> {
         Best { graph, to_goal, cost: graph.starts().filter_map(|start| to_goal.of(start)).min() }
     }
 
+    /// A search has found this cost, which only a false hint can make differ from the graph's.
+    pub fn confirm(&self, cost: u64) -> Evaluated<()> {
+        if self.cost == Some(cost) {
+            return Ok(());
+        }
+        let error = error!("listing the solutions gave another cost than the search did");
+        Err(error.hint("a hint may be false: run with `--no-hints`").into())
+    }
+
     pub fn begins_at(&self, start: Node) -> bool {
         self.cost.is_some() && self.to_goal.of(start) == self.cost
     }

@@ -31,7 +31,11 @@ pub struct GameGraph {
 
 impl GameGraph {
     pub fn of(solver: &Solver, walker: &mut Walker, reach: Reach, budget: &Budget) -> Evaluated<GameGraph> {
-        let (graph, rules) = (StateGraph::of(solver, walker, reach, budget)?, solver.rules(walker.problem, budget)?);
+        GameGraph::on(StateGraph::of(solver, walker, reach, budget)?, solver, walker, budget)
+    }
+
+    pub fn on(graph: StateGraph, solver: &Solver, walker: &Walker, budget: &Budget) -> Evaluated<GameGraph> {
+        let rules = solver.rules(walker.problem, budget)?;
         let game = game_of(walker.problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
         budget.room_for(graph.len() * size_of::<Worth>())?;
         let values = Retrograde::new(&game, &graph)?.values.into_iter();

@@ -2,8 +2,9 @@
 
 use super::{Node, Reach, StateGraph};
 use crate::lang::Evaluated;
-use crate::limits::{Budget, Limit};
+use crate::limits::{Budget, Halt, Limit};
 use crate::search::Space;
+use crate::search::nodes::Stop;
 use crate::solve::Solver;
 use crate::solve::replay::{Path, Position, Walker};
 
@@ -24,12 +25,43 @@ impl StateGraph {
         budget: &Budget,
     ) -> Evaluated<StateGraph> {
         let mut graph = StateGraph::build(space, starts, reach, budget)?.ok_or(Limit::States)?;
-        if solver.spec.game.is_some() && graph.is_whole {
-            graph.is_goal = graph.nodes().map(|node| graph.forward.targets(node).is_empty()).collect();
+        graph.aim(solver, space, budget).map(|()| graph)
+    }
+
+    fn aim(&mut self, solver: &Solver, space: &dyn Space, budget: &Budget) -> Evaluated<()> {
+        if solver.spec.game.is_some() && self.is_whole {
+            self.is_goal = self.nodes().map(|node| self.forward.targets(node).is_empty()).collect();
         } else if let (Some(objective), None) = (&solver.spec.objective, &solver.spec.game) {
-            graph.aim_at_best(space, objective.maximize, solver.spec.goal.is_some(), budget)?;
+            self.aim_at_best(space, objective.maximize, solver.spec.goal.is_some(), budget)?;
         }
-        Ok(graph)
+        Ok(())
+    }
+
+    /// As `of`, but a limit leaves the part that was built, which has no goals if only the whole would tell them.
+    pub fn up_to_limit(
+        solver: &Solver,
+        walker: &mut Walker,
+        budget: &Budget,
+    ) -> Evaluated<(StateGraph, Option<Limit>)> {
+        let (starts, rules) = (walker.start_states()?, solver.rules(walker.problem, budget)?);
+        let (mut graph, stop) = StateGraph::grow(&rules, &starts, Reach::default(), budget)?;
+        let limit = match stop {
+            None => return graph.aim(solver, &rules, budget).map(|()| (graph, None)),
+            Some(Stop::Halt(Halt::Limit(limit))) => limit,
+            Some(Stop::Halt(fault)) => return Err(fault),
+            Some(Stop::Outgrown) => Limit::States,
+        };
+        let is_ending = |node: usize| solver.spec.game.is_some() && graph.forward.targets(node as Node).is_empty();
+        if solver.spec.objective.is_some() {
+            graph.is_goal = (0..graph.forward.nodes()).map(is_ending).collect();
+        }
+        Ok((graph, Some(limit)))
+    }
+
+    /// Takes each state whose moves were not made for a goal, so that a dead end here is one in the whole graph.
+    pub fn close_with_goals(&mut self) {
+        (self.forward.nodes()..self.len()).for_each(|_| self.forward.push(&mut Vec::new()));
+        self.is_goal.resize(self.len(), true);
     }
 
     /// Nodes from a start onwards, as moves.

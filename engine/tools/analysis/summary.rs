@@ -23,6 +23,20 @@ pub struct Analysis {
     pub hardest: Option<(Node, u64)>,
 }
 
+pub struct DeadEnds {
+    pub count: usize,
+    pub ruin: Option<Vec<Node>>,
+}
+
+impl DeadEnds {
+    pub fn of(graph: &StateGraph, to_goal: &Distances, is_solvable: bool, budget: &Budget) -> Evaluated<DeadEnds> {
+        let is_dead = |node: Node| to_goal.of(node).is_none();
+        let count = graph.nodes().filter(|&node| is_dead(node)).count();
+        let route = || graph.route(&|node| !graph.is_goal[node as usize], &is_dead, budget);
+        Ok(DeadEnds { count, ruin: (count > 0 && is_solvable).then(route).transpose()?.flatten() })
+    }
+}
+
 impl Analysis {
     pub fn of(graph: &StateGraph, budget: &Budget) -> Evaluated<Analysis> {
         let backward = graph.forward.reversed(budget)?;
@@ -31,19 +45,14 @@ impl Analysis {
         drop(backward);
         let best = Best::new(graph, &to_goal);
         let (cost, solutions, solution) = (best.cost, best.count(budget)?, best.first(budget)?);
-        let is_dead = |node: Node| to_goal.of(node).is_none();
-        let dead_ends = graph.nodes().filter(|&node| is_dead(node)).count();
-        let can_be_ruined = dead_ends > 0 && cost.is_some();
+        let DeadEnds { count: dead_ends, ruin } = DeadEnds::of(graph, &to_goal, cost.is_some(), budget)?;
         let living = graph.nodes().filter_map(|node| Some((node, to_goal.of(node)?)));
         Ok(Analysis {
             goals: graph.is_goal.iter().filter(|&&is_goal| is_goal).count(),
             cost,
             solutions,
             dead_ends,
-            ruin: match can_be_ruined {
-                true => graph.route(&|node| !graph.is_goal[node as usize], &is_dead, budget)?,
-                false => None,
-            },
+            ruin,
             bottlenecks: bottlenecks(graph, solution.as_deref().unwrap_or_default(), budget)?,
             solution,
             components: sizes.len(),
@@ -51,5 +60,12 @@ impl Analysis {
             hardest: living.min_by_key(|&(_, cost)| Reverse(cost)),
             to_goal,
         })
+    }
+
+    /// After how many moves of the solution each bottleneck stands.
+    pub fn bottleneck_steps(&self) -> Vec<usize> {
+        let mut bottlenecks = self.bottlenecks.iter().peekable();
+        let steps = self.solution.iter().flatten().enumerate();
+        steps.filter(|(_, node)| bottlenecks.next_if_eq(node).is_some()).map(|(step, _)| step).collect()
     }
 }
