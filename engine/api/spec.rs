@@ -99,6 +99,14 @@ impl Spec {
         answers.into_values().collect()
     }
 
+    /// One C++17 program that answers as the engine does. Of the options it takes the parameters, the trust in hints and
+    /// the limit on memory.
+    pub fn export(&self, options: &Options) -> Result<String, Error> {
+        let (trusts_hints, max_memory) = (options.solving.trusts_hints, options.solving.limits.max_memory);
+        with_deep_stack(|| crate::codegen::cpp::export(&self.0, &options.reading, trusts_hints, max_memory))
+            .map_err(Error::of)
+    }
+
     /// What the spec prints after the last case, if it has a `summary`. A case that was stopped makes it an error.
     pub fn summary(&self, answers: &[Answer], options: &Options) -> Result<Option<String>, Error> {
         if self.0.summary.is_none() {

@@ -39,7 +39,7 @@ pub fn spec(spec: &Path, flags: &Flags) -> Result<Arc<Spec>, Failure> {
     spec_from(&source(spec)?, flags)
 }
 
-fn spec_from(source: &Source, flags: &Flags) -> Result<Arc<Spec>, Failure> {
+pub fn spec_from(source: &Source, flags: &Flags) -> Result<Arc<Spec>, Failure> {
     let spec = checked(source, flags).into_spec().map_err(Failure)?;
     spec.cautions.iter().for_each(terminal::diagnose);
     Ok(Arc::new(spec))

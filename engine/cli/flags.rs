@@ -157,7 +157,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     names.try_map(find)
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
         .ok_or("expected NAME=VALUE")
@@ -181,7 +181,7 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a time such as 30s, 500ms or 2m")
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let power = |suffix: &str| {
         ["", "k", "m", "g", "t"].iter().position(|unit| *unit == suffix.trim_end_matches('b').trim_end_matches('i'))
     };

@@ -8,6 +8,7 @@ mod check;
 mod completions;
 mod explain;
 mod explore;
+mod export;
 mod files;
 mod flags;
 mod fmt;
@@ -59,6 +60,7 @@ enum Command {
     List(list::List),
     Lsp(lsp::Lsp),
     Completions(completions::Completions),
+    Export(export::Export),
     Stress(stress::Stress),
     Generate(generate::Generate),
 }
@@ -81,6 +83,7 @@ impl Command {
             Command::List(command) => command.execute(),
             Command::Lsp(command) => command.execute(),
             Command::Completions(command) => command.execute(),
+            Command::Export(command) => command.execute(),
             Command::Stress(command) => command.execute(),
             Command::Generate(command) => command.execute(),
         }

@@ -2,6 +2,7 @@
 
 #[cfg(hosted)]
 pub mod baseline;
+pub mod cpp;
 #[cfg(hosted)]
 mod flat;
 mod interpreter;
@@ -9,7 +10,6 @@ mod interpreter;
 mod ir;
 #[cfg(hosted)]
 mod lower;
-#[cfg(hosted)]
 mod middle;
 #[cfg(hosted)]
 pub mod native;

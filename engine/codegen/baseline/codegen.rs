@@ -130,6 +130,7 @@ impl Generator<'_, '_> {
                 self.builder.seal_block(head);
             }
             Stmt::Leave(_) | Stmt::Fail => self.jump(self.target(std::slice::from_ref(stmt)).unwrap_or(self.failure)),
+            Stmt::Source(..) => {}
         }
     }
 
@@ -204,6 +205,7 @@ impl Generator<'_, '_> {
                 let call = self.builder.ins().call_indirect(signature, address, &arguments);
                 self.result_of(call)
             }
+            Operation::Runtime { name, .. } => unreachable!("only a standalone program calls `{name}`"),
         }
     }
 
@@ -228,7 +230,7 @@ impl Generator<'_, '_> {
         let ins = self.builder.ins();
         let comparison = match op {
             Binary::Add => return ins.iadd(a, b),
-            Binary::Sub => return ins.isub(a, b),
+            Binary::Sub | Binary::WrappingSub => return ins.isub(a, b),
             Binary::Mul => return ins.imul(a, b),
             Binary::Div => return ins.sdiv(a, b),
             Binary::Rem => return ins.srem(a, b),

@@ -7,7 +7,7 @@ mod memory;
 mod once;
 mod tasks;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use once::{evaluate, evaluate_with_reached};
 pub use tasks::CompiledTask;

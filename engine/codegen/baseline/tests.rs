@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 /// The bodies of outputs, with a blank line between them.
 const PROGRAMS: &str = include_str!("programs.txt");
-const PRELUDE: &str = "puzzle test
+pub const PRELUDE: &str = "puzzle test
 enum Colour { red, green, blue }
 input { map: grid of { floor '.', wall '#', box 'A'..='B' } }
 def noise(i) = (i * 7919 + 13) * (i + 5) % 10007

@@ -12,6 +12,7 @@ pub struct Label(pub u32);
 struct Draft {
     variables: u32,
     labels: u32,
+    names: Vec<(u32, String)>,
     statements: Vec<Stmt>,
 }
 
@@ -106,7 +107,7 @@ impl Builder {
 
     /// From `first` up to, and not including, `end`.
     pub fn count<'b>(&'b self, first: impl Into<Word>, end: impl Into<Word>, body: impl FnOnce(Int<'b>)) {
-        let (at, end) = (self.variable(first), self.variable(end));
+        let (end, at) = (self.variable(end), self.variable(first));
         self.repeat(|done| {
             self.leave_unless(at.lt(end), done);
             body(at);
@@ -139,6 +140,15 @@ impl Builder {
         self.result_of(Operation::Service(service, words))
     }
 
+    pub fn runtime(&self, name: &'static str, arguments: &[Int], is_pure: bool) -> Int<'_> {
+        let arguments = arguments.iter().map(|argument| argument.word).collect();
+        self.result_of(Operation::Runtime { name, arguments, is_pure })
+    }
+
+    pub fn source(&self, line: usize, text: String) {
+        self.emit(Stmt::Source(line, text));
+    }
+
     pub fn service_if(&self, test: Int, service: Service, arguments: &[Int]) {
         self.when(test, || _ = self.service(service, arguments));
     }
@@ -153,10 +163,11 @@ impl Builder {
     pub fn define<'b>(&'b self, name: &str, parameters: usize, write: impl FnOnce(&[Int<'b>]) -> Int<'b>) -> usize {
         let outer = self.draft.take();
         let result = write(&Vec::from_iter((0..parameters).map(|_| self.declare()))).word;
-        let (Draft { variables, statements: body, .. }, parameters) = (self.draft.replace(outer), parameters as u32);
+        let (Draft { variables, names, statements: body, .. }, parameters) =
+            (self.draft.replace(outer), parameters as u32);
         let finished = &mut *self.finished.borrow_mut();
         self.by_name.borrow_mut().insert(name.to_owned(), finished.len());
-        finished.push(Function { name: name.to_owned(), parameters, variables, body, result });
+        finished.push(Function { name: name.to_owned(), parameters, variables, names, body, result });
         finished.len() - 1
     }
 
@@ -175,6 +186,12 @@ impl<'b> Int<'b> {
         self.assign(Operation::Copy(value.into()));
     }
 
+    pub fn name(self, name: String) {
+        if let Word::Variable(variable) = self.word {
+            self.code.draft.borrow_mut().names.push((variable, name));
+        }
+    }
+
     pub fn load(self, offset: i64) -> Int<'b> {
         self.code.result_of(Operation::Load(self.word, offset as i32))
     }
@@ -187,7 +204,7 @@ impl<'b> Int<'b> {
         use {Binary::*, Word::Const};
         match (op, self.word, other.into()) {
             (_, Const(a), Const(b)) if let Some(folded) = op.fold(a, b) => self.code.int(folded),
-            (Add | Sub | Or | Xor | Shl | Sar, word, Const(0)) | (Mul | Div, word, Const(1)) => {
+            (Add | Sub | WrappingSub | Or | Xor | Shl | Sar, word, Const(0)) | (Mul | Div, word, Const(1)) => {
                 self.code.variable(word)
             }
             (_, a, b) => self.code.result_of(Operation::Binary(op, a, b)),
@@ -201,6 +218,15 @@ impl<'b> Int<'b> {
             }
             (a, b) => self.code.result_of(Operation::Checked(op, a, b)),
         }
+    }
+
+    pub fn wrapping_sub(self, other: impl Into<Word>) -> Int<'b> {
+        self.binary(Binary::WrappingSub, other)
+    }
+
+    /// A word with so many of its lowest bits set, from 0 to 63.
+    pub fn low_mask(self) -> Int<'b> {
+        (self.code.int(-1) << self) ^ -1
     }
 
     pub fn unary(self, op: Unary) -> Int<'b> {

@@ -1,7 +1,7 @@
 //! The middle IR: functions on 64-bit words, with variables, loops and a heap. Sizes are data, so one program serves every case.
 //!
-//! `lower` writes the language over it, once for any back end. A program reports no error. It only fails, and the
-//! interpreter then runs the same code to say why.
+//! `lower` writes the language over it, once for any back end. A program reports no error. It only fails: the interpreter
+//! then runs the same code to say why, and a standalone program names the line.
 
 mod builder;
 pub mod heap;
@@ -15,7 +15,7 @@ pub const LAST_NONE: i64 = i64::MIN + 64;
 /// What a function or a service gives in place of a result, when it fails.
 pub const FAILED: i64 = i64::MIN;
 
-/// The last function is the entry, which has no parameters.
+/// A function comes after those that it calls. In the engine, the last is the entry, which has no parameters.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     pub functions: Vec<Function>,
@@ -27,6 +27,8 @@ pub struct Function {
     pub name: String,
     pub parameters: u32,
     pub variables: u32,
+    /// What the spec calls some of the variables. Only a standalone program has these.
+    pub names: Vec<(u32, String)>,
     pub body: Vec<Stmt>,
     pub result: Word,
 }
@@ -48,6 +50,8 @@ pub enum Stmt {
     Loop(Vec<Stmt>),
     Leave(Label),
     Fail,
+    /// In a standalone program: the number and the text of the line that what follows comes from.
+    Source(usize, String),
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -61,6 +65,12 @@ pub enum Operation {
     Load(Word, i32),
     Call(usize, Vec<Word>),
     Service(Service, [Word; 3]),
+    /// A function of a standalone program's runtime. A pure one changes nothing.
+    Runtime {
+        name: &'static str,
+        arguments: Vec<Word>,
+        is_pure: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,11 +79,12 @@ pub enum Unary {
     TrailingZeros,
 }
 
-/// Arithmetic wraps, shifts count modulo 64, and comparisons give 0 or 1.
+/// Only `WrappingSub` may overflow. Shifts count modulo 64, and comparisons give 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Sub,
+    WrappingSub,
     Mul,
     /// These two round toward zero. They fail on a divisor of 0, or on the least word.
     Div,
@@ -112,10 +123,11 @@ pub enum Service {
 
 impl Binary {
     /// `None` if it would overflow, or fail.
-    fn fold(self, a: i64, b: i64) -> Option<i64> {
+    pub fn fold(self, a: i64, b: i64) -> Option<i64> {
         Some(match self {
             Binary::Add => a.checked_add(b)?,
             Binary::Sub => a.checked_sub(b)?,
+            Binary::WrappingSub => a.wrapping_sub(b),
             Binary::Mul => a.checked_mul(b)?,
             Binary::Div => a.checked_div(b)?,
             Binary::Rem => a.checked_rem(b)?,

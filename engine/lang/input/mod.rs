@@ -151,6 +151,11 @@ pub fn reads_input(spec: &Spec) -> bool {
     spec.setup.iter().any(is_read)
 }
 
+/// Whether a line that begins with `;` is a comment.
+pub fn has_comments(spec: &Spec) -> bool {
+    Outline::of(spec).has_comments
+}
+
 impl<'r> Reader<'r> {
     /// `name` is what messages call the input.
     pub fn new(

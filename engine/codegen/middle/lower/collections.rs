@@ -51,7 +51,7 @@ impl<'b> Lowerer<'b> {
         !if self.shapes.is_region(&items.ty) { self.any(items, |_| self.int(1)) } else { self.count_of(items) }
     }
 
-    fn any(&self, items: &Val<'b>, test: impl FnOnce(Val<'b>) -> Int<'b>) -> Int<'b> {
+    pub fn any(&self, items: &Val<'b>, test: impl FnOnce(Val<'b>) -> Int<'b>) -> Int<'b> {
         let found = self.code.variable(1);
         self.code.block(|done| {
             self.each(items, |item| self.code.leave_if(test(item), done));
@@ -80,9 +80,8 @@ impl<'b> Lowerer<'b> {
             },
             Type::Text if item.ty == Type::Text => {
                 let found = self.code.variable(0);
-                let as_part = || self.request(Some(Op::In), vec![self.passed(item), self.passed(items)], &Type::Bool);
                 let as_letter = || found.set(self.any(items, |letter| letter.word().is(item.word())));
-                self.code.either(item.word().lt(0), as_letter, || found.set(as_part().word()));
+                self.code.either(item.word().lt(0), as_letter, || found.set(self.has_part(items, item)));
                 found
             }
             _ => self.any(items, |own| self.equal(&own, item)),
@@ -92,7 +91,7 @@ impl<'b> Lowerer<'b> {
     pub fn index(&self, items: &Val<'b>, index: &Val<'b>) -> Val<'b> {
         let item = &items.item();
         match &items.ty {
-            Type::List(_) => self.load(self.checked_address(items.word(), item, index.word()), item),
+            Type::List(_) => self.load(self.checked_address(self.indexable(items), item, index.word()), item),
             Type::Text => self.index(&self.listed(items), index),
             Type::Grid(..) => self.item_at(self.grid_parts(items).1.word(), item, self.grid_index(items, index)),
             Type::Table(_, value) => {
@@ -138,7 +137,10 @@ impl<'b> Lowerer<'b> {
                 self.joined(&ty.unify(&own).unwrap_or(own), operands)
             }
             (Op::Copies, [item, count]) => {
-                let each = if matches!(item.ty, Type::List(_)) { item.word().load(LENGTH) } else { self.int(1) };
+                let each = self.code.variable(1);
+                if matches!(item.ty, Type::List(_)) {
+                    self.code.when(!self.is_none(item), || each.set(item.word().load(LENGTH)));
+                }
                 self.code.ensure(count.word().checked(Binary::Mul, each).le(MAX_ITEMS as i64));
                 self.filled(&item.ty, count.word(), |_| item.shared())
             }
@@ -148,10 +150,15 @@ impl<'b> Lowerer<'b> {
                 set
             }
             (Op::Find, [items, item]) => self.find(items, item),
-            (Op::Format, _) => {
-                self.text_of(&self.written(|out| operands.iter().for_each(|part| self.write(out, part))))
-            }
             (Op::Region, [shapes]) => self.region_of(shapes),
+            (Op::CountOrder, [a, b]) => self.count_order(a, b),
+            (Op::Rigid, [shape]) => self.piece_of(&self.literal(&Value::text(""), &Type::Text), self.covered(shape)),
+            (Op::IsLine, [shape, length]) => Val::bool(self.is_line(shape, self.present(length).word())),
+            (Op::Touching, [area]) => self.touching(area, self.int(1)),
+            (Op::Touching, [area, least]) => self.touching(area, self.present(least).word()),
+            (Op::Symmetries, [area]) => self.symmetries(&self.region_of(area).shared()),
+            (Op::Pieces, [grid, area]) => self.pieces(grid, area),
+            (Op::Compact, [value]) => self.compact(value),
             (Op::Shifted, [area, step]) => self.shifted(area, &self.present(&self.coerced(step, &Type::Dir))),
             (Op::Flood, _) => self.flood(operands, |_, _| {}),
             (Op::Distances, _) => {
@@ -163,7 +170,7 @@ impl<'b> Lowerer<'b> {
         })
     }
 
-    fn find(&self, items: &Val<'b>, item: &Val<'b>) -> Val<'b> {
+    pub fn find(&self, items: &Val<'b>, item: &Val<'b>) -> Val<'b> {
         let at = self.code.variable(-1);
         let is_there = self.any(items, |own| {
             at.set(at + 1);
@@ -248,7 +255,14 @@ impl<'b> Lowerer<'b> {
                 let between = operands.get(1).cloned().unwrap_or_else(|| self.literal(&Value::text(""), &Type::Text));
                 self.text_of(&self.written(|out| self.write_joined(out, first, &between)))
             }
-            (Op::Class, Type::Grid(..)) => self.class(first, last),
+            (Op::Class, Type::Grid(..)) => {
+                self.cells_where(first, |value| !self.is_none(value) & self.contains(last, value))
+            }
+            (Op::CellsOf, Type::Grid(..)) => self.cells_where(first, |_| self.int(1)),
+            (Op::Subsets, _) => self.subsets(first, operands.get(1)),
+            (Op::Permutations, _) => self.permutations(first),
+            (Op::Repeated, _) => self.repeats(first),
+            (Op::Matching, _) if first.item().item() == Some(Type::Int) => self.matching(first),
             (Op::Keyed, _) => {
                 let (keys, values) = (self.listed(last).shared(), self.listed(first).shared());
                 let (entry, count) =
@@ -262,7 +276,10 @@ impl<'b> Lowerer<'b> {
         })
     }
 
-    fn on_pairs(&self, op: Op, pairs: &Val<'b>) -> Option<Val<'b>> {
+    pub fn on_pairs(&self, op: Op, pairs: &Val<'b>) -> Option<Val<'b>> {
+        if op == Op::MakeGrid && pairs.item() == Type::Unknown {
+            return Some(self.blank_grid(&Type::Unknown));
+        }
         let [key, value] = &self.shapes.parts(&pairs.item())?[..] else { return None };
         let second = |pair: &Val<'b>| self.parts(&self.present(pair)).remove(1);
         if op == Op::MakeGrid {
@@ -283,7 +300,7 @@ impl<'b> Lowerer<'b> {
     }
 
     /// Each key of the sorted pairs, with the list of its values.
-    fn groups(&self, pairs: &Val<'b>, key: &Type, value: &Type) -> Val<'b> {
+    pub fn groups(&self, pairs: &Val<'b>, key: &Type, value: &Type) -> Val<'b> {
         let (code, entry) = (self.code, record([key.clone(), Type::list(value.clone())]));
         let (groups, first, length) = (self.empty_list(&entry), code.variable(0), self.count_of(pairs));
         let part = |at, field: usize| self.parts(&self.item_at(pairs.word(), &pairs.item(), at)).remove(field);

@@ -43,7 +43,7 @@ impl<'b> Lowerer<'b> {
     }
 
     /// -1, 0 or 1, for two values of one type.
-    fn order(&self, a: &Val<'b>, b: &Val<'b>) -> Int<'b> {
+    pub fn order(&self, a: &Val<'b>, b: &Val<'b>) -> Int<'b> {
         if let ([ours], [theirs], true) = (&a.words[..], &b.words[..], self.shapes.is_plain(&a.ty)) {
             return ours.order(*theirs);
         }
@@ -113,6 +113,14 @@ impl<'b> Lowerer<'b> {
         let (ty, item) = (list.ty.clone(), &list.item());
         let sorted = self.call(&format!("sort {item} by {key}"), &self.take(list), |given| {
             let (list, length) = (given[0], given[0].load(LENGTH));
+            if self.is_standalone() && self.shapes.is_plain(key) {
+                self.unshare(list, item);
+                self.tell(
+                    "sort_by_words",
+                    &[list, self.int(self.shapes.width(item)), self.int(self.shapes.width(key))],
+                );
+                return list;
+            }
             let is_sorted = self.code.variable(1);
             let key_at = |at| self.load(self.address_at(list, item, at), key);
             self.code.count(1, length, |at| is_sorted.set(is_sorted & !self.less(&key_at(at), &key_at(at - 1))));
@@ -170,10 +178,10 @@ impl<'b> Lowerer<'b> {
             low.set(low.min(own.words[word as usize]));
             high.set(high.max(own.words[word as usize]));
         });
-        let (shift, left) = (code.variable(0), code.variable(high - low));
+        let (shift, left) = (code.variable(0), code.variable(high.wrapping_sub(low)));
         let digit = |own: &Val<'b>| {
-            ((own.words[word as usize] - low) >> shift)
-                & (shift.gt(64 - DIGIT_BITS).select((self.int(1) << -shift) - 1, digits - 1))
+            (own.words[word as usize].wrapping_sub(low) >> shift)
+                & shift.gt(64 - DIGIT_BITS).select((-shift).low_mask(), digits - 1)
         };
         let deal = || {
             let starts = self.filled(&Type::Int, self.int(digits + 1), |_| Val::int(self.int(0))).word();

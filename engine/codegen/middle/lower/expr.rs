@@ -2,7 +2,7 @@
 
 use super::{Lowerer, Operand, Val, optional};
 use crate::codegen::middle::heap::LENGTH;
-use crate::codegen::middle::{Binary, Int};
+use crate::codegen::middle::{Binary, Int, Label};
 use crate::lang::{Binder, Expr, ExprKind, Fold, Op, Stmt, Type};
 
 fn has_loop(expr: &Expr) -> bool {
@@ -20,16 +20,10 @@ fn is_requested(op: Op) -> bool {
 impl<'b> Lowerer<'b> {
     pub fn expr(&self, expr: &Expr) -> Val<'b> {
         match &expr.kind {
+            _ if let Some(value) = self.folded(expr) => self.literal(&value, &expr.ty),
             ExprKind::Literal(value) => self.literal(value, &expr.ty),
-            ExprKind::Constant(at) => {
-                let value = self.give_once(
-                    format!("constant {at}"),
-                    || self.constants.values[*at].clone(),
-                    &self.spec.constants[*at].1,
-                );
-                Val { is_some: !self.facts.may_be_missing[*at], ..value }
-            }
-            ExprKind::Slot(slot) => self.slot(*slot),
+            ExprKind::Constant(at) => self.constant(*at),
+            ExprKind::Slot(slot) => self.unpacked(*slot).unwrap_or_else(|| self.slot(*slot)),
             ExprKind::Cached(index, inner) => self.cached(*index, expr, inner),
             ExprKind::Apply(op, operands) => self.apply(*op, operands, &expr.ty),
             ExprKind::If(parts) => {
@@ -51,6 +45,16 @@ impl<'b> Lowerer<'b> {
         }
     }
 
+    fn constant(&self, at: usize) -> Val<'b> {
+        let value = match self.constants {
+            Some(case) => {
+                self.give_once(format!("constant {at}"), || case.values[at].clone(), &self.spec.constants[at].1)
+            }
+            None => self.own_constant(at),
+        };
+        Val { is_some: !self.facts.borrow().may_be_missing[at], ..value }
+    }
+
     pub fn typed(&self, expr: &Expr, ty: &Type) -> Val<'b> {
         self.coerced(&self.expr(expr), ty)
     }
@@ -63,14 +67,15 @@ impl<'b> Lowerer<'b> {
         self.present(&self.typed(expr, &Type::Int)).word()
     }
 
-    fn either(
+    pub fn either(
         &self,
         test: Int<'b>,
         ty: &Type,
         then: impl FnOnce() -> Val<'b>,
         otherwise: impl FnOnce() -> Val<'b>,
     ) -> Val<'b> {
-        let (result, is_some) = (self.variables(&self.none(ty)), std::cell::Cell::new(true));
+        let words = (0..self.shapes.width(ty)).map(|_| self.code.declare()).collect();
+        let (result, is_some) = (Val::new(ty.clone(), words), std::cell::Cell::new(true));
         let take = |value: Val<'b>| {
             self.point_at(&result, &value);
             is_some.set(is_some.get() && value.is_some && value.ty != Type::Unknown);
@@ -80,11 +85,12 @@ impl<'b> Lowerer<'b> {
     }
 
     fn cached(&self, index: usize, whole: &Expr, inner: &Expr) -> Val<'b> {
-        let (ty, is_some) = (&whole.ty, !self.facts.may_give_none(inner));
+        let (ty, is_some) = (&whole.ty, !self.facts.borrow().may_give_none(inner));
+        let Some(constants) = self.constants else { return Val { is_some, ..self.own_cached(index, inner, ty) } };
         let is_known = self.address_of(format!("has {index}"), || self.reserve(&Type::Bool).address);
         let address = self.address_of(format!("cached {index}"), || self.reserve(ty).address);
         self.code.when(!is_known.load(0), || {
-            let is_compiled = self.compiles_fixed_loops && has_loop(inner) && !self.constants.has_cached(index);
+            let is_compiled = self.compiles_fixed_loops && has_loop(inner) && !constants.has_cached(index);
             let value = if is_compiled {
                 self.typed(inner, ty)
             } else {
@@ -116,6 +122,11 @@ impl<'b> Lowerer<'b> {
             let item = self.typed(item, &Type::Int).word();
             return Val::bool(self.number(first).le(item) & item.le(self.number(last)));
         }
+        if op == Op::Format {
+            return self.text_of(&self.written(|out| operands.iter().for_each(|part| self.write_hole(out, part))));
+        } else if self.is_standalone() {
+            return self.apply_standalone(op, operands, ty);
+        }
         let is_fixed = |operand: &Expr| matches!(operand.kind, ExprKind::Literal(_) | ExprKind::Constant(_));
         let requested =
             |operands| Val { is_some: !optional::may_give_none(op), ..self.request(Some(op), operands, ty) };
@@ -131,18 +142,51 @@ impl<'b> Lowerer<'b> {
             );
         }
         let values: Vec<Val> = operands.iter().map(|operand| self.expr(operand)).collect();
-        if let Some(result) = self.on_any_values(op, &values, ty) {
-            return result;
+        self.operation(op, &values, ty)
+            .unwrap_or_else(|| requested(values.iter().map(|value| self.passed(value)).collect()))
+    }
+
+    /// The arms of an `if` or an `else` in a template may differ in type, so each is written by itself.
+    fn write_hole(&self, out: &Val<'b>, hole: &Expr) {
+        if hole.ty != Type::Unknown {
+            return self.write(out, &self.expr(hole));
         }
-        let result = if values.iter().any(|value| value.ty == Type::Unknown) {
-            Some(self.failure(ty))
-        } else {
-            let values: &Vec<Val> = &values.iter().map(|value| self.present(value)).collect();
-            self.arithmetic(op, values)
-                .or_else(|| self.geometry(op, values))
-                .or_else(|| self.on_collections(op, values))
-        };
-        result.unwrap_or_else(|| requested(values.iter().map(|value| self.passed(value)).collect()))
+        self.code.block(|written| {
+            self.write_if_some(out, hole, written);
+            self.write(out, &self.none(&Type::Int));
+        });
+    }
+
+    /// It leaves by the label unless the value is `none`.
+    fn write_if_some(&self, out: &Val<'b>, hole: &Expr, written: Label) {
+        match (&hole.kind, &hole.ty) {
+            (ExprKind::Cached(_, inner), Type::Unknown) => self.write_if_some(out, inner, written),
+            (ExprKind::If(parts), Type::Unknown) => {
+                let arm = |at: usize| move || self.write_if_some(out, &parts[at], written);
+                self.code.either(self.test(&parts[0]), arm(1), arm(2));
+            }
+            (ExprKind::Else(parts), Type::Unknown) => {
+                parts.iter().for_each(|part| self.write_if_some(out, part, written))
+            }
+            _ => {
+                let value = self.expr(hole);
+                self.code.when(!self.is_none(&value), || {
+                    self.write(out, &Val { is_some: true, ..value.clone() });
+                    self.code.leave(written);
+                });
+            }
+        }
+    }
+
+    /// `None` if only the interpreter can do it.
+    pub fn operation(&self, op: Op, values: &[Val<'b>], ty: &Type) -> Option<Val<'b>> {
+        if let Some(result) = self.on_any_values(op, values, ty) {
+            return Some(result);
+        } else if values.iter().any(|value| value.ty == Type::Unknown) {
+            return Some(self.failure(ty));
+        }
+        let values: &Vec<Val> = &values.iter().map(|value| self.present(value)).collect();
+        self.arithmetic(op, values).or_else(|| self.geometry(op, values)).or_else(|| self.on_collections(op, values))
     }
 
     /// Writes `body` inside a loop for each binder. With `holds`, it may change what the loops go through.
@@ -159,11 +203,11 @@ impl<'b> Lowerer<'b> {
             return self.code.count(first, end, |number| round(Val::int(number)));
         }
         if let ExprKind::Slot(slot) = binder.source.kind
-            && self.each_reached(slot, &round).is_some()
+            && self.each_reached(slot, &round).or_else(|| self.each_packed(slot, &round)).is_some()
         {
             return;
         }
-        let source = binder.candidates(self.constants.uses_indexes);
+        let source = binder.candidates(self.constants.is_none_or(|case| case.uses_indexes));
         if holds(source) {
             let held = self.kept(self.expr(source));
             self.each(&held, round);

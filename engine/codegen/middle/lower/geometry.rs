@@ -6,7 +6,7 @@ use crate::codegen::middle::{Binary, Int};
 use crate::lang::{Op, Point, Type, Value};
 
 impl<'b> Lowerer<'b> {
-    fn by_axis(&self, point: &Val<'b>, map: impl Fn(usize, Int<'b>) -> Int<'b>) -> Val<'b> {
+    pub fn by_axis(&self, point: &Val<'b>, map: impl Fn(usize, Int<'b>) -> Int<'b>) -> Val<'b> {
         Val::new(point.ty.clone(), point.words.iter().enumerate().map(|(at, &axis)| map(at, axis)).collect())
     }
 
@@ -24,20 +24,29 @@ impl<'b> Lowerer<'b> {
     }
 
     fn within_reach(&self, point: Val<'b>) -> Val<'b> {
-        point.words.iter().for_each(|&axis| self.code.ensure((axis + Point::REACH).below(2 * Point::REACH + 1)));
+        for &axis in &point.words {
+            self.inlined("check reach", [axis], |[axis]| {
+                self.code.ensure(axis.wrapping_sub(-Point::REACH).below(2 * Point::REACH + 1));
+                []
+            });
+        }
         point
     }
 
-    fn stepped(&self, cell: &Val<'b>, step: &Val<'b>) -> Val<'b> {
+    pub fn stepped(&self, cell: &Val<'b>, step: &Val<'b>) -> Val<'b> {
         self.within_reach(self.wrapped(&self.sum(cell, step)))
     }
 
     /// The given directions, or those to a cell's neighbours.
     pub fn steps(&self, given: Option<&Val<'b>>) -> Val<'b> {
-        let usual = || Value::list(self.constants.board.iter().flat_map(|board| board.steps()).map(Value::Dir));
+        let listed = |more: &[Point]| {
+            let steps = Value::list(Point::ORTHOGONAL.iter().chain(more).copied().map(Value::Dir));
+            self.literal(&steps, &Type::list(Type::Dir))
+        };
         match given {
             Some(given) => self.mapped(given, &Type::Dir, |step| self.present(&step)),
-            None => self.give_once("steps".to_owned(), usual, &Type::list(Type::Dir)),
+            None if self.shapes.axes == 2 => listed(&[]),
+            None => self.selected(self.extents()[0].gt(1), &listed(&[Point::ABOVE, Point::BELOW]), &listed(&[])),
         }
     }
 
@@ -46,7 +55,7 @@ impl<'b> Lowerer<'b> {
         self.each_in_list(parts[1].word(), &Type::Dir, |offset| body(self.wrapped(&self.sum(&parts[2], &offset))));
     }
 
-    fn clockwise(&self, step: &Val<'b>) -> Val<'b> {
+    pub fn clockwise(&self, step: &Val<'b>) -> Val<'b> {
         let row = self.shapes.axes - 2;
         Val::new(Type::Dir, [&step.words[..row], &[step.words[row + 1], -step.words[row]]].concat())
     }
@@ -90,8 +99,9 @@ impl<'b> Lowerer<'b> {
             }
             (Op::Neighbors, [Cell, ..]) => self.neighbors(first, &self.steps(operands.get(1))),
             (Op::Ray, [Cell, Dir, _]) => self.ray(first, &operands[1], &operands[2]),
-            (Op::Name, [Piece]) => self.parts(first).remove(0),
-            (Op::Offsets, [Piece]) => self.parts(first).remove(1),
+            (Op::Square, [Cell, Int]) => self.square(first, operands[1].word()),
+            (Op::Lines, [Dir]) => self.lines(first),
+            (_, [Piece, ..]) => self.on_piece(op, operands)?,
             _ => return None,
         })
     }
@@ -103,6 +113,36 @@ impl<'b> Lowerer<'b> {
             self.code.when(self.is_inside(&next, &extents), || self.push(&found, next.clone()));
         });
         found
+    }
+
+    fn square(&self, middle: &Val<'b>, reach: Int<'b>) -> Val<'b> {
+        let side = reach.checked(Binary::Mul, 2).checked(Binary::Add, 1).max(0);
+        self.filled(&Type::Cell, side.checked(Binary::Mul, side), |at| {
+            self.stepped(middle, &self.flat(Type::Dir, at / side - reach, at % side - reach))
+        })
+    }
+
+    pub fn flat(&self, ty: Type, row: Int<'b>, column: Int<'b>) -> Val<'b> {
+        Val::new(ty, [vec![self.int(0); self.shapes.axes - 2], vec![row, column]].concat())
+    }
+
+    fn lines(&self, step: &Val<'b>) -> Val<'b> {
+        let (code, extents, lines) = (self.code, &self.extents(), self.empty_list(&Type::list(Type::Cell)));
+        code.ensure(!self.equal(step, &self.point(Point::default(), &Type::Dir)));
+        code.count(0, self.volume(extents), |number| {
+            let next = self.variables(&self.numbered_cell(number, extents));
+            let before = self.sum(&next, &self.by_axis(step, |_, axis| -axis));
+            code.when(!self.is_inside(&before, extents), || {
+                let line = self.empty_list(&Type::Cell);
+                let advance = || {
+                    self.push(&line, next.clone());
+                    self.point_at(&next, &self.sum(&next, step));
+                };
+                code.as_long_as(|| self.is_inside(&next, extents), advance);
+                self.push(&lines, line);
+            });
+        });
+        lines
     }
 
     /// On a board that wraps, it ends before it meets itself.

@@ -8,7 +8,38 @@ use crate::lang::{MAX_ITEMS, Type};
 /// Making a list of 2 to this power words takes long enough to look at the limits.
 const SLOW_POWER: i64 = 12;
 
+/// What code that only moves items needs to know of them.
+#[derive(Clone, Copy)]
+struct Items<'i, 'b> {
+    ty: &'i Type,
+    width: Int<'b>,
+    /// If the code serves every type: a bit for each word that may be a list.
+    lists: Option<Int<'b>>,
+}
+
 impl<'b> Lowerer<'b> {
+    fn items<'i>(&self, ty: &'i Type) -> Items<'i, 'b> {
+        let (words, width) = (self.shapes.words(ty), self.int(self.shapes.width(ty)));
+        let lists = || words.iter().rfold(0, |bits, word| bits << 1 | i64::from(word.is_some()));
+        Items { ty, width, lists: (self.is_standalone() && words.len() < 63).then(|| self.int(lists())) }
+    }
+
+    /// The engine has a function for each type. A standalone program must be short, and has one for all.
+    fn call_for_items(
+        &self,
+        name: &str,
+        items: Items<'_, 'b>,
+        arguments: &[Int<'b>],
+        write: impl FnOnce(&[Int<'b>], Items<'_, 'b>) -> Int<'b>,
+    ) -> Int<'b> {
+        let Some(lists) = items.lists else {
+            return self.call(&format!("{name} {}", items.ty), arguments, |given| write(given, items));
+        };
+        self.call(name, &[&[items.width, lists], arguments].concat(), |given| {
+            write(&given[2..], Items { width: given[0], lists: Some(given[1]), ..items })
+        })
+    }
+
     /// An empty list with room for so many words, and one owner.
     pub fn allocate(&self, words: Int<'b>) -> Int<'b> {
         let code = self.code;
@@ -48,10 +79,14 @@ impl<'b> Lowerer<'b> {
             self.free(given[0]);
             self.int(0)
         };
-        self.code.when(list.gt(0), || {
-            let owners = list.load(OWNERS) - 1;
-            list.store(OWNERS, owners);
-            self.code.when(!owners, || _ = self.call(&format!("destroy {item}"), &[list], destroy));
+        let kind = if *item == Type::Int { String::new() } else { format!(" {item}") };
+        self.inlined(&format!("release{kind}"), [list], |[list]| {
+            self.code.when(list.gt(0), || {
+                let owners = list.load(OWNERS) - 1;
+                list.store(OWNERS, owners);
+                self.code.when(!owners, || _ = self.call(&format!("destroy{kind}"), &[list], destroy));
+            });
+            []
         });
     }
 
@@ -71,8 +106,11 @@ impl<'b> Lowerer<'b> {
 
     /// Fails unless there is such an item. An index that is `none` is out of range too.
     pub fn checked_address(&self, list: Int<'b>, item: &Type, index: Int<'b>) -> Int<'b> {
-        self.code.ensure(index.below(list.load(LENGTH)));
-        self.address_at(list, item, index)
+        let [address] = self.inlined(&format!("item of {item}"), [list, index], |[list, index]| {
+            self.code.ensure(index.below(list.load(LENGTH)));
+            [self.address_at(list, item, index)]
+        });
+        address
     }
 
     fn move_words(&self, to: Int<'b>, from: Int<'b>, count: Int<'b>) {
@@ -80,18 +118,29 @@ impl<'b> Lowerer<'b> {
     }
 
     /// Copies items to words that own nothing yet.
-    fn copy_items(&self, to: Int<'b>, from: Int<'b>, item: &Type, count: Int<'b>) {
-        self.move_words(to, from, count * self.shapes.width(item));
-        if !self.shapes.is_plain(item) {
-            self.code.count(0, count, |at| self.retain(&self.item_at(to, item, at)));
+    fn copy_items(&self, to: Int<'b>, from: Int<'b>, items: Items<'_, 'b>, count: Int<'b>) {
+        self.move_words(to, from, count * items.width);
+        match items.lists {
+            Some(lists) => self.each_one(lists, |word| {
+                self.code.count(0, count, |at| self.retain_list((to + at * items.width + word).load(0)))
+            }),
+            None if self.shapes.is_plain(items.ty) => {}
+            None => self.code.count(0, count, |at| self.retain(&self.item_at(to, items.ty, at))),
         }
     }
 
     /// A list of so many items, which the caller must store before anything else happens to it.
     pub fn unfilled(&self, item: &Type, length: Int<'b>) -> Int<'b> {
-        self.code.ensure(length.below(MAX_ITEMS as i64 + 1));
-        let list = self.allocate(length * self.shapes.width(item));
-        list.store(LENGTH, length);
+        self.new_list(length, self.int(self.shapes.width(item)))
+    }
+
+    fn new_list(&self, length: Int<'b>, width: Int<'b>) -> Int<'b> {
+        let [list] = self.inlined("new list", [length, width], |[length, width]| {
+            self.code.ensure(length.below(MAX_ITEMS as i64 + 1));
+            let list = self.allocate(length * width);
+            list.store(LENGTH, length);
+            [list]
+        });
         list
     }
 
@@ -111,20 +160,25 @@ impl<'b> Lowerer<'b> {
     }
 
     pub fn empty_list(&self, item: &Type) -> Val<'b> {
-        self.kept(Val::new(Type::list(item.clone()), vec![self.int(EMPTY)]))
+        // It has so many owners that one more needs no counting.
+        self.made(&Type::list(item.clone()), self.int(EMPTY))
     }
 
     /// A new list, taken.
     pub fn copy_of(&self, list: Int<'b>, item: &Type, start: Int<'b>, end: Int<'b>) -> Int<'b> {
-        self.call(&format!("copy {item}"), &[list, start, end], |given| {
-            let copy = self.unfilled(item, given[2] - given[1]);
-            self.copy_items(copy, self.address_at(given[0], item, given[1]), item, given[2] - given[1]);
+        self.copy(list, self.items(item), start, end)
+    }
+
+    fn copy(&self, list: Int<'b>, items: Items<'_, 'b>, start: Int<'b>, end: Int<'b>) -> Int<'b> {
+        self.call_for_items("copy", items, &[list, start, end], |given, items| {
+            let copy = self.new_list(given[2] - given[1], items.width);
+            self.copy_items(copy, given[0] + given[1] * items.width, items, given[2] - given[1]);
             copy
         })
     }
 
     pub fn ensure_range(&self, list: Int<'b>, start: Int<'b>, end: Int<'b>) {
-        self.code.ensure(end.below(list.load(LENGTH) + 1) & start.below(end + 1));
+        self.code.ensure(!list.load(LENGTH).below(end) & !end.below(start));
     }
 
     pub fn slice(&self, list: &Val<'b>, start: Int<'b>, end: Int<'b>) -> Val<'b> {
@@ -134,19 +188,35 @@ impl<'b> Lowerer<'b> {
 
     /// Makes this variable the only owner of its list.
     pub fn unshare(&self, list: Int<'b>, item: &Type) {
-        self.code.when(list.load(OWNERS).is_not(1), || {
-            list.store(OWNERS, list.load(OWNERS) - 1);
-            list.set(self.copy_of(list, item, self.int(0), list.load(LENGTH)));
-        });
+        self.unshare_items(list, self.items(item));
+    }
+
+    fn unshare_items(&self, list: Int<'b>, items: Items<'_, 'b>) {
+        let unshare = |list: Int<'b>, items: Items<'_, 'b>| {
+            self.code.when(list.load(OWNERS).is_not(1), || {
+                list.store(OWNERS, list.load(OWNERS) - 1);
+                list.set(self.copy(list, items, self.int(0), list.load(LENGTH)));
+            });
+            list
+        };
+        match items.lists {
+            Some(_) => {
+                list.set(self.call_for_items("unshare", items, &[list], |given, items| unshare(given[0], items)))
+            }
+            None => _ = unshare(list, items),
+        }
     }
 
     /// In the list that this variable owns, puts `count` unfilled items in place of a range.
     pub fn make_room(&self, list: Int<'b>, item: &Type, start: Int<'b>, end: Int<'b>, count: Int<'b>) {
-        list.set(self.call(&format!("make room {item}"), &[list, start, end, count], |given| {
-            let &[list, start, end, count] = given else { unreachable!("it has four arguments") };
+        if start.word != end.word && !self.shapes.is_plain(item) {
             self.unshare(list, item);
             self.release_items(list, item, start, end);
-            let (width, length) = (self.shapes.width(item), list.load(LENGTH));
+        }
+        list.set(self.call_for_items("make room", self.items(item), &[list, start, end, count], |given, items| {
+            let &[list, start, end, count] = given else { unreachable!("it has four arguments") };
+            self.unshare_items(list, items);
+            let (width, length) = (items.width, list.load(LENGTH));
             let new_length = length - (end - start) + count;
             self.code.ensure(new_length.le(MAX_ITEMS as i64));
             let list = self.shift(list, start * width, (length - end) * width, [length * width, new_length * width]);
@@ -192,9 +262,11 @@ impl<'b> Lowerer<'b> {
     pub fn splice(&self, owner: &Val<'b>, start: Int<'b>, end: Int<'b>, new: &Val<'b>) {
         // The new items may be the list's own.
         let (new, item) = (self.kept(self.coerced(new, &owner.ty)), &owner.item());
-        let count = new.word().load(LENGTH);
-        self.make_room(owner.word(), item, start, end, count);
-        self.copy_items(self.address_at(owner.word(), item, start), new.word(), item, count);
+        self.updating(&format!("splice {item}"), [owner.word()], &[start, end, new.word()], |[list], given| {
+            let count = given[2].load(LENGTH);
+            self.make_room(list, item, given[0], given[1], count);
+            self.copy_items(self.address_at(list, item, given[0]), given[2], self.items(item), count);
+        });
         self.clear(&new);
     }
 
@@ -204,16 +276,21 @@ impl<'b> Lowerer<'b> {
     }
 
     pub fn push(&self, owner: &Val<'b>, value: Val<'b>) {
-        let (list, item) = (owner.word(), &owner.item());
-        let (words, length) = (self.take(self.coerced(&value, item)), list.load(LENGTH));
-        let block = list.load(BLOCK);
-        let fits = self.address_at(list, item, length + 1).le(block + (self.int(1) << block.load(0)));
-        self.code.either(
-            fits & list.load(OWNERS).is(1) & length.lt(MAX_ITEMS as i64),
-            || list.store(LENGTH, length + 1),
-            || self.make_room(list, item, length, length, self.int(1)),
-        );
-        self.store(self.address_at(list, item, length), &words);
+        self.push_taken(owner, &self.take(self.coerced(&value, &owner.item())));
+    }
+
+    pub fn push_taken(&self, owner: &Val<'b>, words: &[Int<'b>]) {
+        let item = &owner.item();
+        self.updating(&format!("push {item}"), [owner.word()], words, |[list], words| {
+            let (length, block) = (list.load(LENGTH), list.load(BLOCK));
+            let fits = self.address_at(list, item, length + 1).le(block + (self.int(1) << block.load(0)));
+            self.code.either(
+                fits & list.load(OWNERS).is(1) & length.lt(MAX_ITEMS as i64),
+                || list.store(LENGTH, length + 1),
+                || self.make_room(list, item, length, length, self.int(1)),
+            );
+            self.store(self.address_at(list, item, length), words);
+        });
     }
 
     pub fn mapped(&self, items: &Val<'b>, item: &Type, map: impl FnOnce(Val<'b>) -> Val<'b>) -> Val<'b> {

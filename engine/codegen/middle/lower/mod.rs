@@ -5,15 +5,20 @@
 
 mod codec;
 mod collections;
+mod combinations;
 mod compare;
+mod decimals;
 mod expr;
 mod geometry;
 mod lists;
 mod moves;
 mod numbers;
 mod optional;
+mod outline;
+mod pieces;
 mod regions;
 mod sets;
+pub mod standalone;
 mod statement;
 mod text;
 mod value;
@@ -72,7 +77,9 @@ struct Exits {
 struct Lowerer<'b> {
     code: &'b Builder,
     spec: &'b Spec,
-    constants: &'b Constants,
+    /// Those of the case. A standalone program has none, and reads its own.
+    constants: Option<&'b Constants>,
+    standalone: standalone::Notes<'b>,
     shapes: Shapes,
     globals: Cell<i64>,
     given: RefCell<Vec<(Place, Value)>>,
@@ -83,7 +90,7 @@ struct Lowerer<'b> {
     owners: RefCell<Vec<(Int<'b>, Type)>>,
     /// The rest is the entry's.
     slots: RefCell<FxHashMap<Slot, Val<'b>>>,
-    facts: optional::SlotFacts,
+    facts: RefCell<optional::SlotFacts>,
     exits: Cell<Exits>,
     rounds: Cell<Option<Int<'b>>>,
     /// Present if the host hands over the reached states.
@@ -104,7 +111,7 @@ pub fn expression(spec: &Spec, machine: &Machine, expr: &Expr, reached: Option<&
         reached,
         compiles_fixed_loops: true,
         refuses_none: machine.context.refuses_none,
-        ..Lowerer::new(&code, spec, machine.constants, &body, facts)
+        ..Lowerer::for_case(&code, spec, machine.constants, &body, facts)
     };
     let port = lowerer.reserve(&expr.ty);
     lowerer.finish(port.clone(), || {
@@ -130,7 +137,7 @@ pub fn expression(spec: &Spec, machine: &Machine, expr: &Expr, reached: Option<&
 pub fn task(problem: &Problem, task: Task) -> Lowered {
     let (code, spec, body) = (Builder::default(), problem.spec, task.code(problem.spec));
     let facts = optional::SlotFacts::new(spec, &body, &[]);
-    let lowerer = Lowerer::new(&code, spec, &problem.case.constants, &body, facts);
+    let lowerer = Lowerer::for_case(&code, spec, &problem.case.constants, &body, facts);
     let ty = Type::list(Type::Int);
     let port = Place { address: lowerer.place_given(codec::room_for_codes(problem), &ty), ty };
     lowerer.finish(port.clone(), || {
@@ -176,7 +183,7 @@ fn speaks_of_layers(spec: &Spec, body: &[Stmt]) -> bool {
 }
 
 impl<'b> Lowerer<'b> {
-    fn new(
+    fn for_case(
         code: &'b Builder,
         spec: &'b Spec,
         constants: &'b Constants,
@@ -184,18 +191,24 @@ impl<'b> Lowerer<'b> {
         facts: optional::SlotFacts,
     ) -> Self {
         let has_layers = constants.board.is_some_and(|board| board.size.layers != 1) || speaks_of_layers(spec, body);
+        let shapes = Shapes { axes: 2 + usize::from(has_layers), has_board: constants.board.is_some() };
+        Lowerer { constants: Some(constants), ..Lowerer::new(code, spec, shapes, facts) }
+    }
+
+    fn new(code: &'b Builder, spec: &'b Spec, shapes: Shapes, facts: optional::SlotFacts) -> Self {
         Lowerer {
             code,
             spec,
-            constants,
-            shapes: Shapes { axes: 2 + usize::from(has_layers), has_board: constants.board.is_some() },
+            constants: None,
+            standalone: standalone::Notes::default(),
+            shapes,
             globals: Cell::new(heap::GLOBALS),
             given: RefCell::default(),
             requests: RefCell::default(),
             addresses: RefCell::default(),
             owners: RefCell::default(),
             slots: RefCell::default(),
-            facts,
+            facts: RefCell::new(facts),
             exits: Cell::default(),
             rounds: Cell::new(None),
             reached: None,
@@ -223,6 +236,10 @@ impl<'b> Lowerer<'b> {
         let result = write();
         self.owners.replace(outer).iter().for_each(|(list, item)| self.release_list(*list, item));
         result
+    }
+
+    fn is_standalone(&self) -> bool {
+        self.constants.is_none()
     }
 
     fn int(&self, number: i64) -> Int<'b> {
@@ -267,6 +284,9 @@ impl<'b> Lowerer<'b> {
     }
 
     fn request(&self, op: Option<Op>, operands: Vec<Operand>, ty: &Type) -> Val<'b> {
+        if self.is_standalone() {
+            return self.refuse("the export has no form of one of the built-ins here", ty);
+        }
         let (result, number) = (self.reserve(ty), self.requests.borrow().len());
         self.requests.borrow_mut().push(Request { op, operands, result: result.clone() });
         self.code.service(Service::Request, &[self.int(number as i64)]);

@@ -8,25 +8,33 @@ use crate::model::{Problem, Task};
 use crate::search::DEAD;
 
 /// A move, with the rules that go round it.
-struct Rule<'r> {
-    problem: &'r Problem<'r>,
-    number: usize,
-    own: &'r Move,
-    after: &'r [Stmt],
-    always: &'r [Expr],
+pub struct Rule<'r> {
+    pub own: &'r Move,
+    pub after: &'r [Stmt],
+    pub always: &'r [Expr],
+    /// What is done once the player has chosen and before any dice are thrown, and with the state that is made.
+    pub chosen: &'r dyn Fn(),
+    pub made: &'r dyn Fn(),
 }
 
 impl<'b> Lowerer<'b> {
     pub fn task(&self, problem: &Problem, task: Task) -> Int<'b> {
         let (spec, result) = (self.spec, self.code.variable(0));
         let raise = |bound: Int<'b>| result.set(result.max(bound));
+        let rule = |(number, own): (usize, &Move), before, after, always| {
+            let made = || {
+                let codes = self.encode_state(problem, &own.writes);
+                self.code.service(Service::Emit, &[self.int(number as i64), codes, self.slot(COST).word()]);
+            };
+            self.rule(&Rule { own, after, always, chosen: &|| {}, made: &made }, before);
+        };
         match task {
-            Task::Moves => spec.moves.values().enumerate().for_each(|(number, own)| {
-                self.rule(&Rule { problem, number, own, after: &spec.after, always: &spec.always }, &spec.before);
-            }),
-            Task::Images => spec.hints.symmetries.iter().enumerate().for_each(|(number, own)| {
-                self.rule(&Rule { problem, number, own, after: &[], always: &[] }, &[]);
-            }),
+            Task::Moves => spec
+                .moves
+                .values()
+                .enumerate()
+                .for_each(|own| rule(own, &spec.before[..], &spec.after[..], &spec.always[..])),
+            Task::Images => spec.hints.symmetries.iter().enumerate().for_each(|own| rule(own, &[], &[], &[])),
             Task::Goal => spec.goal.iter().for_each(|goal| result.set(self.test(goal))),
             Task::Objective => spec.objective.iter().for_each(|objective| result.set(self.number(&objective.value))),
             Task::Best => spec.hints.best.iter().for_each(|best| result.set(self.number(best))),
@@ -41,7 +49,7 @@ impl<'b> Lowerer<'b> {
         result
     }
 
-    fn rule(&self, rule: &Rule, before: &[Stmt]) {
+    pub fn rule(&self, rule: &Rule, before: &[Stmt]) {
         self.slot(COST).word().set(rule.own.base_cost);
         self.branch(rule, before, &rule.own.steps);
     }
@@ -70,6 +78,9 @@ impl<'b> Lowerer<'b> {
                 self.advance(rule, rest);
             }
             Step::Choose(binder) => {
+                if steps.iter().filter(|step| matches!(step, Step::Choose(_))).count() == rule.own.rolls {
+                    (rule.chosen)();
+                }
                 self.each_binding(std::slice::from_ref(binder), &|_| false, &|| self.branch(rule, &[], rest))
             }
             Step::Repeat { slot, least, most, body } => {
@@ -87,13 +98,21 @@ impl<'b> Lowerer<'b> {
 
     fn commit(&self, rule: &Rule) {
         self.run(rule.after);
-        rule.always.iter().for_each(|condition| self.require(condition));
-        let codes = self.encode_state(rule.problem, &rule.own.writes);
-        self.code.service(Service::Emit, &[self.int(rule.number as i64), codes, self.slot(COST).word()]);
+        for condition in rule.always {
+            self.mark(condition.span);
+            self.require(condition);
+        }
+        if rule.own.rolls == 0 {
+            (rule.chosen)();
+        }
+        (rule.made)();
     }
 
     /// If this slot stands for the reached states: writes `body` for the record of each, as the host hands them over.
     pub fn each_reached(&self, slot: Slot, body: &dyn Fn(Val<'b>)) -> Option<()> {
+        if self.is_standalone() {
+            return self.each_streamed(slot, body);
+        }
         let (problem, (_, record)) = self.reached.zip(self.spec.reached().filter(|(own, _)| *own == slot))?;
         let (port, number) = (self.codes_buffer(problem), self.code.variable(0));
         let round = || {

@@ -28,14 +28,15 @@ impl<'b> Lowerer<'b> {
                 });
                 Val::int(number)
             }
+            (Op::NoOutcome, _) => self.failure(&Int),
             (Op::Digits, [Int]) => self.digits(a, self.int(1)),
             (Op::Digits, [Int, Int]) => self.digits(a, b),
             (Op::Neg, [Int]) => Val::int(self.int(0).checked(Binary::Sub, a)),
             (Op::Abs, [Int]) => Val::int(a.abs()),
             (Op::Sign, [Int]) => Val::int(a.order(0)),
             (Op::Sqrt, [Int]) => Val::int(self.square_root(a)),
-            (_, [Int, Int]) => Val::int(self.binary(op, a, b)?),
-            _ => return None,
+            (_, [Int, Int]) if let Some(number) = self.binary(op, a, b) => Val::int(number),
+            _ => self.on_decimals(op, operands)?,
         })
     }
 
@@ -52,10 +53,13 @@ impl<'b> Lowerer<'b> {
             Op::Sub => a.checked(Binary::Sub, b),
             Op::Mul => a.checked(Binary::Mul, b),
             Op::Div => {
-                let quotient = a / b;
-                number(quotient - (((a - quotient * b) >> 63) & b.order(0)))
+                let [quotient] = self.inlined("divide", [a, b], |[a, b]| {
+                    let quotient = a / b;
+                    [number(quotient - (((a - quotient * b) >> 63) & b.order(0)))]
+                });
+                quotient
             }
-            Op::Rem => a.modulo(b),
+            Op::Rem => self.inlined("modulo", [a, b], |[a, b]| [a.modulo(b)])[0],
             Op::And => number(a & b),
             Op::Or => a | b,
             Op::Xor => number(a ^ b),

@@ -63,8 +63,9 @@ impl SlotFacts {
 
     fn note_binders(&mut self, binders: &[Binder]) {
         for Binder { slot, source, .. } in binders {
-            let has_no_none =
-                source.as_range().is_some() || matches!(source.ty, Type::Set(_) | Type::Text | Type::Piece);
+            let has_no_none = source.as_range().is_some()
+                || matches!(source.ty, Type::Set(_) | Type::Text | Type::Piece)
+                || matches!(&source.kind, ExprKind::Literal(Value::List(items)) if items.iter().all(Value::is_some));
             self.may_be_none[*slot] |= !has_no_none;
         }
     }

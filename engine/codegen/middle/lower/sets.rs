@@ -35,9 +35,12 @@ impl<'b> Lowerer<'b> {
     /// The set or table of a list that is sorted, and has no key twice.
     pub fn chunked(&self, ty: &Type, members: &Val<'b>) -> Val<'b> {
         let members = self.coerced(members, &Type::list(self.shapes.member(ty).unwrap_or(Type::Unknown)));
+        let chunks = self.outlined("in chunks", std::slice::from_ref(&members), |given| {
+            let count = given[0].word().load(LENGTH);
+            let chunk = |at: Int<'b>| self.slice(&given[0], at * CHUNK, ((at + 1) * CHUNK).min(count));
+            self.filled(&members.ty, (count + (CHUNK - 1)) / CHUNK, chunk)
+        });
         let count = members.word().load(LENGTH);
-        let chunk = |at: Int<'b>| self.slice(&members, at * CHUNK, ((at + 1) * CHUNK).min(count));
-        let chunks = self.filled(&members.ty, (count + (CHUNK - 1)) / CHUNK, chunk);
         Val { is_fresh: true, ..Val::new(ty.clone(), vec![chunks.word(), self.code.variable(count)]) }
     }
 
@@ -97,7 +100,7 @@ impl<'b> Lowerer<'b> {
     pub fn find_member(&self, set: &Val<'b>, key: &Val<'b>) -> Int<'b> {
         let (code, member, key) = (self.code, &self.member_type(set), self.coerced(key, &set.item()));
         // Keys are often asked for in order, so the place after the last that was found is tried first.
-        let finger = self.address_of(format!("finger {}", set.ty), || self.reserve(&Type::Cell).address);
+        let finger = self.int(self.keyed_global(format!("finger {}", set.ty), "last found", &Type::Cell).address);
         self.call(&format!("find in {}", set.ty), &[&set.words[..1], &key.words].concat(), |given| {
             let (chunks, key, found) =
                 (given[0], Val { words: given[1..].to_vec(), ..key.shared() }.optional(), code.variable(0));
@@ -121,12 +124,21 @@ impl<'b> Lowerer<'b> {
 
     /// The address of the member with this key, in chunks that `owner` alone owns. A new one has `none` for its value.
     pub fn member_mut(&self, owner: &Val<'b>, key: &Val<'b>) -> Int<'b> {
-        let (code, member, key) =
-            (self.code, &self.member_type(owner), self.kept(self.coerced(key, &owner.item())).shared());
+        let (key, address) = (self.kept(self.coerced(key, &owner.item())).shared(), self.code.variable(0));
+        let changed = [owner.words[0], owner.words[1], address];
+        self.updating(&format!("insert in {}", owner.ty), changed, &key.words, |[chunks, count, address], words| {
+            let key = Val { words: words.to_vec(), ..key.clone() }.optional();
+            address.set(self.find_or_insert(&Val::new(owner.ty.clone(), vec![chunks, count]), &key));
+        });
+        address
+    }
+
+    fn find_or_insert(&self, owner: &Val<'b>, key: &Val<'b>) -> Int<'b> {
+        let (code, member) = (self.code, &self.member_type(owner));
         let chunks = Val::new(Type::list(Type::list(member.clone())), vec![owner.word()]);
         code.when(!owner.words[1], || self.push(&chunks, self.empty_list(member)));
         self.unshare(chunks.word(), &chunks.item());
-        let [number, at] = self.locate(chunks.word(), member, &key);
+        let [number, at] = self.locate(chunks.word(), member, key);
         let chunk = code.variable((chunks.word() + number).load(0));
         let insert = || {
             self.make_room(chunk, member, at, at, self.int(1));
@@ -134,7 +146,7 @@ impl<'b> Lowerer<'b> {
             self.store(self.address_at(chunk, member, at), &[self.take(key.clone()), value].concat());
             owner.words[1].set(owner.words[1] + 1);
         };
-        code.either(self.holds_at(chunk, member, at, &key), || self.unshare(chunk, member), insert);
+        code.either(self.holds_at(chunk, member, at, key), || self.unshare(chunk, member), insert);
         (chunks.word() + number).store(0, chunk);
         let address = code.variable(self.address_at(chunk, member, at));
         code.when(chunk.load(LENGTH).is(2 * CHUNK), || {
@@ -147,18 +159,22 @@ impl<'b> Lowerer<'b> {
     }
 
     fn remove_member(&self, owner: &Val<'b>, key: &Val<'b>) {
-        let (code, member, chunks) = (self.code, &self.member_type(owner), owner.word());
+        let (code, member) = (self.code, &self.member_type(owner));
         let (chunk_type, key) = (&Type::list(member.clone()), self.coerced(key, member));
-        code.block(|done| {
-            code.leave_unless(owner.words[1], done);
-            let [number, at] = self.locate(chunks, member, &key);
-            let chunk = code.variable((chunks + number).load(0));
-            code.leave_unless(self.holds_at(chunk, member, at, &key), done);
-            owner.words[1].set(owner.words[1] - 1);
-            self.unshare(chunks, chunk_type);
-            self.make_room(chunk, member, at, at + 1, self.int(0));
-            (chunks + number).store(0, chunk);
-            code.when(!chunk.load(LENGTH), || self.make_room(chunks, chunk_type, number, number + 1, self.int(0)));
+        let (name, changed) = (format!("remove from {}", owner.ty), [owner.words[0], owner.words[1]]);
+        self.updating(&name, changed, &key.words, |[chunks, count], words| {
+            code.block(|done| {
+                let key = Val::new(member.clone(), words.to_vec());
+                code.leave_unless(count, done);
+                let [number, at] = self.locate(chunks, member, &key);
+                let chunk = code.variable((chunks + number).load(0));
+                code.leave_unless(self.holds_at(chunk, member, at, &key), done);
+                count.set(count - 1);
+                self.unshare(chunks, chunk_type);
+                self.make_room(chunk, member, at, at + 1, self.int(0));
+                (chunks + number).store(0, chunk);
+                code.when(!chunk.load(LENGTH), || self.make_room(chunks, chunk_type, number, number + 1, self.int(0)));
+            })
         });
     }
 

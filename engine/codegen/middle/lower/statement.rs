@@ -16,17 +16,22 @@ impl<'b> Lowerer<'b> {
     }
 
     pub fn new_owner(&self, slot: Slot) -> Val<'b> {
-        let owner = Val { is_some: !self.facts.may_be_none[slot], ..self.owner(&self.spec.slot_types[slot]) };
-        self.slots.borrow_mut().insert(slot, owner.clone());
+        let owner = Val { is_some: !self.facts.borrow().may_be_none[slot], ..self.owner(&self.slot_type(slot)) };
+        self.put_in_slot(slot, owner.clone());
         owner
     }
 
     /// For a value that lasts as long as the slot is read.
     pub fn bind(&self, slot: Slot, value: Val<'b>) {
-        if self.facts.is_assigned[slot] {
+        if self.facts.borrow().is_assigned[slot] {
             return self.assign(&self.new_owner(slot), value);
         }
-        let value = self.coerced(&value, &self.spec.slot_types[slot]);
+        let value = self.coerced(&value, &self.slot_type(slot));
+        self.put_in_slot(slot, Val { is_some: value.is_some || !self.facts.borrow().may_be_none[slot], ..value });
+    }
+
+    pub fn put_in_slot(&self, slot: Slot, value: Val<'b>) {
+        self.name_slot(slot, &value);
         self.slots.borrow_mut().insert(slot, value);
     }
 
@@ -57,6 +62,7 @@ impl<'b> Lowerer<'b> {
 
     fn statement(&self, stmt: &Stmt) {
         let (code, round) = (self.code, |body| self.target_of(Jump::Continue, |_| self.run(body)));
+        self.mark_statement(stmt);
         match stmt {
             Stmt::Let(slot, value) => {
                 let value = self.expr(value);
@@ -100,6 +106,9 @@ impl<'b> Lowerer<'b> {
 
     /// What a change needs is worked out first, and owned, since the change may free what it was read from.
     fn assignment(&self, place: &Place, value: &Expr) {
+        if self.assign_packed(place, value).is_some() {
+            return;
+        }
         let owned = |expr| self.kept(self.expr(expr));
         let change = |change: &dyn Fn(&Val<'b>)| {
             let key = |(op, keys): &'_ (Op, Vec<Expr>)| {
@@ -195,7 +204,7 @@ impl<'b> Lowerer<'b> {
             }
             (Op::Index, Type::List(item) | Type::Grid(item, _)) => {
                 let (list, index) = match owner.ty {
-                    Type::List(_) => (owner.word(), keys[0].word()),
+                    Type::List(_) => (self.indexable(owner), keys[0].word()),
                     _ => (self.grid_parts(owner).1.word(), self.grid_index(owner, &keys[0])),
                 };
                 self.code.ensure(index.below(list.load(LENGTH)));

@@ -62,6 +62,11 @@ impl<'b> Lowerer<'b> {
         Val { is_some: true, ..value.clone() }
     }
 
+    /// For a list that is about to be indexed. The engine's heap gives `none` no items, so it needs no test there.
+    pub fn indexable(&self, list: &Val<'b>) -> Int<'b> {
+        if self.is_standalone() { self.present(list).word() } else { list.word() }
+    }
+
     pub fn literal(&self, value: &Value, ty: &Type) -> Val<'b> {
         let words = match value {
             Value::None => return self.none(ty),
@@ -71,6 +76,7 @@ impl<'b> Lowerer<'b> {
             Value::Cell(point) | Value::Dir(point) => return self.point(*point, ty),
             Value::Text(text) if let [letter] = text.chars().collect::<Vec<_>>()[..] => vec![LETTERS + letter as i64],
             Value::List(items) if items.is_empty() => vec![heap::EMPTY],
+            _ if self.is_standalone() => return self.built(value, ty),
             _ => return Val { is_some: true, ..self.give(value.clone(), ty) },
         };
         Val::new(ty.clone(), words.into_iter().map(|word| self.int(word)).collect())
@@ -126,8 +132,15 @@ impl<'b> Lowerer<'b> {
 
     pub fn retain(&self, value: &Val<'b>) {
         for (list, _) in self.lists_of(&value.ty, &value.words) {
-            self.code.when(list.gt(0), || list.store(heap::OWNERS, list.load(heap::OWNERS) + 1));
+            self.retain_list(list);
         }
+    }
+
+    pub fn retain_list(&self, list: Int<'b>) {
+        self.inlined("retain", [list], |[list]| {
+            self.code.when(list.gt(0), || list.store(heap::OWNERS, list.load(heap::OWNERS) + 1));
+            []
+        });
     }
 
     pub fn release(&self, value: &Val<'b>) {

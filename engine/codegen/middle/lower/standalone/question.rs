@@ -1,0 +1,94 @@
+//! What a standalone program is to find out, and by which rules.
+
+use crate::lang::{Asked, BEST, COST, Column, CountView, Expr, MOVES, Slot, Span, Spec, Value};
+use crate::model::RuleFacts;
+use std::sync::Arc;
+
+pub struct Question {
+    /// With a clock in place of each region that spreads, where that serves.
+    pub spec: Arc<Spec>,
+    /// The slots of those clocks. They are no part of a state.
+    pub clocks: Vec<Slot>,
+    /// By constant. Only those of the parameters have values.
+    pub parameters: Vec<Value>,
+    pub facts: RuleFacts,
+    /// Whether the output speaks of the moves or the states on the way, and whether it or the start needs labels.
+    pub wants_path: bool,
+    pub wants_labels: bool,
+    pub takes_hints: bool,
+}
+
+impl Question {
+    pub fn new(spec: &Arc<Spec>, parameters: Vec<Value>, trusts_hints: bool) -> Question {
+        let (facts, wants_path) = (RuleFacts::of(spec), spec.needs_path());
+        let is_plain = spec.asked.iter().all(|(_, asked)| matches!(asked, Asked::Path(_))) && spec.objective.is_none();
+        let takes_hints = trusts_hints && is_plain;
+        let wants_labels = spec.start.after.is_some() || texts(spec).any(|text| text.reads.contains(&MOVES));
+        let question = Question {
+            spec: spec.clone(),
+            clocks: Vec::new(),
+            parameters,
+            facts,
+            wants_path,
+            wants_labels,
+            takes_hints,
+        };
+        let Some(timed) = spec.timed.as_ref().filter(|_| is_plain && !wants_path && question.facts.step_cost.is_some())
+        else {
+            return question;
+        };
+        let clocks = timed.names.iter().map(|name| spec.variables[name].slot).collect();
+        let timed = Spec { output: spec.output.clone(), summary: spec.summary.clone(), ..(*timed.spec).clone() };
+        Question { spec: Arc::new(timed), clocks, takes_hints: false, ..question }
+    }
+
+    /// Its number among the lines of all the spec's files, end to end.
+    pub fn line_of(&self, span: Span) -> usize {
+        let before = &self.spec.sources.files[..usize::from(span.file.0)];
+        before.iter().map(|file| file.text.lines().count()).sum::<usize>() + self.spec.sources.line_of(span)
+    }
+
+    pub fn asks(&self, test: impl Fn(&Asked) -> bool) -> bool {
+        self.spec.asked.iter().any(|(_, asked)| test(asked))
+    }
+
+    pub fn tells_arrivals(&self) -> bool {
+        let lists = self.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States));
+        lists && self.spec.stops_at_ties
+            || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)))
+    }
+
+    /// The number to count modulo, if that is all that is asked of the solutions.
+    pub fn shared_modulus(&self) -> Option<&Expr> {
+        let views = Vec::from_iter(
+            self.spec
+                .asked
+                .iter()
+                .filter_map(|(_, asked)| if let Asked::Solutions(view) = asked { Some(view) } else { None }),
+        );
+        if let [CountView::Modulo(modulus)] = views[..] { Some(modulus) } else { None }
+    }
+
+    /// The variables that a state holds.
+    pub fn stored(&self) -> impl Iterator<Item = (&String, &crate::lang::Variable)> {
+        self.spec.stated_variables().filter(|(_, variable)| !self.clocks.contains(&variable.slot))
+    }
+}
+
+/// All that is worked out of a case to be printed.
+pub fn texts(spec: &Spec) -> impl Iterator<Item = &Expr> {
+    let output = spec.output.iter().flat_map(|output| output.unsolvable.iter().chain([&output.solved]));
+    output.chain(spec.summary.iter().map(|summary| &summary.entry))
+}
+
+impl Spec {
+    /// Whether the output speaks of the moves or the states on the way. The length of a game is that of its line.
+    pub fn needs_path(&self) -> bool {
+        let texts =
+            self.output.iter().map(|output| &output.solved).chain(self.summary.iter().map(|summary| &summary.entry));
+        texts.flat_map(|text| &text.reads).any(|&slot| match self.asked.iter().find(|(own, _)| *own == slot) {
+            Some((_, asked)) => matches!(asked, Asked::Path(_)),
+            None => slot != BEST && (slot != COST || self.game.is_some()),
+        })
+    }
+}
