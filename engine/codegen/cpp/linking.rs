@@ -78,8 +78,8 @@ pub fn member_names(code: &str) -> impl Iterator<Item = &str> {
     words(code).filter_map(|(word, is_member)| is_member.then_some(word))
 }
 
-/// Those that the last needs, in their order. Short ones stand together.
-pub fn linked(definitions: &[String]) -> String {
+/// Those that the last needs, in their order.
+pub fn linked(definitions: &[String]) -> Vec<&String> {
     let codes = Vec::from_iter(definitions.iter().map(|text| code_of(text)));
     let mut by_name = FxHashMap::<String, Vec<usize>>::default();
     for (at, code) in codes.iter().enumerate() {
@@ -91,11 +91,5 @@ pub fn linked(definitions: &[String]) -> String {
             pending.extend(mentioned_names(&codes[at]).filter_map(|name| by_name.remove(name)).flatten());
         }
     }
-    let (mut program, mut follows_short) = (String::new(), false);
-    for (text, _) in definitions.iter().zip(is_needed).filter(|(_, is_needed)| *is_needed) {
-        let is_short = !text.contains('\n');
-        program.extend([if is_short && follows_short { "" } else { "\n" }, text, "\n"]);
-        follows_short = is_short;
-    }
-    program
+    definitions.iter().zip(is_needed).filter_map(|(text, is_needed)| is_needed.then_some(text)).collect()
 }

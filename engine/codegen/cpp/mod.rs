@@ -95,9 +95,9 @@ pub fn export(spec: &Arc<Spec>, settings: &Settings, trusts_hints: bool, max_mem
         runtime(&[MAIN]),
     ];
     let headers: String = HEADERS.iter().map(|name| format!("#include <{name}>\n")).collect();
-    let (opening, code) = (format!("{}\n{headers}", opening(spec, settings)), linked(&definitions.concat()));
-    let room = USUAL_MAX_BYTES.saturating_sub(opening.len());
-    Ok(opening + &squeeze::to_fit(code, room))
+    let opening = format!("{}\n{headers}", opening(spec, settings));
+    let code = squeeze::to_fit(&linked(&definitions.concat()), USUAL_MAX_BYTES.saturating_sub(opening.len()));
+    Ok(opening + &code)
 }
 
 /// The spec comes first, so that its lines keep their numbers.

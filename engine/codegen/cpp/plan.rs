@@ -70,6 +70,7 @@ impl<'p> Plan<'p> {
             ("VISITS_ALL", self.surveys || spec.objective.is_some()),
             ("LISTS_STATES", self.lists_states()),
             ("WANTS_PATH", question.wants_path),
+            ("HAS_TOTAL", question.total.is_some()),
             ("IS_GAME", spec.game.is_some()),
             ("IS_SCORED", spec.game.as_ref().is_some_and(|game| game.is_scored)),
             ("HAS_CHANCE", spec.has_chance()),
@@ -118,6 +119,10 @@ impl<'p> Plan<'p> {
             true => "& states) {\n\tif (!states.empty()) follow(states, is_cheaper);\n}",
             false => "&) {}",
         };
+        let shortcut = match self.question.total {
+            Some(_) => format!("\tif (solve_without_total({})) return;\n\tis_total_kept = true;\n", self.gain_search()),
+            None => String::new(),
+        };
         let steps: String = self.searches().iter().map(|step| format!("\t{step};\n")).collect();
         vec![
             format!(
@@ -126,7 +131,7 @@ impl<'p> Plan<'p> {
             ),
             format!("void follow_if_wanted(const std::vector<State>{following}"),
             format!("Int value_of_state(State state) {{ return {value}(state); }}"),
-            format!("void solve_case() {{\n\tbegin_search();\n{steps}}}"),
+            format!("void solve_case() {{\n{shortcut}\tbegin_search();\n{steps}}}"),
         ]
     }
 
@@ -145,11 +150,16 @@ impl<'p> Plan<'p> {
                 [self.survey(), Some("find_best_ratio()".to_owned()), line("find_best_way")]
             }
             () if spec.valuation.is_some() => {
-                [self.survey(), Some("find_best_total()".to_owned()), line("find_best_way")]
+                [self.survey(), Some(format!("{}()", self.gain_search())), line("find_best_way")]
             }
             () => [self.survey(), Some("play_game()".to_owned()), line("find_best_line")],
         };
         steps.into_iter().flatten().collect()
+    }
+
+    fn gain_search(&self) -> &'static str {
+        let needs_values = self.question.spec.game.is_some() || self.question.wants_path || self.surveys;
+        if needs_values { "find_best_total" } else { "sweep_or_find_best_total" }
     }
 
     fn survey(&self) -> Option<String> {

@@ -1,12 +1,28 @@
 //! Shortens a program that a judge would refuse, and gives up no more of its layout than it must.
 
-use super::linking::{Part, defined_names, is_word_part, member_names, parts};
+use super::linking::{Part, code_of, defined_names, is_word_part, member_names, parts};
 use rustc_hash::FxHashMap;
 
 /// First the comments go, then the spaces within lines, then the indentation, and last the names.
-pub fn to_fit(code: String, room: usize) -> String {
-    let steps = [without_comments, without_spaces, without_indentation, with_short_names];
-    steps.into_iter().fold(code, |code, shorten| if code.len() > room { shorten(&code) } else { code })
+pub fn to_fit(definitions: &[&String], room: usize) -> String {
+    let steps: [&dyn Fn(&str) -> String; 4] = [
+        &without_comments,
+        &without_spaces,
+        &|code| code.replace('\t', ""),
+        &|code| with_short_names(code, &Vec::from_iter(definitions.iter().flat_map(|own| defined_names(&code_of(own))))),
+    ];
+    steps.into_iter().fold(laid_out(definitions), |code, shorten| if code.len() > room { shorten(&code) } else { code })
+}
+
+/// Definitions of one line stand together.
+fn laid_out(definitions: &[&String]) -> String {
+    let (mut program, mut follows_short) = (String::new(), false);
+    for text in definitions {
+        let is_short = !text.contains('\n');
+        program.extend([if is_short && follows_short { "" } else { "\n" }, text, "\n"]);
+        follows_short = is_short;
+    }
+    program
 }
 
 fn without_comments(code: &str) -> String {
@@ -28,19 +44,9 @@ fn without_spaces(code: &str) -> String {
     parts(code).map(|(part, text)| if part == Part::Code { squeeze(text) } else { text.to_owned() }).collect()
 }
 
-/// Each definition gets one line.
-fn without_indentation(code: &str) -> String {
-    let lines = code.lines().flat_map(|line| {
-        if line.starts_with(['\t', '}']) || line == "public:" { [" ", line.trim_start()] } else { ["\n", line] }
-    });
-    without_spaces(&lines.chain(["\n"]).collect::<String>())
-}
-
-/// For a program with a line for each definition.
-fn with_short_names(code: &str) -> String {
-    let plain = super::linking::code_of(code);
+fn with_short_names(code: &str, defined: &[String]) -> String {
+    let plain = code_of(code);
     let (members, mut short) = (Vec::from_iter(member_names(&plain)), FxHashMap::<&str, String>::default());
-    let defined = Vec::from_iter(plain.lines().flat_map(defined_names));
     let may_go = |word: &str| {
         word.ends_with('_') || word.len() > 4 && defined.iter().any(|own| own == word) && !members.contains(&word)
     };

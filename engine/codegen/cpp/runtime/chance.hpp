@@ -19,7 +19,8 @@ bool has_no_choice(const Component& component) {
 		[](const std::vector<Edge>& moves) { return moves[0].choice == moves.back().choice; });
 }
 
-// Gaussian elimination, with no subtraction, for a component that has a way out and no choice. It gives up after `steps`.
+// Gaussian elimination, with no subtraction, for a component that has a way out and no choice. It gives up after
+// `steps`.
 template <class Tally>
 bool eliminate(const Component& component, Values<Tally>& values, Int steps) {
 	using Number = typename Tally::Value;
@@ -63,14 +64,15 @@ bool eliminate(const Component& component, Values<Tally>& values, Int steps) {
 		}
 	}
 	for (size_t at = rows.size(); at--;) {
-		for (const auto& entry : rows[at].chances) rows[at].reward = rows[at].reward + entry.second * rows[entry.first].reward;
+		for (const auto& entry : rows[at].chances)
+			rows[at].reward = rows[at].reward + entry.second * rows[entry.first].reward;
 		values.set(component.states[at], rows[at].reward);
 	}
 	return true;
 }
 
-// The states of a component that have a choice whose outcomes are all allowed and one wanted, again and again. Both tests
-// are told whether the outcome is such a state. With `is_least`, a wanted outcome must come in the end.
+// The states of a component that have a choice whose outcomes are all allowed and one wanted, again and again. Both
+// tests are told whether the outcome is such a state. With `is_least`, a wanted outcome must come in the end.
 template <class IsAllowed, class IsWanted>
 std::vector<bool> states_that_can(const Component& component, bool is_least, IsAllowed is_allowed, IsWanted is_wanted) {
 	auto places = places_in(component);
@@ -81,7 +83,8 @@ std::vector<bool> states_that_can(const Component& component, bool is_least, IsA
 			bool is_safe = true, leads_on = false;
 			for (; end < moves.size() && moves[end].choice == moves[at].choice; ++end) {
 				is_safe &= is_allowed(moves[end], has(left, moves[end].to), places.count(moves[end].to));
-				leads_on |= !is_least || has(found, moves[end].to) || is_wanted(moves[end], places.count(moves[end].to));
+				leads_on |=
+					!is_least || has(found, moves[end].to) || is_wanted(moves[end], places.count(moves[end].to));
 			}
 			if (is_safe && leads_on) return true;
 		}
@@ -104,7 +107,8 @@ struct Expectation {
 	double best = NAN, sum = 0, leaving = 0;
 	Int choice = 0;
 	Expectation(State state, bool has_moves) : state(state), is_first(is_first_to_move(state)) {
-		if (Int worth = has_moves ? 0 : worth_of_ending(state); !has_moves) best = worth == NONE ? INFINITY : double(worth);
+		if (Int worth = has_moves ? 0 : worth_of_ending(state); !has_moves)
+			best = worth == NONE ? INFINITY : double(worth);
 	}
 	// A choice that may change nothing is made again until it does.
 	void end_choice() {
@@ -124,11 +128,16 @@ struct Expectation {
 	static std::vector<bool> finite_states(const Component& component, Values<Expectation>& values) {
 		std::vector<bool> all(component.states.size(), true), none(all.size());
 		auto is_exit = [&](const Edge& edge, bool is_inside) { return !is_inside && !std::isinf(values.of(edge.to)); };
-		auto stays = [](const Edge& edge, bool is_left, bool) { return is_left && (REWARD != Reward::cost || !edge.cost); };
+		auto stays = [](const Edge& edge, bool is_left, bool) {
+			return is_left && (REWARD != Reward::cost || !edge.cost);
+		};
 		if (REWARD == Reward::success) return all;
-		bool is_endless = states_that_can(component, false, stays, is_exit) != none, has_loss = false, is_infinite = false;
+		bool is_endless = states_that_can(component, false, stays, is_exit) != none, has_loss = false,
+			 is_infinite = false;
 		if (REWARD == Reward::cost) {
-			auto is_safe = [&](const Edge& edge, bool is_left, bool is_inside) { return is_left || is_exit(edge, is_inside); };
+			auto is_safe = [&](const Edge& edge, bool is_left, bool is_inside) {
+				return is_left || is_exit(edge, is_inside);
+			};
 			all = states_that_can(component, true, is_safe, is_exit);
 			if (is_endless && all != none) stop("an expected cost needs every cycle of moves to cost something");
 			return all;
@@ -140,7 +149,8 @@ struct Expectation {
 				has_loss |= edge.gain < 0 || next < 0, is_infinite |= std::isinf(next);
 			}
 		if (is_infinite || !is_endless) return is_infinite ? none : all;
-		if (REWARD != Reward::gain || IS_GAME || !MAXIMIZES || has_loss) stop("play can go on for ever, which has no value");
+		if (REWARD != Reward::gain || IS_GAME || !MAXIMIZES || has_loss)
+			stop("play can go on for ever, which has no value");
 		auto gains = [](const Edge& edge, bool) { return edge.gain > 0; };
 		return states_that_can(component, true, stays, gains) == none ? all : none;
 	}

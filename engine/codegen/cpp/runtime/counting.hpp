@@ -34,8 +34,8 @@ struct BigCount {
 	}
 };
 
-// The cheapest paths to each state. They are added up once all the edges that end them are known, in an order in which a
-// state comes after those before it. One that is never ready lies past a cycle of free moves.
+// The cheapest paths to each state. They are added up once all the edges that end them are known, in an order in which
+// a state comes after those before it. One that is never ready lies past a cycle of free moves.
 template <class Ways>
 struct CheapestWays {
 	struct Entry {
@@ -84,13 +84,14 @@ void count_solutions() {
 	Int least = LLONG_MAX;
 	Ways total;
 	auto is_end = [](State state) { return is_goal(state) && (!HAS_OBJECTIVE || objective(state) == answer.best); };
-	auto visit = [&](State state, Int cost, const Ways& ways) {
+	auto visit = [&](State state, const Cheapest<Ways>& ways) {
+		Int cost = ways.cost - 1;
 		if (cost > least || !is_end(state)) return cost <= least;
 		if (cost < least) least = cost, total = Ways();
 		return total += ways, false;
 	};
 	bool is_infinite = false;
-	if (WANTS_PATH || LISTS_STATES || !sweep_states<Ways>(visit)) {
+	if (WANTS_PATH || LISTS_STATES || !sweep_states<Cheapest<Ways>>(visit)) {
 		std::vector<State> ends;
 		least = LLONG_MAX, total = Ways();
 		auto settle = [&](State state, Int cost, bool& is_over) {
@@ -111,7 +112,8 @@ struct Arrivals {
 	void operator+=(const Arrivals& other) {
 		ways += other.ways;
 		std::vector<Int> both;
-		std::set_union(starts.begin(), starts.end(), other.starts.begin(), other.starts.end(), std::back_inserter(both));
+		std::set_union(
+			starts.begin(), starts.end(), other.starts.begin(), other.starts.end(), std::back_inserter(both));
 		starts = both;
 	}
 };

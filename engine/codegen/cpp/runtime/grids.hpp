@@ -53,7 +53,8 @@ std::string expand_runs(std::string_view& text, int depth) {
 	std::string out;
 	while (!text.empty() && (text[0] != ')' || is_symbol(')'))) {
 		size_t count = 1;
-		if (!is_symbol(text[0])) text.remove_prefix(std::from_chars(&text[0], &text[0] + text.size(), count).ptr - &text[0]);
+		if (!is_symbol(text[0]))
+			text.remove_prefix(std::from_chars(&text[0], &text[0] + text.size(), count).ptr - &text[0]);
 		if (text.empty() || depth > 64) bad_input("a symbol");
 		std::string run;
 		append_utf8(run, take_letter(text));
@@ -131,8 +132,9 @@ void fill_grid(Int list, Int columns, Int zero, Int filler) {
 		while (!row.empty()) {
 			std::string_view from = row;
 			Int own = take_letter(row);
-			if (from[0] & 128 ? grid_symbols.find(from.substr(0, from.size() - row.size())) == from.npos || own < letter(128)
-							  : !is_allowed[own - LETTERS])
+			if (from[0] & 128
+					? grid_symbols.find(from.substr(0, from.size() - row.size())) == from.npos || own < letter(128)
+					: !is_allowed[own - LETTERS])
 				--cursor, bad_input("only the symbols of the grid, up to the row");
 			*cell++ = own - zero;
 		}
@@ -155,7 +157,10 @@ void read_picture(Int rows, Int columns) {
 		for (Int x = 0; x <= 2 * columns; ++x) {
 			if (x % 2 && y % 2)
 				append_utf8(cells, offered[x]);
-			else if (offered[x] != letter(y % 2 ? '|' : x % 2 ? '-' : '+') && (offered[x] != letter(' ') || x % 2 == y % 2))
+			else if (offered[x] != letter(y % 2   ? '|'
+										  : x % 2 ? '-'
+												  : '+') &&
+					 (offered[x] != letter(' ') || x % 2 == y % 2))
 				bad_input("a wall or a space");
 		}
 		if (y % 2) grid_rows.push_back(cells);

@@ -26,7 +26,8 @@ void load_input() {
 // A message of the spec's own.
 [[noreturn]] void refuse_input(Int message) {
 	std::string text = spelling(message);
-	std::replace_if(text.begin(), text.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
+	std::replace_if(
+		text.begin(), text.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
 	stop(text);
 }
 

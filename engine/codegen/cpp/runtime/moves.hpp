@@ -86,7 +86,8 @@ void follow(const std::vector<State>& states, IsBetter is_better) {
 		std::pair<Edge, std::string> best = {{-1, 0}, ""};
 		State wanted = with_moves_made(states[at], 0);
 		for (auto& own : labelled_moves(answer.path.back().state))
-			if (canonical(draft_of(own.first.to)) == wanted && (best.first.to < 0 || is_better(at, own.first, best.first)))
+			if (canonical(draft_of(own.first.to)) == wanted &&
+				(best.first.to < 0 || is_better(at, own.first, best.first)))
 				best = own;
 		answer.path.push_back({best.first.to, answer.path.back().cost + best.first.cost, best.second});
 	}

@@ -42,8 +42,8 @@ void search_breadth_first() {
 	follow_if_wanted({back.rbegin(), back.rend()});
 }
 
-// Dijkstra's search, or A* with a hint. `costs` has each cost plus one. `settle` says whether to go on from a state, and
-// may set `is_over`. `relax` sees each edge that is as good as any so far.
+// Dijkstra's search, or A* with a hint. `costs` has each cost plus one. `settle` says whether to go on from a state,
+// and may set `is_over`. `relax` sees each edge that is as good as any so far.
 template <class Settle, class Relax>
 void search_cheapest_first(Table<Int>& costs, Settle settle, Relax relax) {
 	using Entry = std::pair<Int, State>;
@@ -112,7 +112,8 @@ Int find_sweep_order() {
 		}
 		if (best == open) return -1;
 		if (most < 0) falling.push_back(*best);
-		sample.erase(std::remove_if(sample.begin(), sample.end(), [&](auto edge) { return change(edge, *best); }), sample.end());
+		sample.erase(
+			std::remove_if(sample.begin(), sample.end(), [&](auto edge) { return change(edge, *best); }), sample.end());
 		std::rotate(best, best + 1, open);
 	}
 	find_starts(order);
@@ -121,34 +122,20 @@ Int find_sweep_order() {
 	return flip;
 }
 
-struct NoWays {
-	static NoWays of_start(Int) { return {}; }
-	void operator+=(NoWays) {}
-};
-
-// Visits the states in the order of their bits, with no queue, and keeps only those ahead. `visit` says whether to go on
-// from one. It gives up if a move leads back, or meets an error that a search in order of cost might not.
-template <class Ways, class Visit>
+// Visits the states in the order of their bits, with no queue, and keeps only those ahead. An entry's `cost` is 0 until
+// it is reached, and then one more than the true one. `visit` says whether to go on from a state. It gives up if a move
+// leads back, or meets an error that another search might not.
+template <class Entry, class Visit>
 bool sweep_states(Visit visit) try {
-	struct Entry : Ways {
-		std::conditional_t<STEP_COST == 1, unsigned, Int> cost = 0;
-	};
 	Int flip = find_sweep_order();
 	if (flip < 0) return false;
 	Table<Entry> ahead(0);
-	auto arrive = [&](State state, Int cost, const Ways& ways) {
-		Entry& entry = ahead[state ^ flip];
-		if (entry.cost == cost)
-			entry += ways;
-		else if (!entry.cost || cost < entry.cost)
-			static_cast<Ways&>(entry) = ways, entry.cost = decltype(entry.cost)(cost);
-	};
-	for (const Start& start : starts) arrive(start.state, 1, Ways::of_start(start.index));
+	for (const Start& start : starts) ahead[start.state ^ flip].take(Entry::at_start(start.index), {start.state, 0});
 	return ahead.drain([&](Int key, const Entry& entry) {
-		if (!entry.cost || !visit(key ^ flip, entry.cost - 1, entry) || !may_move(entry.cost - 1)) return true;
+		if (!entry.cost || !visit(key ^ flip, entry) || !may_move(entry.cost - 1)) return true;
 		bool leads_on = true;
 		each_successor(key ^ flip, [&](const Edge& edge) {
-			if ((leads_on &= (edge.to ^ flip) > key)) arrive(edge.to, add(entry.cost, edge.cost), entry);
+			if ((leads_on &= (edge.to ^ flip) > key)) ahead[edge.to ^ flip].take(entry, edge);
 		});
 		return leads_on;
 	});
@@ -156,9 +143,28 @@ bool sweep_states(Visit visit) try {
 	return false;
 }
 
+// The least cost of a state, and the ways that have it.
+template <class Ways>
+struct Cheapest : Ways {
+	std::conditional_t<STEP_COST == 1, unsigned, Int> cost = 0;
+	static Cheapest at_start(Int index) { return {Ways::of_start(index), 1}; }
+	void take(const Cheapest& from, const Edge& edge) {
+		Int own = add(from.cost, edge.cost);
+		if (own == cost)
+			*this += from;
+		else if (!cost || own < cost)
+			*this = from, cost = decltype(cost)(own);
+	}
+};
+
+struct NoWays {
+	static NoWays of_start(Int) { return {}; }
+	void operator+=(NoWays) {}
+};
+
 void sweep_or_search() {
-	auto visit = [](State state, Int cost, NoWays) {
-		return (VISITS_ALL || !answer.is_solved || cost < answer.cost) && !note_state(state, cost);
+	auto visit = [](State state, Cheapest<NoWays> own) {
+		return (VISITS_ALL || !answer.is_solved || own.cost <= answer.cost) && !note_state(state, own.cost - 1);
 	};
-	if (!sweep_states<NoWays>(visit)) answer = Answer(), search_by_cost();
+	if (!sweep_states<Cheapest<NoWays>>(visit)) answer = Answer(), search_by_cost();
 }

@@ -75,3 +75,8 @@ void set_label(Int text) { last_label = spelling(text); }
 static Int clock_time;
 
 inline Int read_clock() { return clock_time; }
+
+// Whether a state holds the running total that is to be made best. Otherwise a move gains what it adds to that.
+static bool is_total_kept;
+
+inline Int keeps_total() { return is_total_kept; }

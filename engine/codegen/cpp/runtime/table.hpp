@@ -1,5 +1,5 @@
-// A value for each key, which begins as zero. It is a hash table until it is clear that the keys lie close together, and
-// then an array, if that fits in memory. A reference lasts until the next key is added.
+// A value for each key, which begins as zero. It is a hash table until it is clear that the keys lie close together,
+// and then an array, as far as that fits in memory. A reference lasts until the next key is added.
 template <class T>
 class Table {
 	static constexpr int PAGE = 512;
@@ -7,14 +7,16 @@ class Table {
 	std::vector<Slot> slots;
 	size_t used = 0;
 	int shift = 64 - 8;
-	Int keys;
+	Int keys, pages_held = 0;
+	std::vector<std::unique_ptr<T[]>> pages;
+	Int bytes_held() const { return pages_held * PAGE * Int(sizeof(T)); }
 	Slot& slot_of(Int key) {
 		size_t at = Bits(key) * 0x9e3779b97f4a7c15 >> shift;
 		while (slots[at].first && slots[at].first != key + 1) at = (at + 1) & (slots.size() - 1);
 		return slots[at];
 	}
 	bool is_dense() const {
-		if (keys > MAX_BYTES / Int(sizeof(T))) return false;
+		if (pages_held || keys > 1 << 29) return false;
 		std::vector<bool> has_key(keys / PAGE + 1);
 		size_t count = 0;
 		for (const Slot& slot : slots)
@@ -22,6 +24,8 @@ class Table {
 		return count * PAGE <= 32 * used;
 	}
 	T& find_or_add(Int key) {
+		if (slots.empty() && keys > MAX_BYTES / Int(sizeof(T)) && bytes_held() > MAX_BYTES / 2)
+			slots.resize(256), shift = 64 - 8;
 		if (slots.empty()) {
 			if (size_t(key / PAGE) >= pages.size()) pages.resize(key / PAGE + 1);
 			pages[key / PAGE].reset(new T[PAGE]());
@@ -37,8 +41,6 @@ class Table {
 		return (*this)[key];
 	}
 public:
-	std::vector<std::unique_ptr<T[]>> pages;
-	Int pages_held = 0;
 	// No key is past `keys`. With 0, it is an array from the start.
 	explicit Table(Int keys = possible_states) : slots(keys * 1.0 * sizeof(T) > 1 << 18 ? 256 : 0), keys(keys) {}
 	T& operator[](Int key) {
@@ -52,8 +54,8 @@ public:
 			if (!pages[page]) continue;
 			for (int at = 0; at < PAGE; ++at)
 				if (!visit(Int(page * PAGE + at), pages[page][at])) return false;
-			pages[page].reset();
-			if (--pages_held * PAGE * Int(sizeof(T)) > MAX_BYTES) return false;
+			pages[page].reset(), --pages_held;
+			if (bytes_held() > MAX_BYTES) return false;
 		}
 		return true;
 	}

@@ -102,9 +102,14 @@ struct Minimax {
 	bool maximizes;
 	Int best;
 	Minimax(State state, bool has_moves)
-		: maximizes(is_first_to_move(state)), best(!has_moves ? objective(state) * WIN : maximizes ? LLONG_MIN : LLONG_MAX) {}
+		: maximizes(is_first_to_move(state)),
+		  best(!has_moves  ? objective(state) * WIN
+			   : maximizes ? LLONG_MIN
+						   : LLONG_MAX) {}
 	static Int earlier(Int value) { return IS_SCORED || !WANTS_PATH ? value : value - (value > 0) + (value < 0); }
-	void take(const Edge&, Int value) { best = maximizes ? std::max(best, earlier(value)) : std::min(best, earlier(value)); }
+	void take(const Edge&, Int value) {
+		best = maximizes ? std::max(best, earlier(value)) : std::min(best, earlier(value));
+	}
 	bool is_decided() const { return !IS_SCORED && best == (maximizes ? WIN : -WIN); }
 	Int result() const { return best; }
 	static bool differs(Int a, Int b) { return a != b; }
@@ -128,7 +133,8 @@ void play_game() {
 	answer.is_solved = true, answer.best = result_of_game(starts[0].state), answer.cost = NONE;
 }
 
-// Each takes the first move that keeps the value. If that stalls a game that is not drawn, they must also make progress.
+// Each takes the first move that keeps the value. If that stalls a game that is not drawn, they must also make
+// progress.
 void find_best_line() {
 	for (bool hurries : {false, true}) {
 		std::vector<State> states = {starts[0].state};
@@ -171,11 +177,14 @@ struct BestTotal {
 		return SEEKS_RATIO ? subtract(multiply(own.gain, ratio.cost), multiply(own.cost, ratio.gain)) : own.gain;
 	}
 	bool is_better(Total a, Total b) const {
-		if (a.cost < 0 || b.cost < 0) return a.cost != b.cost && (a.cost == Total::UNBOUNDED || b.cost == Total::NO_WAY);
+		if (a.cost < 0 || b.cost < 0)
+			return a.cost != b.cost && (a.cost == Total::UNBOUNDED || b.cost == Total::NO_WAY);
 		return merit(a) == merit(b) ? a.cost < b.cost : (merit(a) > merit(b)) == (MAXIMIZES == is_first);
 	}
 	Total through(const Edge& edge, Total next) const {
-		return next.cost < 0 ? next : Total{add(next.gain, is_first ? edge.gain : -edge.gain), add(next.cost, edge.cost)};
+		return next.cost < 0
+				   ? next
+				   : Total{add(next.gain, is_first || HAS_TOTAL ? edge.gain : -edge.gain), add(next.cost, edge.cost)};
 	}
 	void take(const Edge& edge, Total next) {
 		if (next = through(edge, next); is_better(next, best)) best = next;
@@ -208,7 +217,40 @@ void find_best_total() {
 	answer.best = best.cost < 0 ? NONE : best.gain, answer.cost = best.cost < 0 ? NONE : best.cost;
 }
 
-// By Dinkelbach's method: each round finds the way that most exceeds the ratio of the last. The first finds the dearest.
+// For a sweep: the best gain on the way to a state, and the least cost of that.
+struct Richest {
+	Int gain, cost;
+	static Richest at_start(Int) { return {0, 1}; }
+	void take(const Richest& from, const Edge& edge) {
+		Richest own = {add(from.gain, edge.gain), add(from.cost, edge.cost)};
+		if (!cost || (own.gain == gain ? own.cost < cost : (own.gain > gain) == MAXIMIZES)) *this = own;
+	}
+};
+
+void sweep_or_find_best_total() {
+	Richest best = {0, 0};
+	auto visit = [&](State state, const Richest& own) {
+		if (is_goal(state)) best.take(own, {state, 0});
+		return true;
+	};
+	if (!sweep_states<Richest>(visit)) return find_best_total();
+	if (best.cost) answer.is_solved = true, answer.best = best.gain, answer.cost = best.cost - 1;
+}
+
+// States that differ only in a running total are worth the same from there on, unless moves go round a cycle.
+bool solve_without_total(void (*find_gain)()) try {
+	is_total_kept = false;
+	begin_search();
+	find_gain();
+	if (answer.best != NONE) answer.best = add(answer.best, initial_total());
+	if (IS_GAME) answer.cost = NONE;
+	return !answer.is_unbounded && !starts.empty();
+} catch (const Failure&) {
+	return false;
+}
+
+// By Dinkelbach's method: each round finds the way that most exceeds the ratio of the last. The first finds the
+// dearest.
 void find_best_ratio() {
 	ratio = {MAXIMIZES ? -1 : 1, 0};
 	for (find_best_total(); answer.is_solved;) {
@@ -245,6 +287,7 @@ void find_best_way() {
 			});
 		}
 		for (const Edge& edge : edges)
-			if (is_best(from, edge.to, edge) && seen.insert(edge.to)) parents[edge.to] = from + 1, queue.push_back(edge.to);
+			if (is_best(from, edge.to, edge) && seen.insert(edge.to))
+				parents[edge.to] = from + 1, queue.push_back(edge.to);
 	}
 }

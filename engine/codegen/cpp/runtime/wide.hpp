@@ -48,7 +48,8 @@ Bits& entry_of(State state, Bits& hash) {
 	for (size_t at = hash >> 32;; ++at) {
 		Bits& entry = state_numbers[at & (state_numbers.size() - 1)];
 		if (!entry) return entry;
-		if ((entry ^ hash) >> 32 == 0 && std::equal(own, own + state_words, &state_pool[(entry - hash - 1) * state_words]))
+		if ((entry ^ hash) >> 32 == 0 &&
+			std::equal(own, own + state_words, &state_pool[(entry - hash - 1) * state_words]))
 			return entry;
 	}
 }

@@ -256,29 +256,33 @@ impl<'b> Lowerer<'b> {
 
     /// A breadth-first flood. `visit` is given each cell's number and distance.
     pub fn flood(&self, operands: &[Val<'b>], visit: impl FnOnce(Int<'b>, Int<'b>)) -> Val<'b> {
-        let (code, steps, through) = (self.code, self.steps(operands.get(2)), self.region_of(&operands[1]));
-        let reached = self.kept(self.region_of(&operands[0]));
-        let queue = self.mapped(&reached, &Type::Cell, |cell| cell);
-        let (next, distance, layer_end) =
-            (code.variable(0), code.variable(0), code.variable(queue.word().load(LENGTH)));
-        let expand = || {
-            code.when(next.is(layer_end), || {
-                distance.set(distance + 1);
-                layer_end.set(queue.word().load(LENGTH));
-            });
-            let cell = self.item_at(queue.word(), &Type::Cell, next);
-            visit(self.cell_number(&cell, &self.extents()), distance);
+        let (code, steps, extents) = (self.code, self.steps(operands.get(2)), &self.extents());
+        let [from, through] = [0, 1].map(|at| self.region_of(&operands[at]).shared());
+        let (open, layer) = (self.combined_regions(Op::Sub, &through, &from).shared(), self.listed(&from));
+        let (distance, later) = (code.variable(0), self.empty_list(&Type::Cell));
+        let expand = |cell: Val<'b>| {
+            visit(self.cell_number(&cell, extents), distance);
             self.each(&steps, |step| {
                 let beside = self.wrapped(&self.sum(&cell, &step));
-                code.when(self.has_cell(&through, &beside) & !self.has_cell(&reached, &beside), || {
-                    self.put_cell(&reached, &beside, true);
-                    self.push(&queue, beside.clone());
+                code.when(self.is_inside(&beside, extents), || {
+                    let number = self.cell_number(&beside, extents);
+                    code.when(self.has_bit(open.word(), number), || {
+                        self.put_bit(open.word(), number, false);
+                        self.push(&later, beside.clone());
+                    });
                 });
             });
             self.step();
-            next.set(next + 1);
         };
-        code.as_long_as(|| next.lt(queue.word().load(LENGTH)), expand);
-        reached
+        let advance = || {
+            self.each(&layer, expand);
+            self.make_room(layer.word(), &Type::Cell, self.int(0), layer.word().load(LENGTH), self.int(0));
+            let emptied = code.variable(layer.word());
+            layer.word().set(later.word());
+            later.word().set(emptied);
+            distance.set(distance + 1);
+        };
+        code.as_long_as(|| layer.word().load(LENGTH), advance);
+        self.combined_regions(Op::Or, &from, &self.combined_regions(Op::Sub, &through, &open))
     }
 }

@@ -16,6 +16,8 @@ pub struct Question {
     pub wants_path: bool,
     pub wants_labels: bool,
     pub takes_hints: bool,
+    /// A running total that the output needs only the best of. A search may leave it out of the state.
+    pub total: Option<Slot>,
 }
 
 impl Question {
@@ -24,6 +26,11 @@ impl Question {
         let is_plain = spec.asked.iter().all(|(_, asked)| matches!(asked, Asked::Path(_))) && spec.objective.is_none();
         let takes_hints = trusts_hints && is_plain;
         let wants_labels = spec.start.after.is_some() || texts(spec).any(|text| text.reads.contains(&MOVES));
+        let total = facts.total.map(|at| &spec.variables[at]).filter(|total| {
+            let has_one_start = spec.start.after.is_none() && (spec.start.binders.is_empty() || total.initial.reads.is_empty() && spec.start.rules.is_empty());
+            has_one_start && !wants_path && spec.asked.is_empty() && spec.move_limit.is_none() && spec.valuation.is_none()
+        });
+        let total = total.map(|total| total.slot);
         let question = Question {
             spec: spec.clone(),
             clocks: Vec::new(),
@@ -31,7 +38,7 @@ impl Question {
             facts,
             wants_path,
             wants_labels,
-            takes_hints,
+            takes_hints, total,
         };
         let Some(timed) = spec.timed.as_ref().filter(|_| is_plain && !wants_path && question.facts.step_cost.is_some())
         else {

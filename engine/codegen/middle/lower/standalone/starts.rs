@@ -83,6 +83,10 @@ impl<'b> Lowerer<'b> {
         self.entry("opening_label", &[], &[], |[at]| {
             self.item_at(self.global(&opening).word(), &Type::Text, at).word()
         });
+        self.entry("initial_total", &[], &[], |[]| {
+            let total = self.stored().iter().position(|stored| Some(stored.slot) == self.question().total);
+            total.map_or(int(0), |at| self.either(self.start_count(), &Type::Int, || self.initial_value(int(0), at), || Val::int(int(0))).word())
+        });
         self.entry("move_limit", body, &[], |[]| {
             let most = spec.move_limit.as_ref().map_or(int(0), |limit| self.marked_number(limit));
             self.code.ensure(most.gt(-1));
@@ -133,7 +137,7 @@ impl<'b> Lowerer<'b> {
             });
         };
         let coding = self.coding(name, &variable.domain, &self.spec.slot_types[slot], &samples);
-        self.tell("declare_variable", &[self.int(at as i64), self.fixed(coding.bits)]);
+        self.tell("declare_variable", &[self.int(at as i64), self.fixed(coding.bits) * self.is_kept(slot)]);
         alike.into_iter().for_each(|alike| self.declare_members(at, variable, &coding, &self.global(&alike)));
         Stored { slot, coding, names }
     }
@@ -239,6 +243,11 @@ impl<'b> Lowerer<'b> {
         self.renamed_members(&stored.names, value, true)
     }
 
+    /// Whether states hold this variable just now.
+    pub(super) fn is_kept(&self, slot: Slot) -> Int<'b> {
+        if self.question().total == Some(slot) { self.ask("keeps_total", &[]) } else { self.int(1) }
+    }
+
     pub(super) fn bits_of(&self, state: Int<'b>, variable: usize) -> Bits<'b> {
         Bits { state, at: self.ask("offset_of", &[self.int(variable as i64)]), position: self.int(0) }
     }
@@ -261,7 +270,7 @@ impl<'b> Lowerer<'b> {
             draft.set(self.tell("draft_of", &[self.int(0)]));
             for (at, (stored, (_, variable))) in self.stored().iter().zip(self.question().stored()).enumerate() {
                 self.mark(variable.span);
-                self.encode_whole(stored.slot, &stored.coding, &self.slot(stored.slot), self.bits_of(draft, at), None);
+                code.when(self.is_kept(stored.slot), || self.encode_whole(stored.slot, &stored.coding, &self.slot(stored.slot), self.bits_of(draft, at), None));
             }
             if let Some(labels) = &self.spec.start.after {
                 self.mark(labels.span);
