@@ -94,7 +94,7 @@ impl Stress {
         if failure.is_none() && tally.inputs < self.tries {
             terminal::tell("note: no further input turned up that is new, valid and within the limits");
         }
-        if failure.is_some() && crate::solve::replay::needs_path(&solver.spec) {
+        if failure.is_some() && solver.spec.needs_path() {
             terminal::tell("note: the output shows a solution, so another that is just as good also counts as wrong");
         }
         Ok(if failure.is_some() { Status::Differs } else { Status::Answered })

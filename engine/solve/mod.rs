@@ -142,7 +142,7 @@ impl Solver {
     }
 
     pub fn run(&self, case: &Case, budget: &Budget, wants_path: bool) -> Result<Answer, Diagnostic> {
-        let wants_path = wants_path || replay::needs_path(&self.spec);
+        let wants_path = wants_path || self.spec.needs_path();
         let _place = wants_path.then(|| self.take_place(case));
         let (result, stats) =
             self.with_room(case, budget, |room, stats| self.answer(case, budget, wants_path, room, stats));

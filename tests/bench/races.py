@@ -1,6 +1,6 @@
 """Time specs that users wrote beside a contestant's C++, on the same inputs, turn about.
 
-tests/bench/run races [NAME...] [--seed N]
+tests/bench/run races [NAME...] [--seed N] [--export]
 
 Each folder of races/ holds spec.puz, peer.cpp and input.py. Whole processes on one thread, wall clock, the best
 of several runs. A ratio is engine / peer, so under 1 is faster. A wrong answer fails the run. No answer counts
@@ -26,6 +26,10 @@ def race(folder: Path, options: argparse.Namespace) -> tuple[Run, Run]:
         subprocess.run(["g++", "-O2", "-march=native", "-w", "-o", peer, folder / "peer.cpp"], check=True)
         source.write_bytes(subprocess.check_output([sys.executable, folder / "input.py", str(options.seed)]))
         engine = [options.engine, "run", str(folder / "spec.puz"), "--threads", "1", *shlex.split(options.args)]
+        if options.export:
+            program, engine = Path(scratch) / "main.cpp", [str(Path(scratch) / "exported")]
+            program.write_bytes(subprocess.check_output([options.engine, "export", folder / "spec.puz"]))
+            subprocess.run(["g++", "-O2", "-std=c++17", "-o", *engine, program], check=True)
         pairs = [
             [timed(command, source, options.seconds) for command in (engine, [str(peer)])] for _ in range(options.runs)
         ]
@@ -46,6 +50,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path(__file__).resolve().parent / "races")
     parser.add_argument("--engine", default="target/release/engine")
     parser.add_argument("--args", default="", help="further arguments for the engine")
+    parser.add_argument("--export", action="store_true", help="time the program that `engine export` writes")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=2)
     parser.add_argument("--seconds", type=int, default=60, help="time allowed for one run")

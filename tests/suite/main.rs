@@ -7,6 +7,7 @@ mod counting;
 mod damage;
 mod deriving;
 mod designing;
+mod export;
 mod faults;
 mod formatter;
 mod games;

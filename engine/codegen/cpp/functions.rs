@@ -109,6 +109,8 @@ impl Writer {
         let (opening, more) =
             if name == "each_move" { ("template <class Emit>\n", ", [[maybe_unused]] Emit emit") } else { ("", "") };
         let kind = if is_void { "void" } else { "Int" };
+        // What a case works out once stays out of the moves' way.
+        let opening = if function.name.starts_with("once ") { "[[gnu::noinline]] " } else { opening };
         self.definitions.push(format!("{opening}inline {kind} {name}({parameters}{more}) {{{lines}}}"));
         let (mut effects, mut globals) = (Effects::default(), BTreeSet::new());
         for stmt in &body {

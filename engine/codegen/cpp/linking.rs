@@ -54,6 +54,8 @@ pub fn defined_names(code: &str) -> Vec<String> {
         depth == 0
     };
     let opening: String = code.chars().filter(is_outside).take_while(|c| !"({=;".contains(*c)).collect();
+    // A class may name its base.
+    let opening = opening.split(" : ").next().unwrap_or_default();
     opening
         .split(',')
         .filter_map(|own| own.split(|c| !is_word_part(c)).rfind(|word| !word.is_empty()))

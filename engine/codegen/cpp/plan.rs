@@ -95,10 +95,10 @@ impl<'p> Plan<'p> {
             Some(Sought::Objective) => "objective",
             _ => "gain",
         };
-        let (canonical, forgetting) =
+        let (sorted, forgetting) =
             if has_members { ("sort_members(draft)", " groups.clear(); ") } else { ("draft", "") };
         vec![
-            format!("// As searches keep it.\ninline State canonical(State draft) {{ return finish({canonical}); }}"),
+            format!("inline State with_members_sorted(State draft) {{ return {sorted}; }}"),
             format!("inline void forget_members() {{{forgetting}}}"),
             "enum class Reward { gain, cost, success, objective };".to_owned(),
             format!("constexpr Reward REWARD = Reward::{reward};"),

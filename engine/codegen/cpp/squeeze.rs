@@ -5,12 +5,10 @@ use rustc_hash::FxHashMap;
 
 /// First the comments go, then the spaces within lines, then the indentation, and last the names.
 pub fn to_fit(definitions: &[&String], room: usize) -> String {
-    let steps: [&dyn Fn(&str) -> String; 4] = [
-        &without_comments,
-        &without_spaces,
-        &|code| code.replace('\t', ""),
-        &|code| with_short_names(code, &Vec::from_iter(definitions.iter().flat_map(|own| defined_names(&code_of(own))))),
-    ];
+    let steps: [&dyn Fn(&str) -> String; 4] =
+        [&without_comments, &without_spaces, &|code| code.replace('\t', ""), &|code| {
+            with_short_names(code, &Vec::from_iter(definitions.iter().flat_map(|own| defined_names(&code_of(own)))))
+        }];
     steps.into_iter().fold(laid_out(definitions), |code, shorten| if code.len() > room { shorten(&code) } else { code })
 }
 

@@ -4,8 +4,13 @@ use super::expression::Expressions;
 use super::names::comment;
 use super::tree::{Expr, Stmt};
 use super::usage::Usage;
+use crate::codegen::middle::lower::standalone::FEW_ROUNDS;
 use crate::codegen::middle::{Binary, Label};
 use rustc_hash::FxHashSet;
+
+/// A longer loop takes too long to compile if it is unrolled.
+const MOST_UNROLLED_LINES: usize = 100;
+const UNROLL: &str = "#pragma GCC unroll";
 
 pub struct Statements<'s> {
     pub expressions: Expressions<'s>,
@@ -144,11 +149,13 @@ impl Statements<'_> {
 
     /// `opening` is what a `for` begins with.
     fn repeated(&mut self, opening: &str, end: Label, mut body: &[Stmt]) -> Vec<String> {
-        let (mut condition, mut step) = (String::new(), String::new());
+        let (mut condition, mut step, mut is_short) = (String::new(), String::new(), false);
         if let Some((Stmt::If(test, then, otherwise), rest)) = body.split_first()
             && [then.as_slice(), otherwise].concat() == [Stmt::Leave(end)]
         {
             (condition, body) = (self.expressions.test(test, then.is_empty()), rest);
+            is_short = opening.ends_with(" = 0;")
+                && matches!(test, Expr::Binary(Binary::Lt, sides) if matches!(sides[1], Expr::Const(2..=FEW_ROUNDS)));
         }
         if let Some((variable, rest)) = body.split_last().and_then(|(last, rest)| Some((incremented(last)?, rest)))
             && (self.declared.contains(&variable) || !self.usages[variable as usize].is_local)
@@ -172,16 +179,12 @@ impl Statements<'_> {
             _ => self.body(body, Nearest { end: Some(end), round: None }),
         };
         let is_while = opening == ";" && step.is_empty() && !condition.is_empty();
-        self.labelled(
-            headed(
-                if is_while {
-                    format!("while ({condition})")
-                } else {
-                    format!("for ({opening} {condition};{step})").replacen("; ;", ";;", 1)
-                },
-                lines,
-            ),
-            end,
-        )
+        let head = match is_while {
+            true => format!("while ({condition})"),
+            false => format!("for ({opening} {condition};{step})").replacen("; ;", ";;", 1),
+        };
+        let is_small = lines.len() <= MOST_UNROLLED_LINES && !lines.iter().any(|line| line.contains(UNROLL));
+        let pragma = (is_short && is_small).then(|| format!("{UNROLL} {FEW_ROUNDS}"));
+        self.labelled(pragma.into_iter().chain(headed(head, lines)).collect(), end)
     }
 }

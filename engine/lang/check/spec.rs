@@ -107,6 +107,12 @@ pub enum Setup {
     Board(Vec<Expr>),
 }
 
+impl Setup {
+    pub fn is_read(&self) -> bool {
+        matches!(self, Setup::Read { .. } | Setup::Expect { .. } | Setup::SkipLine)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Format {
     /// A word that spells one of these values, or any number.
@@ -376,6 +382,16 @@ impl Spec {
     pub fn empty() -> Spec {
         let slot_types = vec![Type::Int, Type::list(Type::Text), Type::Int];
         Spec { constants: vec![("case".to_owned(), Type::Int)], slot_types, ..Spec::default() }
+    }
+
+    /// Whether the output speaks of the moves or the states on the way. The length of a game is that of its line.
+    pub fn needs_path(&self) -> bool {
+        let texts =
+            self.output.iter().map(|output| &output.solved).chain(self.summary.iter().map(|summary| &summary.entry));
+        texts.flat_map(|text| &text.reads).any(|&slot| match self.asked.iter().find(|(own, _)| *own == slot) {
+            Some((_, asked)) => matches!(asked, Asked::Path(_)),
+            None => slot != BEST && (slot != COST || self.game.is_some()),
+        })
     }
 
     /// Notes for each move which slots it, or the rules around it, may assign.

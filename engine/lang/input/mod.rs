@@ -37,7 +37,7 @@ use cursor::{Cursor, Read};
 use forms::{Letters, resembles, words};
 use lasting::Lasting;
 use origin::Origin;
-use outline::{Outline, is_read};
+use outline::Outline;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -148,7 +148,7 @@ fn blank_case(spec: &Arc<Spec>, number: usize, settings: &Settings) -> Case {
 
 /// Whether the spec reads anything at all.
 pub fn reads_input(spec: &Spec) -> bool {
-    spec.setup.iter().any(is_read)
+    spec.setup.iter().any(Setup::is_read)
 }
 
 /// Whether a line that begins with `;` is a comment.
@@ -225,7 +225,7 @@ impl<'r> Reader<'r> {
                 continue;
             }
             // A case that is stopped is still read to its end if it can be, so that the next one is found.
-            let next = match spec.setup[at + 1..].iter().find(|step| is_read(step)) {
+            let next = match spec.setup[at + 1..].iter().find(|step| step.is_read()) {
                 Some(Setup::Expect { text, new_line: false }) => Some(text),
                 _ => None,
             };

@@ -21,13 +21,9 @@ pub struct Outline {
     pub has_comments: bool,
 }
 
-pub fn is_read(step: &Setup) -> bool {
-    matches!(step, Setup::Read { .. } | Setup::Expect { .. } | Setup::SkipLine)
-}
-
 impl Outline {
     pub fn of(spec: &Spec) -> Outline {
-        let reads = || spec.setup.iter().filter(|step| is_read(step));
+        let reads = || spec.setup.iter().filter(|step| step.is_read());
         let opens_line = |step: &Setup| match step {
             Setup::Read { new_line, .. } | Setup::Expect { new_line, .. } => *new_line,
             _ => true,
@@ -39,7 +35,7 @@ impl Outline {
         let is_joined = matches!(reads().take(first_line).nth(numbers), Some(Setup::Expect { .. }));
         let header = if is_joined { 0 } else { numbers };
         Outline {
-            reads: spec.setup.iter().position(is_read).zip(spec.setup.iter().rposition(is_read)),
+            reads: spec.setup.iter().position(Setup::is_read).zip(spec.setup.iter().rposition(Setup::is_read)),
             header,
             is_header_alone: header == first_line,
             has_comments: match reads().next() {

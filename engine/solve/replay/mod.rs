@@ -9,7 +9,7 @@ mod walker;
 
 pub use crate::lang::Painted;
 pub use drawing::Drawing;
-pub use output::{Findings, Printout, Verdict, needs_path, outcome, output, summary, winner};
+pub use output::{Findings, Printout, Verdict, outcome, output, summary, winner};
 pub use path::Path;
 pub use steering::{cells_chosen, direction_of, steered};
 pub use walker::{Played, Position, Refusal, Turn, Walker};

@@ -49,17 +49,7 @@ impl Printout {
     }
 }
 
-/// Whether the output speaks of the moves or the states on the way. The length of a game is that of its line.
-pub fn needs_path(spec: &Spec) -> bool {
-    let texts =
-        spec.output.iter().map(|output| &output.solved).chain(spec.summary.iter().map(|summary| &summary.entry));
-    texts.flat_map(|text| &text.reads).any(|&slot| match spec.asked.iter().find(|(own, _)| *own == slot) {
-        Some((_, asked)) => matches!(asked, Asked::Path(_)),
-        None => slot != BEST && (slot != COST || spec.game.is_some()),
-    })
-}
-
-/// The printout, and what the summary keeps of the case. The walker is needed if `needs_path` says so.
+/// The printout, and what the summary keeps of the case. The walker is needed if `Spec::needs_path` says so.
 pub fn output(
     case: &Case,
     findings: &Findings,
@@ -71,7 +61,7 @@ pub fn output(
         return Ok((by_default(spec, findings), Value::None));
     }
     let mut machine = Machine::new(spec, &case.constants, budget);
-    if let Some((walker, path)) = walker.as_deref_mut().zip(findings.path.as_ref()).filter(|_| needs_path(spec)) {
+    if let Some((walker, path)) = walker.as_deref_mut().zip(findings.path.as_ref()).filter(|_| spec.needs_path()) {
         fill_from_path(&mut machine, walker, path)?;
     }
     machine.slots[COST] = verdict.map_or(Value::None, |verdict| Value::Int(verdict.cost as i64));

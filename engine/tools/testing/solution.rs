@@ -7,7 +7,7 @@ use crate::model::Task;
 use crate::solve::Answer;
 use crate::solve::Solver;
 use crate::solve::replay::{
-    Findings, Path, Played, Position, Refusal, Turn, Verdict, Walker, direction_of, needs_path, outcome, output,
+    Findings, Path, Played, Position, Refusal, Turn, Verdict, Walker, direction_of, outcome, output,
 };
 use rustc_hash::FxHashSet;
 
@@ -71,7 +71,7 @@ pub fn verify<'l>(
     let start_label = labels.peek().filter(|_| spec.start.label.is_some()).map(|&label| label.to_owned());
     let mut game = Game::begin(Walker::new(&problem, budget), &mut labels)?;
     game.bumps = skips_bumps.then(Bumps::default);
-    let mut path = (asked.is_some() && needs_path(spec)).then(|| Path {
+    let mut path = (asked.is_some() && spec.needs_path()).then(|| Path {
         start_label,
         start: game.position.clone(),
         turns: Vec::new(),

@@ -7,11 +7,16 @@ inline State with_moves_made(State state, Int count) {
 	return COUNTS_MOVES ? finish(put_bits(draft_of(state), offsets[VARIABLES], widths[VARIABLES], count)) : state;
 }
 
+// As searches keep it.
+inline State canonical(State draft) { return finish(with_members_sorted(draft)); }
+
+inline bool is_end_of_play(State state) { return (HAS_CHANCE && is_goal(state)) || is_dead(state); }
+
 // A move that changes nothing is no move.
 template <class Visit>
 inline void each_successor(State from, Visit visit) {
 	Int made = COUNTS_MOVES ? get_bits(from, offsets[VARIABLES], widths[VARIABLES]) : 0;
-	if ((COUNTS_MOVES && made == most_moves) || (HAS_CHANCE && is_goal(from)) || is_dead(from)) return;
+	if ((COUNTS_MOVES && made == most_moves) || is_end_of_play(from)) return;
 	each_move(from, [&](Edge edge) {
 		edge.to = canonical(edge.to);
 		if (edge.to == from && !edge.gain && edge.share == edge.whole) return;
@@ -73,6 +78,9 @@ void begin_search() {
 	prepare_states();
 	most_moves = move_limit();
 	widths[VARIABLES] = COUNTS_MOVES ? int(bits_for(most_moves)) : 0;
+	// States that differ only in a few small variables then lie side by side.
+	int* widest = std::max_element(widths, widths + VARIABLES + 1);
+	if (std::accumulate(widths, widths + VARIABLES + 1, -*widest) <= 6) std::swap(order[widest - widths], order.back());
 	find_starts(order);
 }
 

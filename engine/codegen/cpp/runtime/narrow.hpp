@@ -11,5 +11,13 @@ inline State draft_of(State state) { return state; }
 
 inline State finish(State draft) { return draft; }
 
+template <class Take>
+inline void finish_soon(State draft, size_t note, Take take) {
+	take(draft, note);
+}
+
+template <class Take>
+void finish_waiting(Take) {}
+
 // It gives the number of possible states.
 State begin_states(int bits) { return State(1) << bits; }

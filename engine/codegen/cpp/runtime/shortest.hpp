@@ -10,32 +10,47 @@ inline bool note_state(State state, Int cost) {
 	return !VISITS_ALL;
 }
 
+// It keeps two layers, or all of them for a path.
 void search_breadth_first() {
 	StateSet seen;
 	std::vector<State> queue;
 	std::vector<unsigned> parents;
-	size_t next = 0, noted = 0, end = 0;
-	auto arrive = [&](State state) {
-		if (!seen.insert(state)) return;
-		queue.push_back(state);
-		if (WANTS_PATH) parents.push_back(unsigned(next));
+	size_t size = 0, next = 0, noted = 0, end = 0;
+	// Whether a state is new is hard to foretell, so no branch depends on that.
+	auto arrive = [&](State state, size_t parent) {
+		if (size == queue.size()) queue.resize(size + 256), parents.resize(WANTS_PATH ? size + 256 : 0);
+		queue[size] = state;
+		if (WANTS_PATH) parents[size] = unsigned(parent);
+		size += seen.insert(state);
 	};
 	auto is_over = [&](Int depth) {
-		for (clock_time = depth; noted < queue.size(); ++noted) {
+		for (clock_time = depth; noted < size; ++noted) {
 			bool ends = note_state(queue[noted], depth * STEP_COST);
 			if (WANTS_PATH && answer.end == queue[noted]) end = noted + 1;
 			if (ends) return true;
 		}
 		return false;
 	};
-	for (const Start& start : starts) arrive(start.state);
-	bool has_ended = is_over(0);
-	for (Int depth = 0; !has_ended && next < queue.size() && may_move(depth * STEP_COST); ++depth) {
-		if (!WANTS_PATH) queue.erase(queue.begin(), queue.begin() + next), noted -= next, next = 0;
-		for (size_t layer_end = queue.size(); !has_ended && next < layer_end; has_ended = is_over(depth + 1)) {
-			clock_time = depth;
-			each_successor(queue[next++], [&](const Edge& edge) { arrive(edge.to); });
+	// An error past the first goal does not count.
+	auto expand_until = [&](size_t last, Int depth) {
+		try {
+			for (clock_time = depth; next < last;)
+				if (State from = queue[next++]; !is_end_of_play(from))
+					each_move(from, [&](const Edge& edge) { finish_soon(with_members_sorted(edge.to), next, arrive); });
+		} catch (const Failure&) {
+			if (finish_waiting(arrive); is_over(depth + 1)) return true;
+			throw;
 		}
+		finish_waiting(arrive);
+		return is_over(depth + 1);
+	};
+	for (const Start& start : starts) arrive(start.state, 0);
+	bool has_ended = is_over(0);
+	for (Int depth = 0; !has_ended && next < size && may_move(depth * STEP_COST); ++depth) {
+		if (!WANTS_PATH && next)
+			std::copy(&queue[next], queue.data() + size, &queue[0]), noted = size -= next, next = 0;
+		for (size_t layer_end = size; !has_ended && next < layer_end;)
+			has_ended = expand_until(std::min(next + 64, layer_end), depth);
 	}
 	std::vector<State> back;
 	for (; end; end = parents[end - 1]) back.push_back(queue[end - 1]);

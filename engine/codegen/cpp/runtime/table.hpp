@@ -61,12 +61,19 @@ public:
 	}
 };
 
+// A bit for each state. Where those fit in memory they are one array, whose pages cost nothing until they are used.
 class StateSet {
-	Table<Bits> words{possible_states / 64};
+	static void release(Bits* words) { std::free(words); }
+	std::unique_ptr<Bits, void (*)(Bits*)> array{nullptr, release};
+	Table<Bits> table{possible_states / 64};
 public:
+	StateSet() {
+		if (possible_states && possible_states / 8 <= MAX_BYTES * 2 / 3)
+			array.reset(static_cast<Bits*>(std::calloc(possible_states / 64 + 1, sizeof(Bits))));
+	}
 	// Says whether it is new.
 	bool insert(State state) {
-		Bits &word = words[state >> 6], bit = Bits(1) << (state & 63);
+		Bits &word = array ? array.get()[state >> 6] : table[state >> 6], bit = Bits(1) << (state & 63);
 		return !(std::exchange(word, word | bit) & bit);
 	}
 };

@@ -27,12 +27,12 @@ class Values {
 	// A mark is 0 for a state not met, and its place in `open` plus one until it is settled.
 	struct Entry {
 		Value value;
-		Int mark;
+		int mark;
 	};
 	struct Frame {
 		State state;
 		size_t first, next;
-		Int place, lowest;
+		int place, lowest;
 		bool has_cycle;
 		Tally tally;
 	};
@@ -40,10 +40,10 @@ class Values {
 	std::vector<Edge> edges;
 	std::vector<Frame> frames;
 	std::vector<State> open;
-	Int changes = 0;
+	int changes = 0;
 	void enter(State state) {
 		open.push_back(state);
-		Int place = entries[state].mark = Int(open.size());
+		int place = entries[state].mark = int(open.size());
 		size_t first = edges.size();
 		append_moves(state, edges);
 		frames.push_back({state, first, first, place, place, false, Tally(state, edges.size() > first)});
@@ -61,9 +61,9 @@ class Values {
 		Tally::solve(component, *this);
 	}
 public:
-	void set(State state, Value value) { entries[state] = {value, --changes}; }
+	void set(State state, Value value) { entries[state] = {value, changes -= changes > INT_MIN}; }
 	bool was_settled_before(State a, State b) {
-		Int mark = entries[a].mark;
+		int mark = entries[a].mark;
 		return mark > entries[b].mark;
 	}
 	Value of(State root) {
@@ -97,8 +97,8 @@ public:
 
 // What a position is worth to the first player. A win is worth less for each move that it takes, if a line is wanted.
 struct Minimax {
-	using Value = Int;
-	static constexpr Int WIN = IS_SCORED ? 1 : Int(1) << 40;
+	using Value = std::conditional_t<IS_SCORED, Int, int>;
+	static constexpr Int WIN = IS_SCORED ? 1 : 1 << 30;
 	bool maximizes;
 	Int best;
 	Minimax(State state, bool has_moves)
@@ -111,7 +111,7 @@ struct Minimax {
 		best = maximizes ? std::max(best, earlier(value)) : std::min(best, earlier(value));
 	}
 	bool is_decided() const { return !IS_SCORED && best == (maximizes ? WIN : -WIN); }
-	Int result() const { return best; }
+	Value result() const { return Value(best); }
 	static bool differs(Int a, Int b) { return a != b; }
 	// Play that never ends is worth 0.
 	static void solve(const Component& component, Values<Minimax>& values) {

@@ -9,8 +9,8 @@ static State wide_states;
 
 static Bits* state_pool;
 
-// An open hash table. An entry has a part of the hash, above a state's number plus one.
-static std::vector<Bits> state_numbers;
+// An open hash table. An entry has a state's number plus one, and a part of its hash in the bits that are left.
+static std::vector<unsigned> state_numbers;
 
 Int get_wide(State state, Int at, Int bits) {
 	const Bits* word = state_pool + state * state_words + at / 64;
@@ -39,43 +39,72 @@ inline State draft_of(State state) {
 	return wide_states;
 }
 
-// The entry of the table where a wide state is, or belongs.
-Bits& entry_of(State state, Bits& hash) {
-	const Bits* own = &state_pool[state * state_words];
-	hash = 0;
+inline Bits hash_of(const Bits* own) {
+	Bits hash = 0;
 	for (size_t at = 0; at < state_words; ++at) hash = (hash ^ hash >> 29 ^ own[at]) * 0x9e3779b97f4a7c15;
-	hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32 << 32;
+	return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+}
+
+// The entry of the table where a wide state is, or belongs.
+unsigned& entry_of(State state, unsigned& tag) {
+	const Bits* own = &state_pool[state * state_words];
+	Bits hash = hash_of(own), mask = state_numbers.size() - 1;
+	tag = unsigned((hash ^ hash >> 17) & ~mask);
 	for (size_t at = hash >> 32;; ++at) {
-		Bits& entry = state_numbers[at & (state_numbers.size() - 1)];
+		unsigned& entry = state_numbers[at & mask];
 		if (!entry) return entry;
-		if ((entry ^ hash) >> 32 == 0 &&
-			std::equal(own, own + state_words, &state_pool[(entry - hash - 1) * state_words]))
+		if ((entry ^ tag) <= mask && std::equal(own, own + state_words, &state_pool[(entry - tag - 1) * state_words]))
 			return entry;
 	}
 }
 
+inline unsigned* first_entry(const Bits* own) {
+	return &state_numbers[hash_of(own) >> 32 & (state_numbers.size() - 1)];
+}
+
 void make_room_for_states(size_t size) {
-	state_numbers = std::vector<Bits>();
-	state_pool = static_cast<Bits*>(std::realloc(state_pool, size * state_words * sizeof(Bits)));
-	if (!state_pool) throw std::bad_alloc();
+	state_numbers = std::vector<unsigned>();
+	state_pool = static_cast<Bits*>(std::realloc(state_pool, (size / 4 * 3 + 2) * state_words * sizeof(Bits)));
+	if (!state_pool || size > UINT_MAX) throw std::bad_alloc();
 	state_numbers.resize(size);
 }
 
 State intern_draft() {
-	Bits hash, &entry = entry_of(wide_states, hash);
-	if (entry) return State(entry - hash - 1);
-	entry = hash + ++wide_states;
+	unsigned tag, &entry = entry_of(wide_states, tag);
+	if (entry) return State(entry - tag - 1);
+	entry = tag + unsigned(++wide_states);
 	if (size_t size = state_numbers.size(); size_t(wide_states) > size / 4 * 3) {
 		make_room_for_states(2 * size);
 		for (State state = 0; state < wide_states; ++state) {
-			Bits& free = entry_of(state, hash);
-			free = hash + state + 1;
+			__builtin_prefetch(first_entry(&state_pool[std::min(state + 16, wide_states - 1) * state_words]));
+			unsigned& free = entry_of(state, tag);
+			free = tag + unsigned(state + 1);
 		}
 	}
 	return wide_states - 1;
 }
 
 inline State finish(State draft) { return state_words ? intern_draft() : draft; }
+
+// Wide drafts wait here, each with a note, while their entries are fetched from memory.
+static std::vector<Bits> waiting_drafts;
+
+template <class Take>
+inline void finish_soon(State draft, size_t note, Take take) {
+	if (!state_words) return take(draft, note);
+	const Bits* own = &state_pool[draft * state_words];
+	__builtin_prefetch(first_entry(own));
+	waiting_drafts.insert(waiting_drafts.end(), own, own + state_words), waiting_drafts.push_back(note);
+}
+
+template <class Take>
+void finish_waiting(Take take) {
+	for (size_t at = 0; at < waiting_drafts.size(); at += state_words + 1) {
+		std::copy_n(&waiting_drafts[at], state_words, &state_pool[wide_states * state_words]);
+		take(intern_draft(), waiting_drafts[at + state_words]);
+	}
+	waiting_drafts.clear();
+}
 
 // State 0 has no bit set. It gives the number of possible states, or 0 if they are wide.
 State begin_states(int bits) {

@@ -49,6 +49,12 @@ inline Int shift_right(Int a, Int places) { return a >> (places & 63); }
 
 inline bool is_below(Int index, Int end) { return Bits(index) < Bits(end); }
 
+template <class... Words>
+inline Int pick(Int at, Words... words) {
+	const Int all[] = {words...};
+	return all[at];
+}
+
 inline Int count_ones(Int word) { return __builtin_popcountll(word); }
 
 inline Int lowest_one(Int word) { return word ? __builtin_ctzll(word) : 64; }

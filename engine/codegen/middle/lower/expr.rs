@@ -207,6 +207,9 @@ impl<'b> Lowerer<'b> {
         {
             return;
         }
+        if self.each_of_few(&binder.source, &round).is_some() {
+            return;
+        }
         let source = binder.candidates(self.constants.is_none_or(|case| case.uses_indexes));
         if holds(source) {
             let held = self.kept(self.expr(source));

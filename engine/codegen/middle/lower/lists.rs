@@ -237,8 +237,9 @@ impl<'b> Lowerer<'b> {
                     code.leave(done);
                 });
                 let end = || block + (self.int(1) << block.load(0));
-                // The last block of the heap can double where it is.
-                code.when(!is_front & (list + new).gt(end()) & end().is(self.int(TOP).load(0)), || {
+                // The last block of the heap can double where it is, unless a free one of that size would go unused.
+                let may_double = end().is(self.int(TOP).load(0)) & !block.load(0).load(FREE + 1);
+                code.when(!is_front & (list + new).gt(end()) & may_double, || {
                     block.store(0, block.load(0) + 1);
                     self.raise_top(end());
                 });

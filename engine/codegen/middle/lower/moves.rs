@@ -54,20 +54,32 @@ impl<'b> Lowerer<'b> {
         self.branch(rule, before, &rule.own.steps);
     }
 
-    /// Runs `first` and then `steps` on copies of the slots that the move may assign.
+    /// Runs `first` and then `steps` on copies of the slots that the move may assign. Guards need no copies.
     fn branch(&self, rule: &Rule, first: &[Stmt], steps: &[Step]) {
         let outer = self.slots.borrow().clone();
-        for (slot, value) in rule.own.writes.iter().filter_map(|slot| Some((*slot, outer.get(slot)?))) {
-            self.assign(&self.new_owner(slot), value.shared());
-        }
         self.code.block(|refused| {
             let run = || {
+                let steps = self.after_guards(steps, |_| first.is_empty());
+                for (slot, value) in rule.own.writes.iter().filter_map(|slot| Some((*slot, outer.get(slot)?))) {
+                    self.assign(&self.new_owner(slot), value.shared());
+                }
                 self.run(first);
                 self.advance(rule, steps);
             };
             self.with_exit(|exits| exits.refusal = Some(refused), run);
         });
         self.slots.replace(outer);
+    }
+
+    /// Runs the `require`s that the steps begin with, as long as they are wanted, and gives the rest.
+    fn after_guards<'s>(&self, mut steps: &'s [Step], is_wanted: impl Fn(&Expr) -> bool) -> &'s [Step] {
+        while let [Step::Run(guard @ Stmt::Require(test)), rest @ ..] = steps
+            && is_wanted(test)
+        {
+            self.run(std::slice::from_ref(guard));
+            steps = rest;
+        }
+        steps
     }
 
     fn advance(&self, rule: &Rule, steps: &[Step]) {
@@ -81,7 +93,10 @@ impl<'b> Lowerer<'b> {
                 if steps.iter().filter(|step| matches!(step, Step::Choose(_))).count() == rule.own.rolls {
                     (rule.chosen)();
                 }
-                self.each_binding(std::slice::from_ref(binder), &|_| false, &|| self.branch(rule, &[], rest))
+                // A guard that has no regard to the choice refuses all the choices at once.
+                let is_common = |test: &Expr| binder.filter.is_none() && !test.reads.contains(&binder.slot);
+                let round = || self.branch(rule, &[], self.after_guards(rest, is_common));
+                self.each_binding(std::slice::from_ref(binder), &|_| false, &round)
             }
             Step::Repeat { slot, least, most, body } => {
                 let (least, most) = (code.variable(self.number(least)), self.number(most).min(i64::MAX - 1));

@@ -248,7 +248,8 @@ impl<'b> Lowerer<'b> {
 
     /// `Op::Lower` or `Op::Upper`. It fails on a letter of none of the `case_runs`, which only the interpreter knows.
     pub fn recased(&self, op: Op, text: &Val<'b>) -> Val<'b> {
-        let runs = self.literal(&Value::list(case_runs(op).concat().into_iter().map(Value::Int)), &Type::list(Type::Int));
+        let runs =
+            self.literal(&Value::list(case_runs(op).concat().into_iter().map(Value::Int)), &Type::list(Type::Int));
         self.text_of(&self.mapped(text, &Type::Text, |own| {
             let (code, run) = (own.word() - LETTERS, self.code.variable(runs.word()));
             let next = || {
@@ -265,10 +266,17 @@ impl<'b> Lowerer<'b> {
 /// are Latin-1, the common Cyrillic letters, and the large scripts that have no case.
 fn case_runs(op: Op) -> Vec<[i64; 3]> {
     let distance = |letter: char| {
-        let changed: String = if op == Op::Lower { letter.to_lowercase().collect() } else { letter.to_uppercase().collect() };
+        let changed: String =
+            if op == Op::Lower { letter.to_lowercase().collect() } else { letter.to_uppercase().collect() };
         (letter as i64, changed.parse::<char>().ok().map(|own| own as i64 - letter as i64))
     };
-    let blocks = ['\0'..='\u{ff}', '\u{400}'..='\u{45f}', '\u{590}'..='\u{109f}', '\u{2e00}'..='\u{a63f}', '\u{ac00}'..='\u{d7ff}'];
+    let blocks = [
+        '\0'..='\u{ff}',
+        '\u{400}'..='\u{45f}',
+        '\u{590}'..='\u{109f}',
+        '\u{2e00}'..='\u{a63f}',
+        '\u{ac00}'..='\u{d7ff}',
+    ];
     let letters = Vec::from_iter(blocks.into_iter().flatten().map(distance));
     let runs = letters.chunk_by(|a, b| (a.0 + 1, a.1) == *b);
     runs.filter_map(|run| Some([run[0].0, run.len() as i64, run[0].1?])).collect()

@@ -139,7 +139,7 @@ impl<'b> Lowerer<'b> {
         let place = self.keyed_global(format!("once {key}"), name, ty);
         let stamp = self.keyed_global(format!("stamp {key}"), &format!("{name} case"), &Type::Int);
         self.code.when(self.global(&stamp).word().is_not(self.case_number()), || {
-            self.call(&format!("find {name}: {key}"), &[], |_| {
+            self.call(&format!("once {name}: {key}"), &[], |_| {
                 self.set_global(&place, self.apart(&evaluating([source]), &[], make));
                 self.set_global(&stamp, Val::int(self.case_number()));
                 self.int(0)

@@ -10,11 +10,7 @@ use crate::lang::{Expr, Format, GridCells, GridFormat, Point, Setup, Size, Type}
 impl<'b> Lowerer<'b> {
     /// The grid that opens a case, if it has a marker.
     pub(super) fn marked_grid(&self) -> Option<&'b GridFormat> {
-        let first = self
-            .spec
-            .setup
-            .iter()
-            .find(|step| matches!(step, Setup::Read { .. } | Setup::Expect { .. } | Setup::SkipLine));
+        let first = self.spec.setup.iter().find(|step| step.is_read());
         if let Some(Setup::Read { format: Format::Grid(grid), .. }) = first {
             Some(grid).filter(|grid| grid.marker.is_some())
         } else {

@@ -62,10 +62,6 @@ pub fn code(spec: &Spec) -> Vec<Stmt> {
     formats(spec).into_iter().flat_map(of_format).chain(spec.setup.iter().flat_map(of_step)).collect()
 }
 
-fn is_read(step: &Setup) -> bool {
-    matches!(step, Setup::Read { .. } | Setup::Expect { .. } | Setup::SkipLine)
-}
-
 /// For the runtime: 1 if a comma may be part of a word, and 2 if a semicolon may.
 fn marks(has: impl Fn(char) -> bool) -> i64 {
     i64::from(has(',')) | i64::from(has(';')) << 1
@@ -97,7 +93,7 @@ impl<'b> Lowerer<'b> {
         let given: Vec<Slot> = formats(spec).into_iter().flat_map(record_fields).collect();
         self.entry("read_case", &self::code(spec), &given, |[]| {
             let (last_read, lasts, is_found) =
-                (spec.setup.iter().rposition(is_read), lasting_constants(spec), code.variable(0));
+                (spec.setup.iter().rposition(Setup::is_read), lasting_constants(spec), code.variable(0));
             let is_single = spec.cases == Cases::One || last_read.is_none();
             code.block(|no_more| {
                 if is_single {
@@ -186,7 +182,7 @@ impl<'b> Lowerer<'b> {
         let field = Field { name: "", stops: &[], alternative: None, is_last };
         match &setup[at] {
             Setup::Read { constant, format, new_line } => {
-                let next = match setup[at + 1..].iter().find(|step| is_read(step)) {
+                let next = match setup[at + 1..].iter().find(|step| step.is_read()) {
                     Some(Setup::Expect { text, new_line: false }) => Some(text),
                     _ => None,
                 };

@@ -25,6 +25,9 @@ use crate::model::Task;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
+/// A loop of up to so many rounds is worth unrolling.
+pub const FEW_ROUNDS: i64 = 8;
+
 /// So many letters of a line are quoted beside its code.
 const QUOTED_LETTERS: usize = 60;
 

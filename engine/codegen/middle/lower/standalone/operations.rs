@@ -1,6 +1,6 @@
 //! Operations in a standalone program, which has no interpreter to turn to. Each long one is a function.
 
-use super::{Lowerer, Val};
+use super::{FEW_ROUNDS, Lowerer, Val};
 use crate::lang::eval::Context;
 use crate::lang::{Expr, ExprKind, Op, Point, Type, Value};
 use crate::limits::{Budget, Limits};
@@ -33,6 +33,20 @@ impl<'b> Lowerer<'b> {
             }
             _ => None,
         }
+    }
+
+    /// Writes `body` for each item of a short literal list, so that a compiler sees the items and can unroll the loop.
+    pub fn each_of_few(&self, source: &Expr, body: &dyn Fn(Val<'b>)) -> Option<()> {
+        let (Value::List(items), ty) = (self.folded(source)?, source.ty.item()?) else { return None };
+        let is_plain = matches!(ty, Type::Int | Type::Bool | Type::Dir | Type::Enum(..));
+        (is_plain && (1..=FEW_ROUNDS).contains(&(items.len() as i64)) && !items.contains(&Value::None)).then_some(())?;
+        let items = Vec::from_iter(items.iter().map(|item| self.literal(item, &ty)));
+        self.code.count(0, items.len() as i64, |at| {
+            let word =
+                |word| self.ask("pick", &[vec![at], items.iter().map(|item| item.words[word]).collect()].concat());
+            body(Val { words: (0..items[0].words.len()).map(word).collect(), ..items[0].clone() })
+        });
+        Some(())
     }
 
     pub fn apply_standalone(&self, op: Op, operands: &[Expr], ty: &Type) -> Val<'b> {

@@ -1,6 +1,6 @@
 //! What a standalone program is to find out, and by which rules.
 
-use crate::lang::{Asked, BEST, COST, Column, CountView, Expr, MOVES, Slot, Span, Spec, Value};
+use crate::lang::{Asked, Column, CountView, Expr, MOVES, Slot, Span, Spec, Value, Variable};
 use crate::model::RuleFacts;
 use std::sync::Arc;
 
@@ -26,10 +26,7 @@ impl Question {
         let is_plain = spec.asked.iter().all(|(_, asked)| matches!(asked, Asked::Path(_))) && spec.objective.is_none();
         let takes_hints = trusts_hints && is_plain;
         let wants_labels = spec.start.after.is_some() || texts(spec).any(|text| text.reads.contains(&MOVES));
-        let total = facts.total.map(|at| &spec.variables[at]).filter(|total| {
-            let has_one_start = spec.start.after.is_none() && (spec.start.binders.is_empty() || total.initial.reads.is_empty() && spec.start.rules.is_empty());
-            has_one_start && !wants_path && spec.asked.is_empty() && spec.move_limit.is_none() && spec.valuation.is_none()
-        });
+        let total = facts.total.map(|at| &spec.variables[at]).filter(|total| may_leave_out(spec, total));
         let total = total.map(|total| total.slot);
         let question = Question {
             spec: spec.clone(),
@@ -38,7 +35,8 @@ impl Question {
             facts,
             wants_path,
             wants_labels,
-            takes_hints, total,
+            takes_hints,
+            total,
         };
         let Some(timed) = spec.timed.as_ref().filter(|_| is_plain && !wants_path && question.facts.step_cost.is_some())
         else {
@@ -77,25 +75,20 @@ impl Question {
     }
 
     /// The variables that a state holds.
-    pub fn stored(&self) -> impl Iterator<Item = (&String, &crate::lang::Variable)> {
+    pub fn stored(&self) -> impl Iterator<Item = (&String, &Variable)> {
         self.spec.stated_variables().filter(|(_, variable)| !self.clocks.contains(&variable.slot))
     }
+}
+
+/// Whether a running total begins the same in every start, and nothing is asked but its best.
+fn may_leave_out(spec: &Spec, total: &Variable) -> bool {
+    let is_fixed = spec.start.binders.is_empty() || total.initial.reads.is_empty() && spec.start.rules.is_empty();
+    let asks_more = spec.needs_path() || !spec.asked.is_empty() || spec.valuation.is_some();
+    is_fixed && spec.start.after.is_none() && spec.move_limit.is_none() && !asks_more
 }
 
 /// All that is worked out of a case to be printed.
 pub fn texts(spec: &Spec) -> impl Iterator<Item = &Expr> {
     let output = spec.output.iter().flat_map(|output| output.unsolvable.iter().chain([&output.solved]));
     output.chain(spec.summary.iter().map(|summary| &summary.entry))
-}
-
-impl Spec {
-    /// Whether the output speaks of the moves or the states on the way. The length of a game is that of its line.
-    pub fn needs_path(&self) -> bool {
-        let texts =
-            self.output.iter().map(|output| &output.solved).chain(self.summary.iter().map(|summary| &summary.entry));
-        texts.flat_map(|text| &text.reads).any(|&slot| match self.asked.iter().find(|(own, _)| *own == slot) {
-            Some((_, asked)) => matches!(asked, Asked::Path(_)),
-            None => slot != BEST && (slot != COST || self.game.is_some()),
-        })
-    }
 }

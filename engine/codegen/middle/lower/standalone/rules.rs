@@ -84,8 +84,14 @@ impl<'b> Lowerer<'b> {
             match self.pack_if_it_suits(stored.slot, &stored.coding, body) {
                 Some(packed) => self.decode_packed(stored.slot, &packed, self.bits_of(state, at)),
                 None => {
-                    let (owner, decode) = (self.new_owner(stored.slot), || self.decode_whole(stored.slot, &stored.coding, self.bits_of(state, at)));
-                    self.code.either(self.is_kept(stored.slot), || self.assign(&owner, decode()), || owner.word().set(0));
+                    let (owner, decode) = (self.new_owner(stored.slot), || {
+                        self.decode_whole(stored.slot, &stored.coding, self.bits_of(state, at))
+                    });
+                    self.code.either(
+                        self.is_kept(stored.slot),
+                        || self.assign(&owner, decode()),
+                        || owner.word().set(0),
+                    );
                 }
             }
         }
@@ -158,11 +164,15 @@ impl<'b> Lowerer<'b> {
             let (slot, to) = (stored.slot, self.bits_of(draft, at));
             match self.packed_in(slot) {
                 Some(packed) => self.encode_packed(slot, &packed, to),
-                None => self.code.when(self.is_kept(slot), || self.encode_whole(slot, &stored.coding, &self.slot(slot), to, Some(&before[&slot]))),
+                None => self.code.when(self.is_kept(slot), || {
+                    self.encode_whole(slot, &stored.coding, &self.slot(slot), to, Some(&before[&slot]))
+                }),
             }
         }
         let (word, mut edge) = (|slot| self.slot(slot).word(), vec![draft, self.slot(COST).word()]);
-        edge.extend(self.question().total.map(|total| self.is_kept(total).select(0, self.present(&self.slot(total)).word())));
+        edge.extend(
+            self.question().total.map(|total| self.is_kept(total).select(0, self.present(&self.slot(total)).word())),
+        );
         if let Some(valuation) = &self.spec.valuation {
             edge.push(valuation.gain.map_or(self.int(0), word));
             if let Some([share, whole]) = valuation.odds.map(|slots| slots.map(word)) {

@@ -85,7 +85,10 @@ impl<'b> Lowerer<'b> {
         });
         self.entry("initial_total", &[], &[], |[]| {
             let total = self.stored().iter().position(|stored| Some(stored.slot) == self.question().total);
-            total.map_or(int(0), |at| self.either(self.start_count(), &Type::Int, || self.initial_value(int(0), at), || Val::int(int(0))).word())
+            total.map_or(int(0), |at| {
+                self.either(self.start_count(), &Type::Int, || self.initial_value(int(0), at), || Val::int(int(0)))
+                    .word()
+            })
         });
         self.entry("move_limit", body, &[], |[]| {
             let most = spec.move_limit.as_ref().map_or(int(0), |limit| self.marked_number(limit));
@@ -270,7 +273,15 @@ impl<'b> Lowerer<'b> {
             draft.set(self.tell("draft_of", &[self.int(0)]));
             for (at, (stored, (_, variable))) in self.stored().iter().zip(self.question().stored()).enumerate() {
                 self.mark(variable.span);
-                code.when(self.is_kept(stored.slot), || self.encode_whole(stored.slot, &stored.coding, &self.slot(stored.slot), self.bits_of(draft, at), None));
+                code.when(self.is_kept(stored.slot), || {
+                    self.encode_whole(
+                        stored.slot,
+                        &stored.coding,
+                        &self.slot(stored.slot),
+                        self.bits_of(draft, at),
+                        None,
+                    )
+                });
             }
             if let Some(labels) = &self.spec.start.after {
                 self.mark(labels.span);
