@@ -1,7 +1,7 @@
 //! Shortens a program that a judge would refuse, and gives up no more of its layout than it must.
 
 use super::linking::{Part, code_of, defined_names, is_word_part, member_names, parts};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// First the comments go, then the spaces within lines, then the indentation, and last the names.
 pub fn to_fit(definitions: &[&String], room: usize) -> String {
@@ -42,19 +42,27 @@ fn without_spaces(code: &str) -> String {
     parts(code).map(|(part, text)| if part == Part::Code { squeeze(text) } else { text.to_owned() }).collect()
 }
 
+/// A capital and then small letters or digits, which no header of the program takes for a name.
+fn short_name(number: u32) -> String {
+    let rest = std::iter::successors(Some(number / 26), |rest| Some(rest / 36)).take_while(|&rest| rest > 0);
+    let capital = char::from(b'A' + (number % 26) as u8);
+    std::iter::once(capital).chain(rest.filter_map(|rest| char::from_digit(rest % 36, 36))).collect()
+}
+
 fn with_short_names(code: &str, defined: &[String]) -> String {
     let plain = code_of(code);
     let (members, mut short) = (Vec::from_iter(member_names(&plain)), FxHashMap::<&str, String>::default());
     let may_go = |word: &str| {
-        word.ends_with('_') || word.len() > 4 && defined.iter().any(|own| own == word) && !members.contains(&word)
+        word.ends_with('_') || word != "main" && defined.iter().any(|own| own == word) && !members.contains(&word)
     };
+    let taken = FxHashSet::from_iter(plain.split(|c| !is_word_part(c)));
+    let mut free = (0..).map(short_name).filter(|name| !taken.contains(name.as_str()));
     let mut out = String::new();
     for (part, text) in parts(code) {
         for piece in text.split_inclusive(|c| !is_word_part(c)) {
             let (word, rest) = piece.split_at(piece.find(|c| !is_word_part(c)).unwrap_or(piece.len()));
-            let number = short.len();
             let word = if part == Part::Code && may_go(word) {
-                short.entry(word).or_insert_with(|| format!("z{number:x}"))
+                short.entry(word).or_insert_with(|| free.next().unwrap_or_default())
             } else {
                 word
             };
