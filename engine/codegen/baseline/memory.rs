@@ -1,9 +1,10 @@
 //! A program's heap, and the passing of values into it and out of it. Each method gives `None` for what has no form there.
 
 use crate::codegen::middle::LAST_NONE;
-use crate::codegen::middle::heap::{BLOCK, EMPTY, END, FREE, LEAST_POWER, LENGTH, OVERHEAD, OWNERS, TOP};
+use crate::codegen::middle::heap::{BLOCK, EMPTY, END, FREE, LEAST_POWER, LENGTH, MOST_ROUNDS, OVERHEAD, OWNERS, TOP};
 use crate::codegen::middle::lower::{Lowered, Place};
 use crate::codegen::middle::shape::{CHUNK, LETTERS, Shapes, none_of};
+use crate::lang::eval::MAX_ROUNDS;
 use crate::lang::{Grid, Piece, Point, Region, Shape, Size, Type, Value};
 use crate::limits::{Budget, Limit};
 use crate::search::store::Pages;
@@ -27,6 +28,7 @@ impl<'m> Memory<'m> {
         let words = Pages::small((2 * lowered.globals as usize).next_power_of_two());
         let mut memory = Memory { words, shapes: lowered.shapes, board, budget, limit: None };
         memory.put(EMPTY + BLOCK, &[0, i64::MAX / 2]);
+        memory.put(MOST_ROUNDS, &[MAX_ROUNDS as i64]);
         memory.put(TOP, &[lowered.globals, lowered.globals]);
         match lowered.given.iter().try_for_each(|(place, value)| memory.write_at(place, value)) {
             Some(()) => Ok(memory),

@@ -4,9 +4,11 @@ use super::code::Code;
 use super::host::{Expansion, Host, unpack};
 use super::memory::Memory;
 use crate::codegen::middle::Program;
+use crate::codegen::middle::heap::MOST_ROUNDS;
 use crate::codegen::middle::lower::{self, Lowered};
 use crate::codegen::{Interpreter, Runner};
 use crate::lang::Move;
+use crate::lang::eval::MAX_ROUNDS;
 use crate::limits::{Halt, locked};
 use crate::model::{Stored, Task};
 use crate::search::Successors;
@@ -14,6 +16,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 const STATES_A_POLL: usize = 64;
+/// The first state with a longer `while` goes to the interpreter, which sees at once if that runs in a circle.
+const UNSUSPECTED_ROUNDS: i64 = 1 << 14;
 
 pub struct CompiledTask<'p> {
     interpreter: Interpreter<'p>,
@@ -47,7 +51,9 @@ impl<'p> CompiledTask<'p> {
     fn new_heap(&self) -> Result<Memory<'p>, Halt> {
         let Interpreter { problem, budget } = self.interpreter;
         let made = Memory::new(&self.lowered, problem.case.constants.board.map(|board| board.size), budget);
-        made.map_err(|limit| limit.unwrap_or(crate::limits::Limit::Memory).into())
+        let mut memory = made.map_err(|limit| limit.unwrap_or(crate::limits::Limit::Memory))?;
+        memory.put(MOST_ROUNDS, &[UNSUSPECTED_ROUNDS]);
+        Ok(memory)
     }
 
     /// Gives `take` each state, with the program's result. `None` stands for a failure, and leaves no successor.
@@ -76,6 +82,7 @@ impl<'p> CompiledTask<'p> {
             let known = host.expansion.out.states.len();
             let result = self.code.run(&mut host);
             if result.is_none() {
+                host.memory.put(MOST_ROUNDS, &[MAX_ROUNDS as i64]);
                 host.memory.limit.map_or(Ok(()), Err)?;
                 self.failures.fetch_add(1, Relaxed);
                 host.expansion.out.states.truncate(known);

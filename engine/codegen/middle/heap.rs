@@ -17,6 +17,8 @@ pub const EMPTY: i64 = 100;
 /// The first address that no block has had, and the address up to which the heap may be used.
 pub const TOP: i64 = 101;
 pub const END: i64 = 102;
+/// In the engine, the rounds that a `while` may run before the program fails.
+pub const MOST_ROUNDS: i64 = 103;
 /// For each power, the first free block. The second word of that is the next.
 pub const FREE: i64 = 104;
 /// The program's own words begin here.

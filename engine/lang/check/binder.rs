@@ -120,7 +120,7 @@ pub fn contains(body: &[ast::Stmt], test: &dyn Fn(&StmtKind) -> bool) -> bool {
                 StmtKind::If { arms, otherwise } => {
                     arms.iter().map(|(_, arm)| arm).chain(otherwise).any(|arm| contains(&arm.kind, test))
                 }
-                StmtKind::While(_, inner) | StmtKind::For(_, inner) | StmtKind::Repeat(_, _, inner) => {
+                StmtKind::While { body: inner, .. } | StmtKind::For(_, inner) | StmtKind::Repeat(_, _, inner) => {
                     contains(&inner.kind, test)
                 }
                 _ => false,

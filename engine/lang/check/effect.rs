@@ -70,7 +70,7 @@ impl Effects {
                     .map(|(_, arm)| arm)
                     .chain(otherwise)
                     .any(|arm| self.assigns_any(&arm.kind, watched.clone())),
-                StmtKind::While(_, inner) | StmtKind::Repeat(_, _, inner) => {
+                StmtKind::While { body: inner, .. } | StmtKind::Repeat(_, _, inner) => {
                     self.assigns_any(&inner.kind, watched.clone())
                 }
                 StmtKind::For(binders, inner) => {

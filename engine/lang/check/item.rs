@@ -28,6 +28,7 @@ impl<'a> Declarations<'a> {
             results,
             valuation,
             again: None,
+            settling: Vec::new(),
         };
         let bans = tree.items.iter().filter(|item| matches!(item.kind, ItemKind::Without { .. })).collect();
         Declarations { code, spec, tree, has_board: false, game: None, bans, boardless: Vec::new() }
@@ -72,6 +73,7 @@ impl<'a> Declarations<'a> {
         }
         self.code.mistakes.warn_of_unused_names(&self.code.scope.symbols);
         self.watch_comments();
+        self.spec.settling = std::mem::take(&mut self.code.settling);
         self.spec.cautions = std::mem::take(&mut self.code.mistakes.cautions);
         self.add_labels();
         self.spec.note_writes();

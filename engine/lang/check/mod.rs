@@ -35,6 +35,7 @@ mod results;
 mod rule;
 mod scenery;
 mod scope;
+mod settling;
 mod shorthand;
 mod signature;
 pub mod spec;
@@ -154,6 +155,7 @@ struct Checker<'a> {
     valuation: Option<spec::Valuation>,
     /// In a game, the slot that says whether the same player moves again.
     again: Option<Slot>,
+    settling: Vec<Span>,
 }
 
 /// Builds the spec from its declarations, in the order written.

@@ -72,7 +72,7 @@ impl NameResolver<'_, '_> {
                 self.exprs(arms.iter().map(|(test, _)| test));
                 arms.iter().map(|(_, arm)| arm).chain(otherwise).for_each(|arm| self.block(arm));
             }
-            StmtKind::While(test, body) => {
+            StmtKind::While { test, body, .. } => {
                 self.exprs([test]);
                 self.block(body);
             }

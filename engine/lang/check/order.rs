@@ -27,6 +27,7 @@ struct Tracer {
     is_whole: bool,
     kinds: HashMap<Slot, Kind>,
     singled_out: Vec<Expr>,
+    settling: Vec<Span>,
 }
 
 /// Notes what it finds in each declaration, and gives a warning for each list whose members must be kept apart.
@@ -35,8 +36,8 @@ pub fn trace_order(spec: &mut Spec) -> Vec<Diagnostic> {
     for at in 0..spec.variables.len() {
         let Some(declared) = &spec.variables[at].interchangeable else { continue };
         let (list, is_whole) = (spec.variables[at].slot, declared.test.is_none());
-        let mut tracer =
-            Tracer { list, is_whole, kinds: HashMap::from([(list, Kind::Shuffled)]), singled_out: Vec::new() };
+        let kinds = HashMap::from([(list, Kind::Shuffled)]);
+        let mut tracer = Tracer { list, is_whole, kinds, singled_out: Vec::new(), settling: spec.settling.clone() };
         let order_seen = tracer.rules(spec).err();
         if let Some((name, variable)) = spec.variables.get_index_mut(at)
             && let Some(declared) = &mut variable.interchangeable
@@ -161,6 +162,8 @@ impl Tracer {
         match stmt {
             Stmt::Let(slot, value) => self.expr(value).map(|kind| _ = self.kinds.insert(*slot, kind)),
             Stmt::Assign(place, value) => self.assignment(place, value),
+            // A loop that is blind to the order ends, or does not, in every order alike.
+            Stmt::Require(test) if self.settling.contains(&test.span) => Ok(()),
             Stmt::Require(expr) | Stmt::Cost(expr) => self.same(expr),
             Stmt::If(test, then, otherwise) => self.same(test).and(self.body(then)).and(self.body(otherwise)),
             Stmt::While(test, inner) => self.same(test).and(self.body(inner)),

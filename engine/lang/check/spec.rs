@@ -55,6 +55,8 @@ pub struct Spec {
     pub cautions: Vec<Diagnostic>,
     /// The sources of the loops that have an index.
     pub indexed: Vec<Span>,
+    /// The conditions by which a `settle while` refuses a move.
+    pub settling: Vec<Span>,
     pub timed: Option<super::spreading::Timed>,
     pub slots: usize,
     pub slot_types: Vec<Type>,

@@ -90,9 +90,14 @@ impl<'a> Checker<'a> {
                 return fail(error.hint("to roll only sometimes, write `roll d in if test then 1..=6 else [0]` there"));
             }
             StmtKind::If { arms, otherwise } => self.branch(arms, otherwise.as_ref())?,
-            StmtKind::While(condition, body) => {
-                self.rehearse(body, |checker| drop(checker.while_loop(condition, body)));
-                self.while_loop(condition, body)?
+            StmtKind::While { settles, test, body } => {
+                self.rehearse(body, |checker| drop(checker.while_loop(test, body)));
+                let (test, mut body) = self.while_loop(test, body)?;
+                if *settles {
+                    self.allow("settle", Stage::Rules, span)?;
+                    body = [self.cycle_test(&body, span, out), body].concat();
+                }
+                Stmt::While(test, body)
             }
             StmtKind::For(binders, body) => {
                 self.rehearse(body, |checker| drop(checker.for_loop(binders, body)));
@@ -169,10 +174,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn while_loop(&mut self, condition: &'a ast::Expr, body: &'a ast::Block) -> Checked<Stmt> {
+    fn while_loop(&mut self, condition: &'a ast::Expr, body: &'a ast::Block) -> Checked<(Expr, Vec<Stmt>)> {
         let condition = self.expect(condition, &Type::Bool);
         let body = self.loop_body(body);
-        Ok(Stmt::While(condition?, body))
+        Ok((condition?, body))
     }
 
     fn for_loop(&mut self, binders: &'a [ast::Binder], body: &'a ast::Block) -> Checked<Stmt> {

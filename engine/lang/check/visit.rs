@@ -105,6 +105,21 @@ impl Stmt {
         }
     }
 
+    /// The variables that one round of a loop hands to the next: those that it assigns and does not declare.
+    pub fn carried(body: &[Stmt]) -> Vec<Slot> {
+        let (mut assigned, mut declared) = (Vec::new(), Vec::new());
+        Stmt::walk(body, &mut |stmt| match stmt {
+            Stmt::Assign(place, _) => assigned.push(place.slot),
+            Stmt::Let(slot, _) => declared.push(*slot),
+            Stmt::For(binders, _) => declared.extend(binders.iter().map(|binder| binder.slot)),
+            _ => {}
+        });
+        assigned.sort_unstable();
+        assigned.dedup();
+        assigned.retain(|slot| !declared.contains(slot));
+        assigned
+    }
+
     /// Whether a jump of this kind may lead out of these statements.
     pub fn may_jump(body: &[Stmt], jump: Jump) -> bool {
         body.iter().any(|stmt| match stmt {

@@ -6,6 +6,7 @@ mod bulk;
 mod collections;
 mod combinations;
 pub mod counts;
+mod cycle;
 pub mod decimals;
 mod drawing;
 mod expr;

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::collections::{position, stretch};
+use super::cycle::{CycleWatch, cyclic};
 use super::regions::cell_position;
 use super::{Context, Evaluated, MAX_ROUNDS, Machine, Mark, fault, unfit};
 use crate::lang::{COST, Cut, Edit, Expr, Jump, Op, Place, Sequence, Span, Stmt, Value, counted};
@@ -44,11 +45,13 @@ impl Machine<'_> {
                     self.run(arm)?;
                 }
                 Stmt::While(condition, inner) => {
-                    let mut rounds = 0;
+                    let (mut rounds, mut watch) = (0, CycleWatch::default());
                     while self.test(condition)? {
                         rounds += 1;
                         if rounds > MAX_ROUNDS {
                             return Err(endless(condition.span).into());
+                        } else if watch.has_come_round(rounds, inner, &self.slots) {
+                            return Err(cyclic(condition.span).into());
                         }
                         self.step()?;
                         if !self.round(inner)? {

@@ -292,7 +292,12 @@ pub enum StmtKind {
         arms: Vec<(Expr, Block)>,
         otherwise: Option<Block>,
     },
-    While(Expr, Block),
+    /// With `settle` before it, a loop that would never end refuses the move.
+    While {
+        settles: bool,
+        test: Expr,
+        body: Block,
+    },
     For(Vec<Binder>, Block),
     Repeat(Name, Expr, Block),
     Choose(Vec<Binder>),

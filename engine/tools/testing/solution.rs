@@ -227,6 +227,9 @@ impl<'p> Game<'p> {
     fn refuse(&mut self, label: &str, refusal: Refusal) -> Tried<Turn> {
         let (error, alternatives) = (error!("{} is not legal", self.next_move(label)), refusal.alternatives());
         let reason = match refusal.failed {
+            Some((condition, _)) if self.walker.problem.spec.settling.contains(&condition.span) => {
+                error.at(condition.span).label("this loop would never end")
+            }
             Some((condition, slots)) => {
                 self.walker.machine.slots = slots;
                 refusal::explain(error, condition, &mut self.walker.machine, &self.walker.problem.spec.sources)?

@@ -119,7 +119,8 @@ fn faults_name_the_line_the_move_and_the_state() {
 
 #[test]
 fn an_endless_loop_is_a_fault() {
-    fails(&once("while n == 1 {}"), "", &["10000000 times", "tiny.puz:5:", "in the move `go`", "n = 1"]);
+    fails(&once("while n == 1 {}"), "", &["never ends", "tiny.puz:5:", "in the move `go`", "n = 1"]);
+    fails(&once("while n > 0 { n += 1 }"), "", &["10000000 times", "tiny.puz:5:", "in the move `go`", "n = 1"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Moves, definitions, starts, goals and output.
 
 use super::{output, path, size};
+use crate::harness::with_spec;
 
 const COUNTER: &str = "state n: 0..=20 = 0\nalways n <= 20";
 
@@ -208,4 +209,70 @@ fn true_hints_leave_the_cost_alone() {
     ] {
         assert_eq!(output(&format!("{spec}\n{hint}"), ""), "3", "{hint}");
     }
+}
+
+/// From `n`, a rule leads on to `2 * n + 1` modulo 12 until it meets 7.
+fn chain(word: &str) -> String {
+    format!(
+        "state n: 0..12 = 2\nstate settle = false
+        move go(from in 0..12) as \"{{from}}\" {{
+          n = from
+          let seen = [0; 40]
+          {word} n != 7 {{
+            let next = (2 * n + 1) % 12
+            seen[next] = 1
+            n = next
+            if n == 11 {{ continue }}
+          }}
+          cost 20 - from
+        }}
+        goal n == 7"
+    )
+}
+
+#[test]
+fn a_loop_that_never_settles_refuses_its_move_or_is_an_error() {
+    let settles = |from: i64| std::iter::successors(Some(from), |n| Some((2 * n + 1) % 12)).take(20).any(|n| n == 7);
+    let expected: Vec<String> = (0..12).filter(|&from| settles(from)).map(|from| from.to_string()).collect();
+    let legal = |case: puz::Case| Ok(case.start()?.moves()?.iter().map(|own| own.label.clone()).collect::<Vec<_>>());
+    assert!(expected.len() < 12);
+    assert_eq!(super::each(&chain("settle while"), "", legal).unwrap(), [expected]);
+    assert_eq!(output(&chain("settle while"), ""), "10");
+    super::fails(&chain("while"), "", &["this loop never ends", "`settle while`"]);
+    // A variable that only counts the rounds makes each of them new.
+    let long = format!("{COUNTER}\nmove add {{\nlet k = 0\nsettle while k < 3000 {{ k += 1 }}\nn += 1 }}\ngoal n == 1");
+    assert_eq!(output(&long, ""), "1");
+}
+
+#[test]
+fn a_loop_that_settles_leaves_members_interchangeable() {
+    let spec = |declaration: &str| {
+        format!(
+            "state xs: [0..6; 2] = [0, 0]\n{declaration}
+            move add(x in xs, by in 1..=2) {{ x = (x + by) % 6 }}
+            after {{ settle while any(x in xs: x >= 3) {{ xs = [if x >= 3 then 7 - x else x for x in xs] }} }}
+            goal sum(xs) == 4"
+        )
+    };
+    // 3 and 4 lead to each other, which leaves the pairs of 0, 1 and 2.
+    assert_eq!([size(&spec(""), "").0, size(&spec("interchangeable xs"), "").0], [9, 6]);
+}
+
+#[test]
+fn general_code_tells_a_long_loop_from_an_endless_one() {
+    let solve = |step: &str| {
+        let spec = format!(
+            "puzzle p\n{COUNTER}\nmove add {{\nlet k = 0\nwhile k < 20000 {{ k = {step} }}\nn += 1 }}\ngoal n == 3"
+        );
+        with_spec("run", &spec, &["--backend", "native", "--disable", "specialize"], "")
+    };
+    assert_eq!(solve("k + 1").ok(), "3\n");
+    assert!(solve("(k + 1) % 7").refused().contains("this loop never ends"));
+}
+
+#[test]
+fn verify_names_the_loop_that_would_never_end() {
+    let ran =
+        with_spec("test", &format!("puzzle p\n{}\nexample \"e\" {{ play \"2\" }}", chain("settle while")), &[], "");
+    assert!(format!("{ran:?}").contains("this loop would never end"), "{ran:?}");
 }

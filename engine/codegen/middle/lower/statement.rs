@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::{Exits, Lowerer, Val};
-use crate::codegen::middle::heap::LENGTH;
+use crate::codegen::middle::heap::{LENGTH, MOST_ROUNDS};
 use crate::codegen::middle::{Binary, Int, Label, Service};
 use crate::lang::eval::MAX_ROUNDS;
 use crate::lang::{COST, Cut, Edit, Expr, ExprKind, Jump, Op, Place, Slot, Stmt, Type};
@@ -73,9 +73,11 @@ impl<'b> Lowerer<'b> {
             Stmt::If(test, then, otherwise) => code.either(self.test(test), || self.run(then), || self.run(otherwise)),
             Stmt::While(test, body) => self.target_of(Jump::Break, |_| {
                 let rounds = code.variable(0);
+                let most =
+                    if self.is_standalone() { self.int(MAX_ROUNDS as i64) } else { self.int(MOST_ROUNDS).load(0) };
                 let counted_round = || {
                     rounds.set(rounds + 1);
-                    code.ensure(rounds.le(MAX_ROUNDS as i64));
+                    code.ensure(rounds.le(most));
                     self.step();
                     round(body);
                 };

@@ -16,7 +16,7 @@ impl Printer<'_> {
     /// A block inside another. One plain statement may share the line of its braces.
     pub fn inner_block(&mut self, block: &Block) -> Doc {
         let has_block = |kind: &StmtKind| {
-            matches!(kind, StmtKind::If { .. } | StmtKind::While(..) | StmtKind::For(..) | StmtKind::Repeat(..))
+            matches!(kind, StmtKind::If { .. } | StmtKind::While { .. } | StmtKind::For(..) | StmtKind::Repeat(..))
         };
         match &block.kind[..] {
             [only] if !has_block(&only.kind) && !self.has_comment_before(block.span.end) => {
@@ -44,7 +44,9 @@ impl Printer<'_> {
                 parts.extend(otherwise.as_ref().map(|body| docs![" else ", self.inner_block(body)]));
                 Doc::Sequence(parts)
             }
-            StmtKind::While(test, body) => docs!["while ", self.expr(test), " ", self.inner_block(body)],
+            StmtKind::While { settles, test, body } => {
+                docs![if *settles { "settle while " } else { "while " }, self.expr(test), " ", self.inner_block(body)]
+            }
             StmtKind::For(binders, body) => docs!["for ", self.binders(binders), " ", self.inner_block(body)],
             StmtKind::Repeat(name, range, body) => {
                 docs!["repeat ", name, " in ", self.expr(range), " ", self.inner_block(body)]

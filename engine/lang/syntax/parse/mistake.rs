@@ -62,7 +62,7 @@ pub fn token(rule: Rule) -> Option<&'static str> {
         kw_limit kw_line kw_list kw_max kw_move kw_moves kw_of kw_optional kw_output kw_paint kw_param
         kw_print kw_puzzle kw_repeat kw_require kw_return kw_reversible kw_set kw_skip kw_start kw_symmetry
         kw_table kw_then kw_unsolvable kw_until kw_where kw_while kw_with kw_word kw_wraps
-        kw_extends kw_match kw_players kw_summary kw_win kw_without kw_gain kw_roll kw_stop kw_ties kw_weight
+        kw_extends kw_match kw_players kw_summary kw_win kw_without kw_gain kw_roll kw_stop kw_ties kw_weight kw_settle
         kw_about kw_button kw_key kw_like
     );
     Some(match rule {

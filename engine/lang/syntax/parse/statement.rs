@@ -20,7 +20,11 @@ pub fn statement(rule: Rule, parts: &mut Parts) -> Parsed<StmtKind> {
             StmtKind::If { arms, otherwise: parts.take(Rule::block).map(block).transpose()? }
         }
         Rule::match_statement => super::arms::match_statement(parts)?,
-        Rule::while_loop => StmtKind::While(parts.expr()?, block(parts.next())?),
+        Rule::while_loop => StmtKind::While {
+            settles: parts.take(Rule::settling).is_some(),
+            test: parts.expr()?,
+            body: block(parts.next())?,
+        },
         Rule::for_loop => StmtKind::For(binders(parts.next())?, block(parts.next())?),
         Rule::repeat => StmtKind::Repeat(parts.name(), parts.expr()?, block(parts.next())?),
         Rule::choose => StmtKind::Choose(binders(parts.next())?),
