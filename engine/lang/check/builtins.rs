@@ -135,6 +135,8 @@ builtins! {
         "upper" op Upper, ["(word: text) -> text"] "In capitals.";
         "join" op Join, ["(items: many T) -> text", "(items: many T, between: text) -> text"]
             "The items written one after another.";
+        "tokens" op Tokens, ["(written: text, words: list of text) -> list of text"]
+            "The text cut into these words, the longest first, with or without blanks between them. `(a b)3` stands for `a b a b a b`. Any other character, or a bracket without its mate, is a token by itself.";
     }
     "Collections" {
         "count" op Count, ["(items: many T) -> int", "(x in items where test) -> int"] "How many there are.";

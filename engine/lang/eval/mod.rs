@@ -18,6 +18,7 @@ mod operation;
 mod plain;
 mod regions;
 mod statement;
+mod tokens;
 
 pub use arithmetic::gcd;
 pub use drawing::{Button, Mark, Painted};

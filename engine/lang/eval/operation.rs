@@ -48,6 +48,7 @@ impl<'a> Context<'a> {
                     .hint("give it one that does nothing, as in `roll d in if n > 0 then 1..=n else [0]`")
                     .into());
             }
+            (Op::Tokens, [Value::Text(text), Value::List(words)]) => self.tokens(text, words)?,
             (Op::Lower, [Value::Text(text)]) => Value::text(&text.to_lowercase()),
             (Op::Upper, [Value::Text(text)]) => Value::text(&text.to_uppercase()),
             (_, [Value::Cell(_) | Value::Dir(_) | Value::Piece(_), ..])

@@ -31,6 +31,8 @@ const VALUES: &[(&str, &str)] = &[
     ("sqrt(n * 8)", "6"), ("digits(n * 17)", "1 0 2"), ("digits(n, 3)", "0 0 6"),
     ("int(xs)", "3132"), ("int(text(n) + '1')", "61"), ("int(n > 1)", "1"),
     ("lower(w)", "abc"), ("upper(w)", "ABC"), ("join(xs)", "3132"), ("join(w, '-')", "A-b-c"),
+    ("tokens('aab a(b (aa)2)2', ['a', 'b', 'aa'])", "aa b a b aa aa b aa aa"),
+    ("tokens(') (a)0 é2 (b', ['a', 'b', ''])", ") é 2 ( b"),
 
     ("[count(xs), count(area), count(w), count(p), count(g)]", "4 2 3 3 12"), ("count(x in xs where x == 3)", "2"),
     ("[is_empty(area), is_empty(area - p), is_empty(xs[..0])]", "false true true"),
