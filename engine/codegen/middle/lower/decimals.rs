@@ -41,6 +41,7 @@ impl<'b> Lowerer<'b> {
                 self.offered_text()
             }
             (Op::Lower | Op::Upper, [Text]) if self.is_standalone() => self.recased(op, first),
+            (Op::Tokens, [Text, List(_)]) if self.is_standalone() => self.tokens(first, &operands[1]),
             _ => return None,
         })
     }

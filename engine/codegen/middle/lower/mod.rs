@@ -21,6 +21,7 @@ mod sets;
 pub mod standalone;
 mod statement;
 mod text;
+mod tokens;
 mod value;
 
 use super::shape::Shapes;

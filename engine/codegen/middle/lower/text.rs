@@ -209,21 +209,27 @@ impl<'b> Lowerer<'b> {
     /// Whether a text of other than one letter stands in another.
     pub fn has_part(&self, text: &Val<'b>, part: &Val<'b>) -> Int<'b> {
         let found = self.outlined("has part", &[self.listed(text), self.listed(part)], |given| {
-            let (code, found, length) = (self.code, self.code.variable(0), given[1].word().load(LENGTH));
-            code.count(0, given[0].word().load(LENGTH) - length + 1, |first| {
-                code.block(|differs| {
-                    code.count(0, length, |at| {
-                        code.leave_unless(
-                            (given[0].word() + first + at).load(0).is((given[1].word() + at).load(0)),
-                            differs,
-                        );
-                    });
-                    found.set(1);
-                });
+            let (found, length) = (self.code.variable(0), given[1].word().load(LENGTH));
+            self.code.count(0, given[0].word().load(LENGTH) - length + 1, |first| {
+                self.when_spelt(given[0].word() + first, given[1].word(), || found.set(1));
             });
             Val::bool(found)
         });
         found.word()
+    }
+
+    /// Runs `then` if the letters of a list stand at an address. There must be as many words there.
+    pub fn when_spelt(&self, address: Int<'b>, letters: Int<'b>, then: impl FnOnce()) {
+        self.code.block(|differs| {
+            self.code.count(0, letters.load(LENGTH), |at| {
+                self.code.leave_unless((address + at).load(0).is((letters + at).load(0)), differs);
+            });
+            then();
+        });
+    }
+
+    pub fn is_blank(&self, letter: Int<'b>) -> Int<'b> {
+        self.is_among(letter, ('\0'..='\u{3000}').filter(|symbol| symbol.is_whitespace()))
     }
 
     /// Whether a letter is one of these. It is false of any other text, and of `none`.
@@ -241,8 +247,7 @@ impl<'b> Lowerer<'b> {
     pub fn compact(&self, value: &Val<'b>) -> Val<'b> {
         let letters = self.written(|out| self.write(out, value));
         self.text_of(&self.mapped(&letters, &Type::Text, |own| {
-            let is_blank = self.is_among(own.word(), ('\0'..='\u{3000}').filter(|symbol| symbol.is_whitespace()));
-            Val::new(Type::Text, vec![is_blank.select(LETTERS + '+' as i64, own.word())])
+            Val::new(Type::Text, vec![self.is_blank(own.word()).select(LETTERS + '+' as i64, own.word())])
         }))
     }
 
