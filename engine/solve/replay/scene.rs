@@ -2,7 +2,11 @@
 
 use super::{Drawing, Painted, Position, Walker};
 use crate::lang::{Color, Evaluated, Grid, Mark, Point, Size, Type, Value, cells_of};
+use crate::model::Domain;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// The symbols that are usual for an empty cell.
+const GROUND: &str = ". -_";
 
 impl<'p> Walker<'p> {
     pub fn draw(&mut self, position: &Position) -> Evaluated<Drawing> {
@@ -46,6 +50,14 @@ impl<'p> Walker<'p> {
         first.filter(|grid| constants.board.is_some_and(|board| board.size == grid.size))
     }
 
+    /// The input's symbol at a cell, unless it stands for the bare ground, or for two things at once.
+    fn own_symbol(&self, cell: Point) -> Option<&'p str> {
+        let (symbol, mut types) = (self.input_grid()?.get(cell)?, self.problem.spec.constants.iter());
+        let legend = types.find_map(|(_, ty)| if let Type::Grid(_, legend) = ty { Some(legend) } else { None })?;
+        let classes = legend.iter().filter(|(_, symbols)| symbols.as_slice().is_some_and(|all| all.contains(symbol)));
+        symbol.word().filter(|word| classes.count() == 1 && !GROUND.contains(word))
+    }
+
     fn draw_by_default(&self, drawing: &mut Drawing) {
         let (problem, board, grid) = (self.problem, self.machine.context.board, self.input_grid());
         let cells = |value: &Value| {
@@ -58,10 +70,11 @@ impl<'p> Walker<'p> {
         drawing.shapes.extend(grid.into_iter().flat_map(|grid| by_symbol(grid, &lifted, true)));
         for (at, (name, variable)) in problem.spec.stated_variables().enumerate() {
             let value = &self.machine.slots[variable.slot];
-            let first_symbol =
-                cells(&problem.initial[at]).first().and_then(|&cell| grid?.get(cell)).map(Value::to_string);
-            let distinct = first_symbol
-                .filter(|symbol| symbol.chars().all(|c| !c.is_ascii_digit() && !matches!(c, '.' | ' ' | '-' | '_')));
+            let (initial, domain) = (cells(&problem.initial[at]), &problem.layout.variables[at].domain);
+            let first_symbol = initial.first().and_then(|&cell| grid?.get(cell)).map(Value::to_string);
+            let is_mixed = initial.iter().filter_map(|&cell| self.own_symbol(cell)).collect::<BTreeSet<_>>().len() > 1;
+            let distinct =
+                first_symbol.filter(|symbol| symbol.chars().all(|c| !c.is_ascii_digit() && !GROUND.contains(c)));
             let symbol = distinct.unwrap_or_else(|| name.chars().take(1).flat_map(char::to_uppercase).collect());
             let color = Some([Color::Red, Color::Blue, Color::Green, Color::Orange, Color::Purple][at % 5]);
             let paint = |shape: &Value| {
@@ -79,7 +92,21 @@ impl<'p> Walker<'p> {
                     ..Painted::default()
                 }
             };
+            let as_at = |painted: Painted, start: Option<&Point>| {
+                let own = start.and_then(|&cell| self.own_symbol(cell));
+                Painted { symbol: own.map_or(painted.symbol.clone(), str::to_owned), ..painted }
+            };
             match value {
+                Value::List(members) if is_mixed && !matches!(domain, Domain::List { .. }) => {
+                    let starts = problem.initial[at].as_slice().unwrap_or_default().iter().map(cells);
+                    drawing
+                        .shapes
+                        .extend(members.iter().zip(starts).map(|(own, start)| as_at(paint(own), start.first())))
+                }
+                // Its members are only ever taken away or put back.
+                Value::Region(region) if is_mixed && members_allowed(domain) == Some(initial.len()) => {
+                    drawing.shapes.extend(region.cells().map(|cell| as_at(paint(&Value::Cell(cell)), Some(&cell))))
+                }
                 Value::Grid(own) if board.is_some_and(|board| board.size == own.size) => {
                     drawing.shapes.extend(by_symbol(own, &BTreeSet::new(), false))
                 }
@@ -94,6 +121,14 @@ impl<'p> Walker<'p> {
                 _ => drawing.lines.push(format!("{name}: {value}")),
             }
         }
+    }
+}
+
+fn members_allowed(domain: &Domain) -> Option<usize> {
+    match domain {
+        Domain::Subset(members) => Some(members.len()),
+        Domain::Area(region) => Some(region.cells().count()),
+        _ => None,
     }
 }
 

@@ -68,3 +68,29 @@ fn mistakes_are_named() {
         assert!(mistake(declarations).contains(expected), "{}", mistake(declarations));
     }
 }
+
+#[test]
+fn by_default_each_member_is_drawn_as_the_input_did() {
+    let spec = "puzzle p
+input { map: grid of { floor '.', hero 'AB12*', mark 'x*', key 'kl' } }
+piece heroes = list(map.hero)
+interchangeable heroes
+state keys: set of map.key = map.key
+move step(hero in heroes, d in [down, right]) as \"{number(hero)}{d}\" {
+  hero += d
+  require hero in map.cells
+  keys -= hero
+}
+goal is_empty(keys)
+example \"letters\" {
+  input \"AB*\\nk.l\"
+  play \"1D 1R\"
+  shows \".BA\\n.Al\"
+}
+example \"digits\" {
+  input \"21\\nkl\"
+  play \"1D\"
+  shows \".1\\n2l\"
+}";
+    crate::harness::with_spec("test", spec, &[], "").ok();
+}
