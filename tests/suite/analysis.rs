@@ -216,8 +216,8 @@ fn no_limit_makes_a_figure_wrong() {
 
 #[test]
 fn a_game_that_is_too_large_still_has_its_openings() {
-    let whole = &engine(&["analyze", "connect", "--json", "--timeout", "1h"], "5 3").json()[0];
-    let ran = engine(&["analyze", "connect", "--json", "--max-states", "20000"], "5 3");
+    let whole = &engine(&["analyze", "connect", "--json", "--timeout", "1h"], "5 4\n1133555").json()[0];
+    let ran = engine(&["analyze", "connect", "--json", "--max-states", "20000"], "5 4\n1133555");
     let part: Json = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!((ran.status, &part["states"]), (3, &Json::Null));
     assert_eq!([&part["best"], &part["openings"]], [&whole["best"], &whole["openings"]]);

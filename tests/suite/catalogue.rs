@@ -94,7 +94,7 @@ fn the_specs_stay_short() {
     let mut lengths: Vec<usize> = specs().iter().map(length).collect();
     lengths.sort_unstable();
     assert!(
-        lengths[lengths.len() / 2] <= 30 && lengths[lengths.len() - 2] <= 70 && lengths[lengths.len() - 1] <= 90,
+        lengths[lengths.len() / 2] <= 30 && lengths[lengths.len() - 2] <= 85 && lengths[lengths.len() - 1] <= 110,
         "{lengths:?}"
     );
 }

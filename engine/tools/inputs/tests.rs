@@ -70,7 +70,7 @@ fn every_shipped_spec_gets_inputs_that_read_back_and_differ_in_their_answers() {
             answers.extend(solved(&solver, &case, &limits, false).ok().map(|answer| answer.output.text));
             answers.len() == wanted
         });
-        let has_one_size = ["connect", "hanoi", "pig", "queens", "rushhour", "seek"].contains(&spec.name.as_str());
+        let has_one_size = ["hanoi", "pig", "queens", "rushhour", "seek"].contains(&spec.name.as_str());
         let (texts, sizes) =
             (different(&levels, |level| level.text.clone()), different(&levels, |level| level.weight.size));
         // The input of `queens` is one number up to 18.

@@ -124,9 +124,47 @@ fn cube_scrambles() {
     assert_eq!(engine(&["run", "cube3", "--path"], "R y\n").ok(), "1\nF'\n");
     let wide = engine(&["run", "cube2"], "r u\n");
     assert!(wide.stdout == "0\n" && wide.stderr.contains("wide turn"), "{wide:?}");
-    for scramble in ["[R, U]", "(R U)3", "(R U)'", "(R U"] {
+    for scramble in ["[R, U]", "(R U)'", "(R U", "R U)", "R3"] {
         refused("cube2", scramble, "expected");
     }
+    let joined = "(RUR'U')6\n((R U)2 F)2 F'U'R'U'R'F'(U'R')2\nRw2r2\n";
+    assert_eq!([run("cube2", joined), run("cube3", joined)], ["0\n0\n0\n"; 2]);
+    assert_eq!(run("cube3", "M R' L x\nE U' D y\nS F B' z'\nM2 M' M'\nM' U S2\n"), "0\n0\n0\n0\n5\n");
+}
+
+#[test]
+fn cube_facelets() {
+    // The facelets that are drawn after a scramble have the scramble's solution.
+    let shown = engine(&["run", "cube3", "--show"], "F D' R2 B\n").ok();
+    let net: Vec<&str> = shown.lines().skip_while(|line| *line != "start").skip(1).take(9).collect();
+    let face = |(row, column): (usize, usize)| (0..3).map(|at| &net[row + at][column..column + 3]).collect::<String>();
+    let faces = [(0, 3), (3, 6), (3, 3), (6, 3), (3, 0), (3, 9)].map(face);
+    for facelets in [faces.concat(), faces.join(" "), faces.concat().to_lowercase()] {
+        assert_eq!(engine(&["run", "cube3", "--path"], &facelets).ok(), "4\nB' R2 D F'\n");
+    }
+    let solved = "URFDLB".chars().map(|face| face.to_string().repeat(9)).collect::<String>();
+    let with = |changes: &[(usize, &str)]| {
+        let mut facelets = solved.clone();
+        changes.iter().for_each(|&(at, colour)| facelets.replace_range(at..=at, colour));
+        facelets
+    };
+    assert_eq!(run("cube3", &with(&[(7, "F"), (19, "U")])), "-1\n");
+    refused("cube3", &solved[1..], "these are 53");
+    refused("cube3", &with(&[(4, "R"), (13, "U")]), "the centres must be");
+    refused("cube3", &with(&[(19, "D")]), "no piece has the facelets UD, which stand at UF");
+    refused("cube3", &with(&[(19, "R")]), "one piece twice");
+}
+
+#[test]
+fn connect_four_by_the_columns_played() {
+    for position in ["7 6\n44553\n", "7 6 4 4 5 5 3", "7 6\n4, 4\n5, 5\n3\n", "11 4\n9 9 10 10 8\n"] {
+        assert_eq!(run("connect", position), "first\n");
+    }
+    assert_eq!(run("connect", "7 6\n12121232\n"), "second\n");
+    refused("connect", "7 6\n448\n", "there is no column 8");
+    refused("connect", "11 4\n4455\n", "there is no column 4455");
+    refused("connect", "4 2\n111\n", "move 3 before the start, `1`, is not legal");
+    refused("connect", "7 6\n12121212\n", "move 8 before the start");
 }
 
 #[test]
