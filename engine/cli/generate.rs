@@ -37,6 +37,9 @@ pub struct Generate {
     /// Take only levels that are dearer or unsolvable without this: a move, a bool parameter, or PARAMETER=VALUE
     #[arg(long, value_name = "RULE")]
     needs: Vec<String>,
+    /// Take only levels that are dearer or unsolvable if every state must meet this condition
+    #[arg(long, value_name = "TEST")]
+    breaks: Vec<String>,
     /// Print this many of the best levels, no two with like solutions
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u16).range(1..))]
     count: u16,
@@ -95,11 +98,9 @@ impl Generate {
 
     fn search(&self, Opened { solver, threads, mut generator, cases, seed, budget }: Opened) -> Result<Status, Halt> {
         let costs = self.cost.clone().unwrap_or(0..=u64::MAX);
-        let needs = self
-            .needs
-            .iter()
-            .map(|rule| Mechanic::new(rule, &solver, &generator.settings))
-            .collect::<Result<_, _>>()?;
+        let rules = self.needs.iter().map(|rule| Mechanic::new(rule, &solver, &generator.settings));
+        let conditions = self.breaks.iter().map(|test| Mechanic::breaking(test, &solver, &generator.settings));
+        let needs = rules.chain(conditions).collect::<Result<_, _>>()?;
         let (areas, pinned) = (self.area.clone(), self.pin.clone());
         let freedom = Freedom { areas, pinned, kept: self.keep.clone(), varied: self.vary.clone() };
         let wish = Wish { costs, is_unique: self.unique, needs, count: self.count.into(), freedom };

@@ -151,3 +151,12 @@ fn the_user_says_what_may_change() {
     assert!(refusal(&["--area", "9,1"]).contains("no cell of a grid"));
     assert!(refusal(&["--area", "3"]).contains("the rows and the columns"));
 }
+
+#[test]
+fn a_level_can_be_asked_to_break_a_condition() {
+    let (sample, keeps_off_ice) = ("######\n#A..a#\n#B.~b#\n######\n", "is_empty(region(climbers) & map.ice)");
+    let level = generate("belay", sample, 60, &["--breaks", keeps_off_ice, "--vary", "ice"]).ok();
+    let without = &engine(&["run", "belay", "--json", "--always", keeps_off_ice], &level).json()[0]["cost"];
+    assert!(without.as_u64().is_none_or(|cost| cost > costs("belay", &level)[0]), "{level}");
+    assert!(generate("belay", sample, 1, &["--breaks", "nothing"]).refused().contains("nothing"));
+}

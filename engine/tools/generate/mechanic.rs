@@ -31,6 +31,13 @@ impl Mechanic {
         Ok(Mechanic { solver: banned.unwrap_or_else(|| Solver::new(spec, solver.options.clone())), settings })
     }
 
+    /// A level needs to break this condition if it is dearer when every state must meet it.
+    pub fn breaking(test: &str, solver: &Solver, settings: &Settings) -> Result<Mechanic, Diagnostic> {
+        let bound = amended(solver, &[format!("always {test}")])?;
+        let solver = bound.unwrap_or_else(|| Solver::new(&solver.spec, solver.options.clone()));
+        Ok(Mechanic { solver, settings: settings.clone() })
+    }
+
     /// `cost` is that of the input's one case with the rule on.
     pub fn is_needed(&self, input: &str, cost: u64, limits: &Limits) -> Evaluated<bool> {
         let mut cases = Reader::new(&self.solver.spec, "<generated>", input.as_bytes(), &self.settings, limits);

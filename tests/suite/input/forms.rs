@@ -44,7 +44,7 @@ fn typed(puzzle: &str, text: &str) -> Vec<(&'static str, String)> {
     let forms: [(&str, String, &[&str]); 16] = [
         ("blank lines before", format!("\n \n{text}"), &[]),
         ("blank lines after", format!("{text}\n\t\n\n"), &[]),
-        ("blank lines between", text.replace('\n', "\n\n"), &["snakebird", "sokoban"]),
+        ("blank lines between", text.replace('\n', "\n\n"), &["belay", "chute", "snakebird", "sokoban"]),
         ("trailing blanks", text.replace('\n', " \t\n"), &[]),
         ("indentation", each_line(text, |line| format!("   {line}")), &["sokoban"]),
         ("indentation by tabs", each_line(text, |line| format!("\t{line}")), &[]),
@@ -59,12 +59,12 @@ fn typed(puzzle: &str, text: &str) -> Vec<(&'static str, String)> {
         (
             "the other case",
             text.chars().map(other_case).collect(),
-            &["cube2", "cube3", "keys", "klotski", "rushhour", "sokoban"],
+            &["belay", "cube2", "cube3", "keys", "klotski", "rushhour", "sokoban"],
         ),
         (
             "a title",
             format!("Level 12: the last\n{text}"),
-            &["crucible", "cube2", "cube3", "ladder", "rushhour", "snakebird", "sokoban"],
+            &["belay", "chute", "crucible", "cube2", "cube3", "ladder", "rushhour", "snakebird", "sokoban"],
         ),
     ];
     let applies = |(_, changed, except): &(&str, String, &[&str])| changed != text && !except.contains(&puzzle);
