@@ -9,8 +9,8 @@ const STAIRS: &str = "puzzle stairs
 param stride = 2
 input counted cases { top: 0..=99 }
 state at: 0..=top = 0
-move step when at < top { at += 1 }
-move leap when at + stride <= top { at += stride }
+move step { at = min(at + 1, top) }
+move leap { if at + stride <= top { at += stride } }
 goal at == top
 ";
 
