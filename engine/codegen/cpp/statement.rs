@@ -100,6 +100,8 @@ impl Statements<'_> {
                     value(own)
                 )
             }
+            // A function may hand on the results of another.
+            Stmt::Store(place, own) if place == own => return Vec::new(),
             Stmt::Store(place, own) => format!("{} = {};", value(place), value(own)),
             Stmt::Run(own @ Expr::Call(callee, _)) if callee.effects.matter() => format!("{};", value(own)),
             Stmt::Run(own) => format!("void({});", value(own)),
