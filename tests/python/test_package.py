@@ -175,4 +175,12 @@ def test_a_notebook_gets_boards_in_which_text_stays_text() -> None:
     for state, mark in zip(answer.states, marks, strict=True):
         assert list(ElementTree.fromstring(f"<p>{state._repr_html_()}</p>").itertext()) == [mark, mark]
     page = answer._repr_html_() or ""
-    assert (page.count('type="radio"'), page.count("<svg"), page.count("<script")) == (3, 3, 0)
+    assert (page.count('type="radio"'), page.count("<table"), page.count("<script")) == (3, 3, 0)
+
+
+def test_a_board_has_only_what_jupyter_keeps_in_a_notebook_that_is_not_trusted() -> None:
+    answer = puz.load("sokoban").solve("#####\n#@$.#\n#####")[0]
+    assert answer.states is not None
+    board = ElementTree.fromstring(answer.states[0]._repr_html_())
+    assert {element.tag for element in board.iter()} == {"table", "tr", "td"}
+    assert [cell.text for cell in board[1]] == [None, "@", "$", ".", None]

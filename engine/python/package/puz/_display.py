@@ -1,6 +1,10 @@
-"""Boards and solutions as HTML for a notebook. There is no script, so they still work in a saved or exported one."""
+"""Boards and solutions as HTML for a notebook. There is no script, so they still work in a saved or exported one.
+
+A board is a table, since Jupyter strips `svg` and `style` elements from a notebook that is not trusted.
+"""
 
 from html import escape
+from itertools import groupby
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -14,6 +18,7 @@ MOST_PIXELS = 560
 MOST_LETTERED_CELLS = 3000
 FLOOR = "#eeebe4"
 WALL = "#59616f"
+SIDES = {(-1, 0): "top", (1, 0): "bottom", (0, -1): "left", (0, 1): "right"}
 # The spec's names of colours are those of CSS, whose own shades of these are hard to read text on.
 SHADES = {"yellow": "goldenrod", "cyan": "darkcyan", "pink": "hotpink", "blue": "royalblue", "red": "crimson"}
 
@@ -26,57 +31,68 @@ class Picture(NamedTuple):
 
     def html(self) -> str:
         text = escape("\n".join(self.lines))
-        return (Board(*self.corners).svg(self) if self.corners else "") + (f"<pre>{text}</pre>" if text else "")
+        return (Board(self, *self.corners).html() if self.corners else "") + (f"<pre>{text}</pre>" if text else "")
+
+
+class Tile(NamedTuple):
+    fill: str = FLOOR
+    ink: str = WALL
+    text: str = ""
+    borders: str = ""
+
+    def html(self, span: int, pixels: int) -> str:
+        style = f"padding:0;text-align:center;color:{self.ink};background-color:{self.fill};{self.borders}"
+        return (
+            f'<td colspan="{span}" width="{span * pixels}" height="{pixels}" style="{style}">{escape(self.text)}</td>'
+        )
 
 
 class Board:
     """Layers lie side by side, a cell apart."""
 
-    def __init__(self, first: Cell, last: Cell) -> None:
-        self.first = first
-        self.layers, self.rows, self.columns = (high - low + 1 for low, high in zip(first, last, strict=True))
+    def __init__(self, picture: Picture, first: Cell, last: Cell) -> None:
+        self.first, self.last = first, last
+        layers, rows, self.columns = (high - low + 1 for low, high in zip(first, last, strict=True))
+        self.is_lettered = layers * rows * self.columns <= MOST_LETTERED_CELLS
+        self.tiles = [(([Tile()] * self.columns + [Tile("transparent")]) * layers)[:-1] for _ in range(rows)]
+        for shape in picture.shapes:
+            self.paint(*shape)
+        for cell, (_, down, right) in picture.walls:
+            (x, y), side = self.place(cell), SIDES[down, right]
+            tile = self.tiles[y][x]
+            self.tiles[y][x] = tile._replace(borders=f"{tile.borders}border-{side}:3px solid {WALL};")
 
     def place(self, cell: Cell) -> tuple[int, int]:
         layer, row, column = (along - low for along, low in zip(cell, self.first, strict=True))
         return layer * (self.columns + 1) + column, row
 
-    def svg(self, picture: Picture) -> str:
-        width = self.layers * (self.columns + 1) - 1
-        scale = min(CELL_PIXELS, MOST_PIXELS / max(width, self.rows))
-        floors = (
-            f'<rect x="{layer * (self.columns + 1)}" width="{self.columns}" height="{self.rows}" fill="{FLOOR}"/>'
-            for layer in range(self.layers)
-        )
-        parts = [*floors, *map(self.shape, picture.shapes), *(self.wall(*wall) for wall in picture.walls)]
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {self.rows}" width="{width * scale:.0f}" '
-            f'height="{self.rows * scale:.0f}" font-family="sans-serif" font-weight="bold" text-anchor="middle">'
-            f"{''.join(parts)}</svg>"
-        )
+    def holds(self, cell: Cell) -> bool:
+        return all(low <= along <= high for low, along, high in zip(self.first, cell, self.last, strict=True))
 
-    def shape(self, shape: Shape) -> str:
-        runs, symbol, color, is_rigid, is_scenery = shape
+    def paint(
+        self, runs: list[tuple[Cell, int]], symbol: str, color: str | None, is_rigid: bool, is_scenery: bool
+    ) -> None:
         is_wall = is_scenery and (symbol == "#" or color == "gray")
         is_faint = not is_wall and (is_scenery or (color is None and symbol.strip() in ("", ".")))
         paint = SHADES.get(color or "", color) or ("steelblue" if not is_scenery else WALL)
-        placed = [(*self.place(first), length) for first, length in runs]
-        path = "".join(f"M{x} {y}h{length}v1h-{length}z" for x, y, length in placed)
-        opacity = 1 if not is_faint else 0.3 if color else 0
-        area = f'<path d="{path}" fill="{paint}" fill-opacity="{opacity}" stroke="{FLOOR}" stroke-width="0.04"/>'
-        if is_wall or not symbol.strip() or self.layers * self.rows * self.columns > MOST_LETTERED_CELLS:
-            return area
-        cells = [(x + along, y) for x, y, length in placed for along in range(length)]
-        ink = WALL if is_faint or color == "white" else "white"
-        size = min(0.55, 1.1 / len(symbol))
-        return area + "".join(
-            f'<text x="{x + 0.5}" y="{y + 0.7}" font-size="{size:.2f}" fill="{ink}">{escape(symbol)}</text>'
-            for x, y in ([cells[len(cells) // 2]] if is_rigid else cells)
-        )
+        tile = Tile(FLOOR, paint) if is_faint else Tile(paint, WALL if color == "white" else "white")
+        every = ((layer, row, column + along) for (layer, row, column), length in runs for along in range(length))
+        cells = [self.place(cell) for cell in every if self.holds(cell)]
+        for at, (x, y) in enumerate(cells):
+            is_lettered = self.is_lettered and not is_wall and (not is_rigid or at == len(cells) // 2)
+            self.tiles[y][x] = tile._replace(text=symbol.strip()) if is_lettered else tile
 
-    def wall(self, cell: Cell, step: Cell) -> str:
-        (x, y), (_, down, right) = self.place(cell), step
-        path = f"M{x + (right > 0)} {y + (down > 0)}{'h' if down else 'v'}1"
-        return f'<path d="{path}" stroke="{WALL}" stroke-width="0.14" stroke-linecap="round"/>'
+    def html(self) -> str:
+        pixels = max(1, min(CELL_PIXELS, MOST_PIXELS // max(len(self.tiles), len(self.tiles[0]))))
+
+        def row(tiles: list[Tile]) -> str:
+            runs = (
+                [(tile, 1) for tile in tiles] if self.is_lettered else [(t, len([*run])) for t, run in groupby(tiles)]
+            )
+            return f"<tr>{''.join(tile.html(span, pixels) for tile, span in runs)}</tr>"
+
+        style = f"border-collapse:collapse;font-weight:bold;font-size:{pixels // 2}px"
+        return f'<table style="{style}">{"".join(map(row, self.tiles))}</table>'
 
 
 def stepper(output: str, labels: list[str], pictures: list[Picture]) -> str:
@@ -85,7 +101,8 @@ def stepper(output: str, labels: list[str], pictures: list[Picture]) -> str:
     last = len(pictures) - 1
 
     def button(text: str, frame: int) -> str:
-        return f'<label for="{group}-{max(0, min(frame, last))}">{text}</label>'
+        # Without the style sheet it would do nothing.
+        return f'<label for="{group}-{max(0, min(frame, last))}" style="display:none">{text}</label>'
 
     def frame(at: int) -> str:
         caption = f"Move {at} of {len(labels)}: {escape(labels[at - 1])}" if at else "Start"
@@ -99,8 +116,8 @@ def stepper(output: str, labels: list[str], pictures: list[Picture]) -> str:
     style = (
         f"#{group}{{position:relative}} #{group}>input{{position:absolute;opacity:0}}"
         f"#{group}>input:not(:checked)+div{{display:none}}"
-        f"#{group} label{{display:inline;margin-right:6px;padding:2px 10px;border:1px solid gray;border-radius:6px;"
-        "cursor:pointer;user-select:none}"
+        f"#{group} label{{display:inline!important;margin-right:6px;padding:2px 10px;border:1px solid gray;"
+        "border-radius:6px;cursor:pointer;user-select:none}"
     )
     frames = "".join(map(frame, range(len(pictures))))
     return f'<style>{style}</style><div id="{group}"><pre>{escape(output)}</pre>{frames}</div>'
