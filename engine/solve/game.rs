@@ -9,7 +9,7 @@ use super::value::{process, swept};
 use super::{Algorithm, Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
-use crate::limits::{Budget, Limit};
+use crate::limits::{Budget, Limit, Limits};
 use crate::model::derived::{Derived, Orbits};
 use crate::model::{Domain, Problem};
 use crate::search::game::{AlphaBeta, Game, Judge, Line, Retrograde};
@@ -19,10 +19,13 @@ use crate::search::sweep::{GameValues, Sample};
 use crate::search::values::{Reward, Totals};
 use crate::search::{Space, finish};
 use crate::solve::replay::Verdict;
+use std::time::Duration;
 
 const SMALL_GRAPH: Reach = Reach { depth: None, states: Some(1 << 13), size: Some(1 << 16), is_auxiliary: true };
 /// Where there may be more moves than this, alpha-beta search is likely to leave most of them out.
 const MAX_SWEPT_MOVES: u64 = 1 << 31;
+const LOOKAHEAD_TIME: Duration = Duration::from_secs(1);
+const LOOKAHEAD_STATES: u64 = 1_000_000;
 const GROUNDING_STEPS: u64 = 1 << 21;
 
 /// What comes of best play.
@@ -138,6 +141,15 @@ impl Solver {
                 _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
             },
         )
+    }
+
+    /// For when `prospect` has met a limit: the position after the best move that a short search finds. It has limits
+    /// of its own, since a move must be made.
+    pub fn look_ahead(&self, problem: &Problem, state: &[u64], limits: &Limits) -> Evaluated<Option<Vec<u64>>> {
+        let timeout = Some(limits.timeout.map_or(LOOKAHEAD_TIME, |own| own.clamp(LOOKAHEAD_TIME / 10, LOOKAHEAD_TIME)));
+        let budget = &Budget::new(&Limits { timeout, max_states: Some(LOOKAHEAD_STATES), ..limits.clone() });
+        let rules = self.rules(problem, budget)?;
+        game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?.look_ahead(state)
     }
 
     fn by_alpha_beta(

@@ -183,3 +183,25 @@ fn the_cap_and_the_objective_decide_what_wins() {
         wasted.ends_with("walk: 3 moves of at most 3\nn: 2\nThe level cannot be won from here: undo or restart.\n")
     );
 }
+
+#[test]
+fn the_keys_of_a_spec_make_its_moves() {
+    let mut game = Terminal::play("hanoi", "2 3", "");
+    game.press("12").shows("hanoi: 1 move").press("1323").shows("Solved!").press("q");
+    assert_eq!(game.ends(), 0);
+    assert!(game.text().contains("1>2 1>3 2>3"), "{}", game.text());
+    let mut game = Terminal::play("cube2", "U R", "");
+    game.shows("backspace undo, home restart").press("RU").shows("Solved!").press("q");
+    assert_eq!(game.ends(), 0);
+}
+
+#[test]
+fn a_game_that_is_too_large_to_solve_is_still_defended() {
+    let level = file("7 6");
+    for moves in ["1 2 3 4", "1 1 1 1", "3 4 5 2"] {
+        let arguments =
+            ["play", "connect", level.path().to_str().unwrap(), "--max-states", "100", "--timeout", "200ms"];
+        let played = engine(&arguments, format!("{moves} hint")).ok();
+        assert!(played.contains("connect: 8 moves") && !played.contains("first wins"), "{played}");
+    }
+}

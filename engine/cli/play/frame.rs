@@ -47,6 +47,13 @@ pub fn hint(game: &Game) -> String {
                 outcome(&game.solver.spec, result)
             )
         }
+        (Outlook::Unknown(limit), Some(at)) => {
+            format!(
+                "Hint: {} looks best, but the search reached its --{}.",
+                printable(&game.choices[at].label),
+                limit.name()
+            )
+        }
         (Outlook::Unknown(limit), _) => format!("No hint: the search reached its --{}.", limit.name()),
         _ => verdict(game).unwrap_or("Thinking...".to_owned()),
     }

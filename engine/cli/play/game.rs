@@ -1,6 +1,6 @@
 //! A game in progress. A thread works out whether it can still be won, so that no key waits for a search.
 
-use crate::lang::{Diagnostic, Evaluated};
+use crate::lang::{Button, Diagnostic, Evaluated, Point};
 use crate::limits::{Budget, Halt, Limit, Limits, STACK_BYTES};
 use crate::model::Problem;
 use crate::solve::Solver;
@@ -34,8 +34,11 @@ pub enum Outlook {
     Heading(i64),
 }
 
+type Guess = Evaluated<Option<Vec<u64>>>;
+
 struct Search<'scope> {
-    thread: ScopedJoinHandle<'scope, Evaluated<Advice>>,
+    /// In a game of two, a search that gives up is followed by a guess at the best next state.
+    thread: ScopedJoinHandle<'scope, (Evaluated<Advice>, Guess)>,
     cancel: Arc<AtomicBool>,
 }
 
@@ -111,6 +114,12 @@ impl<'scope, 'p> Game<'scope, 'p> {
                 .hint("put every parameter of the move in its label")),
             false => Ok(cheapest),
         }
+    }
+
+    /// The legal move of the first button that passes the test.
+    pub fn pressed(&self, test: impl Fn(&Button) -> bool) -> Option<usize> {
+        let mut buttons = self.drawing.buttons.iter().filter(|button| test(button));
+        buttons.find_map(|button| self.choices.iter().position(|choice| choice.label == button.label))
     }
 
     fn chooses_start(&self) -> bool {
@@ -206,6 +215,9 @@ impl<'scope, 'p> Game<'scope, 'p> {
             .map(|turn| Choice { label: turn.label, cost: turn.cost, to: turn.to, is_reply: false })
             .collect();
         self.drawing = walker.draw(position)?;
+        for (side, step) in Point::ORTHOGONAL.into_iter().enumerate() {
+            self.arrows[side] = self.pressed(|button| button.direction == Some(step)).or(self.arrows[side]);
+        }
         self.awaits_reply = walker.mover(&position.state) != self.player && !self.choices.is_empty();
         Ok(self.solver.spec.objective.is_none() && walker.is_goal(&position.state)?)
     }
@@ -221,11 +233,16 @@ impl<'scope, 'p> Game<'scope, 'p> {
         let (adviser, made, cancel) = (self.adviser, self.moves_made(), limits.interrupt.clone());
         let (state, is_outset) = (self.history.last().map(|choice| choice.to.state.clone()), self.labels().is_empty());
         let is_game = self.player.is_some();
-        let advise = move || match (state, Budget::new(&limits)) {
-            (Some(state), budget) if is_game => adviser.in_game(&state, &budget),
-            (Some(state), budget) if !is_outset => adviser.after(made, &state, &budget),
-            (Some(_), budget) => adviser.at_outset(&budget).map(Advice::past_start),
-            (None, budget) => adviser.at_outset(&budget),
+        let (solver, problem) = (self.solver, self.problem);
+        let advise = move || {
+            let advice = match (&state, Budget::new(&limits)) {
+                (Some(state), budget) if is_game => adviser.in_game(state, &budget),
+                (Some(state), budget) if !is_outset => adviser.after(made, state, &budget),
+                (Some(_), budget) => adviser.at_outset(&budget).map(Advice::past_start),
+                (None, budget) => adviser.at_outset(&budget),
+            };
+            let unsolved = state.filter(|_| is_game && matches!(advice, Err(Halt::Limit(_))));
+            (advice, unsolved.map_or(Ok(None), |state| solver.look_ahead(problem, &state, &limits)))
         };
         let thread = Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, advise);
         let thread = thread.map_err(|error| error!("cannot start a thread: {error}"))?;
@@ -236,13 +253,13 @@ impl<'scope, 'p> Game<'scope, 'p> {
     /// Takes in what the search found, if it has ended or `waits`. Returns whether there was news.
     pub fn listen(&mut self, waits: bool) -> Evaluated<bool> {
         let Some(search) = self.search.take_if(|search| waits || search.thread.is_finished()) else { return Ok(false) };
-        match search.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+        let (advice, guess) = search.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        match advice {
             Ok(advice) => self.learn(advice),
-            Err(Halt::Limit(limit)) => self.outlook = Outlook::Unknown(limit),
+            Err(Halt::Limit(limit)) => (self.outlook, self.way) = (Outlook::Unknown(limit), Vec::from_iter(guess?)),
             Err(fault) => return Err(fault),
         }
         if self.awaits_reply {
-            // A search that gave up has no best move, and any will do.
             self.history.push(Choice { is_reply: true, ..self.choices[self.hint().unwrap_or(0)].clone() });
             self.arrive(false)?;
         }

@@ -18,6 +18,8 @@ const ARROWS: [KeyCode; 4] = [KeyCode::Up, KeyCode::Down, KeyCode::Left, KeyCode
 struct Controls {
     selected: usize,
     wants_hint: bool,
+    /// The beginning of some keys of the spec.
+    typed: String,
     /// The board as last shown, and the cell that is kept in view.
     shown: Drawing,
     focus: Point,
@@ -60,12 +62,18 @@ impl Controls {
     /// Returns a status if the key ends the game.
     fn press(&mut self, key: KeyEvent, game: &mut Game) -> Evaluated<Option<Status>> {
         let (is_control, count) = (key.modifiers.contains(KeyModifiers::CONTROL), game.choices.len().max(1));
+        let typed = std::mem::take(&mut self.typed);
+        if let (KeyCode::Char(letter), false) = (key.code, is_control)
+            && (self.type_keys(format!("{typed}{letter}"), game)? || self.type_keys(letter.to_string(), game)?)
+        {
+            return Ok(None);
+        }
         match key.code {
             KeyCode::Char('c') if is_control => return Ok(Some(Status::Interrupted)),
             KeyCode::Char('d') if is_control => return Ok(Some(Status::Answered)),
             KeyCode::Char('q') | KeyCode::Esc => return Ok(Some(Status::Answered)),
             KeyCode::Char('u' | 'z') | KeyCode::Backspace => self.change(game, Game::undo)?,
-            KeyCode::Char('r') => self.change(game, Game::restart)?,
+            KeyCode::Char('r') | KeyCode::Home => self.change(game, Game::restart)?,
             KeyCode::Char('h' | '?') => {
                 self.wants_hint = true;
                 self.select_hint(game);
@@ -83,6 +91,17 @@ impl Controls {
             }
         }
         Ok(None)
+    }
+
+    /// Says whether these are keys that the spec gives a move, or their beginning. They come before our own.
+    fn type_keys(&mut self, typed: String, game: &mut Game) -> Evaluated<bool> {
+        if let Some(at) = game.pressed(|button| button.keys.as_ref() == Some(&typed)) {
+            return self.change(game, |game| game.choose(at)).map(|()| true);
+        }
+        let has_begun =
+            game.drawing.buttons.iter().flat_map(|button| &button.keys).any(|keys| keys.starts_with(&typed));
+        self.typed = if has_begun { typed } else { String::new() };
+        Ok(has_begun)
     }
 
     fn steer(&mut self, side: usize, game: &mut Game) -> Evaluated<()> {
@@ -131,10 +150,16 @@ impl Controls {
             _ if is_steered(game) => "arrows move, tab and enter pick, h hint, ",
             _ => "arrows select, enter plays, h hint, ",
         };
+        let is_taken =
+            |key: char| game.drawing.buttons.iter().flat_map(|own| &own.keys).any(|own| own.starts_with(key));
+        let (undo, restart) = (if is_taken('u') { "backspace" } else { "u" }, if is_taken('r') { "home" } else { "r" });
         let menu = Menu::new(game, columns);
-        let below =
-            [vec![message], menu.lines(self.selected, in_color), vec![format!("{keys}u undo, r restart, q quit")]]
-                .concat();
+        let below = [
+            vec![message],
+            menu.lines(self.selected, in_color),
+            vec![format!("{keys}{undo} undo, {restart} restart, q quit")],
+        ]
+        .concat();
         let board =
             frame::board(&drawing, self.focus, (columns, rows.saturating_sub(below.len() + 3).max(1)), in_color);
         (self.shown, self.menu_columns) = (drawing, menu.columns);

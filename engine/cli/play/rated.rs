@@ -4,18 +4,9 @@ use crate::cli::{Status, terminal};
 use crate::lang::{Evaluated, Sought, printable, shortened};
 use crate::limits::Budget;
 use crate::model::Problem;
-use crate::search::values::choice_ends;
-use crate::solve::replay::{Position, Turn, Walker};
+use crate::solve::replay::{Choice, Position, Walker};
 use crate::solve::{Ratings, Solver};
 use fastrand::Rng;
-
-/// A move as the player sees it, before the dice are thrown.
-struct Choice {
-    label: String,
-    outcomes: Vec<Turn>,
-    /// To the first player, under best play after it.
-    worth: f64,
-}
 
 struct Game<'g> {
     walker: Walker<'g>,
@@ -85,7 +76,10 @@ impl Game<'_> {
             choices = self.choices(now)?;
         }
         let (drawing, in_color) = (self.walker.draw(&self.history[now])?, terminal::wants_color(&std::io::stdout()));
-        let rated = choices.iter().map(|choice| format!("  {}: {}\n", printable(&choice.label), shown(choice.worth)));
+        let rated = choices.iter().map(|choice| {
+            let worth = self.walker.worth(&self.history[now], choice, self.ratings);
+            format!("  {}: {}\n", printable(&choice.label), shown(worth))
+        });
         let heading = match shown(self.ratings.of(&self.history[now].state)) {
             _ if choices.is_empty() => "play has ended".to_owned(),
             worth => format!("best play from here gives {worth}, and each move:"),
@@ -98,53 +92,19 @@ impl Game<'_> {
         Ok(choices)
     }
 
-    fn is_first_to_move(&mut self, at: usize) -> bool {
-        let first = self.walker.problem.spec.game.as_ref().map(|game| game.players[0].to_string());
-        self.walker.mover(&self.history[at].state) == first
-    }
-
     fn best<'c>(&mut self, choices: impl Iterator<Item = &'c Choice>, at: usize) -> Option<&'c Choice> {
-        let maximizes = self.walker.problem.spec.objective.as_ref().is_some_and(|objective| objective.maximize);
-        let sign = if maximizes == self.is_first_to_move(at) { -1.0 } else { 1.0 };
-        let key = |choice: &Choice| if choice.worth.is_nan() { f64::INFINITY } else { sign * choice.worth };
-        choices.min_by(|a, b| key(a).total_cmp(&key(b)))
+        self.walker.best(&self.history[at], choices, self.ratings)
     }
 
     fn choices(&mut self, at: usize) -> Evaluated<Vec<Choice>> {
-        let (spec, by_first, mut is_last) = (self.walker.problem.spec, self.is_first_to_move(at), choice_ends());
-        if spec.has_chance() && self.walker.is_goal(&self.history[at].state)? {
-            return Ok(Vec::new());
-        }
-        let (mut choices, mut outcomes) = (Vec::new(), Vec::new());
-        for turn in self.walker.turns(&self.history[at])? {
-            let ends = is_last(turn.odds[0], turn.odds[1]);
-            outcomes.push(turn);
-            if ends {
-                let worth = outcomes.iter().map(|turn| chance(turn) * self.ratings.worth(turn, by_first)).sum();
-                choices.push(Choice { label: self.label(&outcomes), worth, outcomes: std::mem::take(&mut outcomes) });
-            }
-        }
-        Ok(choices)
-    }
-
-    /// The outcomes' own label, unless that shows what was rolled.
-    fn label(&self, outcomes: &[Turn]) -> String {
-        let first = &outcomes[0];
-        match self.walker.problem.spec.moves.get_index(first.rule) {
-            Some((name, rule)) if outcomes.iter().any(|turn| turn.label != first.label) => {
-                let chosen =
-                    Vec::from_iter(first.chosen[..first.chosen.len() - rule.rolls].iter().map(ToString::to_string));
-                let label = if chosen.is_empty() { name.clone() } else { format!("{name}({})", chosen.join(",")) };
-                label.replace(char::is_whitespace, "+")
-            }
-            _ => first.label.clone(),
-        }
+        let has_ended = self.walker.problem.spec.has_chance() && self.walker.is_goal(&self.history[at].state)?;
+        if has_ended { Ok(Vec::new()) } else { self.walker.choices(&self.history[at]) }
     }
 
     fn make(&mut self, choice: &Choice) -> Position {
         let mut left = self.dice.f64();
         let thrown = choice.outcomes.iter().find(|turn| {
-            left -= chance(turn);
+            left -= turn.chance();
             left < 0.0
         });
         let turn = thrown.unwrap_or(&choice.outcomes[0]);
@@ -152,10 +112,6 @@ impl Game<'_> {
         terminal::print(&format!("{}{gain}\n", printable(&turn.label)));
         turn.to.clone()
     }
-}
-
-fn chance(turn: &Turn) -> f64 {
-    turn.odds[0] as f64 / turn.odds[1] as f64
 }
 
 fn shown(worth: f64) -> String {

@@ -4,6 +4,7 @@
 //! and the loser holds out. Play that never ends is worth 0.
 
 mod alpha_beta;
+mod lookahead;
 mod retrograde;
 
 pub use alpha_beta::AlphaBeta;
