@@ -3,21 +3,18 @@
 #[cfg(hosted)]
 pub mod baseline;
 pub mod cpp;
-#[cfg(hosted)]
 mod flat;
 mod interpreter;
-#[cfg(hosted)]
 mod ir;
-#[cfg(hosted)]
 mod lower;
 mod middle;
-#[cfg(hosted)]
 pub mod native;
 mod sample;
-#[cfg(hosted)]
 mod shifts;
 #[cfg(test)]
 pub mod tests;
+#[cfg(not(hosted))]
+pub mod wasm;
 
 use indexmap::IndexSet;
 pub use interpreter::{Interpreter, number_of};

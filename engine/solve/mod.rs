@@ -37,7 +37,6 @@ pub use planner::advice_on_unproved;
 pub use value::Ratings;
 
 use crate::checkpoint::Fingerprint;
-#[cfg(hosted)]
 use crate::codegen::native::{CodeCache, Tiered};
 use crate::codegen::{Interpreter, Rules};
 use crate::lang::{Asked, Case, Cases, Diagnostic, ErrorKind, Evaluated, Reader, Settings, Spec, Value};
@@ -59,7 +58,6 @@ pub struct Solver {
     /// For the rules with clocks, if the spec has such.
     timed: OnceLock<Box<Solver>>,
     fingerprint: OnceLock<Fingerprint>,
-    #[cfg(hosted)]
     code: CodeCache,
     library: knowledge::Library,
     order: CaseOrder,
@@ -82,7 +80,6 @@ impl Solver {
             kernel,
             timed: OnceLock::new(),
             fingerprint: OnceLock::new(),
-            #[cfg(hosted)]
             code: CodeCache::default(),
             library: Default::default(),
             order: CaseOrder::default(),
@@ -120,12 +117,11 @@ impl Solver {
     pub fn general_rules<'p>(&'p self, problem: &'p Problem<'p>, budget: &'p Budget) -> Evaluated<Rules<'p>> {
         let interpreter = Interpreter { problem, budget };
         Ok(match self.options.backend {
-            #[cfg(hosted)]
-            backend if backend != Backend::Interpreter => {
+            Backend::Interpreter => Rules::new(interpreter),
+            backend => {
                 let (is_eager, specializes) = (backend == Backend::Native, self.options.allows(Shortcut::Specialize));
                 Rules::new(Tiered::new(interpreter, &self.code, is_eager, specializes)?)
             }
-            _ => Rules::new(interpreter),
         })
     }
 

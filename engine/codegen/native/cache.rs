@@ -4,7 +4,8 @@
 //! constant has been seen to differ within the family, the code is given it as an input, and so serves all the rest.
 
 use super::Compiled;
-use super::code::{Code, Data, Output};
+use super::code::{Code, Data};
+use super::convention::Output;
 use super::tiered::Account;
 use crate::codegen::Interpreter;
 use crate::codegen::ir::{Routine, Specialization};

@@ -1,24 +1,15 @@
-//! Machine code for one routine: compiling it, calling it and freeing it.
+//! The code of one routine, and the calls of it.
 #![allow(unsafe_code)]
 
-use super::codegen::{frame, generate};
+use super::Function;
+use super::convention::{Output, frame};
 use crate::codegen::ir::{Routine, Stmt};
 use crate::lang::Span;
 use crate::search::Successors;
-use cranelift_codegen::ir::{AbiParam, types::I64};
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
-use std::sync::{Arc, Mutex, OnceLock};
-
-type EntryPoint = unsafe extern "C" fn(*mut usize) -> i64;
+use std::sync::{Arc, OnceLock};
 
 pub struct Code {
-    /// Owns the memory that `entry` points into.
-    module: Mutex<Option<JITModule>>,
-    entry: EntryPoint,
+    function: Function,
     output: Output,
     routine: Routine,
     /// The place of each bail, by its number.
@@ -33,48 +24,6 @@ pub struct Code {
 pub struct Data {
     pub tables: Arc<Vec<u8>>,
     pub inputs: Vec<u64>,
-}
-
-/// What a routine writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Output {
-    Successors {
-        with_costs: bool,
-    },
-    /// Only those successors of one word whose bit in a bitmap is clear, with no costs. It sets their bits.
-    Unseen,
-    Numbers,
-}
-
-/// The host's instruction set, or why Cranelift cannot compile for it. The word IR arrives optimised and scheduled, so
-/// for that Cranelift's own passes would only cost time.
-pub fn isa_for(optimizes: bool) -> Result<&'static OwnedTargetIsa, &'static str> {
-    static HOST: [OnceLock<Result<OwnedTargetIsa, String>>; 2] = [const { OnceLock::new() }; 2];
-    let detect = || {
-        let mut flags = settings::builder();
-        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", if optimizes { "speed" } else { "none" }),
-            ("enable_verifier", verifies),
-            ("is_pic", "false"),
-            ("unwind_info", "false"),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ] {
-            flags.set(name, value).map_err(|error| error.to_string())?;
-        }
-        if memmap2::MmapMut::map_anon(1).and_then(memmap2::MmapMut::make_exec).is_err() {
-            return Err("the system does not let it make memory executable".to_owned());
-        }
-        let isa =
-            cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
-        if isa.pointer_type() == I64 && cfg!(target_endian = "little") {
-            Ok(isa)
-        } else {
-            Err("it is not a 64-bit little-endian machine".to_owned())
-        }
-    };
-    HOST[usize::from(optimizes)].get_or_init(detect).as_ref().map_err(String::as_str)
 }
 
 /// Whether the statements write only what the output has room for, and all of it.
@@ -95,22 +44,9 @@ impl Code {
         if routine.data_length() > i32::MAX as usize {
             return Err("its tables are too large".to_owned());
         }
-        let mut module = JITModule::new(JITBuilder::with_isa(isa_for(false)?.clone(), default_libcall_names()));
-        let mut context = module.make_context();
-        context.func.signature.params.push(AbiParam::new(I64));
-        context.func.signature.returns.push(AbiParam::new(I64));
-        let mut scratch = FunctionBuilderContext::new();
-        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let bails = generate(&mut builder, routine, output);
-        builder.finalize(module.target_config());
-        let function = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
-        module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
-        module.finalize_definitions().map_err(|error| error.to_string())?;
-        // SAFETY: the function was just defined with this signature, in the host's default calling convention.
-        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(function)) };
+        let (function, bails) = Function::compile(routine, output)?;
         Ok(Code {
-            module: Mutex::new(Some(module)),
-            entry,
+            function,
             output,
             routine: routine.clone(),
             bails,
@@ -162,10 +98,10 @@ impl Code {
                 ((1 << seen.len().ilog2()) - 1, seen.as_mut_ptr().expose_provenance());
         }
         // SAFETY: the code reads only within `states` and `data`, masks each index into `seen`, writes an end for each state that it finishes, and
-        // writes successors and costs only below `capacity`, with no gap (see `codegen`). All of that room was reserved
+        // writes successors and costs only below `capacity`, with no gap (see either generator). All of that room was reserved
         // above, so the lengths set here cover initialised memory.
         let status = unsafe {
-            let status = (self.entry)(frame.as_mut_ptr());
+            let status = (self.function.entry)(frame.as_mut_ptr());
             out.ends.set_len(frame[frame::NEXT]);
             out.states.set_len(frame[frame::PRODUCED] * self.routine.words);
             out.costs.set_len(if with_costs { frame[frame::PRODUCED] } else { 0 });
@@ -188,15 +124,6 @@ impl Code {
         assert!(self.output == Output::Numbers && out.len() >= frame[frame::COUNT]);
         frame[frame::OUT] = out.as_mut_ptr().expose_provenance();
         // SAFETY: the code reads only within `states` and `data`, and writes only the entry of `out` for each state.
-        (unsafe { (self.entry)(frame.as_mut_ptr()) }, frame[frame::NEXT])
-    }
-}
-
-impl Drop for Code {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
-            // SAFETY: `entry` is called only through `&self`, so no call is running and none can follow.
-            unsafe { module.free_memory() }
-        }
+        (unsafe { (self.function.entry)(frame.as_mut_ptr()) }, frame[frame::NEXT])
     }
 }

@@ -4,7 +4,7 @@
 //! into a state, the inputs or an array is clamped to it, and room is checked before successors are written: once a state for those
 //! outside loops, and each time for the others, which leave that room free.
 
-use super::code::Output;
+use super::convention::{FUEL, Output, emits_outside_loops, frame, is_short, status};
 use crate::codegen::ir::{Binary, Carry, Node, Placed, Routine, Schedule, Stmt, Unary, V};
 use crate::lang::Span;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -14,40 +14,6 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
 use rustc_hash::FxHashMap;
-
-/// The words of the one argument, a pointer to which the function takes.
-pub mod frame {
-    pub const STATES: usize = 0;
-    /// The index of the first state to work on, and on return of the first that is not done.
-    pub const NEXT: usize = 1;
-    pub const COUNT: usize = 2;
-    pub const OUT: usize = 3;
-    pub const COSTS: usize = 4;
-    pub const ENDS: usize = 5;
-    /// The successors in `OUT`, and on return with those of an unfinished state too.
-    pub const PRODUCED: usize = 6;
-    pub const CAPACITY: usize = 7;
-    pub const DATA: usize = 8;
-    pub const SEEN: usize = 9;
-    pub const SEEN_MASK: usize = 10;
-    pub const INPUTS: usize = 11;
-    pub const LAST_INPUT: usize = 12;
-    pub const WORDS: usize = 13;
-}
-
-/// What the function returns.
-pub mod status {
-    pub const DONE: i64 = 0;
-    pub const FULL: i64 = 1;
-    pub const OUT_OF_FUEL: i64 = 2;
-    /// Plus the number of the bail.
-    pub const BAILED: i64 = 3;
-}
-
-/// The rounds of all loops in one call. It is below the language's limit, so only the interpreter ever reports that.
-const FUEL: i64 = 1 << 22;
-/// A guard with at most this much work after it is not branched on: its successor is written, and counted or not.
-const MAX_SPECULATION: usize = 28;
 
 struct Generator<'g, 'f> {
     builder: &'g mut FunctionBuilder<'f>,
@@ -144,14 +110,6 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output
     }
     builder.seal_all_blocks();
     bails
-}
-
-fn emits_outside_loops(body: &[Stmt]) -> i64 {
-    let count = |stmt: &Stmt| match stmt {
-        Stmt::Block(inner) => emits_outside_loops(inner),
-        other => matches!(other, Stmt::Emit(..)).into(),
-    };
-    body.iter().map(count).sum()
 }
 
 fn comparison(op: Binary) -> Option<IntCC> {
@@ -462,12 +420,4 @@ impl<'g> Generator<'g, '_> {
         let produced = self.builder.ins().iadd(produced, step);
         self.builder.def_var(self.produced, produced);
     }
-}
-
-/// Whether what is left of a block is a little straight-line work that ends in a successor.
-fn is_short(rest: &[Stmt], placed: &[Placed]) -> bool {
-    let Some((Stmt::Emit(words, _), guards)) = rest.split_last() else { return false };
-    let work = words.len() + 2 * guards.len() + placed.iter().map(Vec::len).sum::<usize>();
-    work <= MAX_SPECULATION
-        && guards.iter().all(|stmt| matches!(stmt, Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_, _)))
 }

@@ -1,22 +1,31 @@
-//! The specialised tier: routines of the word IR, compiled with Cranelift. A state that the code gives up on goes to a
-//! lower tier.
+//! The specialised tier: routines of the word IR, compiled with Cranelift, or in a browser to WebAssembly. A state
+//! that the code gives up on goes to a lower tier.
 
 mod cache;
 mod code;
+#[cfg(hosted)]
 mod codegen;
+pub(super) mod convention;
+#[cfg(hosted)]
+mod jit;
 mod tiered;
 
 pub use cache::CodeCache;
-pub use code::isa_for;
+#[cfg(hosted)]
+pub use jit::isa_for;
 pub use tiered::Tiered;
 
 use super::Runner;
+#[cfg(not(hosted))]
+use super::wasm::Function;
 use crate::limits::{Budget, Halt};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
 use cache::affords;
 use code::{Code, Data};
-use codegen::status;
+use convention::status;
+#[cfg(hosted)]
+use jit::Function;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 

@@ -3,10 +3,13 @@
 //!
 //! Work is counted in units of about what the interpreter takes for one state, and never by the clock.
 
-use super::{CodeCache, Compiled, isa_for};
+use super::{CodeCache, Compiled, Function};
+#[cfg(hosted)]
 use crate::codegen::baseline::CompiledTask;
 use crate::codegen::flat::FlatMoves;
 use crate::codegen::shifts::Derivation;
+#[cfg(not(hosted))]
+use crate::codegen::wasm::CompiledTask;
 use crate::codegen::{Interpreter, Report, Runner};
 use crate::lang::{Diagnostic, counted};
 use crate::limits::{Halt, locked};
@@ -87,8 +90,8 @@ impl<'p> Tiered<'p> {
         is_eager: bool,
         specializes: bool,
     ) -> Result<Tiered<'p>, Diagnostic> {
-        if is_eager {
-            isa_for(false).map_err(|why| error!("this machine cannot run native code: {why}"))?;
+        if is_eager && cfg!(hosted) {
+            Function::require_support().map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
         let (tiers, has_shifts, compile_time) = Default::default();
         let flat = FlatMoves::of(interpreter.problem);

@@ -2,6 +2,7 @@
 //!
 //! `SEEDS=1000..9000 cargo test --lib codegen::tests -- --nocapture` tries more, and says what was not compiled.
 //! With `BASELINE=1`, no code is specialised. With `LARGE=1`, every board is one whose cells are stored by their coordinates.
+//! `KEEP=folder` writes the specs there, for `tests/web/compiled.test.js`.
 
 pub mod samples;
 pub mod writer;
@@ -262,6 +263,12 @@ fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), Strin
     }));
     IS_BASELINE.set(seed % 3 == 1 || std::env::var_os("BASELINE").is_some());
     let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));
+    if let Some(folder) = std::env::var_os("KEEP") {
+        let file = std::path::Path::new(&folder).join(seed.to_string());
+        for (kind, text) in [("puz", &spec), ("in", &input)] {
+            std::fs::write(file.with_extension(kind), text).unwrap();
+        }
+    }
     let compared = match check::load(&Source::new("random.puz", &spec)) {
         Ok(spec) => {
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(&Arc::new(spec), &input, seed, tally)))

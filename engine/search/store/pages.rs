@@ -122,7 +122,13 @@ pub fn prefetch<T>(items: &[T], at: usize) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(items.as_ptr().wrapping_add(at).cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    // WebAssembly has no such instruction, but the processor does not wait for a load whose value is not used.
+    #[cfg(target_arch = "wasm32")]
+    if let Some(item) = items.get(at).filter(|_| size_of::<T>() > 0) {
+        // SAFETY: the item is borrowed, and a `MaybeUninit` may hold any byte of it.
+        unsafe { std::ptr::from_ref(item).cast::<std::mem::MaybeUninit<[u8; 1]>>().read_volatile() };
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "wasm32")))]
     let _ = (items, at);
 }
 
