@@ -63,9 +63,12 @@ mod solve;
 mod tools;
 
 pub use api::{
-    Analysis, Answer, Button, Case, Draft, Drawing, Edge, Error, Graph, InputGrid, Message, Move, Node, Opening,
-    Options, Outcome, Point, Route, Shape, Solution, Space, Span, Spec, State, Stats, Step, Value, search,
+    Analysis, Answer, Button, Case, Choice, Draft, Drawing, Edge, Error, Graph, InputGrid, Message, Move, Node,
+    Opening, Options, Outcome, Parameter, Point, Route, Shape, Solution, Space, Span, Spec, State, Stats, Step, Value,
+    search,
 };
+#[cfg(not(hosted))]
+pub use codegen::wasm::Linker;
 pub use lang::{ErrorKind, Severity, check::Story};
 pub use limits::{Host, Limit, Progress};
 /// The version of petgraph that a [`Graph`] belongs to.

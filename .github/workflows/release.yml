@@ -10,7 +10,20 @@ permissions:
   contents: read
 
 jobs:
+  # `engine view --game` takes this page from beside the binary.
+  game:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - run: engine/web/build
+      - uses: actions/upload-artifact@v4
+        with:
+          name: game
+          path: target/site/game.html
+
   build:
+    needs: game
     strategy:
       matrix:
         include:
@@ -27,6 +40,9 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - uses: actions/download-artifact@v4
+        with:
+          name: game
       - name: Build the binary, and solve a level with it
         env:
           BINARY: engine${{ matrix.suffix }}
@@ -35,7 +51,7 @@ jobs:
           cargo build --release --locked
           "target/release/$BINARY" test puzzles/hanoi.puz
           mkdir dist
-          tar -czf "dist/engine-$TARGET.tar.gz" LICENSE -C target/release "$BINARY"
+          tar -czf "dist/engine-$TARGET.tar.gz" LICENSE game.html -C target/release "$BINARY"
       - name: Build the wheel, and run its command
         run: |
           pip install "maturin>=1.9.4,<2"

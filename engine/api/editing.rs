@@ -1,9 +1,14 @@
 use super::spec::INPUT_NAME;
 use super::{Error, Message, Options, Spec};
-use crate::lang::{GridPlaces, Reader, Source, syntax};
-use crate::limits::with_deep_stack;
+use crate::lang::check::spec::Param;
+use crate::lang::{Evaluated, Expr, GridPlaces, Reader, Source, syntax};
+use crate::limits::{Budget, with_deep_stack};
+use crate::solve::{self, Solver};
 use crate::tools::editor::{Completion, Document};
+use crate::tools::generate::{self, Effort, Wish};
+use crate::tools::inputs::Generator;
 use crate::tools::shipped::shipped_base;
+use std::time::Duration;
 
 /// The text of a spec that is being edited, and may have mistakes. Its lines must end in LF alone.
 pub struct Draft(Document);
@@ -44,7 +49,60 @@ pub struct InputGrid {
     pub rows: Vec<(usize, Vec<usize>)>,
 }
 
+/// A `param`, as the spec writes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What [`Options::set`] calls it.
+    pub name: String,
+    /// The values that it may take, if the spec says.
+    pub values: Option<String>,
+    /// The value that it has unless it is set.
+    pub default: String,
+}
+
 impl Spec {
+    /// In the order of the spec.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let written = |value: &Expr| self.0.sources.slice(value.span).to_owned();
+        let parameter = |(name, own): (&String, &Param)| Parameter {
+            name: name.clone(),
+            values: own.range.as_ref().map(written),
+            default: written(&own.default),
+        };
+        self.0.params.iter().map(parameter).collect()
+    }
+
+    /// As `engine generate`, on one thread: the hardest level of the sample's size that is found within the options'
+    /// timeout, or else in ten seconds, with its cost. `None` if no level that was tried can be solved.
+    pub fn generate(
+        &self,
+        sample: &str,
+        case: usize,
+        seed: u64,
+        options: &Options,
+    ) -> Result<Option<(String, u64)>, Error> {
+        let mut solving = solve::Options { threads: Some(1), ..options.solving.clone() };
+        solving.limits.timeout.get_or_insert(Duration::from_secs(10));
+        let (settings, budget) = (solving.reading(options.reading.clone()), Budget::new(&solving.limits));
+        let search = || -> Evaluated<_> {
+            let mut reader = Reader::new(&self.0, INPUT_NAME, sample.as_bytes(), &settings, &budget.limits);
+            let case = reader.nth(case.saturating_sub(1)).ok_or_else(|| error!("the sample has no case {case}"))??;
+            let mut generator = Generator::new(&case, sample, &settings, &budget)?;
+            let wish = Wish {
+                costs: 0..=u64::MAX,
+                is_unique: false,
+                needs: Vec::new(),
+                count: 1,
+                freedom: Default::default(),
+            };
+            let (solver, effort) = (Solver::new(&self.0, solving), Effort { seed, tries: None, threads: 1 });
+            let harvest = generate::search(&mut generator, &solver, &case, &wish, &effort, &budget, &|_| {})?;
+            Ok(harvest.levels.first().and_then(|best| Some((generator.input(&[&best.level]), best.cost?))))
+        };
+        with_deep_stack(search).map_err(|halt| Error::of(halt.map_fault(|fault| self.0.sources.quoted(fault))))
+    }
+
     /// The grids of an input that have a character for each cell. Those of a case that fails a `check` are included.
     pub fn grids(&self, input: &str, options: &Options) -> Vec<InputGrid> {
         let text = Source::new(INPUT_NAME, input).text;

@@ -62,6 +62,11 @@ impl Spec {
         self.0.about()
     }
 
+    /// Whether its moves `gain` or `roll`.
+    pub fn has_values(&self) -> bool {
+        self.0.valuation.is_some()
+    }
+
     /// What its `about` block says to players.
     pub fn story(&self) -> &check::Story {
         &self.0.story

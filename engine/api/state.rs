@@ -12,8 +12,8 @@ use std::hash::{Hash, Hasher};
 /// States of one case are equal if a search takes them for one, as it does where interchangeable members have swapped places.
 #[derive(Clone)]
 pub struct State {
-    case: Case,
-    position: Position,
+    pub(super) case: Case,
+    pub(super) position: Position,
     moves_made: u64,
 }
 
@@ -147,7 +147,7 @@ impl State {
         }
     }
 
-    fn is_at_limit(&self, walker: &Walker) -> Evaluated<bool> {
+    pub(super) fn is_at_limit(&self, walker: &Walker) -> Evaluated<bool> {
         Ok(walker.move_cap()?.is_some_and(|cap| self.moves_made >= cap))
     }
 

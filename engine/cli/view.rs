@@ -1,6 +1,7 @@
 //! `engine view`.
 
 mod excerpt;
+mod game;
 mod html;
 mod overview;
 mod pictures;
@@ -30,12 +31,23 @@ pub struct View {
     /// Which case of the input, by its number from 1 or its title [default: 1]
     #[arg(long, value_name = "CASE")]
     case: Option<CaseName>,
+    /// Write a game of every case in place of the study page; the input may be a folder of .in files
+    #[arg(long, conflicts_with = "case")]
+    game: bool,
+    /// With --game, the folder of the built playground [default: the binary's own, or ../site from there]
+    #[arg(long, value_name = "FOLDER", requires = "game")]
+    site: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags,
 }
 
 impl View {
     pub(super) fn execute(self) -> Ended {
+        if self.game {
+            let spec = files::spec(&self.level.spec, &self.flags)?;
+            self.spare_other_files(&spec)?;
+            return self.write(&self.game_page(&spec)?);
+        }
         let mut cases = Cases::open(&self.level, &self.flags)?;
         self.spare_other_files(&cases.solver.spec)?;
         let taken = cases.pick(self.case.as_ref())?;
@@ -44,9 +56,9 @@ impl View {
             let excerpt = Excerpt::around(&overview, walker, budget)?;
             let note = overview.omission(excerpt.states(), excerpt.is_cut);
             let mut page = excerpt.into_json();
-            page["name"] = json!(solver.spec.name);
+            page["name"] = json!(printable(solver.spec.story.title.as_ref().unwrap_or(&solver.spec.name)));
             page["level"] = json!(self.level_name(&solver.spec, &taken));
-            page["about"] = json!(printable(&solver.spec.about()));
+            page["about"] = json!(printable(&solver.spec.story.help.clone().unwrap_or_else(|| solver.spec.about())));
             page["cap"] = json!(overview.cap);
             page["figures"] = json!(overview.figures(&solver.spec));
             page["notes"] =
@@ -58,11 +70,14 @@ impl View {
             Ok(made) => made,
             Err(stop) => return Ok(stop.report("stopped\n")),
         };
+        self.write(&page).inspect(|_| note.iter().for_each(|note| terminal::tell(note)))
+    }
+
+    fn write(&self, page: &str) -> Ended {
         match self.output == Path::new("-") {
-            true => terminal::print(&page),
-            false => files::write(&self.output, &page)?,
+            true => terminal::print(page),
+            false => files::write(&self.output, page)?,
         }
-        note.iter().for_each(|note| terminal::tell(note));
         Ok(Status::Answered)
     }
 

@@ -42,6 +42,9 @@ pub fn run<C: Campaign>(campaign: &mut C, threads: usize, ahead: usize, work: &(
     };
     let serve =
         move |job, report: mpsc::Sender<C::Done>| drop((!is_over.load(Relaxed)).then(|| report.send(work(job))));
+    #[cfg(not(feature = "cli"))]
+    let _ = (threads, drive(&serve));
+    #[cfg(feature = "cli")]
     match rayon::ThreadPoolBuilder::new().num_threads(threads.min(ahead)).stack_size(STACK_BYTES).build() {
         Ok(pool) => {
             pool.in_place_scope_fifo(|scope| drive(&|job, report| scope.spawn_fifo(move |_| serve(job, report))))

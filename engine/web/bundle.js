@@ -1,10 +1,12 @@
-// Writes the scripts, style and pages of the site to the folder that it is given. `build` runs it.
+// Writes the scripts, style and pages of the site to a folder, given that and the folder that Cargo has built. `build` runs it.
 
+import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
+import { writeManual } from "./manual.js";
 
-const [site] = process.argv.slice(2);
+const [site, built] = process.argv.slice(2);
 const { browserslist } = JSON.parse(readFileSync("package.json", "utf8"));
 const target = browserslist.map((/** @type {string} */ browser) => browser.replace(" ", ""));
 /** @type {Set<string>} */
@@ -36,11 +38,22 @@ function licences() {
   return `/*\npuz\n\n${readFileSync("../../LICENSE", "utf8")}\n${texts.join("\n")}*/\n`;
 }
 
+/** @param {string} module */
+const compressed = (module) =>
+  execFileSync("xz", ["--stdout", "--check=crc32", "--lzma2=preset=6e,pb=0", join(built, module)], {
+    maxBuffer: Infinity,
+  });
+
+const engine = compressed("puz_web.wasm");
 const style = bundled("site/site.css");
 const game = readFileSync("site/game.html", "utf8")
   .replace('<link rel="stylesheet" href="site.css">', () => `<style>${style}</style>`)
+  .replace('octet-stream">', (tag) => tag + engine.toString("base64"))
   .replace(' src="pack.js">', () => `>${bundled("site/pack.js")}${licences()}`);
 writeFileSync(join(site, "game.html"), game);
+writeFileSync(join(site, "engine.wasm.xz"), engine);
+writeFileSync(join(site, "exporter.wasm.xz"), compressed("examples/exporter.wasm"));
 writeFileSync(join(site, "site.css"), style);
 writeFileSync(join(site, "playground.js"), bundled("site/playground.js") + licences());
 copyFileSync("site/index.html", join(site, "index.html"));
+writeManual(site);

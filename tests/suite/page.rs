@@ -74,7 +74,26 @@ fn a_page_never_replaces_its_own_input() {
 #[test]
 fn a_page_states_the_goal_and_says_if_it_cannot_be_reached() {
     let data = data(&view(&["jugs"], "2 3\n2 4").1.unwrap());
-    assert!(data["about"].as_str().unwrap().contains("until some jug holds the target"));
+    assert!(data["about"].as_str().unwrap().contains("Measure the wanted amount"));
     assert!(data["texts"].as_array().unwrap().contains(&json!("wanted: 3 in any jug")));
     assert_eq!(data["notes"], json!(["This level cannot be solved: no way leads to a goal."]));
+}
+
+#[test]
+fn a_game_holds_every_case_or_says_why_not() {
+    let site = tempfile::tempdir().unwrap();
+    let game = |arguments: &[&str], input: &str| {
+        view(&[&["--game", "--site", site.path().to_str().unwrap()], arguments].concat(), input)
+    };
+    assert!(game(&["hanoi"], "3 3").0.stderr.contains("engine/web/build"));
+    std::fs::copy(root().join("engine/web/site/game.html"), site.path().join("game.html")).unwrap();
+    let pack = data(&game(&["rushhour", "puzzles/rushhour/jams.in", "--set", "red=A"], "").1.unwrap());
+    assert_eq!(pack["levels"][1], json!({ "title": "jams 2", "input": 0, "case": 1 }));
+    assert_eq!(pack["params"], json!({ "red": "A" }));
+    for (arguments, input, why) in
+        [(&["hanoi"][..], "3 x", "<stdin>:1:3"), (&["hanoi", "--without", "carry"], "3 3", "one file")]
+    {
+        let (ran, page) = game(arguments, input);
+        assert!(ran.status == 2 && ran.stderr.contains(why) && page.is_none(), "{ran:?}");
+    }
 }

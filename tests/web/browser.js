@@ -34,11 +34,13 @@ const browser = await launch({
 });
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 const server = createServer(({ url }, response) => {
   const name = url?.slice(1) || "index.html";
   if (!readdirSync(SITE).includes(name)) return response.writeHead(404).end();
-  response.writeHead(200, { "content-type": TYPES[extname(name)] }).end(readFileSync(join(SITE, name)));
+  response
+    .writeHead(200, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" })
+    .end(readFileSync(join(SITE, name)));
 });
 await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(null)));
 export const SITE_URL = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`;
@@ -146,7 +148,7 @@ export const press = (page, label) =>
   page.evaluate((label) => {
     document.getElementById("more")?.click();
     const buttons = [...document.querySelectorAll("#moves button")];
-    /** @type {HTMLElement} */ (buttons.find((button) => button.firstChild?.textContent === label)).click();
+    /** @type {HTMLElement} */ (buttons.find((button) => button.getAttribute("data-label") === label)).click();
   }, label);
 
 /**
@@ -227,7 +229,7 @@ export async function playAtRandom(page, count) {
     seed = (seed * 48271) % 2147483647
   ) {
     const offered = await page.$$eval("#moves button:not(.beyond, #more)", (buttons) =>
-      buttons.map((button) => button.firstChild?.textContent ?? ""),
+      buttons.map((button) => button.getAttribute("data-label") ?? ""),
     );
     if (offered.length === 0) break;
     const before = await textOf(page, "#step");

@@ -110,7 +110,7 @@ test("Play does not walk back into a dead end that was undone", () =>
     await page.keyboard.press("ArrowUp");
     await standsAt(page, "Move 1 of 4: u", "3 moves to go");
     await page.keyboard.press("d");
-    await shows(page, "#moves", "Ddead endl3 leftr5 left");
+    await shows(page, "#moves", "↓dead end←3 left→5 left");
     await shows(page, "#caption", /^3 legal moves, each with the moves left after it/);
     await page.keyboard.press("s");
     await standsAt(page, "Move 3: D", "Dead end");

@@ -26,6 +26,9 @@ export const textIn = (page, id) =>
 export const linkTo = (spec, text) =>
   `${SITE_URL}#puzzle=${deflateRawSync(JSON.stringify({ name: "<b>sent</b>", spec, levels: [{ name: "<img src=x>", text }] })).toString("base64url")}`;
 
+/** @type {(name: string, level: string) => string} A link to a shipped puzzle with this level. */
+export const shipped = (name, level) => linkTo(`puzzle own extends ${name}`, level);
+
 /**
  * @param {Page} page
  * @param {string} id

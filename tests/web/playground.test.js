@@ -5,7 +5,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import {
   boardAfter,
   boardOf,
@@ -27,9 +26,12 @@ import {
   visit,
 } from "./browser.js";
 import { choose, downloaded, linkTo, playground, retype, settled, textIn } from "./playground.js";
+import "./designing.js";
 import "./keeping.js";
 import "./painting.js";
+import "./playing.js";
 import "./progress.js";
+import "./publishing.js";
 
 /** @import { Page } from "puppeteer-core" */
 
@@ -43,8 +45,8 @@ const COUNTER = [
   "goal n == tarket",
 ];
 
-test("the engine is under 1.2 MB compressed", () => {
-  assert.ok(gzipSync(readFileSync(join(SITE, "engine.wasm"))).length < 1.2e6);
+test("the engine is under 1.25 MB as it is sent", () => {
+  assert.ok(readFileSync(join(SITE, "engine.wasm.xz")).length < 1.25e6);
 });
 
 test("a spec is written, mended, formatted, solved, played, kept and shared", () =>
@@ -168,7 +170,7 @@ test("an exported game is played offline on a phone, gives nothing away, and kee
   });
   const play = async (/** @type {Page} */ page) => {
     await standsAt(page, "Start", "");
-    await shows(page, "#moves", "udR");
+    await shows(page, "#moves", "↑↓→");
     await page.keyboard.press(" ");
     await page.touchscreen.tap(...(await pointOf(page, [1, 1])));
     await standsAt(page, "Move 1: u", "");
@@ -182,7 +184,7 @@ test("an exported game is played offline on a phone, gives nothing away, and kee
     await page.keyboard.press("ArrowRight");
     await shows(page, "#levels", "1. Yard </script> ✓ 2 moves2. Hall");
     await page.click("#next");
-    await shows(page, "#moves", "R");
+    await shows(page, "#moves", "→");
     await page.click("#run");
     await shows(page, "#standing", "Solved");
     await shows(page, "#levels", /Hall$/);
@@ -195,16 +197,16 @@ test("in a game of two the engine replies, and Undo takes back both moves", () =
     await choose(page, "#works", "nim");
     await retype(page, "#input", "2\n2 2");
     await page.click("#moves button");
-    await shows(page, "#message", "second replies 2-1.");
+    await shows(page, "#message", "second replies 1 from row 2.");
     await page.click("#undo");
-    await standsAt(page, "Start", "first is to move");
+    await standsAt(page, "Start", "Your move, as first");
   }));
 
 for (const { name, levels, hasValues } of SHIPPED) {
   test(`${name} gets the command line's answers, and its board after random play`, () =>
     playground(async (page) => {
       await choose(page, "#works", name);
-      const isPlain = !hasValues && !/is to move/.test(await textOf(page, "#standing"));
+      const isPlain = !hasValues && !/Your move/.test(await textOf(page, "#standing"));
       const labels = isPlain ? await playAtRandom(page, 20) : [];
       if (isPlain) assert.equal(await boardOf(page), boardAfter(name, levels[0], labels), labels.join(" "));
       for (const level of levels) {

@@ -5,12 +5,12 @@
 
 use super::overview::Overview;
 use super::pictures::Pictures;
-use crate::lang::{Evaluated, Point};
+use crate::lang::{Button, Evaluated, Point};
 use crate::limits::Budget;
 use crate::solve::replay::{Position, Walker, cells_chosen};
 use crate::tools::analysis::ToGoal;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value as Json, json};
 
 const MOST_STATES: usize = 30_000;
@@ -24,14 +24,34 @@ const MOST_SIZE: usize = 2_000_000;
 /// What a move takes beside its label.
 const MOVE_SIZE: usize = 4;
 
+/// How a player makes a move.
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Gesture {
+    direction: Option<Point>,
+    cells: Vec<Point>,
+    buttons: Vec<Button>,
+}
+
+impl Gesture {
+    fn size(&self) -> usize {
+        self.buttons.iter().map(|button| 16 + 3 * button.taps.iter().map(Vec::len).sum::<usize>()).sum()
+    }
+
+    fn to_json(&self) -> Json {
+        let axes = |cells: &Vec<Point>| Vec::from_iter(cells.iter().map(|cell| cell.axes()));
+        let button = |Button { text, taps, keys, direction, .. }: &Button| json!({ "text": text, "taps": Vec::from_iter(taps.iter().map(axes)), "keys": keys, "direction": direction.map(Point::axes) });
+        let buttons = Vec::from_iter(self.buttons.iter().map(button));
+        json!({ "direction": self.direction.map(Point::axes), "cells": axes(&self.cells), "buttons": buttons })
+    }
+}
+
 #[derive(Default)]
 pub struct Excerpt {
     pictures: Pictures,
     /// In breadth-first order from the solution, which is also the order of `entries`.
     positions: IndexSet<Position, FxBuildHasher>,
     states: IndexSet<Vec<u64>, FxBuildHasher>,
-    /// The direction and the cells of a move.
-    gestures: IndexSet<(Option<Point>, Vec<Point>), FxBuildHasher>,
+    gestures: IndexSet<Gesture, FxBuildHasher>,
     /// Once there are this many positions, only those of new states are added.
     most: usize,
     entries: Vec<Json>,
@@ -57,7 +77,7 @@ impl Excerpt {
         for (index, start) in walker.starts()? {
             let (label, cells) =
                 (walker.start_label(index)?.unwrap_or_default(), cells_chosen(&walker.problem.choices[index]));
-            let packed = excerpt.pack(&label, 0, &start, (None, cells), false);
+            let packed = excerpt.pack(&label, 0, &start, Gesture { cells, ..Gesture::default() }, false);
             excerpt.starts.extend(packed);
         }
         let fits = overview.by_depth().is_some_and(|counts| counts.iter().sum::<u64>() <= MOST_STATES as u64);
@@ -85,26 +105,26 @@ impl Excerpt {
         }
     }
 
-    fn pack(
-        &mut self,
-        label: &str,
-        cost: u64,
-        to: &Position,
-        gesture: (Option<Point>, Vec<Point>),
-        is_best: bool,
-    ) -> [i64; 4] {
-        self.pictures.size += MOVE_SIZE;
-        let flags = 2 * self.gestures.insert_full(gesture).0 + usize::from(is_best);
+    fn pack(&mut self, label: &str, cost: u64, to: &Position, gesture: Gesture, is_best: bool) -> [i64; 4] {
+        let (size, (number, is_new)) = (gesture.size(), self.gestures.insert_full(gesture));
+        self.pictures.size += MOVE_SIZE + if is_new { size } else { 0 };
+        let flags = 2 * number + usize::from(is_best);
         // Costs are text, since a script's numbers lose digits past 2^53.
         let (label, cost) = (self.pictures.text(label), self.pictures.text(&cost.to_string()));
         [label as i64, cost as i64, self.admit(to), flags as i64]
     }
 
     fn add(&mut self, position: &Position, overview: &Overview, walker: &mut Walker) -> Evaluated<()> {
-        let (shared, shapes, lines) = self.pictures.add(walker.draw(position)?);
+        let (mut drawing, mut by_label) = (walker.draw(position)?, FxHashMap::<String, Vec<Button>>::default());
+        for button in std::mem::take(&mut drawing.buttons) {
+            self.pictures.work += 1 + button.taps.iter().map(Vec::len).sum::<usize>();
+            by_label.entry(button.label.clone()).or_default().push(button);
+        }
+        let (shared, shapes, lines) = self.pictures.add(drawing);
         let (standing, mut moves) = (overview.standing(position, walker)?, Vec::new());
         for turn in walker.turns(position)? {
-            let gesture = (turn.direction, cells_chosen(&turn.chosen));
+            let buttons = by_label.get(&turn.label).cloned().unwrap_or_default();
+            let gesture = Gesture { direction: turn.direction, cells: cells_chosen(&turn.chosen), buttons };
             moves.extend(self.pack(&turn.label, turn.cost, &turn.to, gesture, overview.is_best(position, &turn)));
         }
         let to_goal = match standing.to_goal {
@@ -125,9 +145,8 @@ impl Excerpt {
     }
 
     pub fn into_json(self) -> Json {
-        let gesture = |(direction, cells): &(Option<Point>, Vec<Point>)| json!({ "direction": direction.map(Point::axes), "cells": cells.iter().map(|cell| cell.axes()).collect::<Vec<_>>() });
         let mut page = self.pictures.into_json();
-        page["gestures"] = self.gestures.iter().map(gesture).collect();
+        page["gestures"] = self.gestures.iter().map(Gesture::to_json).collect();
         page["starts"] = json!(self.starts);
         page["solution"] = json!(self.solution);
         page["positions"] = Json::Array(self.entries);

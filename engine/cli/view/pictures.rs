@@ -15,6 +15,8 @@ struct Shape {
     runs: Vec<[i64; 4]>,
     symbol: String,
     color: Option<&'static str>,
+    look: Option<String>,
+    is_overlay: bool,
     rigid: bool,
     is_scenery: bool,
 }
@@ -45,22 +47,25 @@ impl Pictures {
     /// How many shapes it shares with the beginning of the first drawing, its other shapes, and its lines.
     pub fn add(&mut self, drawing: Drawing) -> (usize, Vec<usize>, Vec<usize>) {
         self.frame(&drawing);
-        let mut shapes: Vec<usize> = drawing.shapes.into_iter().map(|painted| self.shape(painted)).collect();
+        let mut shapes: Vec<usize> = drawing.shapes.into_iter().map(|painted| self.shape(painted, false)).collect();
+        shapes.extend(drawing.overlays.into_iter().map(|painted| self.shape(painted, true)));
         let shared = self.first.iter().flatten().zip(&shapes).take_while(|(first, own)| first == own).count();
         self.first.get_or_insert_with(|| shapes.clone());
         self.size += shapes.len() - shared;
         (shared, shapes.split_off(shared), drawing.lines.iter().map(|line| self.text(line)).collect())
     }
 
-    fn shape(&mut self, painted: Painted) -> usize {
+    fn shape(&mut self, painted: Painted, is_overlay: bool) -> usize {
         self.work += SHAPE_WORK + painted.cells.len();
         let run = |(first, length): (Point, usize)| {
             [first.layer.into(), first.row.into(), first.column.into(), length as i64]
         };
         let runs: Vec<_> = painted.runs().into_iter().map(run).collect();
-        let (size, Painted { symbol, color, rigid, is_scenery, .. }) = (12 + 4 * runs.len(), painted);
+        let (size, Painted { symbol, color, look, rigid, is_scenery, .. }) =
+            (16 + 4 * runs.len() + painted.look.as_ref().map_or(0, String::len) / 2, painted);
         let (symbol, color) = (printable(&symbol).into_owned(), color.map(Color::name));
-        let (number, is_new) = self.shapes.insert_full(Shape { runs, symbol, color, rigid, is_scenery });
+        let (number, is_new) =
+            self.shapes.insert_full(Shape { runs, symbol, color, look, is_overlay, rigid, is_scenery });
         self.size += if is_new { size } else { 0 };
         number
     }
@@ -78,7 +83,7 @@ impl Pictures {
     }
 
     pub fn into_json(self) -> Json {
-        let shape = |Shape { runs, symbol, color, rigid, is_scenery }| json!({ "runs": runs, "symbol": symbol, "color": color, "isRigid": rigid, "isScenery": is_scenery });
+        let shape = |Shape { runs, symbol, color, look, is_overlay, rigid, is_scenery }| json!({ "runs": runs, "symbol": symbol, "color": color, "look": look, "isOverlay": is_overlay, "isRigid": rigid, "isScenery": is_scenery });
         let shapes: Vec<Json> = self.shapes.into_iter().map(shape).collect();
         let texts: Vec<String> = self.texts.into_iter().collect();
         json!({ "shapes": shapes, "texts": texts, "corners": self.corners, "walls": self.walls, "hasBoard": self.has_board })

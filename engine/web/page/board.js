@@ -4,7 +4,7 @@ import { Camera } from "./camera.js";
 import { html, svg, tagged } from "./dom.js";
 import { entrance, pair } from "./motion.js";
 import { outline } from "./outline.js";
-import { cellsOnlyIn, drawSprite, Frame, Palette } from "./sprites.js";
+import { cellsUnder, drawOverlay, drawSprite, Frame, onlyIn, Palette } from "./sprites.js";
 
 /**
  * @import { Picture } from "./level.js"
@@ -22,11 +22,12 @@ const LONGEST_LINE = 2000;
 
 export class Board {
   constructor() {
-    this.picture = svg("svg", { id: "board", role: "img", "aria-label": "The position" });
+    this.picture = svg("svg", { id: "board", role: "img", tabindex: 0, "aria-label": "The position" });
     this.text = tagged("pre", { id: "lines" });
     this.camera = new Camera(this.picture);
     this.element = tagged("div", { class: "stage" }, this.picture, this.text, this.camera.buttons);
     this.stack = svg("g", {});
+    this.overlays = svg("g", { class: "overlays" });
     this.marks = svg("g", { class: "marks" });
     this.palette = new Palette();
     /** @type {Frame | null} */
@@ -42,7 +43,7 @@ export class Board {
    * @param {Frame} frame
    * @param {Picture} picture
    */
-  drawGround(frame, { walls, hasBoard }) {
+  drawGround(frame, { walls, hasBoard, overlays }) {
     const { layers, rows, columns, low } = frame;
     this.picture.replaceChildren();
     for (let layer = 0; layer < layers; layer++) {
@@ -61,8 +62,12 @@ export class Board {
       const [x, y] = frame.place(cell);
       return `M${x + Number(right > 0)} ${y + Number(down > 0)}${down ? "h" : "v"}1`;
     });
-    this.picture.append(this.stack, svg("path", { class: "fence", d: fences.join("") }), this.marks);
-    this.camera.frame(frame.width, frame.height, layers > 1 ? 1.4 : 0.2);
+    this.picture.append(this.stack, svg("path", { class: "fence", d: fences.join("") }), this.overlays, this.marks);
+    const cells = [[0, 0], [frame.width - 1, frame.height - 1], ...overlays.flatMap((shape) => frame.cellsOf(shape))];
+    const [first, last] = [Math.min, Math.max].map((pick) =>
+      cells.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1])]),
+    );
+    this.camera.frame(first, last, layers > 1 ? 1.4 : 0.2);
   }
 
   /** @param {Picture} picture */
@@ -76,12 +81,19 @@ export class Board {
   }
 
   /**
-   * The cells that a change to this picture would leave, and those that it would come to.
+   * The cells that a change to this picture would leave, those that it would come to, and of the latter those that a
+   * piece does not merely slide along.
    * @param {Picture} picture
    */
   changeTo(picture) {
     const [before, after] = [[...this.scene.keys()], isTooLarge(picture) ? [] : this.spritesOf(picture)];
-    return { from: cellsOnlyIn(before, after), to: cellsOnlyIn(after, before) };
+    const [gone, come] = [onlyIn(before, after), onlyIn(after, before)];
+    const named = (/** @type {Sprite} */ sprite) => cellsUnder([sprite]).map((cell) => `${sprite.symbol} ${cell}`);
+    const kept = new Set(gone.flatMap(named));
+    const reached = come.flatMap((sprite) =>
+      cellsUnder([sprite]).filter((cell) => !kept.has(`${sprite.symbol} ${cell}`)),
+    );
+    return { from: cellsUnder(gone), to: cellsUnder(come), reached };
   }
 
   /**
@@ -101,6 +113,8 @@ export class Board {
     }
     if (this.camera.isZoomed) this.camera.reveal(this.changeTo(picture).to[0]);
     this.showSprites(this.spritesOf(picture), pace);
+    if (frame)
+      this.overlays.replaceChildren(...picture.overlays.flatMap((own) => drawOverlay(own, frame.cellsOf(own))));
   }
 
   /**
@@ -114,7 +128,11 @@ export class Board {
     this.scene = new Map();
     for (const sprite of sprites) {
       const origin = origins.get(sprite);
-      const isAlike = origin?.form === sprite.form && origin.symbol === sprite.symbol && origin.paint === sprite.paint;
+      const isAlike =
+        origin?.form === sprite.form &&
+        origin.symbol === sprite.symbol &&
+        origin.paint === sprite.paint &&
+        origin.look === sprite.look;
       const element = (isAlike && before.get(origin)) || drawSprite(sprite);
       if (isAlike) before.delete(origin);
       else if (pace > 0 && before.size > 0)
@@ -182,5 +200,6 @@ function isTooLarge(picture) {
     (last, axis) => last - (picture.corners?.[0][axis] ?? 0) + 1,
   ) ?? [0, 0, 0];
   const cells = Math.max(layers * rows * columns, paintedCells(picture) / 2);
-  return cells > MOST_CELLS || Math.max(picture.shapes.length, 10 * layers) > MOST_SHAPES;
+  const hasManyOverlays = paintedCells({ ...picture, shapes: picture.overlays }) > MOST_DETAILED_CELLS;
+  return hasManyOverlays || cells > MOST_CELLS || Math.max(picture.shapes.length, 10 * layers) > MOST_SHAPES;
 }

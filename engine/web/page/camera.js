@@ -11,6 +11,7 @@ export class Camera {
   /** @param {SVGSVGElement} element */
   constructor(element) {
     this.element = element;
+    this.first = [0, 0];
     this.size = [1, 1];
     this.margin = 0;
     this.middle = [0, 0];
@@ -37,20 +38,23 @@ export class Camera {
   }
 
   /**
-   * @param {number} width
-   * @param {number} height
+   * @param {number[]} first The cell at the top left, and that at the bottom right.
+   * @param {number[]} last
    * @param {number} margin
    */
-  frame(width, height, margin) {
-    Object.assign(this, { size: [width, height], margin, magnification: 1 });
+  frame(first, last, margin) {
+    Object.assign(this, { first, size: last.map((end, axis) => end + 1 - first[axis]), margin, magnification: 1 });
     this.buttons.hidden = !this.canZoom;
-    this.look([width / 2, height / 2]);
+    this.look(first);
   }
 
   /** @param {number[]} middle */
   look(middle) {
-    const { spans, size } = this;
-    this.middle = middle.map((at, axis) => (this.isZoomed ? Math.max(0, Math.min(at, size[axis])) : size[axis] / 2));
+    const { spans, size, first } = this;
+    this.middle = middle.map(
+      (at, axis) =>
+        first[axis] + (this.isZoomed ? Math.max(0, Math.min(at - first[axis], size[axis])) : size[axis] / 2),
+    );
     this.element.setAttribute("viewBox", [...this.middle.map((at, axis) => at - spans[axis] / 2), ...spans].join(" "));
   }
 

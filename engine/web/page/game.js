@@ -45,6 +45,13 @@ export class Spot {
     return this.scene.isGoal ?? (this.outlook?.kind === "way" && this.outlook.steps.length === 0);
   }
 
+  /** A game of two is over at a loss or a draw too. The user has the first side, which a score above 0 favours. */
+  get isWon() {
+    const [{ player }, { verdict }] = [this.trail[0].scene, this.scene];
+    if (player === null) return this.isSolved;
+    return verdict === `Game over: ${player} wins` || /^Game over: the score is [1-9]/.test(verdict ?? "");
+  }
+
   /** The cost that is left, if that is known. */
   get left() {
     if (this.outlook?.kind !== "way") return null;

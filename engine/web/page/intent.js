@@ -1,17 +1,19 @@
-// Which move a click, a drag or a direction means. A spec does not say, so it goes by what each move changes in the picture.
-// A cell here is an x and a y.
+// Which move a click, a drag or a direction means. Where the spec does not say, it goes by what each move changes in the
+// picture, and only if no other move could be meant. A cell here is an x and a y.
 
 /**
  * @typedef {object} Option One legal move.
  * @property {number} choice
- * @property {number[] | null} direction
+ * @property {number[] | null} direction In the plane.
+ * @property {boolean} isDirected Whether it has a direction, if only from one layer to another.
  * @property {number[][]} named The cells among its parameters.
  * @property {number[][]} from The cells of what it moves or takes away.
  * @property {number[][]} to The cells of what it brings.
+ * @property {number[][]} reached Those of them that the same piece did not cover before.
+ *
+ * @typedef {{ choice: number, taps: number[][][] }} Sequence Taps that the spec gives a move.
  */
 
-/** In a picture with no board, things stand in columns, as discs on pegs do. So height counts for little. */
-const WEIGHT_OF_HEIGHT = 0.2;
 /** The cosine of the widest angle between a drag and the move that it means. */
 const LEAST_AGREEMENT = 0.6;
 
@@ -41,68 +43,45 @@ function least(options, measure) {
   return options.filter((option) => measure(option) === lowest && lowest < Infinity);
 }
 
-/** @type {(cells: number[][], cell: number[]) => number} */
-function distanceTo(cells, [x, y]) {
-  return cells.reduce(
-    (near, cell) => Math.min(near, Math.hypot(cell[0] - x, (cell[1] - y) * WEIGHT_OF_HEIGHT)),
-    Infinity,
-  );
-}
+/**
+ * Those that these taps begin, or complete.
+ * @param {Sequence[]} sequences
+ * @param {number[][]} tapped
+ */
+export const begunBy = (sequences, tapped) =>
+  sequences.filter(({ taps }) => tapped.every((cell, at) => at < taps.length && holds(taps[at], cell)));
 
 /**
  * The moves of what stands on a cell.
  * @param {Option[]} options
  * @param {number[]} cell
- * @param {boolean} hasBoard
  */
-export function heldAt(options, cell, hasBoard) {
-  const exact = options.filter((option) => holds(gripOf(option), cell));
-  if (exact.length > 0 || hasBoard) return exact;
-  return options.filter((option) => gripOf(option).some(([x]) => x === cell[0]));
-}
+export const heldAt = (options, cell) => options.filter((option) => holds(gripOf(option), cell));
 
 /**
- * Of the moves of one piece, the one that puts it on a cell.
+ * Of the moves of one piece, the one that puts it on a cell. Of several that go one way, that is the shortest.
  * @param {Option[]} held
  * @param {number[]} cell
- * @param {boolean} hasBoard
+ * @returns {Option | undefined}
  */
-export function droppedAt(held, cell, hasBoard) {
-  const away = held.filter((option) => !holds(gripOf(option), cell));
-  if (hasBoard)
-    return least(
-      away.filter(({ to }) => holds(to, cell)),
-      (option) => Math.hypot(...shiftOf(option)),
-    )[0];
-  const nearer = away.filter(({ from, to }) => distanceTo(to, cell) < distanceTo(from, cell));
-  return least(nearer, ({ to }) => distanceTo(to, cell))[0];
+export function droppedAt(held, cell) {
+  const arriving = held.filter((option) => holds(option.reached, cell) && !holds(option.named, cell));
+  const goOneWay = arriving.every(({ direction }) => direction && `${direction}` === `${arriving[0].direction}`);
+  return arriving.length === 1 || goOneWay ? least(arriving, (option) => Math.hypot(...shiftOf(option)))[0] : undefined;
 }
 
 /**
- * Whether each move rearranges more rows than another, and leaves them where they are, as flips of a stack do.
- * @param {Option[]} held
- */
-function areNested(held) {
-  const staysPut = (/** @type {Option} */ option) => !option.direction && Math.abs(shiftOf(option)[0]) < 0.5;
-  return held.every(staysPut) && new Set(held.map(({ from }) => from.length)).size === held.length;
-}
-
-/**
- * What a click means: one move, or several of one piece, from which the next click will choose.
+ * The move that one click makes: the only one that names the cell, or else the only one that brings something there.
+ * A click on a piece never moves it, since a second click, meant for its place, would then move it back.
  * @param {Option[]} options
  * @param {number[]} cell
- * @param {boolean} hasBoard
+ * @returns {Option | undefined}
  */
-export function clickedAt(options, cell, hasBoard) {
-  const held = heldAt(options, cell, hasBoard);
-  if (held.length > 0) return areNested(held) ? least(held, ({ from }) => from.length) : held;
-  const arriving = least(
-    options.filter(({ to }) => holds(to, cell)),
-    ({ from }) => from.length,
-  );
-  if (arriving.length === 1) return arriving;
-  const inColumn = options.filter(({ named, direction }) => !direction && named.some(([x]) => x === cell[0]));
-  return inColumn.length === 1 ? inColumn : [];
+export function clickedAt(options, cell) {
+  const naming = options.filter(({ named }) => holds(named, cell));
+  if (naming.length > 0) return naming.length === 1 && !naming[0].isDirected ? naming[0] : undefined;
+  const touching = options.filter(({ from, to }) => holds(from, cell) || holds(to, cell));
+  return touching.length === 1 && touching[0].isDirected && holds(touching[0].reached, cell) ? touching[0] : undefined;
 }
 
 /**

@@ -18,8 +18,9 @@ function actionOf({ key, ctrlKey, metaKey, altKey, shiftKey }, player) {
   const name = key.length === 1 ? key.toLowerCase() : key;
   if (altKey) return;
   if (ctrlKey || metaKey) return name === "z" && !shiftKey ? () => player.undo() : undefined;
+  if (player.ownKeys.has(key)) return () => player.input(() => player.steering.type(key));
   const step = STEPS.find(({ keys }) => keys.includes(name))?.step;
-  if (step && player.hasDirections) return () => player.act(() => player.steering.steer(step));
+  if (step && player.hasDirections) return () => player.input(() => player.steering.steer(step));
   if (["z", "u", "Backspace", ",", "ArrowLeft"].includes(name)) return () => player.undo();
   if (name === "r" || name === "Home") return () => player.restart();
   if (name === "h") return () => player.hint();
@@ -30,11 +31,29 @@ function actionOf({ key, ctrlKey, metaKey, altKey, shiftKey }, player) {
   if (name === " ") return () => player.togglePlaying();
 }
 
+/** A list that was picked from with a pointer gives up the focus, or the keys of play would go on picking from it. */
+function releaseLists() {
+  let isPointing = false;
+  for (const type of ["pointerdown", "keydown"])
+    document.addEventListener(
+      type,
+      () => {
+        isPointing = type === "pointerdown";
+      },
+      true,
+    );
+  document.addEventListener(
+    "change",
+    ({ target }) => isPointing && target instanceof HTMLSelectElement && target.blur(),
+  );
+}
+
 /**
  * Keys that belong to a field, an editor or a button are left to it.
  * @param {() => Player | null} current
  */
 export function watchKeys(current) {
+  releaseLists();
   document.addEventListener("keydown", (event) => {
     const [player, target] = [current(), event.target instanceof Element ? event.target : null];
     const isTyping = target?.closest("input, textarea, select, [contenteditable]");

@@ -7,11 +7,13 @@
  * @property {number[][]} runs The first cell and the length of each run along a row.
  * @property {string} symbol
  * @property {string | null} color
+ * @property {string | null} look What is shown in place of the symbol.
  * @property {boolean} isRigid
  * @property {boolean} isScenery
  *
  * @typedef {object} Picture
  * @property {Shape[]} shapes Later ones lie on top. Equal shapes of one level are one object.
+ * @property {Shape[]} overlays They have only a look, and may lie outside the corners.
  * @property {string[]} lines
  * @property {Cell[] | null} corners
  * @property {Cell[][]} walls Each is a cell and the step that it bars.
@@ -22,7 +24,16 @@
  * @property {string} cost
  * @property {Cell | null} direction
  * @property {Cell[]} cells Those among its parameters.
+ * @property {Button[]} [buttons]
+ * @property {{ of: number, label: string, chance: number } | null} [roll] Where it is one way for dice to fall: the number
+ * and the label of what the player chooses.
  * @property {Rating} [rating]
+ *
+ * @typedef {object} Button What the spec says of how a move is made.
+ * @property {string | null} text
+ * @property {Cell[][]} taps
+ * @property {string | null} keys
+ * @property {Cell | null} direction
  *
  * @typedef {object} Rating What a table knows of a move beforehand.
  * @property {"best" | "goal" | "dead" | "beyond" | ""} kind
@@ -35,6 +46,7 @@
  * @property {boolean | null} isGoal Null if only a search can tell.
  * @property {string | null} player Who is to move, where the engine takes the other side.
  * @property {string | null} verdict
+ * @property {boolean} [isValued] Whether moves gain or roll, so that advice is a choice and not a way.
  * @property {boolean} [isOpening] Whether a start has still to be chosen.
  * @property {number} [position] Its number in a table.
  *
@@ -50,6 +62,8 @@
  * @property {() => Promise<Scene>} opening
  * @property {(spot: import("./game.js").Spot, choice: number) => Promise<Scene | null>} after Null where a table ends.
  * @property {(spot: import("./game.js").Spot, milliseconds?: number) => Promise<Outlook>} advise
+ * @property {(spot: import("./game.js").Spot, seconds: number, milliseconds?: number) => Promise<number | null>} [choose]
+ * The best of the offered moves that is found in about so many seconds. Null if it is stopped, as it is after the milliseconds.
  * @property {() => void} stop Ends the search for advice.
  */
 

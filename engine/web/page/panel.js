@@ -1,6 +1,7 @@
 // What stands round the board: the state of play, the buttons and the moves.
 
 import { button, counted, html, iconButton, tagged } from "./dom.js";
+import { inOrder, labelOf, nameOf, padOf } from "./moves.js";
 
 /**
  * @import { Move } from "./level.js"
@@ -52,7 +53,7 @@ export class Panel {
     this.hasCosts ||= !spot.scene.isOpening && spot.scene.moves.some(({ cost }) => cost !== "1");
     const [className, textContent] = this.standingOf();
     Object.assign(this.standing, { className, textContent, hidden: !textContent });
-    this.step.textContent = this.heading();
+    this.step.replaceChildren(...this.heading());
     this.undo.disabled = !spot.parent && !beforeRestart;
     this.restart.disabled = !spot.parent;
     Object.assign(this.hint, {
@@ -61,61 +62,79 @@ export class Panel {
       disabled: spot.isSolved,
     });
     this.run.textContent = isPlaying ? "Pause" : isRevealing ? "Play" : "Solution";
+    this.run.hidden = this.player.hasDice;
     this.run.classList.toggle("primary", isRevealing);
     this.timeline.hidden = !isRevealing;
     Object.assign(this.scrubber, { max: spot.depth + (spot.outlook?.steps.length ?? 0), value: spot.depth });
     this.showMoves();
-    const steering = this.player.hasDirections ? "Arrows or W A S D move. " : "";
-    this.keys.textContent = `${steering}Z undoes and R restarts. ${isRevealing ? "Space plays, and , and . step." : "H gives a hint."}`;
+    const { hasDirections, ownKeys } = this.player;
+    const steering = hasDirections ? "Arrows or W A S D move. " : "";
+    const [undo, restart] = [ownKeys.has("z") ? "Backspace" : "Z", ownKeys.has("r") ? "Home" : "R"];
+    this.keys.textContent = `${steering}${undo} undoes and ${restart} restarts. ${isRevealing ? "Space plays, and , and . step." : "H gives a hint."}`;
   }
 
   heading() {
     const { spot, isRevealing } = this.player;
     const { made, move, outlook, scene } = spot;
-    if (scene.isOpening) return "Choose a start";
-    if (made === 0) return move ? `Start: ${move.label}` : "Start";
+    if (scene.isOpening) return ["Choose a start"];
+    if (made === 0) return [move ? `Start: ${move.label}` : "Start"];
     const isWhole = isRevealing && outlook?.kind === "way" && outlook.beyond === undefined;
     const total = isWhole ? ` of ${made + outlook.steps.length}` : "";
-    return `Move ${made}${total}: ${move?.label}${this.hasCosts ? `, cost ${spot.cost} so far` : ""}`;
+    const label = tagged("span", { class: "label" }, `: ${move?.label}`);
+    return [`Move ${made}${total}`, label, this.hasCosts ? `, cost ${spot.cost} so far` : ""];
   }
 
   /** @returns {[kind: string, text: string]} */
   standingOf() {
     const { spot, isAdvising, isThinking } = this.player;
     const { scene, outlook, left } = spot;
-    if (scene.verdict) return [scene.isGoal ? "goal" : "", scene.verdict];
+    if (scene.verdict) return [!scene.isGoal ? "" : spot.isWon ? "goal" : "dead", scene.verdict];
     if (spot.isSolved) return ["goal", "Solved"];
     if (isThinking) return ["", "Thinking…"];
     if (scene.moves.length === 0 && scene.isGoal === false) return ["dead", "Dead end"];
-    if (!isAdvising || !outlook) return ["", scene.player ? `${scene.player} is to move` : ""];
+    if (!isAdvising || !outlook) return ["", this.sideOf()];
     if (outlook.verdict) return ["", outlook.verdict];
     if (outlook.kind === "dead") return ["dead", spot.parent ? "Dead end" : "No solution"];
     if (left === null) return ["", "Distance unknown"];
     return ["", `${this.hasCosts ? `Cost ${left}` : counted(left, "move")} to go`];
   }
 
+  sideOf() {
+    const { spot, root } = this.player;
+    if (!spot.scene.player) return "";
+    return spot.scene.player === root.scene.player
+      ? `Your move, as ${root.scene.player}`
+      : `${spot.scene.player} is to move`;
+  }
+
   showMoves() {
-    const { spot, isAdvising } = this.player;
+    const { spot, isAdvising, isOver, suggestion } = this.player;
     const { moves, isOpening } = spot.scene;
-    const hinted = isAdvising && !spot.level.isKnown ? spot.outlook?.steps[0]?.choice : undefined;
+    const choices = isOver ? [] : inOrder(moves);
+    const hinted = isAdvising && !spot.level.isKnown ? (suggestion ?? spot.outlook?.steps[0]?.choice) : undefined;
     const most = this.showsAllMoves ? MOST_MOVES : MOVES_AT_FIRST;
-    const buttons = moves.flatMap((move, choice) =>
-      choice < most || choice === hinted ? [this.moveButton(move, choice, choice === hinted)] : [],
+    const buttons = choices.flatMap((choice, at) =>
+      at < most || choice === hinted ? [this.moveButton(moves[choice], choice, choice === hinted)] : [],
     );
     const showAll = () => {
       this.showsAllMoves = true;
       this.showMoves();
     };
-    if (moves.length > buttons.length && !this.showsAllMoves)
-      buttons.push(button({ id: "more" }, showAll, `${moves.length - buttons.length} more…`));
-    const hadFocus = this.moves.querySelector(":focus-visible") !== null;
-    this.moves.replaceChildren(...buttons);
-    if (hadFocus) buttons[0]?.focus();
-    const what = counted(moves.length, isOpening ? "start" : "legal move");
+    if (choices.length > buttons.length && !this.showsAllMoves)
+      buttons.push(button({ id: "more" }, showAll, `${choices.length - buttons.length} more…`));
+    const focused = this.moves.querySelector(":focus-visible")?.getAttribute("data-label");
+    // A step that is barred keeps its place, so that no other comes under a finger that taps again.
+    const pad = padOf(isOver ? [] : moves)?.map(
+      ({ arrow, choice }) =>
+        buttons[choices.indexOf(choice)] ?? tagged("span", { "data-barred": arrow, "aria-hidden": "true" }),
+    );
+    this.moves.replaceChildren(...(pad ?? buttons));
+    if (focused !== undefined) (buttons.find(({ dataset }) => dataset.label === focused) ?? buttons[0])?.focus();
+    const what = counted(choices.length, isOpening ? "start" : "legal move");
     const isRated = moves.some(({ rating }) => rating?.note.endsWith("left"));
     const rated = isRated ? `, each with the ${this.hasCosts ? "cost" : "moves"} left after it` : "";
     const how = spot.scene.picture.corners ? " Choose one here, or tap or drag on the board." : "";
-    this.caption.textContent = moves.length === 0 ? "No move is legal here." : `${what}${rated}.${how}`;
+    this.caption.textContent = isOver ? "" : moves.length === 0 ? "No move is legal here." : `${what}${rated}.${how}`;
   }
 
   /**
@@ -123,11 +142,18 @@ export class Panel {
    * @param {number} choice
    * @param {boolean} isHinted
    */
-  moveButton({ label, cost, rating }, choice, isHinted) {
-    const { player } = this;
+  moveButton(move, choice, isHinted) {
+    const [{ player }, { cost, rating }] = [this, move];
     const from = player.spot;
     const note = isHinted ? "hint" : (rating?.note ?? (this.hasCosts && !from.scene.isOpening ? `costs ${cost}` : ""));
-    const make = () => player.act(async () => player.spot === from && player.make(choice));
-    return button({ class: isHinted ? "best" : (rating?.kind ?? "") }, make, label, note && html("small", note));
+    const make = () => player.input(async () => player.spot === from && player.make(choice));
+    const keys = move.buttons?.find((own) => own.keys)?.keys;
+    const attributes = {
+      class: isHinted ? "best" : (rating?.kind ?? ""),
+      title: keys ? `Key: ${keys}` : labelOf(move),
+      "data-label": labelOf(move),
+      "aria-disabled": String(player.isEnginesTurn(from) && !player.isRevealing),
+    };
+    return button(attributes, make, nameOf(move), note && html("small", note));
   }
 }

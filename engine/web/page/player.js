@@ -2,6 +2,7 @@
 
 import { Board } from "./board.js";
 import { counted, messageOf } from "./dom.js";
+import { directionOf, nameOf, offered, thrown } from "./moves.js";
 import { Panel } from "./panel.js";
 import { Steering } from "./steering.js";
 
@@ -11,7 +12,11 @@ const SLIDE_MILLISECONDS = 200;
 /** A long solution is played faster, to take about this long. */
 const RUN_MILLISECONDS = 25000;
 /** How long the engine thinks where nobody has asked it to. */
-const REPLY_MILLISECONDS = 6000;
+const JUDGING_MILLISECONDS = 6000;
+/** How long it tries to solve a game of two, before it settles for the move that looks best. */
+const REPLY_SECONDS = 2;
+/** How long each of several replies stays in sight. */
+const REPLY_PAUSE_MILLISECONDS = 600;
 const PAGE_ENDS = "The page ends here: it holds only the states near the solution. The playground has no such limit.";
 
 export class Player {
@@ -35,7 +40,15 @@ export class Player {
     this.isThinking = false;
     /** @type {object | null} Stands for the run of the solution that is under way. */
     this.playback = null;
+    /** @type {number | undefined} The move that was hinted, where no way on is known. */
+    this.suggestion = undefined;
+    /** How many moves the engine has made as the other side. */
+    this.replies = 0;
+    /** What the positions so far have had. */
     this.hasDirections = false;
+    this.hasDice = false;
+    /** @type {Set<string>} */
+    this.ownKeys = new Set();
     /** Actions wait for the engine, and must still happen in the order of the keys. */
     this.queue = Promise.resolve();
     this.board = new Board();
@@ -52,6 +65,11 @@ export class Player {
     return this.isRevealing || this.hinted === this.spot;
   }
 
+  /** A spec with no goal is solved from the start, and can still be played. */
+  get isOver() {
+    return this.spot.isSolved && !this.root.isSolved;
+  }
+
   /** @param {number[]} choices Made at once, as far as they can be. */
   begin(choices = []) {
     return this.act(async () => {
@@ -66,12 +84,26 @@ export class Player {
    */
   act(action) {
     this.halt();
-    return this.enqueue(() => {
-      this.say("");
-      if (this.hasFault) this.onFault(null);
-      this.hasFault = false;
-      return action();
-    });
+    return this.enqueue(() => this.afresh(action));
+  }
+
+  /**
+   * Takes a try at a move. One that is made while the engine has its turn is dropped, since it was meant for another position.
+   * @param {() => Promise<unknown>} action
+   */
+  input(action) {
+    const { replies } = this;
+    if (this.isEnginesTurn(this.spot) && !this.isRevealing) return;
+    this.halt();
+    return this.enqueue(async () => replies === this.replies && !this.isOver && this.afresh(action));
+  }
+
+  /** @param {() => Promise<unknown>} action */
+  afresh(action) {
+    this.say("");
+    if (this.hasFault) this.onFault(null);
+    this.hasFault = false;
+    return action();
   }
 
   halt() {
@@ -113,11 +145,14 @@ export class Player {
   async arrive(spot, pace = SLIDE_MILLISECONDS) {
     this.spot = spot;
     const { scene } = spot;
-    this.hasDirections ||= scene.moves.some(({ direction }) => direction);
+    this.hasDirections ||= scene.moves.some(directionOf);
+    this.hasDice ||= scene.moves.some(({ roll }) => roll);
+    for (const { keys } of this.steering.buttons) for (const key of keys ?? "") this.ownKeys.add(key);
+    this.suggestion = undefined;
     this.steering.choose(null);
     this.board.show(scene.picture, matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : pace);
     if (spot.level.isKnown) await spot.advise();
-    else if (scene.isGoal === null || (this.isRevealing && !scene.isGoal)) await this.think(REPLY_MILLISECONDS);
+    else if (scene.isGoal === null || (this.isRevealing && !scene.isGoal)) await this.think(JUDGING_MILLISECONDS);
     if (spot.outlook?.beyond !== undefined && spot.outlook.steps.length === 0) this.say(PAGE_ENDS);
     this.panel.show();
     this.onChange(this);
@@ -126,9 +161,28 @@ export class Player {
   /** @param {number} [milliseconds] */
   async think(milliseconds) {
     if (this.spot.outlook && this.spot.outlook.kind !== "unknown") return this.spot.outlook;
+    return this.waitFor(this.spot.advise(milliseconds));
+  }
+
+  /**
+   * The index of the best move that the engine finds, unless it is stopped.
+   * @param {number} seconds
+   * @param {number} [milliseconds]
+   */
+  async best(seconds, milliseconds) {
+    const { level, scene } = this.spot;
+    const found = level.choose ? await this.waitFor(level.choose(this.spot, seconds, milliseconds)) : null;
+    return found === null ? undefined : offered(scene.moves)[found];
+  }
+
+  /**
+   * @template T
+   * @param {Promise<T>} search
+   */
+  waitFor(search) {
     this.isThinking = true;
     this.panel.show();
-    return this.spot.advise(milliseconds).finally(() => {
+    return search.finally(() => {
       this.isThinking = false;
     });
   }
@@ -138,23 +192,32 @@ export class Player {
    * @param {number} choice
    */
   async make(choice) {
-    const next = await this.spot.child(choice);
+    const next = await this.spot.child(thrown(this.spot.scene.moves, choice));
     if (!next) return this.say(PAGE_ENDS);
     this.isRevealing = next.level.isKnown;
     this.beforeRestart = null;
     next.wasWatched = false;
     await this.arrive(next);
+    if (next.move?.roll) this.say(`The dice give ${next.move.label}.`);
     await this.reply();
+    if (this.spot.isWon && this.spot.scene.verdict) this.say("You win!");
     if (this.spot.isSolved && !this.spot.scene.verdict) this.say(`Solved in ${counted(this.spot.made, "move")}.`);
   }
 
   async reply() {
+    const names = [];
     while (!this.isRevealing && this.isEnginesTurn(this.spot)) {
-      const { player } = this.spot.scene;
-      // A search that gave up has no best move, and any will do.
-      const choice = (await this.think(REPLY_MILLISECONDS)).steps[0]?.choice ?? 0;
+      const { player, moves } = this.spot.scene;
+      const [any, pause] = [offered(moves), names.length > 0 || this.spot.move?.roll ? REPLY_PAUSE_MILLISECONDS : 0];
+      const seen = new Promise((done) => setTimeout(done, pause));
+      // After Stop it takes only a moment more.
+      const best = (await this.best(REPLY_SECONDS)) ?? (await this.best(0, 1000));
+      const choice = thrown(moves, best ?? any[Math.floor(Math.random() * any.length)]);
+      await seen;
+      this.replies++;
       await this.arrive(await this.ahead([choice], false));
-      this.say(`${player} replies ${this.spot.move?.label}.`);
+      names.push(moves[choice].roll ? moves[choice].label : nameOf(moves[choice]));
+      this.say(`${player} replies ${names.slice(-8).join(", ")}.`);
     }
   }
 
@@ -195,15 +258,23 @@ export class Player {
   hint() {
     if (this.isThinking) return this.root.level.stop();
     return this.act(async () => {
-      const { kind, steps } = await this.think();
       const { spot } = this;
+      const choice = await this.suggest();
       this.hinted = spot;
-      if (kind !== "way" || steps.length === 0) return this.say(this.excuse());
-      const next = await spot.child(steps[0].choice);
+      this.suggestion = choice;
+      if (choice === undefined) return this.say(this.excuse());
+      const [move, next] = [spot.scene.moves[choice], await spot.child(choice)];
       const change = next && this.board.changeTo(next.scene.picture);
-      if (change && !spot.scene.isOpening) this.board.mark(change.from, [change.to]);
-      this.say(`Try ${next?.move?.label}.`);
+      if (change && !spot.scene.isOpening && !move.roll) this.board.mark(change.from, [change.to]);
+      this.say(`Try ${nameOf(move)}.`);
     });
+  }
+
+  async suggest() {
+    const { player, isValued } = this.spot.scene;
+    if (isValued) return this.best(REPLY_SECONDS);
+    const { kind, steps } = await this.think(player === null ? undefined : 1000 * REPLY_SECONDS);
+    return kind === "unknown" && player !== null ? this.best(REPLY_SECONDS / 4) : steps[0]?.choice;
   }
 
   /** Why there is no way on to show. */

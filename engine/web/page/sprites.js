@@ -1,6 +1,7 @@
 // Turns what a spec paints into the things that a board shows, and draws each.
 
 import { svg } from "./dom.js";
+import { drawLook, PAINTS, standsAlone, WHITE } from "./looks.js";
 import { middleOf } from "./motion.js";
 import { outline } from "./outline.js";
 
@@ -14,27 +15,13 @@ import { outline } from "./outline.js";
  * @property {number[][]} cells From `x` and `y`.
  * @property {string} form Equal for sprites of one kind with equal cells.
  * @property {string} symbol
+ * @property {string | null} look
  * @property {string} paint
  * @property {boolean} rigid
  * @property {boolean} isScenery
  * @property {boolean} isLettered
  */
 
-const WHITE = "#fbfbf8";
-/** @type {Record<string, string>} */
-const PAINTS = {
-  red: "#e5484d",
-  orange: "#ef8a2b",
-  yellow: "#dbb216",
-  green: "#3a9f68",
-  cyan: "#21a5b8",
-  blue: "#3e7bea",
-  purple: "#8e5cd9",
-  pink: "#e063a6",
-  brown: "#a5713f",
-  gray: "#7b8494",
-  white: WHITE,
-};
 /** For pieces that the spec gives no colour. None is red, which specs keep for the piece that matters. */
 const SPARE_PAINTS = "#4f86d9 #e0962b #4da35e #8b6cd1 #d46a9c #2aa3b3 #a8794a #8c9b3c #5b63b8 #c2693e".split(" ");
 const LONGEST_SYMBOL = 60;
@@ -76,6 +63,13 @@ export class Frame {
     ];
   }
 
+  /** @param {Shape} shape */
+  cellsOf({ runs }) {
+    return runs.flatMap(([layer, row, column, length]) =>
+      Array.from({ length }, (_, at) => this.place([layer, row, column + at])),
+    );
+  }
+
   /**
    * Scenery is one sprite. Loose cells that change are a sprite each, so that one of them can move.
    * @param {Shape} shape
@@ -85,11 +79,9 @@ export class Frame {
   spritesOf(shape, paint, isDetailed) {
     const known = this.sprites.get(shape);
     if (known) return known;
-    const { isRigid: rigid, isScenery } = shape;
+    const { isRigid: rigid, isScenery, look } = shape;
     const [symbol, isLettered] = [shape.symbol.slice(0, LONGEST_SYMBOL), isDetailed || rigid];
-    const cells = shape.runs.flatMap(([layer, row, column, length]) =>
-      Array.from({ length }, (_, at) => this.place([layer, row, column + at])),
-    );
+    const cells = this.cellsOf(shape);
     const kind = kindOf(shape);
     const groups = rigid || isScenery || !isDetailed ? [cells] : cells.map((cell) => [cell]);
     const sprites = groups
@@ -97,7 +89,7 @@ export class Frame {
       .map((group) => {
         const [x, y] = group[0];
         const own = group.map((cell) => [cell[0] - x, cell[1] - y]);
-        return { kind, x, y, cells: own, form: `${kind} ${own}`, symbol, paint, rigid, isScenery, isLettered };
+        return { kind, x, y, cells: own, form: `${kind} ${own}`, symbol, look, paint, rigid, isScenery, isLettered };
       });
     this.sprites.set(shape, sprites);
     return sprites;
@@ -137,29 +129,41 @@ function kindOf({ symbol, color, isScenery }) {
 }
 
 /** @param {Sprite} sprite */
-export function drawSprite({ kind, cells, symbol, paint, rigid, isLettered }) {
+export function drawSprite({ kind, cells, symbol, look, paint, rigid, isLettered }) {
   const [inset, radius] = { piece: [0.07, 0.2], patch: [0.03, 0.1], wall: [0, 0.12], blank: [-0.01, 0] }[kind];
   const group = svg("g", { class: kind, "data-symbol": symbol }, svg("path", { d: outline(cells, inset, radius) }));
   if (paint) group.style.setProperty("--paint", paint);
   group.classList.toggle("pale", paint === WHITE);
-  if (kind === "wall" || !isLettered || (symbol === "." && !paint)) return group;
-  const size = Math.min(paint ? 0.5 : 0.62, 1.1 / [...symbol].length);
-  for (const [x, y] of symbol.trim() === "" ? [] : rigid ? [middleOf(cells)] : cells) {
-    // A full stop, drawn as text, is a speck at the foot of the cell.
-    group.append(svg("text", { x: x + 0.5, y: y + 0.5, "font-size": size }, symbol === "." ? "●" : symbol));
-  }
+  if (!isLettered || (look === null && (kind === "wall" || (symbol === "." && !paint)))) return group;
+  // A full stop, drawn as text, is a speck at the foot of the cell.
+  const shown = look ?? (symbol === "." ? "●" : symbol.replaceAll("\n", " "));
+  const isOnce = rigid && !shown.includes("\n");
+  group.classList.toggle("bare", look !== null && standsAlone(look) && !(isOnce && cells.length > 1));
+  group.append(...drawLook(shown, isOnce ? [middleOf(cells)] : cells, paint ? 0.5 : 0.62));
   return group;
 }
 
 /**
- * The cells of the sprites of one list that the other lacks. Scenery is never among them.
+ * @param {Shape} overlay
+ * @param {number[][]} cells
+ */
+export function drawOverlay({ look, isRigid }, cells) {
+  if (!look) return [svg("path", { class: "rim", d: outline(cells, 0.01, 0.16) })];
+  return drawLook(look, isRigid && !look.includes("\n") ? [middleOf(cells)] : cells, 0.55);
+}
+
+/**
+ * The sprites of one list that the other lacks. Scenery is never among them.
  * @param {Sprite[]} sprites
  * @param {Sprite[]} others
  */
-export function cellsOnlyIn(sprites, others) {
+export function onlyIn(sprites, others) {
   const name = (/** @type {Sprite} */ { form, x, y, symbol, paint }) => `${form} ${x} ${y} ${symbol} ${paint}`;
   const moving = (/** @type {Sprite[]} */ all) => all.filter((sprite) => !sprite.isScenery);
   const shared = new Set(moving(others).map(name));
-  const own = moving(sprites).filter((sprite) => !shared.has(name(sprite)));
-  return own.flatMap(({ x, y, cells }) => cells.map((cell) => [x + cell[0], y + cell[1]]));
+  return moving(sprites).filter((sprite) => !shared.has(name(sprite)));
 }
+
+/** @param {Sprite[]} sprites */
+export const cellsUnder = (sprites) =>
+  sprites.flatMap(({ x, y, cells }) => cells.map((cell) => [x + cell[0], y + cell[1]]));

@@ -3,7 +3,7 @@
 import { DEAD_END, openingOf, UNKNOWN } from "./level.js";
 
 /**
- * @import { Cell, Level, Move, Outlook, Rating, Scene, Shape } from "./level.js"
+ * @import { Button, Cell, Level, Move, Outlook, Rating, Scene, Shape } from "./level.js"
  * @import { Spot } from "./game.js"
  *
  * @typedef {[shared: number, shapes: number[], lines: number[], toGoal: string, depth: number | null, moves: number[], verdict: number | null, state: number]} Entry
@@ -17,9 +17,9 @@ import { DEAD_END, openingOf, UNKNOWN } from "./level.js";
  * @property {[string, string][]} figures
  * @property {string[]} notes
  * @property {number[] | null} byDepth
- * @property {Shape[]} shapes
+ * @property {(Shape & { isOverlay: boolean })[]} shapes
  * @property {string[]} texts
- * @property {{ direction: Cell | null, cells: Cell[] }[]} gestures
+ * @property {{ direction: Cell | null, cells: Cell[], buttons: Button[] }[]} gestures
  * @property {Cell[] | null} corners
  * @property {Cell[][]} walls
  * @property {boolean} hasBoard
@@ -64,8 +64,10 @@ export class Table {
   picture(position) {
     const { positions, shapes, texts, corners, walls, hasBoard } = this.data;
     const [shared, own, lines] = positions[position];
+    const painted = [...positions[0][1].slice(0, shared), ...own].map((number) => shapes[number]);
     return {
-      shapes: [...positions[0][1].slice(0, shared), ...own].map((number) => shapes[number]),
+      shapes: painted.filter(({ isOverlay }) => !isOverlay),
+      overlays: painted.filter(({ isOverlay }) => isOverlay),
       lines: lines.flatMap((number) => texts[number].split("\n")),
       corners,
       walls,

@@ -5,7 +5,7 @@ import { messageOf } from "../page/dom.js";
 
 /** @import { Work } from "./works.js" */
 
-/** Holds the order of the levels, and the names that a file's name cannot spell. */
+/** Holds the order of the levels, the names that a file's name cannot spell, and the parameters that are set. */
 export const NAMES_FILE = "playground.json";
 const MOST_UNZIPPED_BYTES = 1 << 25;
 
@@ -13,7 +13,7 @@ const MOST_UNZIPPED_BYTES = 1 << 25;
 export const fileName = (name) => name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 80) || "puzzle";
 
 /** @param {Work} work */
-export function zipped({ name, title, spec, levels }) {
+export function zipped({ name, title, spec, levels, params }) {
   const files = { [`${fileName(name)}.puz`]: strToU8(spec) };
   const taken = new Set();
   const names = levels.map((level) => {
@@ -24,7 +24,7 @@ export function zipped({ name, title, spec, levels }) {
     files[`${fileName(name)}/${stem}.in`] = strToU8(level.text);
     return { file: `${stem}.in`, name: level.name };
   });
-  files[NAMES_FILE] = strToU8(JSON.stringify({ name, title, levels: names }, null, 2));
+  files[NAMES_FILE] = strToU8(JSON.stringify({ name, title, params, levels: names }, null, 2));
   return new Uint8Array(zipSync(files));
 }
 

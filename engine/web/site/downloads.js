@@ -2,10 +2,10 @@
 
 import { tagged } from "../page/dom.js";
 import { fileName, zipped } from "./archive.js";
-import { packed } from "./packing.js";
+import { Engine, fetched } from "./engine.js";
 
 /**
- * @import { Engine, Puzzle } from "./engine.js"
+ * @import { Puzzle } from "./engine.js"
  * @import { Pack } from "./pack.js"
  * @import { Work } from "./works.js"
  */
@@ -25,6 +25,12 @@ export function downloadSpec({ name, spec }) {
   download(`${fileName(name)}.puz`, spec);
 }
 
+/** @param {Puzzle} puzzle */
+export async function downloadProgram({ name, spec, params = {} }) {
+  const exporter = new Engine(await fetched("exporter.wasm.xz"));
+  download(`${fileName(name)}.cpp`, await exporter.ask("export", { spec, params }).finally(() => exporter.dismiss()));
+}
+
 /** @param {Work} work */
 export function downloadAll(work) {
   download(`${fileName(work.title ?? work.name)}.zip`, zipped(work));
@@ -34,21 +40,12 @@ export function downloadAll(work) {
  * One page with the engine, the spec and every case of every level. It holds no solution.
  * @param {Puzzle} puzzle
  * @param {Engine} reader
- * @param {Uint8Array} engineBytes
  */
-export async function downloadGame({ name, spec, levels }, reader, engineBytes) {
+export async function downloadGame({ name, spec, levels, params = {} }, reader) {
   /** @type {Pack} */
-  const pack = {
-    name,
-    about: "",
-    spec,
-    inputs: [],
-    levels: [],
-    engine: packed(engineBytes),
-    engineLength: engineBytes.length,
-  };
+  const pack = { name, spec, params, inputs: [], levels: [] };
   for (const level of levels) {
-    const { about, titles, messages } = await reader.ask("read", { spec, input: level.text });
+    const { titles, messages } = await reader.ask("read", { spec, params, input: level.text });
     const mistake = messages.find(({ severity }) => severity === "error");
     if (mistake && level.text.trim() === "") continue;
     if (mistake)
@@ -60,7 +57,6 @@ export async function downloadGame({ name, spec, levels }, reader, engineBytes) 
         input,
         case: at,
       });
-    pack.about = about;
   }
   if (pack.levels.length === 0) throw new Error("There is no level to export.");
   // In JSON a `<` stands only in a string, where this means the same and cannot close the element.

@@ -81,7 +81,11 @@ export class Editor {
     const { state } = this.view;
     if (insert === this.text) return;
     const anchor = Math.min(state.selection.main.anchor, insert.length);
-    this.view.dispatch({ changes: { from: 0, to: state.doc.length, insert }, selection: { anchor } });
+    this.view.dispatch({
+      changes: { from: 0, to: state.doc.length, insert },
+      selection: { anchor },
+      annotations: isolateHistory.of("full"),
+    });
   }
 
   /**

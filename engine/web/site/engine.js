@@ -1,15 +1,21 @@
 // The engine in a worker. It answers one request at a time, and is stopped by ending the worker.
 
+import xz from "xz-decompress";
+import { serve } from "./worker.js";
+
 /**
  * @import { Move, Outlook, Picture, Scene } from "../page/level.js"
  *
- * @typedef {{ spec: string, input: string, case: number }} Subject
+ * @typedef {Record<string, string>} Params The values that are set, by name.
+ * @typedef {{ spec: string, input: string, case: number, params?: Params }} Subject
  * @typedef {{ name: string, text: string }} LevelFile
- * @typedef {{ name: string, spec: string, levels: LevelFile[] }} Puzzle
+ * @typedef {{ name: string, spec: string, levels: LevelFile[], params?: Params }} Puzzle
  * @typedef {{ file: string, line: number, column: number, endColumn: number }} Span
  * @typedef {{ severity: string, text: string, span: Span | null, rendered: string }} Message
  * @typedef {{ case: number, name: string, legend: [string, string[]][], rows: [line: number, columns: number[]][] }} Grid
- * @typedef {{ name: string, about: string, titles: (string | null)[], messages: Message[], grids: Grid[] }} Contents
+ * @typedef {{ name: string, values: string | null, default: string }} Parameter
+ * @typedef {Record<"title" | "author" | "help" | "ending", string | null> & { messages: string[][] }} Story
+ * @typedef {{ name: string, about: string, story: Story, params: Parameter[], titles: (string | null)[], messages: Message[], grids: Grid[] }} Contents
  * @typedef {Omit<Outlook, "kind"> | null} Way
  * @typedef {{ states: number, bound: number, seconds: number }} Progress
  *
@@ -33,9 +39,12 @@
  * @property {Message[]} check
  * @property {{ label: string, type: string, detail: string | null, info: string | null }[]} complete
  * @property {string} format
+ * @property {string} export It is the one question of `wasm/exporter.rs`.
  * @property {Contents} read
  * @property {Scene | { starts: Move[], pictures: Picture[] }} scene
  * @property {Way} advise
+ * @property {number | null} choose
+ * @property {{ text: string, cost: string } | null} generate
  * @property {{ output: string, labels: string[] | null, algorithm: string, states: number, seconds: number, outlook: Way }} solve
  * @property {{ analysis: Analysis, graph: Omit<import("../page/graph.js").Outline, "solution" | "byDepth"> | null }} analyze
  *
@@ -50,39 +59,19 @@ const MOST_IDLE_BYTES = 1 << 27;
 
 export class Stopped extends Error {}
 
-/** The whole of the worker. It is passed as text, so that a single file can hold it, and may use nothing outside itself. */
-function serve() {
-  /** @type {Promise<WebAssembly.Instance>} */
-  let started;
-  /** @type {{ memory: WebAssembly.Memory, room: (length: number) => number, respond: () => void }} */
-  let engine;
-  const bytesAt = (/** @type {number} */ at, /** @type {number} */ length) =>
-    new Uint8Array(engine.memory.buffer, at >>> 0, length);
-  const worker = {
-    milliseconds: () => performance.now(),
-    send: (/** @type {number} */ at, /** @type {number} */ length) =>
-      postMessage({
-        ...JSON.parse(new TextDecoder().decode(bytesAt(at, length))),
-        bytes: engine.memory.buffer.byteLength,
-      }),
-  };
-  addEventListener("message", async ({ data }) => {
-    try {
-      if (typeof data !== "string") {
-        started = WebAssembly.instantiate(/** @type {WebAssembly.Module} */ (data), { worker });
-        return;
-      }
-      engine = /** @type {typeof engine} */ ((await started).exports);
-      const request = new TextEncoder().encode(data);
-      bytesAt(engine.room(request.length), request.length).set(request);
-      engine.respond();
-    } catch (error) {
-      postMessage({ error: `The engine could not go on: ${error}`, bytes: Infinity });
-    }
-  });
+const WORKER_URL = URL.createObjectURL(new Blob([`(${serve})()`], { type: "text/javascript" }));
+
+/** @param {Blob} file The engine as xz, which is far smaller than what a web server would make of it. */
+export async function compiled(file) {
+  return WebAssembly.compile(await new Response(new xz.XzReadableStream(file.stream())).arrayBuffer());
 }
 
-const WORKER_URL = URL.createObjectURL(new Blob([`(${serve})()`], { type: "text/javascript" }));
+/** @param {string} name Of a module of the site. */
+export async function fetched(name) {
+  const response = await fetch(name).catch(() => null);
+  if (!response?.ok) throw new Error(`${name} could not be fetched from this site.`);
+  return compiled(await response.blob());
+}
 
 export class Engine {
   /** @param {WebAssembly.Module} module */
@@ -98,7 +87,7 @@ export class Engine {
   /**
    * @template {keyof Answers} Question
    * @param {Question} question
-   * @param {Partial<Subject> & { offset?: number, path?: number[] }} about
+   * @param {Partial<Subject> & { offset?: number, path?: number[], seconds?: number, seed?: number }} about
    * @param {Terms} terms
    * @returns {Promise<Answers[Question]>}
    */

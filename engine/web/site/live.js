@@ -12,6 +12,10 @@ import { Stopped } from "./engine.js";
 /** @type {(way: Way) => Outlook} */
 export const outlookOf = (way) => (way ? { kind: "way", ...way } : DEAD_END);
 
+/** @type {<T>(answer: Promise<T>, otherwise: T) => Promise<T>} */
+const unlessStopped = (answer, otherwise) =>
+  answer.catch((error) => (error instanceof Stopped ? otherwise : Promise.reject(error)));
+
 /** @implements {Level} */
 export class LiveLevel {
   /**
@@ -68,13 +72,18 @@ export class LiveLevel {
    * @param {Spot} spot
    * @param {number} [milliseconds]
    */
-  async advise(spot, milliseconds) {
-    try {
-      return outlookOf(await this.searcher.ask("advise", { ...this.subject, path: spot.path }, { milliseconds }));
-    } catch (error) {
-      if (error instanceof Stopped) return UNKNOWN;
-      throw error;
-    }
+  advise(spot, milliseconds) {
+    const way = this.searcher.ask("advise", { ...this.subject, path: spot.path }, { milliseconds });
+    return unlessStopped(way.then(outlookOf), UNKNOWN);
+  }
+
+  /**
+   * @param {Spot} spot
+   * @param {number} seconds
+   * @param {number} [milliseconds]
+   */
+  choose({ path }, seconds, milliseconds) {
+    return unlessStopped(this.searcher.ask("choose", { ...this.subject, path, seconds }, { milliseconds }), null);
   }
 
   stop() {

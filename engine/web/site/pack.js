@@ -1,34 +1,33 @@
 // An exported game: a pack of levels, and how far the player has got in each.
 
-import { button, byId, counted, messageOf, tagged } from "../page/dom.js";
+import { button, byId, counted, html, messageOf, tagged } from "../page/dom.js";
 import { Spot } from "../page/game.js";
 import { watchKeys } from "../page/keys.js";
 import { Player } from "../page/player.js";
 import { themeButton } from "../page/theme.js";
-import { Engine } from "./engine.js";
+import { compiled, Engine } from "./engine.js";
 import { LiveLevel } from "./live.js";
-import { unpacked } from "./packing.js";
 import { Progress } from "./progress.js";
-import { carryRecordsOver, isWon, recordOf } from "./records.js";
+import { carryRecordsOver, recordOf } from "./records.js";
 import { watchOtherTabs } from "./stored-keys.js";
 
 /**
  * @typedef {object} Pack
  * @property {string} name
- * @property {string} about
  * @property {string} spec
  * @property {string[]} inputs
  * @property {{ title: string, input: number, case: number }[]} levels
- * @property {string} engine
- * @property {number} engineLength
+ * @property {import("./engine.js").Params} params
  */
 
 class Game {
   /**
    * @param {Pack} pack
    * @param {WebAssembly.Module} module
+   * @param {import("./engine.js").Story} story
    */
-  constructor(pack, module) {
+  constructor(pack, module, story) {
+    this.story = story;
     this.pack = pack;
     this.stepper = new Engine(module);
     this.searcher = new Engine(module);
@@ -37,13 +36,11 @@ class Game {
     /** @type {Player | null} */
     this.player = null;
     this.chooser = byId("levels", HTMLSelectElement);
-    this.chooser.addEventListener("change", () => {
-      this.chooser.blur();
-      this.open(this.chooser.selectedIndex);
-    });
+    this.chooser.addEventListener("change", () => this.open(this.chooser.selectedIndex));
     this.next = button({ id: "next" }, () => this.open((this.level + 1) % pack.levels.length), "Next level");
     this.next.hidden = pack.levels.length === 1;
     this.chooser.after(this.next, themeButton());
+    this.banner = tagged("div", { id: "banner", role: "status" });
     watchKeys(() => this.player);
     watchOtherTabs(() => this.listLevels());
   }
@@ -54,9 +51,9 @@ class Game {
    * @param {Engine} searcher
    */
   async rootOf(level, stepper = this.stepper, searcher = this.searcher) {
-    const { spec, inputs, levels } = this.pack;
+    const { spec, params, inputs, levels } = this.pack;
     const live = new LiveLevel(
-      { spec, input: inputs[levels[level].input], case: levels[level].case },
+      { spec, params, input: inputs[levels[level].input], case: levels[level].case },
       stepper,
       searcher,
     );
@@ -82,7 +79,9 @@ class Game {
       if (this.level !== level) return;
       this.player = new Player(root, (player) => player === this.player && this.save(player));
       cards.replaceChildren(this.player.element);
+      this.player.board.element.append(this.banner);
       await this.player.begin(this.progress.standing(level).path);
+      if (this.level === level && this.player?.spot === root) this.introduce();
     } catch (error) {
       cards.replaceChildren(tagged("pre", { class: "card" }, messageOf(error)));
     }
@@ -94,10 +93,47 @@ class Game {
    */
   save({ spot, isRevealing }) {
     const isOwn = !isRevealing && !spot.trail.some(({ wasWatched }) => wasWatched);
-    if (isOwn) this.progress.save(this.level, { path: spot.path, ...(isWon(spot) && recordOf(spot)) });
+    if (isOwn) this.progress.save(this.level, { path: spot.path, ...(spot.isWon && recordOf(spot)) });
     this.progress.notePlaying(this.level);
-    this.next.classList.toggle("primary", isWon(spot));
+    this.next.classList.toggle("primary", spot.isWon);
     this.listLevels();
+    if (isOwn && spot.isWon && spot.parent) this.congratulate();
+    else this.banner.replaceChildren();
+  }
+
+  introduce() {
+    const names = [String(this.level + 1), this.pack.levels[this.level].title];
+    const texts = this.story.messages.flatMap(([level, text]) => (names.includes(level) ? html("p", text) : []));
+    if (texts.length > 0) this.announce("cover", texts, "Play", () => this.banner.replaceChildren());
+  }
+
+  congratulate() {
+    const records = this.pack.levels.map((_, level) => this.progress.standing(level).record);
+    const open = records.flatMap((record, level) => (record === null ? level : []));
+    if (open.length > 0) {
+      const next = open.find((level) => level > this.level) ?? open[0];
+      return this.announce("", [], "Next level", () => this.open(next));
+    }
+    const moves = counted(
+      records.reduce((/** @type {number} */ sum, record) => sum + (record ?? 0), 0),
+      "move",
+    );
+    const tally = tagged("small", {}, `${counted(records.length, "level")}, in ${moves} at your best.`);
+    const words = [html("h2", "The end"), html("p", this.story.ending ?? "You have solved every level."), tally];
+    this.announce("cover", words, "Close", () => this.banner.replaceChildren());
+  }
+
+  /**
+   * Over the board, until the position changes.
+   * @param {"cover" | ""} className
+   * @param {Element[]} words
+   * @param {string} text Of its button, which Enter presses.
+   * @param {() => unknown} action
+   */
+  announce(className, words, text, action) {
+    const onward = button({ id: "onward", class: "primary" }, action, text);
+    Object.assign(this.banner, { className }).replaceChildren(...words, onward);
+    onward.focus({ preventScroll: true });
   }
 
   listLevels() {
@@ -112,12 +148,16 @@ class Game {
 
 /** @param {Pack} pack */
 async function start(pack) {
-  document.title = pack.name;
-  byId("name", HTMLElement).textContent = pack.name;
-  byId("about", HTMLElement).textContent = pack.about;
-  const module = await WebAssembly.compile(unpacked(pack.engine, pack.engineLength));
-  const game = new Game(pack, module);
-  await Promise.all([game.open(game.level), game.carryOver(new Engine(module))]);
+  const bytes = Uint8Array.from(atob(byId("engine", HTMLScriptElement).text), (letter) => letter.charCodeAt(0));
+  const module = await compiled(new Blob([bytes]));
+  const reader = new Engine(module);
+  const { story, about } = await reader.ask("read", { spec: pack.spec });
+  document.title = story.title ?? pack.name;
+  byId("name", HTMLElement).textContent = story.title ?? pack.name;
+  byId("level", HTMLElement).textContent = story.author && `by ${story.author}`;
+  byId("about", HTMLElement).textContent = story.help ?? about;
+  const game = new Game(pack, module, story);
+  await Promise.all([game.open(game.level), game.carryOver(reader)]);
 }
 
 start(JSON.parse(byId("data", HTMLScriptElement).text));

@@ -1,6 +1,8 @@
 // Paints the grids of a level with the symbols of the spec's legend. The level's text is the only copy of them.
 
 import { button, html, tagged } from "../page/dom.js";
+import { ARROW_STEPS, resizingGrip } from "./grip.js";
+import { isResizable, sizeOf } from "./resizing.js";
 import { Stroke } from "./stroke.js";
 
 /**
@@ -16,8 +18,10 @@ export class Painter {
   /**
    * @param {HTMLElement} element
    * @param {Editor} editor
+   * @param {(grid: Grid, size: number[]) => void} resize
    */
-  constructor(element, editor) {
+  constructor(element, editor, resize) {
+    this.resize = resize;
     this.element = element;
     this.editor = editor;
     /** @type {Grid[]} */
@@ -61,7 +65,10 @@ export class Painter {
     if (JSON.stringify(paintable) !== JSON.stringify(this.grids)) {
       this.grids = paintable;
       this.cells.clear();
-      this.element.replaceChildren(...paintable.flatMap((grid) => [this.palette(grid), this.canvas(grid)]));
+      const controls = () => [...this.element.querySelectorAll("button")];
+      const focused = controls().findIndex((control) => control.matches(":focus"));
+      this.element.replaceChildren(...paintable.flatMap((grid) => [this.palette(grid), this.sheet(grid)]));
+      controls()[focused]?.focus({ preventScroll: true });
     }
     for (const cell of this.cells.keys()) this.refresh(cell);
   }
@@ -107,14 +114,64 @@ export class Painter {
   }
 
   /** @param {Grid} grid */
+  sheet(grid) {
+    const canvas = this.canvas(grid);
+    const resize = (/** @type {number[]} */ size) => !this.isStale && this.resize(grid, size);
+    return tagged(
+      "div",
+      { class: "sheet" },
+      canvas,
+      isResizable(grid) ? resizingGrip(canvas, sizeOf(grid), resize) : "",
+    );
+  }
+
+  /** @param {Grid} grid */
   canvas(grid) {
-    const canvas = tagged("div", { class: "canvas" });
+    const title = "The arrow keys choose a cell. Space paints it, as does typing a symbol";
+    const canvas = tagged("div", { class: "canvas", tabindex: "0", role: "application", "aria-label": title });
+    canvas.addEventListener("keydown", (event) => this.paintByKey(event, canvas, grid));
     canvas.style.setProperty("--columns", String(grid.rows[0]?.[1].length));
     canvas.addEventListener("pointerdown", (event) => this.begin(event, canvas, grid));
     for (const [line, columns] of grid.rows) {
       for (const column of columns) this.cells.set(canvas.appendChild(html("b")), { grid, line, column });
     }
+    canvas.firstElementChild?.classList.add("cursor");
     return canvas;
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {HTMLElement} canvas
+   * @param {Grid} grid
+   */
+  paintByKey(event, canvas, grid) {
+    const [cells, size, { key }] = [[...canvas.children], sizeOf(grid), event];
+    const at = cells.findIndex((cell) => cell.classList.contains("cursor"));
+    const symbols = grid.legend.flatMap(([, own]) => own);
+    const symbol = key === " " || key === "Enter" ? this.brushOf(grid) : symbols.find((own) => own === key);
+    if (event.ctrlKey || event.metaKey || !(symbol || key in ARROW_STEPS)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (symbol) return this.isStale || this.write([cells[at]], symbol);
+    const [row, column] = [Math.floor(at / size[1]), at % size[1]].map((own, axis) =>
+      Math.max(0, Math.min(own + ARROW_STEPS[key][axis], size[axis] - 1)),
+    );
+    cells[at].classList.remove("cursor");
+    cells[row * size[1] + column].classList.add("cursor");
+  }
+
+  /**
+   * @param {Element[]} cells
+   * @param {string} symbol
+   */
+  write(cells, symbol) {
+    this.isWriting = true;
+    this.editor.put(
+      cells.flatMap((cell) => this.cells.get(cell) ?? []),
+      symbol,
+    );
+    this.isWriting = false;
+    for (const cell of cells) this.refresh(cell);
   }
 
   /**
@@ -137,6 +194,8 @@ export class Painter {
     if (event.button !== 0 || !event.isPrimary || this.isStale) return;
     this.drawing = { stroke: new Stroke(canvas, grid.rows[0][1].length), grid, pointerId: event.pointerId };
     canvas.setPointerCapture(event.pointerId);
+    // The canvas would take the focus, and with it the keys of play.
+    event.preventDefault();
     this.element.focus({ preventScroll: true });
     this.extend(event);
   }
@@ -153,12 +212,7 @@ export class Painter {
     if (!this.drawing) return;
     const { stroke, grid } = this.drawing;
     this.drawing = null;
-    this.isWriting = true;
-    this.editor.put(
-      [...stroke.cells].flatMap((cell) => this.cells.get(cell) ?? []),
-      this.brushOf(grid),
-    );
-    this.isWriting = false;
+    this.write([...stroke.cells], this.brushOf(grid));
     if (this.waiting) this.show(this.waiting);
   }
 

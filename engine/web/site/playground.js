@@ -2,8 +2,8 @@
 
 import { byId, tagged } from "../page/dom.js";
 import { themeButton } from "../page/theme.js";
-import { downloadAll, downloadGame, downloadSpec } from "./downloads.js";
-import { Engine } from "./engine.js";
+import { downloadAll, downloadGame, downloadProgram, downloadSpec } from "./downloads.js";
+import { Engine, fetched } from "./engine.js";
 import { attempt, tell } from "./notices.js";
 import { starter } from "./starter.js";
 import { watchOtherTabs } from "./stored-keys.js";
@@ -34,11 +34,10 @@ import {
 
 class Playground {
   /**
-   * @param {Uint8Array} bytes Of the engine.
    * @param {WebAssembly.Module} module
    * @param {Puzzle[]} puzzles
    */
-  constructor(bytes, module, puzzles) {
+  constructor(module, puzzles) {
     this.puzzles = puzzles;
     this.bench = new Workbench(module, () => this.keep());
     this.chooser = byId("works", HTMLSelectElement);
@@ -55,11 +54,13 @@ class Playground {
       download: () => this.download(),
       rescue: () => this.download(),
       save: () => downloadSpec(bench.work),
+      program: () => downloadProgram(bench.work),
       share: () => this.share(),
-      export: () => downloadGame(bench.work, bench.checker, bytes),
+      export: () => downloadGame(bench.work, bench.checker),
       delete: () => this.delete(),
       format: () => bench.format(),
       add: () => bench.addLevels([{ name: `level ${bench.work.levels.length + 1}`, text: bench.level.text }]),
+      generate: () => bench.generate(),
       rename: () => bench.renameLevel(),
       remove: () => bench.removeLevel(),
     };
@@ -69,8 +70,6 @@ class Playground {
       attempt(() => this.openFiles([...(files.files ?? [])])).then(() => Object.assign(files, { value: "" })),
     );
     this.chooser.addEventListener("change", () => (this.mayLeave() ? this.choose(this.chooser.value) : this.list()));
-    // Otherwise the keys of play would go on choosing from the list.
-    document.addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && target.blur());
     addEventListener("hashchange", () => attempt(() => this.openLink()));
     addEventListener("beforeunload", (event) => {
       // Chrome before 119 heeds only the value.
@@ -231,10 +230,9 @@ class Playground {
 async function start() {
   if (location.protocol === "file:")
     throw new Error("A browser runs the playground only from a web server. In its folder, try: python3 -m http.server");
-  const bytes = new Uint8Array(await (await fetch("engine.wasm")).arrayBuffer());
-  const module = await WebAssembly.compile(bytes);
+  const module = await fetched("engine.wasm.xz");
   const lister = new Engine(module);
-  const playground = new Playground(bytes, module, await lister.ask("puzzles", {}));
+  const playground = new Playground(module, await lister.ask("puzzles", {}));
   lister.dismiss();
   try {
     if (!playground.openLink()) playground.choose(lastOpen());

@@ -46,7 +46,7 @@ function bettered(standing, other) {
 export class Progress {
   /** @param {Pack} pack */
   constructor(pack) {
-    const sums = pack.inputs.map((input) => checksum([pack.spec, input]));
+    const sums = pack.inputs.map((input) => checksum([pack.spec, input, ...Object.entries(pack.params)]));
     this.name = pack.name;
     this.keys = pack.levels.map((level) => `level:${pack.name}:${sums[level.input]}:${level.case}`);
     this.wholeSaves = wholeSaves(pack);

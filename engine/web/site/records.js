@@ -10,18 +10,16 @@ import { checksum } from "./progress.js";
 /** Where the spec maximizes or minimizes, only a search can tell a win. */
 const JUDGING_MILLISECONDS = 6000;
 
-/** @param {Spot} root */
-const lookOf = ({ scene }) => checksum([scene.picture, scene.moves]);
+/** What only changes how a level is shown, and so takes away no record. */
+const TRIMMINGS = ["look", "overlays", "buttons", "roll"];
 
-/**
- * A game of two is over at a loss or a draw too. The user has the first side, which a score above 0 favours.
- * @param {Spot} spot
- */
-export function isWon({ isSolved, scene, trail }) {
-  const { player } = trail[0].scene;
-  if (player === null) return isSolved;
-  return scene.verdict === `Game over: ${player} wins` || /^Game over: the score is [1-9]/.test(scene.verdict ?? "");
-}
+/** @param {Spot} root */
+const lookOf = ({ scene }) =>
+  checksum(
+    JSON.parse(
+      JSON.stringify([scene.picture, scene.moves], (key, value) => (TRIMMINGS.includes(key) ? undefined : value)),
+    ),
+  );
 
 /** @param {Spot} spot One that is won. */
 export const recordOf = ({ made, path, trail }) => ({ record: made, solution: path, look: lookOf(trail[0]) });
@@ -35,7 +33,7 @@ async function replayed(root, solution) {
   const end = await root.follow(solution);
   if (end.depth < solution.length) return null;
   if (end.scene.isGoal === null) await end.advise(JUDGING_MILLISECONDS);
-  return isWon(end) ? recordOf(end) : null;
+  return end.isWon ? recordOf(end) : null;
 }
 
 /**

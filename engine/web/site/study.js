@@ -62,7 +62,8 @@ export class Study {
   }
 
   showButtons() {
-    for (const id of ["solve", "analyze"]) byId(id, HTMLButtonElement).disabled = !this.current || this.isSearching;
+    for (const id of ["solve", "analyze", "generate"])
+      byId(id, HTMLButtonElement).disabled = !this.current || this.isSearching;
     byId("stop", HTMLElement).hidden = !this.isSearching;
     byId("player", HTMLElement).inert = !this.current;
   }
@@ -71,17 +72,23 @@ export class Study {
   async search(work) {
     const [{ current }, progress] = [this, byId("progress", HTMLElement)];
     if (!current) return;
+    const pressed = document.querySelector("button:focus-visible");
     current.player.halt();
     this.isSearching = true;
     this.showButtons();
+    // A button that is disabled or hidden loses the focus, and a keyboard its place.
+    if (pressed) byId("stop", HTMLElement).focus({ preventScroll: true });
     progress.textContent = "Searching…";
     try {
       await work(current);
     } catch (error) {
       if (this.current === current) byId("answer", HTMLElement).textContent = messageOf(error);
     }
+    const isWaiting = document.activeElement?.id === "stop";
+    if (progress.textContent === "Searching…") progress.textContent = "";
     this.isSearching = false;
     this.showButtons();
+    if (isWaiting && pressed instanceof HTMLElement) pressed.focus({ preventScroll: true });
   }
 
   /** @param {{ subject: Subject, player: Player }} level */
@@ -97,6 +104,7 @@ export class Study {
       tagged("span", { id: "labels" }, way),
     );
     byId("progress", HTMLElement).textContent = `${algorithm}: ${counted(states, "state")} in ${seconds.toFixed(2)} s`;
+    if (player.hasDice) return;
     player.root.outlook = outlookOf(outlook);
     player.isRevealing = true;
     await player.begin();

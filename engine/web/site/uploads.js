@@ -1,6 +1,7 @@
 // The files that the playground takes in.
 
 import { NAMES_FILE, unzipped } from "./archive.js";
+import { paramsIn } from "./parameters.js";
 
 /**
  * @import { LevelFile } from "./engine.js"
@@ -42,11 +43,11 @@ async function read(file) {
 function namesIn(text) {
   const textual = (/** @type {unknown} */ value) => (typeof value === "string" ? value : undefined);
   try {
-    const { name, title, levels } = JSON.parse(text);
+    const { name, title, params, levels } = JSON.parse(text);
     /** @type {Map<unknown, string | undefined>} */
     const byFile = new Map();
     for (const level of levels ?? []) byFile.set(level.file, textual(level.name));
-    return { name: textual(name), title: textual(title), byFile };
+    return { name: textual(name), title: textual(title), params: paramsIn(params), byFile };
   } catch {
     throw new Error(`${NAMES_FILE} is damaged. Open the other files without it.`);
   }
@@ -98,8 +99,8 @@ export async function opened(chosen) {
   const [spec, rival] = uploads.filter(({ file }) => /\.puz$/i.test(file));
   if (rival) throw new Error("Open one .puz file at a time, with any of its levels.");
   const list = uploads.find(({ file }) => file === NAMES_FILE);
-  const { name, title, byFile } = namesIn(list?.text ?? "{}");
+  const { name, title, params, byFile } = namesIn(list?.text ?? "{}");
   const rest = uploads.filter((upload) => upload !== spec && upload !== list);
   const levels = rest.length > 0 || !spec ? levelsOf(rest, byFile) : exampleIn(spec.text);
-  return { work: spec ? { name: name ?? spec.name, title, spec: spec.text, levels } : null, levels };
+  return { work: spec ? { name: name ?? spec.name, title, params, spec: spec.text, levels } : null, levels };
 }

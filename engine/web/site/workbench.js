@@ -6,16 +6,19 @@ import { completionBy, Editor } from "./editor.js";
 import { Engine } from "./engine.js";
 import { highlighting } from "./highlight.js";
 import { histories, recallHistories } from "./histories.js";
-import { clearMistake } from "./notices.js";
+import { attempt, clearMistake, tell } from "./notices.js";
 import { Painter } from "./painter.js";
+import { ParameterForm } from "./parameters.js";
+import { isResizable, resizings, sizeOf } from "./resizing.js";
 import { Study } from "./study.js";
 
 /**
- * @import { LevelFile } from "./engine.js"
+ * @import { Grid, LevelFile } from "./engine.js"
  * @import { Work } from "./works.js"
  */
 
 const PAUSE_MILLISECONDS = 200;
+const GENERATING_SECONDS = 5;
 
 export class Workbench {
   /**
@@ -39,7 +42,13 @@ export class Workbench {
       EditorView.lineWrapping,
     ]);
     this.input = new Editor("input", "The level", () => this.takeLevelEdit());
-    this.painter = new Painter(byId("painter", HTMLElement), this.input);
+    this.painter = new Painter(byId("painter", HTMLElement), this.input, (grid, size) =>
+      attempt(() => this.resize(grid, size)),
+    );
+    this.parameters = new ParameterForm(byId("params", HTMLElement), (params) => {
+      this.work.params = params;
+      this.takeEdit();
+    });
     this.levels = byId("levels", HTMLSelectElement);
     this.cases = byId("cases", HTMLSelectElement);
     this.levels.addEventListener("change", () => this.showLevel(this.levels.selectedIndex));
@@ -59,6 +68,7 @@ export class Workbench {
     recallHistories(work);
     if (work.levels.length === 0) work.levels.push({ name: "first", text: "" });
     this.spec.load(work.spec, histories.get(work));
+    this.parameters.show([]);
     byId("player", HTMLElement).replaceChildren();
     byId("about", HTMLElement).replaceChildren();
     this.showLevel(Math.min(level, work.levels.length - 1));
@@ -105,6 +115,34 @@ export class Workbench {
     if (spec === this.spec.text) this.spec.replace(formatted);
   }
 
+  /**
+   * @param {Grid} grid
+   * @param {number[]} wanted
+   */
+  async resize(grid, wanted) {
+    const [{ spec, params }, { version }] = [this.work, this];
+    const alike = this.painter.grids.filter((own) => isResizable(own) && `${sizeOf(own)}` === `${sizeOf(grid)}`);
+    for (const { text, size } of resizings(this.input.text, alike, wanted)) {
+      const { grids } = await this.checker.ask("read", { spec, params, input: text });
+      if (version !== this.version) return;
+      const resized = grids.filter((own) => own.case === grid.case && `${sizeOf(own)}` === `${size}`);
+      if (resized.length >= alike.length) return this.input.replace(text);
+    }
+    tell(`The spec reads no grid of ${wanted.join(" × ")} here, so the level is as it was.`);
+  }
+
+  /** Adds the hardest level of this one's size that a short search finds. */
+  generate() {
+    const [{ name }, seed] = [this.level, Math.floor(Math.random() * 1e6)];
+    return this.study.search(async ({ subject }) => {
+      const found = await this.study.searcher.ask("generate", { ...subject, seconds: GENERATING_SECONDS, seed });
+      if (!found) return tell("No level that was tried can be solved. Begin with one that can.");
+      const own = `${name.replace(/, cost \d+$/, "")}, cost ${found.cost}`;
+      this.addLevels([{ name: own, text: found.text }]);
+      tell(`The hardest level that was found in ${GENERATING_SECONDS} s is added, as "${own}".`);
+    });
+  }
+
   takeLevelEdit() {
     if (!this.painter.isWriting) this.painter.suspend();
     this.takeEdit();
@@ -143,15 +181,24 @@ export class Workbench {
     this.spec.report(found, "spec.puz");
     this.input.report([], "");
     if (found.some(({ severity }) => severity === "error")) return;
-    const { about, titles, messages, grids } = await this.stepper.ask("read", { spec, input });
+    const { params } = this.work;
+    const {
+      about,
+      story,
+      params: declared,
+      titles,
+      messages,
+      grids,
+    } = await this.stepper.ask("read", { spec, params, input });
     if (!isCurrent()) return;
-    byId("about", HTMLElement).textContent = about;
+    byId("about", HTMLElement).textContent = story.help ?? about;
+    this.parameters.show(declared, params);
     this.input.report(messages, "<input>");
     const chosen = this.listCases(titles, Math.max(titles.length, grids.at(-1)?.case ?? 0));
     const own = grids.filter((grid) => grid.case === chosen + 1);
     // A stroke may leave text that cannot be read, and the next stroke must be able to mend it.
     if (own.length > 0 || !this.wasPainted) this.painter.show(own);
-    if (chosen < titles.length) await this.study.open({ spec, input, case: chosen }, isCurrent);
+    if (chosen < titles.length) await this.study.open({ spec, params, input, case: chosen }, isCurrent);
   }
 
   /**

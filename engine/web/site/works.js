@@ -3,6 +3,7 @@
 import { recall, remember } from "../page/storage.js";
 import { dropHistories, storeHistories } from "./histories.js";
 import { packed, unpacked } from "./packing.js";
+import { paramsIn } from "./parameters.js";
 
 /**
  * @import { Puzzle } from "./engine.js"
@@ -114,8 +115,8 @@ export function noteOpen(name) {
 export const lastOpen = () => history.state?.open ?? recall("open");
 
 /** @param {Work} work */
-export function fragmentOf({ name, title, spec, levels }) {
-  const bytes = new TextEncoder().encode(JSON.stringify({ name, title, spec, levels }));
+export function fragmentOf({ name, title, spec, levels, params }) {
+  const bytes = new TextEncoder().encode(JSON.stringify({ name, title, spec, levels, params }));
   if (bytes.length > MOST_LINK_BYTES) throw new Error("This is too much for a link. Download it, or export a game.");
   return LINK_PREFIX + packed(bytes);
 }
@@ -128,14 +129,20 @@ export function fragmentOf({ name, title, spec, levels }) {
 export function workOfFragment(fragment) {
   if (!fragment.startsWith(LINK_PREFIX)) return null;
   try {
-    const { name, title, spec, levels } = JSON.parse(
+    const { name, title, spec, levels, params } = JSON.parse(
       new TextDecoder().decode(unpacked(fragment.slice(LINK_PREFIX.length, MOST_LINK_BYTES), MOST_LINK_BYTES)),
     );
     const files = Array.from(levels, (/** @type {{ name: unknown, text: unknown }} */ level) => ({
       name: String(level.name),
       text: String(level.text),
     }));
-    return { name: String(name), title: title ? String(title) : undefined, spec: String(spec), levels: files };
+    return {
+      name: String(name),
+      title: title ? String(title) : undefined,
+      spec: String(spec),
+      levels: files,
+      params: paramsIn(params),
+    };
   } catch {
     throw new Error("This link is damaged. It may have been cut short when it was sent.");
   }

@@ -1,6 +1,7 @@
-//! What the worker lends the engine: a clock, and a way to send messages.
+//! What the worker lends the engine: a clock, a linker, and a way to send messages.
 
 use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// A longer one would hold up the page that takes it in.
@@ -13,6 +14,8 @@ const MEMORY_CAP: u64 = 1 << 30;
 unsafe extern "C" {
     safe fn milliseconds() -> f64;
     safe fn send(bytes: *const u8, length: usize);
+    safe fn link(bytes: *const u8, length: usize) -> usize;
+    safe fn unlink(index: usize);
 }
 
 pub fn post(message: &Json) {
@@ -40,9 +43,15 @@ impl puz::Host for Browser {
     }
 }
 
-pub fn options() -> puz::Options {
-    puz::Options::new().host(&Browser).progress(|progress| {
+/// A value that is kept for a parameter which the spec no longer has is passed over.
+pub fn options(spec: &puz::Spec, params: &BTreeMap<String, String>) -> puz::Options {
+    let linker = puz::Linker { link: |module| link(module.as_ptr(), module.len()), unlink: |index| unlink(index) };
+    // SAFETY: `site/worker.js` links a module as the engine asks.
+    unsafe { linker.install() };
+    let options = puz::Options::new().host(&Browser).progress(|progress| {
         let seconds = progress.elapsed.as_secs_f64();
         post(&json!({ "progress": { "states": progress.states, "bound": progress.bound, "seconds": seconds } }));
-    })
+    });
+    let set = spec.parameters().into_iter().filter_map(|own| params.get_key_value(&own.name));
+    set.fold(options, |options, (name, value)| options.set(name, value))
 }

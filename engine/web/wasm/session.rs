@@ -1,11 +1,13 @@
 //! Answers requests. Each names all that it is about, so a worker can be ended at any time. The rest is a cache.
 
+use crate::exchange::{Answered, SPEC_NAME};
 use crate::{browser, replies};
-use puz::{Case, Draft, Error, Move, Outcome, Shipped, Spec, State};
+use puz::{Case, Draft, Error, Move, Options, Outcome, Shipped, Spec, State};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-const SPEC_NAME: &str = "spec.puz";
 /// A larger graph is analysed, but not drawn.
 const MOST_DRAWN_STATES: usize = 30_000;
 
@@ -19,8 +21,10 @@ enum Question {
     Read,
     Scene,
     Advise,
+    Choose,
     Solve,
     Analyze,
+    Generate,
 }
 
 #[derive(Deserialize)]
@@ -30,13 +34,20 @@ pub struct Request {
     about: Subject,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Subject {
     spec: String,
     /// A byte of the spec.
     offset: usize,
     input: String,
+    params: BTreeMap<String, String>,
+    /// As `--backend` and `--max-states`, so that tests can hold compiled rules against the interpreter.
+    backend: Option<String>,
+    states: Option<u64>,
+    /// How long to choose a move or to generate, and the seed of the latter.
+    seconds: f32,
+    seed: u64,
     /// From 0.
     case: usize,
     /// Which of the choices was taken at each turn. The first is a start, if the case has a choice of them.
@@ -51,7 +62,8 @@ pub struct Session {
 
 /// The cases of an input, up to its first mistake.
 struct Pack {
-    texts: (String, String),
+    subject: Subject,
+    options: Options,
     spec: Spec,
     cases: Vec<Case>,
     error: Option<Error>,
@@ -59,8 +71,6 @@ struct Pack {
     played: usize,
     trail: Vec<(usize, State)>,
 }
-
-type Answered = Result<Json, Box<dyn std::error::Error>>;
 
 impl Session {
     pub fn answer(&mut self, Request { question, about }: &Request) -> Answered {
@@ -70,14 +80,24 @@ impl Session {
             Question::Complete => self.draft(about).completions(about.offset).iter().map(replies::completion).collect(),
             Question::Format => self.draft(about).formatted()?.into(),
             Question::Read => self.pack(about)?.contents(),
-            Question::Scene => match self.pack(about)?.walk(about)? {
-                (_, Some(state)) => replies::scene(&state)?,
-                (case, None) => opening(case)?,
+            Question::Scene => match (self.pack(about)?.spec.has_values(), self.pack(about)?.walk(about)?) {
+                (has_values, (_, Some(state))) => replies::scene(&state, has_values)?,
+                (_, (case, None)) => opening(case)?,
             },
             Question::Advise => match self.pack(about)?.walk(about)? {
                 (_, Some(state)) => outlook(Some(&state), state.moves()?, state.solve()?)?,
                 (case, None) => solve(case)?["outlook"].take(),
             },
+            Question::Choose => {
+                let state = self.pack(about)?.walk(about)?.1.ok_or("a start has still to be chosen")?;
+                json!(state.best_choice(Duration::try_from_secs_f32(about.seconds)?)?)
+            }
+            Question::Generate => {
+                let Pack { spec, options, .. } = self.pack(about)?;
+                let options = options.clone().timeout(Duration::try_from_secs_f32(about.seconds)?);
+                let found = spec.generate(&about.input, about.case + 1, about.seed, &options)?;
+                json!(found.map(|(text, cost)| json!({ "text": text, "cost": cost.to_string() })))
+            }
             Question::Solve => solve(self.pack(about)?.walk(about)?.0)?,
             Question::Analyze => analyze(self.pack(about)?.walk(about)?.0)?,
         })
@@ -92,25 +112,29 @@ impl Session {
     }
 
     fn pack(&mut self, about: &Subject) -> Result<&mut Pack, Error> {
-        let kept = self.pack.take().filter(|pack| pack.texts.0 == about.spec && pack.texts.1 == about.input);
+        let kept = self.pack.take().filter(|pack| pack.subject.is_read_like(about));
         Ok(self.pack.insert(kept.map_or_else(|| Pack::read(about), Ok)?))
+    }
+}
+
+impl Subject {
+    fn is_read_like(&self, other: &Subject) -> bool {
+        (&self.spec, &self.input, &self.params, &self.backend)
+            == (&other.spec, &other.input, &other.params, &other.backend)
+    }
+
+    fn options(&self, spec: &Spec) -> Result<Options, Error> {
+        let options = browser::options(spec, &self.params).backend(self.backend.as_deref().unwrap_or("auto").parse()?);
+        Ok(self.states.into_iter().fold(options, Options::max_states))
     }
 }
 
 impl Pack {
     fn read(about: &Subject) -> Result<Pack, Error> {
         let (spec, mut cases) = (Spec::parse(SPEC_NAME, &about.spec)?, Vec::new());
-        let read = spec
-            .cases(about.input.as_bytes(), &browser::options())
-            .try_for_each(|case| case.map(|case| cases.push(case)));
-        Ok(Pack {
-            texts: (about.spec.clone(), about.input.clone()),
-            spec,
-            cases,
-            error: read.err(),
-            played: 0,
-            trail: Vec::new(),
-        })
+        let options = about.options(&spec)?;
+        let read = spec.cases(about.input.as_bytes(), &options).try_for_each(|case| case.map(|case| cases.push(case)));
+        Ok(Pack { subject: about.clone(), options, spec, cases, error: read.err(), played: 0, trail: Vec::new() })
     }
 
     fn contents(&self) -> Json {
@@ -118,9 +142,11 @@ impl Pack {
         json!({
             "name": self.spec.name(),
             "about": self.spec.about(),
+            "story": replies::story(self.spec.story()),
+            "params": self.spec.parameters().iter().map(replies::parameter).collect::<Json>(),
             "titles": self.cases.iter().map(Case::title).collect::<Vec<_>>(),
             "messages": messages.map(replies::message).collect::<Json>(),
-            "grids": self.spec.grids(&self.texts.1, &browser::options()).iter().map(replies::grid).collect::<Json>(),
+            "grids": self.spec.grids(&self.subject.input, &self.options).iter().map(replies::grid).collect::<Json>(),
         })
     }
 
@@ -156,8 +182,8 @@ fn opening(case: &Case) -> Answered {
     let starts = case.starts()?;
     let (first, last) =
         starts.first().zip(starts.last()).ok_or("No start meets the rules, so there is nothing to play.")?;
-    let pictures = [replies::scene(&first.state)?["picture"].take(), replies::scene(&last.state)?["picture"].take()];
-    Ok(json!({ "starts": replies::moves(&starts), "pictures": pictures }))
+    let pictures = [replies::picture(&first.state.drawing()?), replies::picture(&last.state.drawing()?)];
+    Ok(json!({ "starts": starts.iter().map(replies::one_move).collect::<Json>(), "pictures": pictures }))
 }
 
 /// `choices` are those from which the way takes its first move.
@@ -195,6 +221,7 @@ fn solve(case: &Case) -> Answered {
         "output": answer.output(),
         "labels": answer.solution().map(|solution| solution.labels().collect::<Json>()),
         "algorithm": answer.stats().algorithm,
+        "backend": answer.stats().backend,
         "states": answer.stats().states,
         "seconds": answer.stats().time.as_secs_f64(),
         "outlook": outlook(start.as_ref(), choices, outcome)?,
