@@ -1,11 +1,12 @@
 //! What no option reaches: a memo table of a given size, each store of nodes on any space, and spilling a space that would fit in memory.
 
-use super::layers::{DiskLayers, MemoryLayers};
+use super::layers::{DiskLayers, MemoryLayers, SpillingLayers};
 use super::nodes::{BlockNodes, HashedNodes, TableNodes};
 use super::{Aim, BlockHeuristic, Field, Heuristic, Query, Shape, astar, bfs, deepening, finish};
-use crate::limits::{Budget, Halt, Limits};
+use crate::limits::{Budget, Halt, Limit, Limits};
 use crate::search::{Measure, Space, Successors};
 use fastrand::Rng;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 /// A state is the number of a node, repeated in each word. The start is node 0.
 struct Graph {
@@ -127,7 +128,8 @@ fn layers_on_disk_give_what_layers_in_memory_do() {
                 finish(bfs::search(query, &mut MemoryLayers::new(query, true), cap)).unwrap()
             });
             let on_disk = graph.searched(aim, threads, |query| {
-                finish(bfs::search(query, &mut DiskLayers::new(query, folder.path(), u64::MAX).unwrap(), cap)).unwrap()
+                finish(bfs::search(query, &mut DiskLayers::new(query, folder.path().into(), u64::MAX).unwrap(), cap))
+                    .unwrap()
             });
             assert_eq!(
                 (&on_disk.by_depth, &on_disk.solution),
@@ -138,6 +140,51 @@ fn layers_on_disk_give_what_layers_in_memory_do() {
             assert_eq!(on_disk.solution.map(|solution| graph.cost_of(&solution.states)), expected, "seed {seed}");
         }
     }
+}
+
+/// A space that finds memory full once, when so many batches have been expanded.
+struct FillingMemory<'g>(&'g Graph, AtomicI64);
+
+impl Space for FillingMemory<'_> {
+    fn shape(&self) -> Shape {
+        self.0.shape()
+    }
+
+    fn expand(&self, states: &[u64], out: &mut Successors) -> Result<(), Halt> {
+        if self.1.fetch_sub(1, Relaxed) == 0 { Err(Limit::Memory.into()) } else { self.0.expand(states, out) }
+    }
+
+    fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
+        self.0.measure(what, states, out)
+    }
+}
+
+#[test]
+fn layers_that_fill_memory_halfway_go_on_on_disk() {
+    let (folder, spills) = (tempfile::tempdir().unwrap(), AtomicI64::new(0));
+    for seed in 0..24 {
+        let random = &mut Rng::with_seed(seed);
+        let graph = Graph::random(random, 60_000, Some(1));
+        let (aim, wants_path) = [(Aim::Census, false), (Aim::Goal, false), (Aim::Goal, true)][seed as usize % 3];
+        graph.searched(aim, random.usize(1..=3), |query| {
+            let (query, may_use_bitmap) = (&Query { wants_path, ..*query }, random.bool());
+            let counting = &FillingMemory(&graph, AtomicI64::new(-1));
+            let costs_only = &Query { space: counting, wants_path: false, threads: &|| 1, ..*query };
+            finish(bfs::search(costs_only, &mut MemoryLayers::new(costs_only, false), None)).unwrap();
+            let space = &FillingMemory(&graph, AtomicI64::new(random.i64(0..-1 - counting.1.load(Relaxed))));
+
+            let expected = finish(bfs::search(query, &mut MemoryLayers::new(query, false), None)).unwrap();
+            let query = &Query { space, ..*query };
+            let open_disk = &|| {
+                spills.fetch_add(1, Relaxed);
+                DiskLayers::new(query, folder.path().into(), u64::MAX)
+            };
+            let layers = &mut SpillingLayers::Memory(MemoryLayers::new(query, may_use_bitmap), open_disk);
+            let found = finish(bfs::search(query, layers, None)).unwrap();
+            assert_eq!((found.by_depth, found.solution), (expected.by_depth, expected.solution), "seed {seed}");
+        });
+    }
+    assert!(spills.into_inner() >= 20);
 }
 
 #[test]

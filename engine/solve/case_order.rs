@@ -35,7 +35,7 @@ pub struct CaseOrder {
     has_changed: Condvar,
 }
 
-/// Later cases wait for a case until this is dropped.
+/// Later cases wait for a case until it leaves, or this is dropped.
 pub struct Place<'o> {
     order: &'o CaseOrder,
     number: usize,
@@ -66,6 +66,14 @@ impl CaseOrder {
         queue.unwrap_or_else(PoisonError::into_inner).under_way.get(&number).cloned()
     }
 
+    /// For a case that has no more use for the tables.
+    pub fn leave(&self, number: usize) {
+        let mut queue = locked(&self.queue);
+        if queue.under_way.remove(&number).is_some() && !queue.under_way.is_empty() {
+            self.has_changed.notify_all();
+        }
+    }
+
     /// Frees the tables and ends all waiting, for a case that needs the memory to itself. Says whether there were any.
     pub fn give_up(&self) -> bool {
         let queue = std::mem::replace(&mut *locked(&self.queue), Queue { is_given_up: true, ..Queue::default() });
@@ -76,10 +84,6 @@ impl CaseOrder {
 
 impl Drop for Place<'_> {
     fn drop(&mut self) {
-        let mut queue = locked(&self.order.queue);
-        queue.under_way.remove(&self.number);
-        if !queue.under_way.is_empty() {
-            self.order.has_changed.notify_all();
-        }
+        self.order.leave(self.number);
     }
 }

@@ -49,7 +49,7 @@ impl Solver {
         self.asks(|asked| matches!(asked, Asked::Solutions(_) | Asked::Goals))
     }
 
-    fn query<T>(
+    pub(super) fn query<T>(
         &self,
         walker: &mut Walker,
         space: &dyn Space,
@@ -191,7 +191,7 @@ fn first_starts(survey: &Survey, walker: &mut Walker) -> Evaluated {
     Ok(Value::list(survey.arrivals.iter().map(of)))
 }
 
-fn modulus_of(modulus: &Expr, walker: &mut Walker) -> Evaluated<u64> {
+pub(super) fn modulus_of(modulus: &Expr, walker: &mut Walker) -> Evaluated<u64> {
     Ok(counts::modulus(walker.machine.int(modulus)?).map_err(|error| error.at(modulus.span))?)
 }
 

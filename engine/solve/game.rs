@@ -6,7 +6,7 @@ use super::cross_check::derive_for_all_states;
 use super::planner::in_turn;
 use super::replay::{Findings, Walker};
 use super::value::{process, swept};
-use super::{Algorithm, Solver, Stats, Wants};
+use super::{Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
 use crate::limits::{Budget, Limit, Limits};
@@ -122,10 +122,7 @@ impl Solver {
         budget: &Budget,
         stats: &mut Stats,
     ) -> Evaluated<Prospect> {
-        if self.options.algorithm != Algorithm::Auto {
-            let error = error!("`{}` finds paths for one player, and this is a game", self.options.algorithm.name());
-            return Err(error.hint("leave the choice to `auto`").into());
-        }
+        self.check_algorithm()?;
         let rules = self.rules(problem, budget)?;
         let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
         in_turn(

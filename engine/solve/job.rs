@@ -49,6 +49,9 @@ pub struct Extras<'a> {
     pub checkpoint: Option<&'a CaseCheckpoint>,
     pub peers: Option<&'a dyn Peers>,
     pub log: Option<&'a Mutex<Log>>,
+    /// Asked when memory is full.
+    #[cfg_attr(not(hosted), expect(dead_code))]
+    pub may_spill: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
 impl Job<'_> {
@@ -63,9 +66,13 @@ impl Job<'_> {
         self.in_some_store(async |job| Ok(job.breadth_first().await?.by_depth)).await
     }
 
-    /// The same job as a side search, which leaves no remark, nothing in a checkpoint, and needs no other process.
+    /// The same job as a side search, which leaves no remark, nothing in a checkpoint or on disk, and needs no other process.
     pub fn aside(&self) -> Self {
-        Job { extras: Extras { checkpoint: None, peers: None, log: None, ..self.extras }, ..*self }
+        Job { extras: Extras { checkpoint: None, peers: None, log: None, may_spill: None, ..self.extras }, ..*self }
+    }
+
+    pub(super) fn remark(&self, remark: &str) {
+        self.extras.log.inspect(|log| locked(log).remark(remark.to_owned()));
     }
 
     async fn in_some_store<T>(&self, search: impl AsyncFn(&Job) -> Result<T, Stop>) -> Result<T, Halt> {
@@ -76,7 +83,7 @@ impl Job<'_> {
                 Err(Stop::Halt(halt)) => return Err(halt),
                 Err(Stop::Outgrown) => plan = plan.with_next_store(),
             }
-            self.extras.log.inspect(|log| locked(log).remark(plan.store.why.to_owned()));
+            self.remark(plan.store.why);
             self.query.budget.recount();
         }
     }

@@ -5,14 +5,18 @@ use super::plan::Store;
 use crate::checkpoint::{Fingerprint, Log};
 use crate::search::Query;
 use crate::search::bfs::{self, Layered};
-#[cfg(hosted)]
-use crate::search::layers::DiskLayers;
 use crate::search::layers::{
     Layers, ListedLayers, LoggedLayers, MemoryLayers, RankedLayers, Ranking, Share, SharedLayers, SnapshotLayers,
     TiledLayers,
 };
 use crate::search::nodes::Stop;
 use crate::search::store::Packing;
+#[cfg(hosted)]
+use {
+    super::{job::Extras, plan::WENT_TO_DISK},
+    crate::limits::{Halt, Limit},
+    crate::search::layers::{DiskLayers, SpillingLayers},
+};
 
 /// A ranking has at most so many bits.
 const RANK_BITS: usize = 32;
@@ -31,18 +35,31 @@ impl Job<'_> {
             }
             #[cfg(hosted)]
             (Store::Disk, ..) => {
-                let folder = self.options.disk();
-                let made = folder
-                    .as_ref()
-                    .ok_or(crate::limits::Limit::Memory.into())
-                    .and_then(|folder| Ok(DiskLayers::new(query, folder, self.options.disk_cap())?));
-                self.over_lists(query, &mut self.made_by_all(made)?).await
+                self.over_lists(query, &mut self.made_by_all(self.on_disk(query).map_err(Stop::Halt))?).await
+            }
+            // A checkpoint has the layers to begin again from, and processes must change their stores together.
+            #[cfg(hosted)]
+            (store, ..)
+                if let Extras { may_spill: Some(may_spill), checkpoint: None, peers: None, .. } = self.extras =>
+            {
+                let open_disk = &|| {
+                    let disk = if may_spill() { self.on_disk(query)? } else { return Err(Limit::Memory.into()) };
+                    self.remark(WENT_TO_DISK);
+                    Ok(disk)
+                };
+                let memory = MemoryLayers::new(query, store == Store::Bitmap);
+                self.over(query, &mut SpillingLayers::Memory(memory, open_disk)).await
             }
             (store, ..) => {
                 let made = MemoryLayers::new(query, store == Store::Bitmap);
                 self.over_lists(query, &mut self.made_by_all(Ok(made))?).await
             }
         }
+    }
+
+    #[cfg(hosted)]
+    fn on_disk<'q>(&self, query: &'q Query<'q>) -> Result<DiskLayers<'q>, Halt> {
+        DiskLayers::new(query, self.options.disk().ok_or(Limit::Memory)?, self.options.disk_cap())
     }
 
     /// Processes begin a search only if it is the same one, and each has its store.

@@ -230,6 +230,11 @@ impl Solver {
         series
     }
 
+    /// A case that has company may fit in memory once it is alone.
+    fn may_spill(&self) -> bool {
+        self.options.disk_cap() > 0 && self.busy.load(Relaxed) == 1
+    }
+
     fn free_threads(&self) -> usize {
         let others = self.busy.load(Relaxed).saturating_sub(1);
         self.threads.get_or_init(|| self.options.threads()).saturating_sub(others).max(1)
@@ -282,12 +287,22 @@ impl Solver {
         replay::output(case, &findings, Some(walker), budget).map(|output| (findings, output))
     }
 
+    fn check_algorithm(&self) -> Result<(), Diagnostic> {
+        let mismatch = match self.options.algorithm {
+            Algorithm::Auto => return Ok(()),
+            _ if self.spec.valuation.is_some() => "finds the least cost, and this spec seeks a value",
+            _ if self.spec.game.is_some() => "finds paths for one player, and this is a game",
+            _ => return Ok(()),
+        };
+        Err(error!("`{}` {mismatch}", self.options.algorithm.name()).hint("leave the choice to `auto`"))
+    }
+
     /// Only a search for one solution can settle for less, or be shared among processes.
     fn check_question(&self) -> Result<(), Diagnostic> {
         let what = match (self.options.approximates(), &self.options.peers) {
             (true, _) => "only a search for one solution can stop short of the best",
             (_, Some(_)) => "processes share only a breadth-first search for one solution",
-            _ => return Ok(()),
+            _ => return self.check_algorithm(),
         };
         if self.spec.valuation.is_some() {
             Err(error!("{what}, and this spec has `gain` or `roll`"))

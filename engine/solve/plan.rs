@@ -13,6 +13,7 @@ use crate::search::{Aim, Shape};
 const MIN_TILED_CELLS: usize = 1 << 15;
 /// The most states in the memo of iterative deepening.
 const MEMO_STATES: usize = 1 << 24;
+pub const WENT_TO_DISK: &str = "memory was full, so the layers went to disk";
 
 #[derive(Clone, Copy)]
 pub struct Question {
@@ -182,7 +183,7 @@ impl Plan {
             !self.pruning.are_any() && self.symmetry == Basis::Unknown && !matches!(question.aim, Aim::Best { .. });
         let has_small_field = facts.block_field.is_some_and(|field| field.bits <= BlockNodes::MAX_FIELD_BITS);
         let (value, why) = match self.method.value {
-            Method::Bfs if question.room == Room::Disk => (Store::Disk, "memory was full, so the layers went to disk"),
+            Method::Bfs if question.room == Room::Disk => (Store::Disk, WENT_TO_DISK),
             Method::Bfs if facts.is_ranked && question.aim == Aim::Census => (
                 Store::Ranked,
                 "each state takes two bits, because the moves only rearrange things, which gives it a number",

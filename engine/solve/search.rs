@@ -87,6 +87,7 @@ impl Solver {
         let request = Request { room, ..self.request(wants) };
         let search = Search::new(self, walker.problem, budget, request, walker.start_states()?)?;
         let (Some(found), attempt) = search.solve(stats)? else { return Ok(Findings::default()) };
+        self.order.leave(walker.problem.case.number);
         let stands_for = |real: &[u64], found: &[u64]| search.stands_for(&attempt, real, found);
         let path = wants_path.then(|| walker.follow_states(&found.states, stands_for)).transpose()?;
         Ok(Findings { verdict: Some(Verdict { cost: found.cost, best: found.best }), path, ..Findings::default() })
@@ -249,6 +250,7 @@ impl<'s> Search<'s> {
             checkpoint: self.checkpoint.as_ref(),
             peers: self.solver.options.peers.as_deref(),
             log: Some(&self.log),
+            may_spill: Some(&|| self.solver.may_spill()),
         };
         work(&Job { plan, query, facts, options: &self.solver.options, runner: Some(&*rules.runner), extras }).await
     }

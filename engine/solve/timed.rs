@@ -4,7 +4,7 @@ use super::replay::{Findings, Verdict, Walker};
 use super::{Algorithm, Shortcut, Solver, Stats};
 use crate::lang::{Evaluated, listed};
 use crate::limits::Budget;
-use crate::search::{Aim, Query, earliest};
+use crate::search::earliest;
 
 impl Solver {
     /// Why the clocks will be used, if they will.
@@ -51,13 +51,11 @@ impl Solver {
         let case = real.problem.case.for_rules(&self.spec);
         let problem = self.problem(&case, budget)?;
         let (mut walker, rules) = (Walker::new(&problem, budget), self.rules(&problem, budget)?);
-        let (starts, threads) = (&walker.start_states()?, &|| 1);
-        let query =
-            Query { space: &rules, heuristic: None, starts, budget, aim: Aim::Goal, wants_path, threads, share: None };
         let stored = &problem.layout.variables;
         let clocks = Vec::from_iter(stored[stored.len().saturating_sub(clocks)..].iter().map(|clock| clock.fields[0]));
         stats.end_phase("setup", budget.elapsed());
-        let found = earliest::search(&query, &clocks, walker.move_cap()?);
+        let cap = walker.move_cap()?;
+        let found = self.query(&mut walker, &rules, budget, wants_path, |query| earliest::search(query, &clocks, cap));
         stats.note_rules(&rules, budget);
         let Some((moves, states)) = found? else { return Ok(Findings::default()) };
         let cost =

@@ -2,10 +2,11 @@
 
 use super::algorithms::Method;
 use super::candidates::Role;
+use super::count::modulus_of;
 use super::planner::in_turn;
 use super::replay::{Findings, Path, Turn, Verdict, Walker};
-use super::{Algorithm, Solver, Stats, Wants, game_of};
-use crate::lang::{Asked, BEST, COST, Column, Evaluated, Op, Sought, Value, counts, decimals};
+use super::{Solver, Stats, Wants, game_of};
+use crate::lang::{Asked, BEST, COST, Column, Evaluated, Op, Sought, Value, decimals};
 use crate::limits::Budget;
 use crate::model::Problem;
 use crate::search::counting::Survey;
@@ -112,10 +113,6 @@ impl Solver {
         wants_path: bool,
         stats: &mut Stats,
     ) -> Evaluated<Findings> {
-        if self.options.algorithm != Algorithm::Auto {
-            let error = error!("`{}` finds the least cost, and this spec seeks a value", self.options.algorithm.name());
-            return Err(error.hint("leave the choice to `auto`").into());
-        }
         let (problem, starts) = (walker.problem, &walker.start_states()?);
         if starts.is_empty() {
             return Ok(Findings::default());
@@ -277,10 +274,7 @@ impl Valuer<'_> {
                 Asked::Expectation => best.clone(),
                 Asked::Column(Column::Value) => Value::list(values.iter().copied().map(decimals::between)),
                 Asked::Residue(_) if !is_finite => Value::None,
-                Asked::Residue(modulus) => {
-                    let own = counts::modulus(walker.machine.int(modulus)?).map_err(|error| error.at(modulus.span))?;
-                    Value::Int(self.residue(own)? as i64)
-                }
+                Asked::Residue(modulus) => Value::Int(self.residue(modulus_of(modulus, walker)?)? as i64),
                 _ => continue,
             };
             findings.values.push((*slot, value));

@@ -12,22 +12,24 @@ use crate::search::store::{Interner, hash, part_of};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
-use std::sync::Mutex;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
 
 const PARTS: usize = 64;
 /// The words that are read or written at a time.
 const BLOCK: usize = 1 << 12;
+/// The same while memory is still full.
+const SMALL_BLOCK: usize = 1 << 9;
 
-struct Disk<'d> {
-    folder: &'d Path,
+struct Disk {
+    folder: PathBuf,
     used: AtomicU64,
     most: u64,
 }
 
-impl Disk<'_> {
+impl Disk {
     fn failure(&self, error: io::Error) -> Halt {
         match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
@@ -81,31 +83,45 @@ struct Part {
 
 pub struct DiskLayers<'q> {
     query: &'q Query<'q>,
-    disk: Disk<'q>,
+    disk: Disk,
     parts: Vec<Part>,
-    threads: usize,
-    /// The candidates that one thread may hold at once.
-    capacity: usize,
+    /// The threads, and the candidates that each may hold at once. They go by the memory that is free at the first use.
+    allowance: OnceLock<(usize, usize)>,
+    /// Of the states that the next layer has already.
+    begun: Expander,
     /// How many layers there are.
     layers: usize,
     last_words: usize,
 }
 
 impl<'q> DiskLayers<'q> {
-    pub fn new(query: &'q Query<'q>, folder: &'q Path, max_disk: u64) -> Result<DiskLayers<'q>, Halt> {
-        let (words, disk) = (query.space.words(), Disk { folder, used: AtomicU64::new(0), most: max_disk });
+    pub fn new(query: &'q Query<'q>, folder: PathBuf, max_disk: u64) -> Result<DiskLayers<'q>, Halt> {
+        let disk = Disk { folder, used: AtomicU64::new(0), most: max_disk };
         let file = || {
-            tempfile::tempfile_in(folder)
+            tempfile::tempfile_in(&disk.folder)
                 .map(|file| StateFile { file, length: 0, longest: 0 })
                 .map_err(|error| disk.failure(error))
         };
         let part = |_| Ok(Part { visited: Mutex::new((file()?, vec![0])), candidates: Mutex::new(file()?) });
         let parts = (0..PARTS).map(part).collect::<Result<_, Halt>>()?;
-        let free = (query.budget.limits.free_memory() / 2) as usize;
-        let threads = (query.threads)().min(free / (PARTS * BLOCK * 32)).max(1);
-        // A candidate takes its own words twice over, and up to six slots while the table grows.
-        let capacity = (free / threads / (16 * words + 56)).max(BLOCK);
-        Ok(DiskLayers { query, disk, parts, threads, capacity, layers: 0, last_words: 0 })
+        let (allowance, begun) = Default::default();
+        Ok(DiskLayers { query, disk, parts, allowance, begun, layers: 0, last_words: 0 })
+    }
+
+    /// Adds a layer that another store has made, counted and examined.
+    pub(super) fn take_layer(&mut self, layer: Source) -> Result<(), Halt> {
+        let budget = self.query.budget;
+        let mut polled = |take: Visit| layer(&mut |states| take(states).and_then(|()| Ok(budget.poll_clock()?)));
+        self.add_visited(&mut polled, SMALL_BLOCK)?;
+        self.end_layer(Findings::default());
+        Ok(())
+    }
+
+    /// Puts states in the next layer, which `advance` will complete.
+    pub(super) fn begin_layer(&mut self, states: &[u64]) -> Result<(), Halt> {
+        let mut batches = states.chunks(batch_length(self.query.space.words()));
+        batches.try_for_each(|batch| self.begun.examine(self.query, batch))?;
+        self.add_visited(&mut |take| take(states), SMALL_BLOCK)
     }
 }
 
@@ -122,12 +138,8 @@ impl ListedLayers for DiskLayers<'_> {
                 expander.examine(query, states).and_then(|()| take(states))
             })
         };
-        self.deal(&mut examined, |part, states| locked(&part.visited).0.append(states, &self.disk))?;
-        for part in &self.parts {
-            let (visited, ends) = &mut *locked(&part.visited);
-            ends.push(visited.length);
-        }
-        Ok(self.finished_layer(expander.findings))
+        self.add_visited(&mut examined, BLOCK)?;
+        Ok(self.end_layer(expander.findings))
     }
 }
 
@@ -138,6 +150,7 @@ impl Layers for DiskLayers<'_> {
             Some(last) => self.each_part(|part, expander| self.scatter(part, last, expander))?,
             None => self.add_candidates(&mut |take| query.route(query.starts, take)).map(|()| Findings::default())?,
         };
+        findings.merge(std::mem::take(&mut self.begun.findings));
         self.add_candidates(&mut |take| query.drain(take))?;
         findings.merge(self.each_part(|part, expander| self.settle(part, expander))?);
         Ok(self.finished_layer(findings))
@@ -155,7 +168,7 @@ fn layer_of(ends: &[usize], depth: usize) -> Range<usize> {
 impl DiskLayers<'_> {
     fn each_part(&self, work: impl Fn(&Part, &mut Expander) -> Result<(), Halt> + Sync) -> Result<Findings, Halt> {
         let next = AtomicUsize::new(0);
-        let results = in_parallel(0..if self.last_words < BLOCK { 1 } else { self.threads }, |_| {
+        let results = in_parallel(0..if self.last_words < BLOCK { 1 } else { self.allowance().0 }, |_| {
             let mut expander = Expander::default();
             while let Some(part) = self.parts.get(next.fetch_add(1, Relaxed)) {
                 work(part, &mut expander).inspect_err(|_| next.store(PARTS, Relaxed))?;
@@ -172,6 +185,28 @@ impl DiskLayers<'_> {
         file.read(layer_of(ends, depth), self.query.space.words(), &self.disk, visit)
     }
 
+    fn allowance(&self) -> (usize, usize) {
+        *self.allowance.get_or_init(|| {
+            let free = (self.query.budget.limits.free_memory() / 2) as usize;
+            let threads = (self.query.threads)().min(free / (PARTS * BLOCK * 32)).max(1);
+            // A candidate takes its own words twice over, and up to six slots while the table grows.
+            (threads, (free / threads / (16 * self.query.space.words() + 56)).max(BLOCK))
+        })
+    }
+
+    fn add_visited(&self, source: Source, block: usize) -> Result<(), Halt> {
+        self.deal(source, block, |part, states| locked(&part.visited).0.append(states, &self.disk))
+    }
+
+    /// Makes a layer of the states that were added as visited.
+    fn end_layer(&mut self, findings: Findings) -> Layer {
+        for part in &self.parts {
+            let (visited, ends) = &mut *locked(&part.visited);
+            ends.push(visited.length);
+        }
+        self.finished_layer(findings)
+    }
+
     fn finished_layer(&mut self, findings: Findings) -> Layer {
         let words: usize = self.parts.iter().map(|part| layer_of(&locked(&part.visited).1, self.layers).len()).sum();
         (self.layers, self.last_words) = (self.layers + 1, words);
@@ -179,21 +214,28 @@ impl DiskLayers<'_> {
     }
 
     /// Has `append` write each state to its own part, a block at a time.
-    fn deal(&self, source: Source, append: impl Fn(&Part, &[u64]) -> Result<(), Halt>) -> Result<(), Halt> {
+    fn deal(
+        &self,
+        source: Source,
+        block: usize,
+        append: impl Fn(&Part, &[u64]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let (words, mut buffers) = (self.query.space.words(), vec![Vec::new(); PARTS]);
         let write = |buffers: &mut [Vec<u64>], least: usize| {
             let mut full = self.parts.iter().zip(buffers).filter(|(_, buffer)| buffer.len() >= least);
             full.try_for_each(|(part, buffer)| append(part, buffer).map(|()| buffer.clear()))
         };
         source(&mut |states| {
-            states.chunks_exact(words).for_each(|next| buffers[part_of(next, PARTS)].extend(next.iter().copied()));
-            write(&mut buffers, BLOCK)
+            states.chunks(block.div_ceil(words) * words * 4).try_for_each(|batch| {
+                batch.chunks_exact(words).for_each(|next| buffers[part_of(next, PARTS)].extend(next.iter().copied()));
+                write(&mut buffers, block)
+            })
         })?;
         write(&mut buffers, 1)
     }
 
     fn add_candidates(&self, source: Source) -> Result<(), Halt> {
-        self.deal(source, |part, states| locked(&part.candidates).append(states, &self.disk))
+        self.deal(source, BLOCK, |part, states| locked(&part.candidates).append(states, &self.disk))
     }
 
     /// Expands a part's last layer, and sends each successor to the candidates of its own part.
@@ -218,9 +260,10 @@ impl DiskLayers<'_> {
         let (words, budget) = (self.query.space.words(), self.query.budget);
         let (candidates, (visited, ends)) = (&mut *locked(&part.candidates), &mut *locked(&part.visited));
         let length = std::mem::take(&mut candidates.length);
-        for first in (0..length).step_by(self.capacity * words) {
+        let capacity = self.allowance().1;
+        for first in (0..length).step_by(capacity * words) {
             let mut loaded = Interner::new(words);
-            candidates.read(first..length.min(first + self.capacity * words), words, &self.disk, &mut |states| {
+            candidates.read(first..length.min(first + capacity * words), words, &self.disk, &mut |states| {
                 states.chunks(64 * words).try_for_each(|batch| {
                     loaded.prefetch(batch);
                     batch.chunks_exact(words).try_for_each(|state| loaded.intern(state, budget).map(drop))

@@ -38,8 +38,10 @@ impl Worker {
             let (before, mut rest) = (self.fresh.len(), batch);
             let may_fuse = || query.budget.states() >= FUSING_STATES && query.share.is_none();
             if let Some(bitmap) = inserter.near_bitmap().filter(|_| may_fuse()) {
-                rest = &batch[query.space.expand_unseen(batch, bitmap, &mut self.expander.successors)?..];
+                let expanded = query.space.expand_unseen(batch, bitmap, &mut self.expander.successors);
+                // What is marked in the bitmap must be in the layer, even if a limit was met.
                 self.fresh.extend_from_slice(&self.expander.successors.states);
+                rest = &batch[expanded?..];
                 self.work += 2 * batch.len();
                 // These successors are tested inside native code, so only the new ones are seen.
                 self.tallies[1] += 2 * self.expander.successors.states.len();
@@ -98,6 +100,8 @@ pub struct MemoryLayers<'q> {
     /// The layers before the last, end to end, and where each ends.
     history: Vec<u64>,
     ends: Vec<usize>,
+    /// How many layers are whole.
+    layers: usize,
 }
 
 impl<'q> MemoryLayers<'q> {
@@ -117,6 +121,7 @@ impl<'q> MemoryLayers<'q> {
             last: Vec::new(),
             history: Vec::new(),
             ends: vec![0],
+            layers: 0,
         }
     }
 
@@ -158,6 +163,7 @@ impl<'q> MemoryLayers<'q> {
             worker.fresh.clear();
             words += part.len();
         }
+        self.layers += 1;
         Layer { states: words / self.query.space.words(), findings }
     }
 
@@ -181,6 +187,29 @@ impl<'q> MemoryLayers<'q> {
             }
         }
         self.workers[0].finish(query, &mut inserter)
+    }
+}
+
+#[cfg(hosted)]
+impl MemoryLayers<'_> {
+    /// That of the last whole layer.
+    pub(super) fn depth(&self) -> Option<usize> {
+        self.layers.checked_sub(1)
+    }
+
+    /// After `advance` has filled memory. Every visited state is in a whole layer, or in the part of the next that was made.
+    pub(super) fn hand_over(&mut self, disk: &mut super::DiskLayers) -> Result<(), Halt> {
+        if self.query.wants_path {
+            let mut earlier = 0..self.depth().unwrap_or(0);
+            earlier.try_for_each(|depth| disk.take_layer(&mut |visit| self.read_parents(depth, &[], visit)))?;
+        } else {
+            disk.take_layer(&mut |visit| self.visited.read(visit))?;
+        }
+        disk.take_layer(&mut |visit| self.read_last(visit))?;
+        self.workers.iter_mut().try_for_each(|worker| {
+            worker.count(self.query)?;
+            disk.begin_layer(&worker.fresh)
+        })
     }
 }
 

@@ -11,6 +11,8 @@ mod ranked;
 mod share;
 mod shared;
 mod snapshots;
+#[cfg(hosted)]
+mod spilling;
 mod tile;
 mod tiled;
 
@@ -23,6 +25,8 @@ pub use ranked::{RankedLayers, Ranking};
 pub use share::{Peers, Share};
 pub use shared::SharedLayers;
 pub use snapshots::SnapshotLayers;
+#[cfg(hosted)]
+pub use spilling::SpillingLayers;
 pub use tiled::TiledLayers;
 
 use super::Query;

@@ -89,7 +89,7 @@ impl Shard {
         Ok(parts)
     }
 
-    fn each(&self, visit: &mut dyn FnMut(&[u64]) -> Result<(), Limit>) -> Result<(), Limit> {
+    fn each<E>(&self, visit: &mut dyn FnMut(&[u64]) -> Result<(), E>) -> Result<(), E> {
         match self {
             Shard::One(table) => table.states().try_for_each(|state| visit(&state)),
             Shard::Two(table) => table.states().try_for_each(|state| visit(&state)),
@@ -133,12 +133,30 @@ impl Visited {
             for shard in shards {
                 owned(shard).each(&mut |state| {
                     bitmap[(state[0] >> 6) as usize] |= 1 << (state[0] & 63);
-                    Ok(())
+                    Ok::<_, Limit>(())
                 })?;
             }
             self.store = Store::Bitmap(bitmap);
         }
         Ok(())
+    }
+
+    /// Passes all of the states to a visitor, a batch at a time.
+    #[cfg(hosted)]
+    pub fn read<E>(&self, visit: &mut dyn FnMut(&[u64]) -> Result<(), E>) -> Result<(), E> {
+        let mut batch = Vec::new();
+        let mut add = |state: &[u64]| {
+            batch.extend_from_slice(state);
+            if batch.len() < BUFFERED { Ok(()) } else { visit(&std::mem::take(&mut batch)) }
+        };
+        match &self.store {
+            Store::Flags(flags) => (0..).zip(flags).filter(|(_, flag)| **flag).try_for_each(|(at, _)| add(&[at])),
+            Store::Bitmap(bitmap) => (0..).zip(&**bitmap).filter(|(_, word)| **word != 0).try_for_each(|(at, word)| {
+                (0..64).filter(|bit| word >> bit & 1 == 1).try_for_each(|bit| add(&[at << 6 | bit]))
+            }),
+            Store::Shards(shards) => shards.iter().try_for_each(|shard| locked(shard).each(&mut add)),
+        }?;
+        visit(&batch)
     }
 
     /// The first of these states that the set has. It must not have been cut into shards.

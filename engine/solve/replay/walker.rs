@@ -63,11 +63,19 @@ pub struct Walker<'p> {
     /// Holds the state before a move, with its names, for labels.
     labeller: Machine<'p>,
     codes: Vec<u64>,
+    /// The last start that took moves to reach, with its index.
+    opened: Option<(usize, Position)>,
 }
 
 impl<'p> Walker<'p> {
     pub fn new(problem: &'p Problem<'p>, budget: &'p Budget) -> Walker<'p> {
-        Walker { problem, machine: problem.machine(budget), labeller: problem.machine(budget), codes: Vec::new() }
+        Walker {
+            problem,
+            machine: problem.machine(budget),
+            labeller: problem.machine(budget),
+            codes: Vec::new(),
+            opened: None,
+        }
     }
 
     /// Each start that meets the `always` conditions, with its index among the problem's choices.
@@ -107,6 +115,9 @@ impl<'p> Walker<'p> {
                 .map_err(at_start)?;
         }
         let Some(opening) = &spec.start.after else { return Ok(Some(position)) };
+        if let Some((_, known)) = self.opened.as_ref().filter(|(own, _)| *own == index) {
+            return Ok(Some(known.clone()));
+        }
         let labels = self.machine.eval(opening)?;
         for (number, label) in self.machine.context.listed(&labels)?.iter().enumerate() {
             position = match self.play(&position, &label.to_string())? {
@@ -117,6 +128,7 @@ impl<'p> Walker<'p> {
                 }
             };
         }
+        self.opened = Some((index, position.clone()));
         Ok(Some(position))
     }
 
@@ -226,7 +238,7 @@ impl<'p> Walker<'p> {
         report: &mut dyn FnMut(Option<Turn>, Option<Failed<'p>>),
     ) -> Evaluated<()> {
         self.load(&from.state);
-        let Walker { problem, machine, labeller, codes } = self;
+        let Walker { problem, machine, labeller, codes, .. } = self;
         machine.uses_indexes = machine.constants.uses_indexes && only.is_none();
         let variables = || problem.layout.variables.iter().zip(&from.orders).enumerate();
         let before: Vec<Value> =
