@@ -22,6 +22,7 @@ pub use interpreter::{Interpreter, number_of};
 use crate::limits::Halt;
 use crate::model::{Problem, Task};
 use crate::search::plane::{Plane, Shifts};
+use crate::search::sweep::{Fused, Pass};
 use crate::search::{Heuristic, Measure, Shape, Space, Successors, Symmetry};
 use sample::Sample;
 use std::time::Duration;
@@ -39,6 +40,11 @@ pub trait Runner: Sync {
     /// See `Space::expand_unseen`.
     fn unseen_successors(&self, _states: &[u64], _seen: &mut [u64], _out: &mut Successors) -> Result<usize, Halt> {
         Ok(0)
+    }
+
+    /// See `Space::fused`.
+    fn fused(&self, _: Pass, _work: u64) -> Option<Box<dyn Fused>> {
+        None
     }
 
     /// The moves and the goal as shifts of the plane's cells, if they can be compiled.
@@ -118,6 +124,10 @@ impl Space for Rules<'_> {
         out.clear();
         self.sample.offer(states, self.shape.words);
         self.runner.unseen_successors(states, seen, out)
+    }
+
+    fn fused(&self, pass: Pass, work: u64) -> Option<Box<dyn Fused>> {
+        self.runner.fused(pass, work)
     }
 
     fn measure(&self, what: Measure, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {

@@ -124,7 +124,7 @@ impl Query<'_> {
 
 impl Aim {
     /// Whether a state must be a goal to end a solution.
-    fn needs_goal(self) -> bool {
+    pub fn needs_goal(self) -> bool {
         !matches!(self, Aim::Best { at_goal: false, .. })
     }
 

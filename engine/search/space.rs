@@ -1,5 +1,6 @@
 //! What a search needs of a puzzle: packed states, and the moves between them.
 
+use super::sweep::{Fused, Pass};
 use crate::limits::Halt;
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +37,11 @@ pub trait Space: Sync {
     fn expand_unseen(&self, _states: &[u64], _seen: &mut [u64], out: &mut Successors) -> Result<usize, Halt> {
         out.clear();
         Ok(0)
+    }
+
+    /// Code for a sweep, if there can be any and a sweep that has made so many moves would repay it.
+    fn fused(&self, _: Pass, _work: u64) -> Option<Box<dyn Fused>> {
+        None
     }
 
     fn words(&self) -> usize {

@@ -14,7 +14,7 @@ use crate::search::capped::Capped;
 use crate::search::deepening::{self, Redundant};
 use crate::search::layers::{Peers, Ranking};
 use crate::search::nodes::{BlockNodes, HashedNodes, Stop, TableNodes};
-use crate::search::sweep::{self, Carried, Sample};
+use crate::search::sweep::{self, Carried, Sample, Sum};
 use crate::search::{Aim, BlockHeuristic, MAX_COST, Query, Searched, Solution, Space, cost_overflow};
 use crate::search::{astar, bidirectional, bidirectional_bfs};
 use std::hash::Hash;
@@ -159,7 +159,10 @@ pub fn key_fields(problem: &Problem, facts: &Facts) -> (Vec<Field>, Carried) {
         Some((at, (field, is_more_better)))
             if let Domain::Range { low, high } = problem.layout.variables[at].domain =>
         {
-            (problem.layout.fields_but(at), Carried::Total(field, high.abs_diff(low), is_more_better))
+            (
+                problem.layout.fields_but(at),
+                Carried::Sum(Sum { field, is_more_better, greatest: Some(high.abs_diff(low)) }),
+            )
         }
         _ => (problem.layout.fields(), Carried::Nothing),
     }

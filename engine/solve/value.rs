@@ -208,7 +208,12 @@ impl Valuer<'_> {
 
     fn best_total(&self, walker: &mut Walker, wants_path: bool) -> Result<Findings, Stop> {
         let (totals, mut findings) = (Totals::new(self.process.turn.is_some()), Findings::default());
-        let values = self.values(&totals)?;
+        let values = match (&self.graph, self.process.gain) {
+            (None, Some((gain, _))) if self.process.may_stop() && self.process.reward == Reward::Gain => {
+                vec![values::best_way(self.process, gain, self.fields, self.starts)?]
+            }
+            _ => self.values(&totals)?,
+        };
         let start = self.graph.as_ref().and_then(|graph| totals.best_start(graph, &values)).unwrap_or(0);
         let (total, finite) = (values[start as usize], |[gain, cost]: Total| (cost >= 0).then_some(gain));
         for (slot, asked) in &walker.problem.spec.asked {

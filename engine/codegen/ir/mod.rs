@@ -58,7 +58,7 @@ pub enum Node {
         table: u32,
         index: V,
     },
-    /// A variable of a loop, inside it or after it.
+    /// A variable of a loop, inside it or after it, or what a `Fetch` gives.
     Carried(u32),
     /// Another node, known to lie in a range. It is gone from a finished routine.
     Bounded(V, i64, i64),
@@ -118,6 +118,19 @@ pub enum Stmt {
     Emit(Vec<V>, Option<V>),
     /// The number that a measure gives the state.
     Yield(V),
+    /// A word of an array that the caller lends, whose length is a power of two. The index is taken modulo that.
+    Fetch {
+        array: usize,
+        index: V,
+        into: V,
+    },
+    Store {
+        array: usize,
+        index: V,
+        value: V,
+    },
+    /// Counts a successor that is not written.
+    Count,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -47,6 +47,10 @@ fn for_each_use(body: &mut [Stmt], visit: &mut dyn FnMut(&mut V)) {
         match stmt {
             Stmt::Require(v) | Stmt::Expect(v) | Stmt::Bail(v, _) | Stmt::Until(v) | Stmt::Yield(v) => visit(v),
             Stmt::Emit(words, cost) => words.iter_mut().chain(cost).for_each(&mut *visit),
+            Stmt::Fetch { index, into: other, .. } | Stmt::Store { index, value: other, .. } => {
+                [index, other].into_iter().for_each(&mut *visit)
+            }
+            Stmt::Count => {}
             Stmt::Block(inner) => for_each_use(inner, visit),
             Stmt::Loop(carries, inner) => {
                 carries.iter_mut().flat_map(|c| [&mut c.initial, &mut c.inside, &mut c.after]).for_each(&mut *visit);

@@ -70,6 +70,12 @@ impl Scheduler {
                     self.used(*v, here)
                 }
                 Stmt::Emit(words, cost) => words.iter().chain(cost).for_each(|&v| self.used(v, here)),
+                Stmt::Fetch { index, into, .. } => {
+                    self.floor[into.0 as usize] = depth;
+                    self.used(*index, here);
+                }
+                Stmt::Store { index, value, .. } => [index, value].into_iter().for_each(|&v| self.used(v, here)),
+                Stmt::Count => {}
                 Stmt::Block(inner) => drop(self.note_uses(inner, here, false)),
                 Stmt::Loop(carries, inner) => {
                     let end = self.note_uses(inner, here, true);

@@ -39,18 +39,18 @@ impl<'a> Lowerer<'a> {
     /// A variable's fields as they are in the state.
     fn kept(&mut self, stored: &Stored) -> Vec<Code> {
         let code = |field: &Field| {
-            vec![Part {
-                value: self.values.code.extract(self.words[field.word], field.shift, field.bits),
-                shift: 0,
-                bits: field.bits,
-            }]
+            let value = match self.swept {
+                Some(swept) => self.swept_code(swept, *field),
+                None => self.values.code.extract(self.words[field.word], field.shift, field.bits),
+            };
+            vec![Part { value, shift: 0, bits: field.bits }]
         };
         stored.fields.iter().map(code).collect()
     }
 
     pub fn commit(&mut self, with_costs: bool) -> Lowered<()> {
         self.require_change()?;
-        let mut words = vec![Code::new(); self.words.len()];
+        let mut all = Vec::new();
         for (at, stored) in self.problem.layout.variables.iter().enumerate() {
             self.values.code.place = self.problem.spec.variables[at].span;
             let ((before, kept), after) = (self.loaded[at].clone(), self.slots[stored.slot].clone());
@@ -63,9 +63,14 @@ impl<'a> Lowerer<'a> {
             let mut codes =
                 self.changed(wider.as_ref().map_or(&stored.domain, |(wider, _)| wider), &before, &after, &kept)?;
             stored.groups.iter().try_for_each(|group| self.canonical(group, stored, &kept, &mut codes))?;
-            for (field, code) in stored.fields.iter().zip(codes) {
-                words[field.word].extend(code.into_iter().map(|part| Part { shift: part.shift + field.shift, ..part }));
-            }
+            all.extend(stored.fields.iter().copied().zip(codes));
+        }
+        if let Some(swept) = self.swept {
+            return self.pass_on(swept, &all);
+        }
+        let mut words = vec![Code::new(); self.words.len()];
+        for (field, code) in all {
+            words[field.word].extend(code.into_iter().map(|part| Part { shift: part.shift + field.shift, ..part }));
         }
         let words = words.iter().map(|parts| self.values.code.assemble(parts)).collect();
         let cost = with_costs.then(|| self.values.int(&self.slots[COST])).transpose()?;

@@ -12,6 +12,7 @@ mod fold;
 pub mod inputs;
 mod loops;
 mod statement;
+pub mod sweep;
 mod values;
 
 use super::ir::{Routine, Specialization, Stmt, V};
@@ -19,6 +20,7 @@ use crate::lang::{Expr, Slot, Span};
 use crate::limits::Budget;
 use crate::model::{Problem, Task};
 use crate::search::DEAD;
+use crate::search::sweep::Pass;
 use emitter::{Emits, Emitter};
 use inputs::Input;
 use std::rc::Rc;
@@ -54,6 +56,8 @@ struct Lowerer<'a> {
     /// The words of the state, and each variable as it was read from them, with its fields.
     words: Vec<V>,
     loaded: Vec<(Sym, Rc<[Code]>)>,
+    /// Present if the state is read from a sweep's key instead.
+    swept: Option<sweep::Swept<'a>>,
 
     strategy: Strategy,
     /// The constants that the code is given when it runs. It gets each expression that reads them and no state.
@@ -102,10 +106,30 @@ pub struct Lowering {
     pub inputs: Vec<Input>,
 }
 
+#[derive(Clone, Copy)]
+enum Job<'j> {
+    Task(Task),
+    Sweep(Pass<'j>),
+}
+
 /// `Err` says why the task is left to the interpreter.
 pub fn lower(
     problem: &Problem,
     task: Task,
+    specialization: Specialization,
+    varying: &[usize],
+    budget: &Budget,
+) -> Result<Lowering, String> {
+    lower_job(problem, Job::Task(task), specialization, varying, budget)
+}
+
+pub fn lower_sweep(problem: &Problem, pass: Pass, budget: &Budget) -> Result<Lowering, String> {
+    lower_job(problem, Job::Sweep(pass), Specialization::ToCase, &[], budget)
+}
+
+fn lower_job(
+    problem: &Problem,
+    job: Job,
     specialization: Specialization,
     varying: &[usize],
     budget: &Budget,
@@ -116,7 +140,7 @@ pub fn lower(
     #[cfg(test)]
     let strategies = super::tests::FIRST_STRATEGY.get().into_iter().chain(STRATEGIES);
     for strategy in strategies {
-        match lower_by(strategy, problem, task, specialization, varying, budget) {
+        match lower_by(strategy, problem, job, specialization, varying, budget) {
             Err(why) if budget.poll().is_ok() => failure = why,
             result => return result,
         }
@@ -127,7 +151,7 @@ pub fn lower(
 fn lower_by(
     strategy: Strategy,
     problem: &Problem,
-    task: Task,
+    job: Job,
     specialization: Specialization,
     varying: &[usize],
     budget: &Budget,
@@ -139,6 +163,7 @@ fn lower_by(
         slots: [vec![Sym::NONE; problem.spec.slots], vec![Sym::FALSE; 3]].concat(),
         words: Vec::new(),
         loaded: Vec::new(),
+        swept: None,
         strategy,
         varying,
         inputs: Vec::new(),
@@ -146,9 +171,13 @@ fn lower_by(
         copies: 1,
         is_sketch: false,
     };
-    match lowerer.task(task, problem.gives_costs(task)) {
+    let (lowered, words) = match job {
+        Job::Task(task) => (lowerer.task(task, problem.gives_costs(task)), problem.layout.words),
+        Job::Sweep(pass) => (lowerer.sweep(pass), 1),
+    };
+    match lowered {
         Ok(()) | Err(Stop::Unreachable) => {
-            let (routine, tables) = lowerer.values.code.finish(problem.layout.words);
+            let (routine, tables) = lowerer.values.code.finish(words);
             Ok(Lowering { routine, tables, inputs: lowerer.inputs })
         }
         Err(Stop::Unsupported(why, span)) => {

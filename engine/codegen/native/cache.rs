@@ -10,10 +10,11 @@ use super::tiered::Account;
 use crate::codegen::Interpreter;
 use crate::codegen::ir::{Routine, Specialization};
 use crate::codegen::lower::inputs::{Input, words_of};
-use crate::codegen::lower::lower;
+use crate::codegen::lower::{Lowering, lower, lower_sweep};
 use crate::lang::{Cases, Value, are_same};
 use crate::limits::{Budget, locked};
 use crate::model::{Problem, StateForm, Task};
+use crate::search::sweep::Pass;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -184,6 +185,12 @@ impl CodeCache {
         let output = if task.gives_states() { Output::Successors { with_costs } } else { Output::Numbers };
         let code = self.code(lowering.routine, output, interpreter.budget)?;
         Ok(Version { code, tables: Arc::new(lowering.tables), inputs: lowering.inputs })
+    }
+
+    pub(super) fn fused(&self, Interpreter { problem, budget }: &Interpreter, pass: Pass) -> Result<Compiled, String> {
+        let Lowering { routine, tables, .. } = lower_sweep(problem, pass, budget)?;
+        let data = Data { tables: Arc::new(tables), inputs: vec![0; 2] };
+        Ok(Compiled::new(self.code(routine, Output::Swept, budget)?, data))
     }
 
     fn code(&self, routine: Routine, output: Output, budget: &Budget) -> Result<Arc<Code>, String> {

@@ -6,6 +6,7 @@ use super::convention::{Output, frame};
 use crate::codegen::ir::{Routine, Stmt};
 use crate::lang::Span;
 use crate::search::Successors;
+use crate::search::sweep::{Call, Stopped};
 use std::sync::{Arc, OnceLock};
 
 pub struct Code {
@@ -31,9 +32,15 @@ fn writes_as(body: &[Stmt], output: Output) -> bool {
     body.iter().all(|stmt| match stmt {
         Stmt::Block(inner) | Stmt::Loop(_, inner) => writes_as(inner, output),
         Stmt::Emit(_, cost) => output == Output::Unseen || output == Output::Successors { with_costs: cost.is_some() },
-        Stmt::Yield(_) => output == Output::Numbers,
+        Stmt::Yield(_) => matches!(output, Output::Numbers | Output::Swept),
+        Stmt::Fetch { .. } | Stmt::Store { .. } | Stmt::Count => output == Output::Swept,
         Stmt::Require(_) | Stmt::Expect(_) | Stmt::Bail(_, _) | Stmt::Until(_) => true,
     })
+}
+
+fn lend(frame: &mut [usize; frame::WORDS], array: usize, words: &mut [u64]) {
+    (frame[frame::MASKS[array]], frame[frame::ARRAYS[array]]) =
+        ((1 << words.len().ilog2()) - 1, words.as_mut_ptr().expose_provenance());
 }
 
 impl Code {
@@ -81,7 +88,7 @@ impl Code {
     /// Appends the successors of the states that `out` has none for yet, as far as it can, and says why it stopped.
     #[inline]
     pub fn expand(&self, data: &Data, states: &[u64], mut seen: Option<&mut [u64]>, out: &mut Successors) -> i64 {
-        assert!(self.output != Output::Numbers && (self.output == Output::Unseen) == seen.is_some());
+        assert!(self.output.has_states() && (self.output == Output::Unseen) == seen.is_some());
         let with_costs = self.output == Output::Successors { with_costs: true };
         let (mut frame, produced) =
             (self.frame(data, states, out.ends.len()), out.ends.last().map_or(0, |&end| end as usize));
@@ -94,8 +101,7 @@ impl Code {
         frame[frame::ENDS] = out.ends.as_mut_ptr().expose_provenance();
         (frame[frame::PRODUCED], frame[frame::CAPACITY]) = (produced, capacity);
         if let Some(seen) = &mut seen {
-            (frame[frame::SEEN_MASK], frame[frame::SEEN]) =
-                ((1 << seen.len().ilog2()) - 1, seen.as_mut_ptr().expose_provenance());
+            lend(&mut frame, 0, seen);
         }
         // SAFETY: the code reads only within `states` and `data`, masks each index into `seen`, writes an end for each state that it finishes, and
         // writes successors and costs only below `capacity`, with no gap (see either generator). All of that room was reserved
@@ -115,6 +121,18 @@ impl Code {
         out.states.truncate(finished * self.routine.words);
         out.costs.truncate(finished);
         status
+    }
+
+    /// See `Fused::run`.
+    pub fn sweep(&self, data: &Data, Call { words, marks, arrays, .. }: Call, next: usize) -> Stopped {
+        let mut frame = self.frame(data, words, next);
+        assert!(self.output == Output::Swept && marks.len() >= frame[frame::COUNT]);
+        frame[frame::OUT] = marks.as_mut_ptr().expose_provenance();
+        arrays.into_iter().enumerate().for_each(|(array, words)| lend(&mut frame, array, words));
+        // SAFETY: the code reads only within `words` and `data`, masks each index into an array, and writes only the mark of each key.
+        unsafe { (self.function.entry)(frame.as_mut_ptr()) };
+        let moves = frame[frame::PRODUCED];
+        Stopped { at: frame[frame::NEXT], moves, begun: moves - frame[frame::FINISHED] }
     }
 
     /// Fills `out` from `next` on, as far as it can. Gives why it stopped, and where.

@@ -1,7 +1,7 @@
 //! IR to Cranelift IR.
 //!
-//! Memory safety rests on this file alone, whatever the IR says: a table's index is masked to its length, an index
-//! into a state, the inputs or an array is clamped to it, and room is checked before successors are written: once a state for those
+//! Memory safety rests on this file alone, whatever the IR says: an index into a table or a lent array is masked to its length, one
+//! into a state, the inputs or an array of its own is clamped to it, and room is checked before successors are written: once a state for those
 //! outside loops, and each time for the others, which leave that room free.
 
 use super::convention::{FUEL, Output, emits_outside_loops, frame, is_short, status};
@@ -40,7 +40,7 @@ struct Generator<'g, 'f> {
 
 /// Gives the place of each bail, by its number.
 pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output) -> Vec<Span> {
-    let emits = output != Output::Numbers;
+    let emits = output.has_states();
     let flags = MemFlagsData::trusted();
     let [entry, head, body, next] = [(); 4].map(|()| builder.create_block());
     let exits = [(); 4].map(|()| builder.create_block());
@@ -95,6 +95,9 @@ pub fn generate(builder: &mut FunctionBuilder, routine: &Routine, output: Output
     if emits {
         let (end, count) = (generator.address(arguments[frame::ENDS], index, 4), generator.builder.use_var(produced));
         generator.builder.ins().istore32(flags, count, end, 0);
+    } else if output == Output::Swept {
+        let count = generator.builder.use_var(produced);
+        generator.builder.ins().store(flags, count, frame, 8 * frame::FINISHED as i32);
     }
     let (following, bails) = (generator.plus(index, 1), generator.bails);
     builder.ins().jump(head, &[following.into()]);
@@ -142,6 +145,17 @@ impl<'g> Generator<'g, '_> {
             self.builder.ins().imul(index, factor)
         };
         self.builder.ins().iadd(base, offset)
+    }
+
+    fn masked_address(&mut self, array: usize, index: Value) -> Value {
+        let index = self.builder.ins().band(index, self.arguments[frame::MASKS[array]]);
+        self.address(self.arguments[frame::ARRAYS[array]], index, 8)
+    }
+
+    fn count(&mut self) {
+        let produced = self.builder.use_var(self.produced);
+        let produced = self.plus(produced, 1);
+        self.builder.def_var(self.produced, produced);
     }
 
     fn clamped_load(&mut self, first: Value, index: V, last: Value, flags: MemFlagsData) -> Value {
@@ -325,6 +339,18 @@ impl<'g> Generator<'g, '_> {
                     let (value, address) = (self.value(*v), self.address(self.arguments[frame::OUT], self.index, 8));
                     self.builder.ins().store(MemFlagsData::trusted(), value, address, 0);
                 }
+                Stmt::Fetch { array, index, into } => {
+                    let index = self.value(*index);
+                    let address = self.masked_address(*array, index);
+                    self.values[into.0 as usize] =
+                        Some(self.builder.ins().load(I64, MemFlagsData::trusted(), address, 0));
+                }
+                Stmt::Store { array, index, value } => {
+                    let (index, value) = (self.value(*index), self.value(*value));
+                    let address = self.masked_address(*array, index);
+                    self.builder.ins().store(MemFlagsData::trusted(), value, address, 0);
+                }
+                Stmt::Count => self.count(),
             }
         }
         self.work_out(&placed[body.len()]);
@@ -381,8 +407,7 @@ impl<'g> Generator<'g, '_> {
     fn emit_unseen(&mut self, state: V, alive: Option<Value>) {
         let (flags, state, six) = (MemFlagsData::trusted(), self.value(state), self.int(6));
         let index = self.builder.ins().ushr(state, six);
-        let index = self.builder.ins().band(index, self.arguments[frame::SEEN_MASK]);
-        let place = self.address(self.arguments[frame::SEEN], index, 8);
+        let place = self.masked_address(0, index);
         let (word, alive) = (self.builder.ins().load(I64, flags, place, 0), alive.unwrap_or_else(|| self.int(1)));
         let bit = self.builder.ins().ishl(alive, state);
         let (marked, done) = (self.builder.ins().bor(word, bit), self.builder.create_block());
@@ -392,8 +417,7 @@ impl<'g> Generator<'g, '_> {
         let produced = self.builder.use_var(self.produced);
         let address = self.address(self.arguments[frame::OUT], produced, 8);
         self.builder.ins().store(flags, state, address, 0);
-        let produced = self.plus(produced, 1);
-        self.builder.def_var(self.produced, produced);
+        self.count();
         self.builder.ins().jump(done, &[]);
         self.builder.switch_to_block(done);
     }

@@ -13,6 +13,14 @@ pub enum Output {
     /// Only those successors of one word whose bit in a bitmap is clear, with no costs. It sets their bits.
     Unseen,
     Numbers,
+    /// A number for each state, a count of its moves, and whatever it likes in the arrays.
+    Swept,
+}
+
+impl Output {
+    pub fn has_states(self) -> bool {
+        matches!(self, Output::Successors { .. } | Output::Unseen)
+    }
 }
 
 /// The words of the one argument, a pointer to which the function takes.
@@ -28,11 +36,14 @@ pub mod frame {
     pub const PRODUCED: usize = 6;
     pub const CAPACITY: usize = 7;
     pub const DATA: usize = 8;
-    pub const SEEN: usize = 9;
-    pub const SEEN_MASK: usize = 10;
-    pub const INPUTS: usize = 11;
-    pub const LAST_INPUT: usize = 12;
-    pub const WORDS: usize = 13;
+    pub const INPUTS: usize = 9;
+    pub const LAST_INPUT: usize = 10;
+    /// What the code may change, and the mask of an index into each. The bitmap of `Unseen` is the first.
+    pub const ARRAYS: [usize; 2] = [11, 12];
+    pub const MASKS: [usize; 2] = [13, 14];
+    /// On return from `Swept`: what `PRODUCED` was after the last finished state.
+    pub const FINISHED: usize = 15;
+    pub const WORDS: usize = 16;
 }
 
 /// What the function returns.

@@ -16,11 +16,13 @@ pub use jit::isa_for;
 pub use tiered::Tiered;
 
 use super::Runner;
+use super::lower::sweep;
 #[cfg(not(hosted))]
 use super::wasm::Function;
 use crate::limits::{Budget, Halt};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
+use crate::search::sweep::{Call, Fused, Stopped};
 use cache::affords;
 use code::{Code, Data};
 use convention::status;
@@ -135,5 +137,12 @@ impl Compiled {
             }
             first = next + usize::from(gives_up);
         }
+    }
+}
+
+impl Fused for Compiled {
+    fn run(&mut self, call: Call, next: usize) -> Stopped {
+        (self.data.inputs[sweep::END], self.data.inputs[sweep::FLOOR]) = (call.end, call.floor as u64);
+        self.code.sweep(&self.data, call, next)
     }
 }

@@ -16,6 +16,7 @@ use crate::limits::{Halt, locked};
 use crate::model::{Problem, Task};
 use crate::search::Successors;
 use crate::search::plane::{Plane, Shifts};
+use crate::search::sweep::{Fused, Pass};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
@@ -27,6 +28,8 @@ const BASELINE_PRICE: u64 = 4000;
 const POLLS: [u64; 2] = [30_000, 1_000_000];
 /// So many rounds of loops, or words of states, are a unit. So are so many states in the baseline tier.
 const SMALL_STEPS: u64 = 16;
+/// And so many states and moves of a sweep.
+const SWEPT_STEPS: u64 = 64;
 
 /// By task.
 const NAMES: [&str; Task::ALL.len()] = [
@@ -267,6 +270,13 @@ impl Runner for Tiered<'_> {
             Some(Ok(code)) => code.unseen(self.interpreter.budget, states, seen, out),
             _ => Ok(0),
         }
+    }
+
+    fn fused(&self, pass: Pass, work: u64) -> Option<Box<dyn Fused>> {
+        let (moves, account) = (&self.tiers[Task::Moves as usize], &self.cache.accounts[Task::Moves as usize]);
+        let is_due = self.is_eager || work >= locked(account).price.max(FIRST_PRICE) * SWEPT_STEPS;
+        (is_due && matches!(moves.specialised.get(), Some(Ok(_)))).then_some(())?;
+        Some(Box::new(self.timed(|| self.cache.fused(&self.interpreter, pass)).ok()?))
     }
 
     fn shifts(&self, plane: Plane) -> Option<Box<dyn Shifts>> {

@@ -91,7 +91,7 @@ impl Runner<'_> {
                 Stmt::Bail(test, _) => self.rules.unknown = self.with_those(self.rules.unknown, cells, *test)?,
                 Stmt::Yield(test) => self.rules.goals = self.with_those(self.rules.goals, cells, *test)?,
                 Stmt::Emit(words, _) => self.emit(words[0], cells)?,
-                Stmt::Loop(..) | Stmt::Until(_) => return None,
+                _ => return None,
             }
         }
         Some(())

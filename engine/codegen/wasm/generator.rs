@@ -112,13 +112,15 @@ impl<'g> Generator<'g> {
         self.code().local_get(local::INDEX).local_get(local::argument(frame::COUNT)).i32_ge_u();
         self.return_if(status::DONE);
         self.address(frame::STATES, local::INDEX, 8 * self.routine.words).local_set(local::STATE);
-        if self.output != Output::Numbers {
+        if self.output.has_states() {
             self.code().local_get(local::PRODUCED).local_get(local::SPARE_ROOM).i32_gt_s();
             self.return_if(status::FULL);
         }
         self.within(Label::BlockEnd, |inner| inner.scope(&inner.routine.body, false, &[]));
-        if self.output != Output::Numbers {
+        if self.output.has_states() {
             self.address(frame::ENDS, local::INDEX, 4).local_get(local::PRODUCED).i32_store(at(0));
+        } else if self.output == Output::Swept {
+            self.code().local_get(local::FRAME).local_get(local::PRODUCED).i32_store(at(4 * frame::FINISHED));
         }
         self.code().local_get(local::INDEX).i32_const(1).i32_add().local_set(local::INDEX).br(0);
     }
@@ -153,6 +155,12 @@ impl<'g> Generator<'g> {
     fn address(&mut self, word: usize, index: u32, size: usize) -> InstructionSink<'_> {
         self.code().local_get(local::argument(word)).local_get(index).i32_const(size as i32).i32_mul().i32_add();
         self.code()
+    }
+
+    /// Turns the index on the stack into an address in a lent array.
+    fn masked_address(&mut self, array: usize) -> InstructionSink<'_> {
+        self.code().i32_wrap_i64().local_get(local::argument(frame::MASKS[array])).i32_and().local_set(local::ADDRESS);
+        self.address(frame::ARRAYS[array], local::ADDRESS, 8)
     }
 
     fn node(&self, v: V) -> Node {
@@ -310,6 +318,17 @@ impl<'g> Generator<'g> {
                 self.address(frame::OUT, local::INDEX, 8);
                 self.push(*v).i64_store(at(0));
             }
+            Stmt::Fetch { array, index, into } => {
+                let local = self.locals[into.0 as usize];
+                self.push(*index);
+                self.masked_address(*array).i64_load(at(0)).local_set(local);
+            }
+            Stmt::Store { array, index, value } => {
+                self.push(*index);
+                self.masked_address(*array);
+                self.push(*value).i64_store(at(0));
+            }
+            Stmt::Count => _ = self.code().local_get(local::PRODUCED).i32_const(1).i32_add().local_set(local::PRODUCED),
         }
     }
 
@@ -355,10 +374,8 @@ impl<'g> Generator<'g> {
 
     /// The guards and the bitmap share one branch, which most successors take.
     fn emit_unseen(&mut self, state: V, is_speculating: bool) {
-        let mut code = self.push(state);
-        code.i64_const(6).i64_shr_u().i32_wrap_i64().local_get(local::argument(frame::SEEN_MASK)).i32_and();
-        code.local_set(local::ADDRESS);
-        self.address(frame::SEEN, local::ADDRESS, 8).local_tee(local::ADDRESS).i64_load(at(0));
+        self.push(state).i64_const(6).i64_shr_u();
+        self.masked_address(0).local_tee(local::ADDRESS).i64_load(at(0));
         self.code().local_tee(local::SCRATCH).local_get(local::SCRATCH);
         self.push_alive(is_speculating).i64_extend_i32_u();
         self.push(state).i64_shl().i64_or().local_tee(local::SCRATCH).i64_eq().br_if(0);

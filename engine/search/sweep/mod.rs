@@ -3,13 +3,20 @@
 //! The order is guessed from a sample of moves. A sweep holds every move that it makes against it, so an answer rests on
 //! no guess: at a move that leads back, the order is mended or the sweep gives up.
 
+mod batch;
+mod cell;
 mod forward;
+mod fused;
 mod game;
 mod order;
+mod ring;
 
-pub use forward::{Carried, forward};
+pub use cell::{Carried, Format, Sum};
+pub use forward::forward;
+pub use fused::{Call, Fused, Pass, Stopped, mark};
 pub use game::GameValues;
 pub use order::Order;
+pub use ring::BLOCK;
 
 use super::nodes::Stop;
 use super::walk::random_walks;
@@ -29,6 +36,8 @@ pub enum Failure {
     Backwards(Edge),
     /// The order has no place for this state.
     Unforeseen(Vec<u64>),
+    /// A cost, a count or a sum does not fit its cell.
+    Overflow,
     Stop(Stop),
 }
 
@@ -71,7 +80,7 @@ impl Sample {
     }
 
     pub fn order(&self, fields: &[Field]) -> Option<Order> {
-        Order::fitting(fields, &self.edges).filter(|_| !self.edges.is_empty())
+        Order::fitting(fields, &self.edges)
     }
 
     /// Runs a sweep in one order after another, each of which also fits the move that the last one did not.
@@ -84,6 +93,7 @@ impl Sample {
             match sweep(self.order(fields).ok_or(Stop::Outgrown)?).await {
                 Ok(result) => return Ok(result),
                 Err(Failure::Stop(stop)) => return Err(stop),
+                Err(Failure::Overflow) => break,
                 Err(Failure::Backwards(edge)) => self.edges.push(edge),
                 Err(Failure::Unforeseen(state)) => self.edges.push([state.clone(), state]),
             }

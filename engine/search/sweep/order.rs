@@ -9,10 +9,12 @@ pub const MAX_KEY_BITS: u32 = 56;
 pub struct Order {
     /// Each field with its shift in a key.
     places: Vec<(Field, u32)>,
-    inverted: u64,
+    pub inverted: u64,
     /// The low bits of fields that are set in every state, as a first member of a set may be. Keys leave them out.
     fixed: Vec<Field>,
     pub bits: u32,
+    /// The most by which a move of the sample raises a key.
+    pub longest_step: u64,
 }
 
 impl Order {
@@ -28,6 +30,7 @@ impl Order {
             inverted: 0,
             fixed: fixed.into_iter().filter(|own| own.bits > 0).collect(),
             bits,
+            longest_step: 0,
         };
         while !left.is_empty() {
             let merit = |at: usize| {
@@ -47,7 +50,16 @@ impl Order {
             order.inverted |= if descends { low_mask(field.bits) << shift } else { 0 };
             order.places.push((*field, shift));
         }
-        Some(order)
+        let mut keys = Vec::new();
+        order.keys(&edges.concat().concat(), edges.first()?[0].len(), &mut keys).ok()?;
+        Some(Order { longest_step: keys.chunks(2).map(|two| two[1].saturating_sub(two[0])).max()?, ..order })
+    }
+
+    /// How many of a field's low bits are fixed, and the shift of the others in a key.
+    pub fn place_of(&self, field: Field) -> Option<(u32, u32)> {
+        let is_part =
+            |own: &Field| own.word == field.word && (field.shift..field.shift + field.bits).contains(&own.shift);
+        self.places.iter().find(|(own, _)| is_part(own)).map(|&(own, shift)| (field.bits - own.bits, shift))
     }
 
     /// The position of a state that lacks a fixed bit.

@@ -21,7 +21,7 @@ pub use graph::Graph;
 use interval::Interval;
 pub use modular::Modular;
 pub use process::{Process, Reward, choice_ends};
-pub use sweep::sweep;
+pub use sweep::{best_way, sweep};
 pub use totals::{Total, Totals, best_ratio};
 
 use super::graph::Node;

@@ -1,15 +1,27 @@
 //! The value of the start, where every move leads on in an order. The states are marked, and then valued from the last.
 
 use super::process::Moves;
-use super::{Arithmetic, Process, choice_ends};
-use crate::search::Shape;
+use super::{Arithmetic, Process, Total, Totals, choice_ends};
 use crate::search::graph::table;
 use crate::search::nodes::Stop;
 use crate::search::store::Pages;
-use crate::search::sweep::{Failure, Order};
+use crate::search::sweep::{Carried, Failure, Order, Sample, Sum, forward};
+use crate::search::{Aim, Field, Query, Shape, finish};
 
 const BATCH: usize = 256;
 const MAX_KEY_BITS: u32 = 30;
+
+/// For one player and no dice, the gain goes forward with the cost, in one pass.
+pub fn best_way(process: &Process, gain: Field, fields: &[Field], starts: &[u64]) -> Result<Total, Stop> {
+    let Process { space, budget, maximizes, has_goal, .. } = *process;
+    let aim = Aim::Best { maximize: maximizes, at_goal: has_goal };
+    let query = &Query { space, heuristic: None, starts, budget, aim, wants_path: false, threads: &|| 1, share: None };
+    let carried = Carried::Sum(Sum { field: gain, is_more_better: maximizes, greatest: None });
+    let fields = Vec::from_iter(fields.iter().copied().filter(|field| *field != gain));
+    let swept =
+        finish(Sample::new(space, starts, budget).sweep(&fields, async |order| forward(query, order, carried).await))?;
+    Ok(swept.solution.and_then(|found| Some([found.best?, found.cost as i64])).unwrap_or(Totals::NO_WAY))
+}
 
 pub fn sweep<A: Arithmetic>(
     process: &Process,
