@@ -62,7 +62,7 @@ pub struct Report {
     /// What ran the moves.
     pub backend: &'static str,
     pub compile_time: Duration,
-    /// What was left to the interpreter, and why.
+    /// What was left to the interpreter and why, and what was fused.
     pub remarks: Vec<String>,
 }
 

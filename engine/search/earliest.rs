@@ -2,7 +2,7 @@
 //! A state is visited once, whatever its clocks say.
 
 use super::graph::{Node, table};
-use super::store::{Interner, append};
+use super::store::{Interner, append, compact};
 use super::{Field, Measure, Query, Successors};
 use crate::limits::{Halt, Limit};
 
@@ -69,18 +69,25 @@ impl Search<'_> {
     fn add(&mut self, successors: &mut Successors, first: usize) -> Result<(), Halt> {
         let (known, budget) = (self.states.len(), self.query.budget);
         self.set_clocks(&mut successors.states, 0);
-        for parent in 0..successors.ends.len() {
-            for state in successors.of(parent).map(|at| successors.state(at, self.words)) {
-                let is_new = match &mut self.seen {
-                    Seen::Bitmap(bits) => {
-                        let (word, bit) = (&mut bits[state[0] as usize / 64], 1 << (state[0] % 64));
-                        std::mem::replace(word, *word | bit) & bit == 0
+        let mut is_new = |state: &[u64]| match &mut self.seen {
+            Seen::Bitmap(bits) => {
+                let (word, bit) = (&mut bits[state[0] as usize / 64], 1 << (state[0] % 64));
+                Ok(std::mem::replace(word, *word | bit) & bit == 0)
+            }
+            Seen::Hashed(states) => states.intern(state, budget).map(|(_, is_new)| is_new),
+        };
+        if self.words == 1 && !self.query.wants_path {
+            let mut limit = Ok(());
+            let count =
+                compact(&mut successors.states, |state| is_new(&[state]).map_err(|met| limit = Err(met)) == Ok(true));
+            self.states.extend(limit.map(|()| &successors.states[..count])?);
+        } else {
+            for parent in 0..successors.ends.len() {
+                for state in successors.of(parent).map(|at| successors.state(at, self.words)) {
+                    if is_new(state)? {
+                        append(&mut self.states, state);
+                        self.parents.extend(self.query.wants_path.then_some((first + parent) as Node));
                     }
-                    Seen::Hashed(states) => states.intern(state, budget)?.1,
-                };
-                if is_new {
-                    append(&mut self.states, state);
-                    self.parents.extend(self.query.wants_path.then_some((first + parent) as Node));
                 }
             }
         }

@@ -72,7 +72,7 @@ fn a_false_hint_counts_only_if_it_is_trusted() {
 fn text_from_the_spec_stays_text() {
     let spec = concat!(
         "puzzle main\n// a line that would join the next \\\n// ??/\n// */ #error\r\n// \u{202e}\n",
-        "state std: 0..=1 = 0\nmove exit as \"\\\"); abort(); //\" { std = 1 }\ngoal std == 1\n",
+        "state std: 0..=1 = 0\nmove exit as \"\\\");abort();//\" { std = 1 }\ngoal std == 1\n",
         "output \"{moves} %s%n ??/ \\\\ */ 한 🌲 int main() {cost}\"\n",
     );
     let (program, printed) = (with_spec("export", spec, &[], "").ok(), with_spec("run", spec, &[], "").ok());
@@ -103,7 +103,7 @@ fn stress_finds_no_difference_in_the_exported_log() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_list_that_outgrows_its_block_in_each_round_leaks_nothing() {
-    let spec = "puzzle ring\nstate still = true\ngoal still\noutput {\n let ring = list(0..16)\n \
+    let spec = "puzzle ring\nstate still = true\nmove stir { still = false }\ngoal still\noutput {\n let ring = list(0..16)\n \
         for i in 0..2000000 { ring = [i] + ring[..15] }\n print ring[15]\n}";
     let Some(folder) = compiled(&with_spec("export", spec, &[], "").ok()) else { return };
     let ran = Command::new("sh").args(["-c", "ulimit -v 100000; ./a.out"]).current_dir(&folder).output().unwrap();

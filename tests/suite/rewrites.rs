@@ -104,6 +104,54 @@ fn a_sweep_gives_least_costs_counts_totals_and_winners() {
     );
 }
 
+/// A dynamic program over two counters and a set, with each thing that fused code must leave to the sweep itself.
+fn dynamic_program(random: &mut Rng) -> String {
+    let mut one_of = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+    let step = one_of(&["+", "-"]);
+    let (start, end) = if step == "+" { ("0", "99") } else { ("99", "0") };
+    let cost = one_of(&["0", "1", "w[x] % 3", "w[x] * w[y]", "w[x] * 90000000000"]);
+    let amount = one_of(&["w[x] - w[y]", "w[y] * 70000000000 - b", "1"]);
+    let (adds, question) = match one_of(&["cost", "ways", "ways", "gain", "total", "value"]) {
+        "cost" => (String::new(), "output \"{cost}\"".to_owned()),
+        "ways" => (
+            String::new(),
+            format!("output \"{{cost}} {{solutions {}}}\"", one_of(&["% 7", "% 1000003", "% 9000000000000000000", ""])),
+        ),
+        "gain" => (format!("gain {amount}"), format!("{} gain", one_of(&["maximize", "minimize"]))),
+        "total" => {
+            let range = one_of(&["int", "-900000000000000..900000000000000"]);
+            (format!("sum += {amount}"), format!("state sum: {range} = 3\n{} sum", one_of(&["maximize", "minimize"])))
+        }
+        _ => (String::new(), "maximize w[x] * w[y] + count(seen)".to_owned()),
+    };
+    let rare = one_of(&["", "move wait { cost 0 }", "move leap {\nrequire x == 40 and w[y] == 4\nx = 98\ncost 2\n}"]);
+    let goal =
+        one_of(&["x == 99 and y == END", "x >= 97 and w[y] > 2", "x == 99 and count(seen) == 3"]).replace("END", end);
+    format!(
+        "puzzle p\ninput {{ w: [int; 100] }}\nstate x: 0..100 = 0\nstate y: 0..100 = {start}\nstate seen: set of 0..3 = {{0}}
+        move go(a in 0..=1, b in 0..=2 where a + b > 0) {{
+            require x + a < 100 and y {step} b in 0..100\nx += a\ny {step}= b\nseen += w[x] * w[y] % 3\ncost {cost}\n{adds}
+        }}\n{rare}\ngoal {goal}\n{question}\n"
+    )
+}
+
+#[test]
+fn a_sweep_with_the_moves_fused_in_gives_what_a_search_does() {
+    let mut fused = 0;
+    for seed in 0..std::env::var("SWEEPS").map_or(60, |count| count.parse().unwrap()) {
+        let random = &mut Rng::with_seed(seed);
+        let (spec, input) = (dynamic_program(random), numbers(100, || random.u32(1..=9)));
+        let run =
+            |flags: [&str; 2]| with_spec("run", &spec, &[&["--json", "--no-path"], &flags[..]].concat(), &input).json();
+        let answers = [["--backend", "native"], ["--disable", "specialize"], ["--disable", "sweep"]].map(run);
+        let [by_fused, by_batches, by_search] =
+            answers.each_ref().map(|all| ["output", "cost"].map(|key| &all[0][key]));
+        assert_eq!([by_fused, by_batches], [by_search; 2], "seed {seed}: {spec}");
+        fused += usize::from(answers[0][0]["stats"]["remarks"].to_string().contains("compiled into the sweep"));
+    }
+    assert!(fused > 30, "{fused}");
+}
+
 #[test]
 fn a_stopped_case_says_where_the_time_went_and_what_is_too_wide() {
     let spec = "puzzle wide\nboard[300, 300]\nstate lit: region = {}\nmove light(c in board.cells) { lit += c }\ngoal count(lit) == 9000";

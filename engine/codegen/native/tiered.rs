@@ -79,6 +79,7 @@ pub struct Tiered<'p> {
     /// By task.
     tiers: [Tiers<'p>; Task::ALL.len()],
     has_shifts: AtomicBool,
+    has_fused: AtomicBool,
     compile_time: Mutex<Duration>,
 }
 
@@ -96,9 +97,9 @@ impl<'p> Tiered<'p> {
         if is_eager && cfg!(hosted) {
             Function::require_support().map_err(|why| error!("this machine cannot run native code: {why}"))?;
         }
-        let (tiers, has_shifts, compile_time) = Default::default();
+        let (tiers, has_shifts, has_fused, compile_time) = Default::default();
         let flat = FlatMoves::of(interpreter.problem);
-        Ok(Tiered { interpreter, cache, is_eager, specializes, flat, tiers, has_shifts, compile_time })
+        Ok(Tiered { interpreter, cache, is_eager, specializes, flat, tiers, has_shifts, has_fused, compile_time })
     }
 
     #[inline]
@@ -276,7 +277,9 @@ impl Runner for Tiered<'_> {
         let (moves, account) = (&self.tiers[Task::Moves as usize], &self.cache.accounts[Task::Moves as usize]);
         let is_due = self.is_eager || work >= locked(account).price.max(FIRST_PRICE) * SWEPT_STEPS;
         (is_due && matches!(moves.specialised.get(), Some(Ok(_)))).then_some(())?;
-        Some(Box::new(self.timed(|| self.cache.fused(&self.interpreter, pass)).ok()?))
+        let fused = self.timed(|| self.cache.fused(&self.interpreter, pass)).ok()?;
+        self.has_fused.store(true, Relaxed);
+        Some(Box::new(fused))
     }
 
     fn shifts(&self, plane: Plane) -> Option<Box<dyn Shifts>> {
@@ -293,10 +296,12 @@ impl Runner for Tiered<'_> {
             (None, None) => self.is_eager || self.flat.is_some() || self.has_shifts.load(Relaxed),
             _ => false,
         };
+        let remarks = NAMES.into_iter().zip(&self.tiers).filter_map(|(name, tiers)| self.remark(name, tiers));
+        let fusing = self.has_fused.load(Relaxed).then(|| "the moves were compiled into the sweep".to_owned());
         Report {
             backend: if is_native { "native" } else { "interpreter" },
             compile_time: *locked(&self.compile_time),
-            remarks: NAMES.into_iter().zip(&self.tiers).filter_map(|(name, tiers)| self.remark(name, tiers)).collect(),
+            remarks: remarks.chain(fusing).collect(),
         }
     }
 }

@@ -146,7 +146,9 @@ impl Context<'_> {
                     let Some(at) = board.size.index(next) else { continue };
                     let fresh = through.words[at / 64] & !reached.words[at / 64] & 1 << (at % 64);
                     reached.words[at / 64] |= fresh;
-                    layer.extend((fresh != 0).then_some(next));
+                    // Whether it is new cannot be predicted, so there is no branch on that.
+                    layer.push(next);
+                    layer.truncate(layer.len() - usize::from(fresh == 0));
                 }
             }
             distance += 1;
