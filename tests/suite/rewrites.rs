@@ -119,8 +119,8 @@ fn dynamic_program(random: &mut Rng) -> String {
         ),
         "gain" => (format!("gain {amount}"), format!("{} gain", one_of(&["maximize", "minimize"]))),
         "total" => {
-            let range = one_of(&["int", "-900000000000000..900000000000000"]);
-            (format!("sum += {amount}"), format!("state sum: {range} = 3\n{} sum", one_of(&["maximize", "minimize"])))
+            let range = one_of(&["-9000000000000000000..9000000000000000000", "-900000000000000..900000000000000"]);
+            (format!("got += {amount}"), format!("state got: {range} = 3\n{} got", one_of(&["maximize", "minimize"])))
         }
         _ => (String::new(), "maximize w[x] * w[y] + count(seen)".to_owned()),
     };
@@ -150,6 +150,28 @@ fn a_sweep_with_the_moves_fused_in_gives_what_a_search_does() {
         fused += usize::from(answers[0][0]["stats"]["remarks"].to_string().contains("compiled into the sweep"));
     }
     assert!(fused > 30, "{fused}");
+}
+
+#[test]
+fn a_loop_over_the_input_folds_into_tests_of_a_set() {
+    let random = &mut Rng::with_seed(4);
+    let input = numbers(300, || random.u32(..16));
+    for (begins, test) in [
+        ("0..16", "c in left"),
+        ("1..16", "c not in left or c == t"),
+        ("0..16", "c in left and (c + 1) % 16 not in left"),
+    ] {
+        let spec = format!(
+            "puzzle runs\ninput {{ s: [int; 300] }}\nstate left: set of 0..16 = set({begins})
+            move take(t in left) {{
+                let inside = false
+                for c in s where {test} {{\nif c == t and not inside {{ cost 1 }}\ninside = c == t\n}}
+                left -= t
+            }}\ngoal is_empty(left)"
+        );
+        let answers = agreed(&spec, &input, "sweep", &["--no-path", "--backend", "native"]);
+        assert!(answers[0]["stats"]["remarks"].to_string().contains("compiled into the sweep"), "{spec}");
+    }
 }
 
 #[test]

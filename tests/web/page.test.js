@@ -220,7 +220,7 @@ test("where the page ends, it says so", () =>
   view(["tiles", "--max-states", "20000"], "3 3\n1 2 3 4 5 6 7 0 8\n1 2 3 4 5 6 7 8 0", async (page) => {
     await shows(page, "#notes", /too large to build.*around the solution/);
     // The gap goes round the rim, ever further from the solution.
-    for (const key of `a${"ssddwwaa".repeat(4)}`)
+    for (const key of `d${"ssaawwdd".repeat(4)}`)
       if (!/page ends/.test(await textOf(page, "#message"))) await page.keyboard.type(key, { delay: 20 });
     await shows(page, "#message", /^The page ends here/);
   }));
@@ -307,7 +307,7 @@ for (const { name, levels } of SHIPPED.filter(({ hasValues }) => !hasValues)) {
         );
         assert.equal((await textOf(page, "#step")).split(": ")[1].replace(/, cost.*/, ""), label, `move ${at + 1}`);
       }
-      await page.keyboard.press("r");
+      await page.keyboard.press("Home");
       await shows(page, "#step", /^(Start|Choose a start)$/);
       // In a game the command line takes the other side.
       if (winner !== null || best === 0) return;

@@ -24,6 +24,8 @@ pub struct Builder {
     /// The number of each table, by its index and its hash.
     pub(super) loads: FxHashMap<(V, u64), u32>,
     specialization: Specialization,
+    /// See `masks.rs`. It makes less code, but hides the single tests from what reasons about them.
+    pub joins_tests: bool,
 }
 
 macro_rules! binary_methods {
@@ -67,6 +69,7 @@ impl Builder {
             tables: Vec::new(),
             loads: FxHashMap::default(),
             specialization,
+            joins_tests: false,
         };
         for constant in [0, 1] {
             builder.intern(Node::Const(constant), (constant, constant));
@@ -245,6 +248,9 @@ impl Builder {
             (_, V::ZERO, _) | (_, _, V::ONE) if self.is_bool(a) && self.is_bool(b) => {
                 let opposite = self.not(condition);
                 self.select(opposite, b, a)
+            }
+            _ if self.joins_tests && self.offset(a) == (self.offset(b).0, self.offset(b).1.wrapping_add(1)) => {
+                self.add(b, condition)
             }
             _ if self.node(condition) == Node::Binary(Binary::Lt, a, b) => self.min(a, b),
             _ => self.intern(Node::Select(condition, a, b), (x.0.min(y.0), x.1.max(y.1))),

@@ -7,6 +7,7 @@ mod arrays;
 mod builder;
 mod fields;
 mod lanes;
+mod masks;
 mod range;
 mod routine;
 mod schedule;

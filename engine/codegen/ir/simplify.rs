@@ -74,6 +74,12 @@ impl Builder {
                     _ => return None,
                 }
             }
+            (And | Or, None)
+                if self.joins_tests
+                    && let Some(test) = self.joined_tests(a, b, op == Or) =>
+            {
+                test
+            }
             (Add | Mul | And | Or | Xor | Min | Max, None) if a > b => self.binary(op, b, a),
             _ => return None,
         })

@@ -59,12 +59,36 @@ pub fn assert_yields(builder: Builder, expected: &[(V, i64)], state: u64) {
 }
 
 #[test]
+fn tests_of_bits_are_joined_under_a_mask() {
+    let mut joined = 0;
+    for seed in 0..2000 {
+        let (random, mut builder) = (&mut Rng::with_seed(seed), Builder::new(Specialization::ToCase));
+        let (state, word) = (random.i64(0..32), builder.state(0, 5));
+        let mut known = Vec::from_iter((0..5).map(|bit| (builder.extract(word, bit, 1), state >> bit & 1)));
+        builder.joins_tests = true;
+        for _ in 0..20 {
+            let [(a, x), (b, y)] = [(); 2].map(|()| known[random.usize(..known.len())]);
+            let op = [Binary::And, Binary::Or][random.usize(..2)];
+            known.push(if random.u8(..3) == 0 {
+                (builder.not(a), 1 - x)
+            } else {
+                (builder.binary(op, a, b), op.fold(x, y))
+            });
+        }
+        joined += known.iter().filter(|(v, _)| matches!(builder.node(*v), Node::Binary(Binary::Eq, ..))).count();
+        assert_yields(builder, &known, state as u64);
+    }
+    assert!(joined > 2000, "{joined}");
+}
+
+#[test]
 fn simplifying_and_ranges_keep_every_value() {
     for seed in 0..3000 {
         let (random, mut builder) = (&mut Rng::with_seed(seed), Builder::new(Specialization::ToCase));
         let state = random.u64(..1 << 20);
         let word = builder.state(0, 20);
         let mut known = vec![(word, state as i64), (builder.extract(word, 3, 4), state as i64 >> 3 & 15)];
+        builder.joins_tests = seed % 2 == 0;
         for _ in 0..30 {
             let [(a, x), (b, y), (c, z)] = [(); 3].map(|()| known[random.usize(..known.len())]);
             let constant = [0, 1, -1, 2, 7, 10, 63, i64::MAX, i64::MIN][random.usize(..9)];

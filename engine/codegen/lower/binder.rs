@@ -1,10 +1,10 @@
 //! Going through a collection: unrolled where it is short, and otherwise in a loop.
 
 use super::values::{Array, Frame, Sym};
-use super::{Emits, Lowered, Lowerer};
+use super::{Emits, Lowered, Lowerer, UNROLLED};
 use crate::codegen::ir::{Binary, Unary, V};
 use crate::lang::{Binder, Expr, Op, Slot, Value};
-use crate::model::domain::Form;
+use crate::model::domain::{Form, bits_for};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -60,9 +60,10 @@ impl<'a> Lowerer<'a> {
             context.apply(Op::Count, &[value]).ok().and_then(|count| count.as_int()).unwrap_or(0) as usize
         };
         let longest = collection.candidates().map(count).max().unwrap_or(0);
+        let most_guarded = if self.strategy == UNROLLED { 64 } else { MAX_GUARDED };
         match &collection {
             Sym::Bits(frame, words)
-                if !self.values.universe(frame).is_ok_and(|members| members.len() <= MAX_GUARDED) =>
+                if !self.values.universe(frame).is_ok_and(|members| members.len() <= most_guarded) =>
             {
                 Ok(Source::Members(frame.clone(), words.clone()))
             }
@@ -96,6 +97,35 @@ impl<'a> Lowerer<'a> {
     /// Lowers `body` for each item, with the binder's slot set and a test of whether the item is there. `changing` are
     /// the slots that it may assign, and `goes_on` may end a loop early.
     pub fn each(
+        &mut self,
+        slot: Slot,
+        source: Source,
+        changing: &[Slot],
+        goes_on: &dyn Fn(&mut Self) -> Lowered<V>,
+        body: Body<'_, 'a>,
+    ) -> Lowered<()> {
+        let outer = self.rounds;
+        self.rounds = outer.saturating_mul(self.rounds_of(&source));
+        self.most_rounds = self.most_rounds.max(self.rounds);
+        let result = self.each_of(slot, source, changing, goes_on, body);
+        self.rounds = outer;
+        result
+    }
+
+    fn rounds_of(&self, source: &Source) -> usize {
+        let code = &self.values.code;
+        match source {
+            Source::Unrolled(_) => 1,
+            Source::Numbers(first, last) | Source::Indexed(first, last, _) => {
+                usize::try_from(code.range(*last).1.saturating_sub(code.range(*first).0).max(0))
+                    .unwrap_or(usize::MAX)
+                    .saturating_add(1)
+            }
+            Source::Members(_, words) => words.iter().map(|&word| bits_for(code.range(word).1 as u64) as usize).sum(),
+        }
+    }
+
+    fn each_of(
         &mut self,
         slot: Slot,
         source: Source,

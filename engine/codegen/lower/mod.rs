@@ -67,6 +67,9 @@ struct Lowerer<'a> {
     given: Vec<(*const Expr, Sym)>,
     /// How many times over the code being lowered is unrolled.
     copies: usize,
+    /// How many rounds the loops around it may make, and the most for any code so far.
+    rounds: usize,
+    most_rounds: usize,
     /// Whether the code will be thrown away, and only what it changes is wanted. No block changes anything.
     is_sketch: bool,
 }
@@ -83,7 +86,7 @@ impl<'a> Merges<'a> for Lowerer<'a> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Strategy {
     /// The most copies of one piece of code, over all the loops around it.
     pub most_copies: usize,
@@ -100,10 +103,24 @@ pub const STRATEGIES: [Strategy; 4] = [
     Strategy { most_copies: 1, most_tabulated: usize::MAX, most_nodes: 200_000 },
 ];
 
+/// With every item known, a loop over the input may fold into a few tests of the state.
+const UNROLLED: Strategy = Strategy { most_copies: 1 << 14, most_tabulated: 1 << 12, most_nodes: 100_000 };
+/// It is tried for a sweep that may take so many steps, and kept if it seems so many times as quick.
+const LEAST_UNROLLED_STEPS: u128 = 1 << 28;
+const UNROLLING_GAIN: u128 = 8;
+
 pub struct Lowering {
     pub routine: Routine,
     pub tables: Vec<u8>,
     pub inputs: Vec<Input>,
+    most_rounds: usize,
+}
+
+impl Lowering {
+    /// About the most that a state takes.
+    fn steps(&self) -> u128 {
+        self.routine.size() as u128 * self.most_rounds as u128
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -124,7 +141,11 @@ pub fn lower(
 }
 
 pub fn lower_sweep(problem: &Problem, pass: Pass, budget: &Budget) -> Result<Lowering, String> {
-    lower_job(problem, Job::Sweep(pass), Specialization::ToCase, &[], budget)
+    let (job, specialization) = (Job::Sweep(pass), Specialization::ToCase);
+    let looped = lower_job(problem, job, specialization, &[], budget)?;
+    let is_long = looped.most_rounds > 1 && looped.steps() << pass.order.bits.min(32) >= LEAST_UNROLLED_STEPS;
+    let unrolled = is_long.then(|| lower_by(UNROLLED, problem, job, specialization, &[], budget).ok()).flatten();
+    Ok(unrolled.filter(|unrolled| unrolled.steps() * UNROLLING_GAIN < looped.steps()).unwrap_or(looped))
 }
 
 fn lower_job(
@@ -156,7 +177,8 @@ fn lower_by(
     varying: &[usize],
     budget: &Budget,
 ) -> Result<Lowering, String> {
-    let code = Emitter::new(specialization, strategy.most_nodes, budget);
+    let mut code = Emitter::new(specialization, strategy.most_nodes, budget);
+    code.joins_tests = strategy == UNROLLED;
     let mut lowerer = Lowerer {
         problem,
         values: Values::new(code, problem.machine(budget), strategy.most_tabulated),
@@ -169,6 +191,8 @@ fn lower_by(
         inputs: Vec::new(),
         given: Vec::new(),
         copies: 1,
+        rounds: 1,
+        most_rounds: 1,
         is_sketch: false,
     };
     let (lowered, words) = match job {
@@ -178,7 +202,7 @@ fn lower_by(
     match lowered {
         Ok(()) | Err(Stop::Unreachable) => {
             let (routine, tables) = lowerer.values.code.finish(words);
-            Ok(Lowering { routine, tables, inputs: lowerer.inputs })
+            Ok(Lowering { routine, tables, inputs: lowerer.inputs, most_rounds: lowerer.most_rounds })
         }
         Err(Stop::Unsupported(why, span)) => {
             let span = span.unwrap_or(lowerer.values.code.place);
