@@ -128,10 +128,10 @@ fn dynamic_program(random: &mut Rng) -> String {
     let goal =
         one_of(&["x == 99 and y == END", "x >= 97 and w[y] > 2", "x == 99 and count(seen) == 3"]).replace("END", end);
     format!(
-        "puzzle p\ninput {{ w: [int; 100] }}\nstate x: 0..100 = 0\nstate y: 0..100 = {start}\nstate seen: set of 0..3 = {{0}}
+        "puzzle p\ninput {{ w: [int; 100] }}\nstate x: 0..100 = 0\nstate y: 0..100 = {start}\nstate seen: set of 0..3 = {{0}}\n{question}
         move go(a in 0..=1, b in 0..=2 where a + b > 0) {{
             require x + a < 100 and y {step} b in 0..100\nx += a\ny {step}= b\nseen += w[x] * w[y] % 3\ncost {cost}\n{adds}
-        }}\n{rare}\ngoal {goal}\n{question}\n"
+        }}\n{rare}\ngoal {goal}\n"
     )
 }
 
