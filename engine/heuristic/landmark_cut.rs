@@ -137,15 +137,6 @@ fn after(cost: u64, more: u64) -> u64 {
     cost.saturating_add(more).min(MAX_COST)
 }
 
-impl LandmarkCut<'_> {
-    fn each(&self, states: &[u64], out: &mut Vec<i64>, mut number: impl FnMut(&[u64]) -> i64) -> Result<(), Halt> {
-        out.clear();
-        states
-            .chunks_exact(self.words)
-            .try_for_each(|state| Ok(self.budget.poll().map(|()| out.push(number(state)))?))
-    }
-}
-
 impl Heuristic for LandmarkCut<'_> {
     fn is_slow(&self) -> bool {
         true
@@ -153,12 +144,12 @@ impl Heuristic for LandmarkCut<'_> {
 
     fn bounds(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
         let mut cutter = Cutter::new(self.relaxed);
-        self.each(states, out, |state| cutter.bound(state)).map(|()| self.relaxed.charge(&cutter.own))
-    }
-
-    fn guesses(&self, states: &[u64], out: &mut Vec<i64>) -> Result<(), Halt> {
-        let mut own = self.relaxed.exploration();
-        self.each(states, out, |state| self.relaxed.plan_length(state, &mut own).unwrap_or(DEAD))
-            .map(|()| self.relaxed.charge(&own))
+        out.clear();
+        for state in states.chunks_exact(self.words) {
+            self.budget.poll()?;
+            out.push(cutter.bound(state));
+        }
+        self.relaxed.charge(&cutter.own);
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod partition;
 mod pattern_database;
 mod projection;
 mod relaxed;
+mod relaxed_plan;
 mod tour;
 
 pub use gains::Gains;
@@ -20,3 +21,4 @@ pub use landmark_cut::LandmarkCut;
 pub use learner::{DerivedBound, Learner, requests};
 pub use members::{MAX_TOGETHER, MemberTables, Setting, Split, SubsetCache, Subsets};
 pub use relaxed::DeleteRelaxation;
+pub use relaxed_plan::RelaxedPlans;

@@ -175,23 +175,6 @@ impl DeleteRelaxation {
             }
         }
     }
-
-    /// The number of operators in a relaxed plan (Hoffmann and Nebel's FF), or `None` if there is none. It is no bound.
-    pub fn plan_length(&self, state: &[u64], own: &mut Exploration) -> Option<i64> {
-        const MOST: u64 = 1 << 40;
-        self.explore(state, own, |operator, _, costs| {
-            operator.needs.iter().fold(1, |sum, &atom| MOST.min(sum + costs[atom as usize]))
-        });
-        let (mut pending, mut length) = (vec![(own.costs[self.goal as usize] != UNREACHED).then_some(self.goal)?], -1);
-        while let Some(atom) = pending.pop() {
-            let cause = own.causes[atom as usize] as usize;
-            if own.costs[atom as usize] > 0 && std::mem::replace(&mut own.missing[cause], 1) == 0 {
-                pending.extend(&self.operators[cause].needs);
-                length += 1;
-            }
-        }
-        Some(length)
-    }
 }
 
 impl Exploration {

@@ -19,6 +19,7 @@ pub mod neighborhood;
 pub mod nodes;
 mod pausable;
 pub mod plane;
+pub mod preferred;
 mod processor;
 mod reduced;
 mod space;

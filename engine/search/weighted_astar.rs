@@ -2,7 +2,7 @@
 //! sooner, though not the best.
 
 use super::store::{Interner, PagedList, append};
-use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Space, Successors, Tally, cost_overflow, reversed};
+use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Space, Successors, Tally, cost_overflow};
 use crate::limits::{Budget, Halt};
 use std::collections::BTreeMap;
 
@@ -154,12 +154,18 @@ impl Frontier {
     fn solution(&self, space: &dyn Space, goal: u32) -> Result<Solution, Halt> {
         let parent = |&child: &u32| Some(self.nodes[child as usize * NODE + 2] as u32).filter(|&up| up != u32::MAX);
         let backwards: Vec<u32> = std::iter::successors(Some(goal), parent).collect();
-        let (words, mut moves, mut cost) = (space.words(), Successors::default(), 0);
-        for two in backwards.windows(2) {
-            space.expand(self.states.state(two[1]), &mut moves)?;
-            let ways = moves.of(0).filter(|&next| moves.state(next, words) == self.states.state(two[0]));
-            cost += ways.map(|next| moves.cost(next, space.shape().step_cost)).min().unwrap_or(0);
-        }
-        Ok(Solution { cost, states: reversed(&self.listed(&backwards), words), best: None })
+        solution_along(space, &self.states, &backwards)
     }
+}
+
+/// `backwards` are the numbers of the states from a goal to a start.
+pub(super) fn solution_along(space: &dyn Space, states: &Interner, backwards: &[u32]) -> Result<Solution, Halt> {
+    let (words, mut moves, mut cost) = (space.words(), Successors::default(), 0u64);
+    for two in backwards.windows(2) {
+        space.expand(states.state(two[1]), &mut moves)?;
+        let ways = moves.of(0).filter(|&next| moves.state(next, words) == states.state(two[0]));
+        cost = cost.saturating_add(ways.map(|next| moves.cost(next, space.shape().step_cost)).min().unwrap_or(0));
+    }
+    let states = backwards.iter().rev().flat_map(|&number| states.state(number)).copied().collect();
+    if cost > MAX_COST { Err(cost_overflow()) } else { Ok(Solution { cost, states, best: None }) }
 }

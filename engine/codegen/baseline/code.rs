@@ -3,16 +3,21 @@
 
 use super::codegen::{Linkage, generate};
 use super::host::Host;
+use super::lifetimes::Lifetimes;
 use crate::codegen::middle::{FAILED, Program, Service};
 use crate::codegen::native::isa_for;
-use crate::limits::locked;
+use crate::limits::{Budget, locked};
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 const KEPT_PROGRAMS: usize = 64;
+/// What Cranelift takes. It looks at no limits, so it is not begun without that much to spare.
+const BYTES_A_STATEMENT: usize = 2560;
+const TIME_A_STATEMENT: Duration = Duration::from_micros(10);
 const SERVICES: [Service; 7] =
     [Service::Grow, Service::Move, Service::Poll, Service::Request, Service::Print, Service::Emit, Service::Reached];
 
@@ -48,18 +53,18 @@ extern "C" fn serve(frame: &mut Frame, service: usize, first: i64, second: i64, 
 
 impl Code {
     /// The same program is compiled once, for all the cases that lower to it.
-    pub fn of(program: Program) -> Result<Arc<Code>, String> {
+    pub fn of(program: Program, budget: &Budget) -> Result<Arc<Code>, String> {
         static KEPT: Mutex<Vec<(Program, Arc<Code>)>> = Mutex::new(Vec::new());
         if let Some((_, code)) = locked(&KEPT).iter().find(|(own, _)| *own == program) {
             return Ok(code.clone());
         }
-        let (code, mut kept) = (Arc::new(Code::compile(&program)?), locked(&KEPT));
+        let (code, mut kept) = (Arc::new(Code::compile(&program, budget)?), locked(&KEPT));
         kept.insert(0, (program, code.clone()));
         kept.truncate(KEPT_PROGRAMS);
         Ok(code)
     }
 
-    fn compile(program: &Program) -> Result<Code, String> {
+    fn compile(program: &Program, budget: &Budget) -> Result<Code, String> {
         let mut module = JITModule::new(JITBuilder::with_isa(isa_for(true)?.clone(), default_libcall_names()));
         let (mut context, mut scratch, mut defined) =
             (module.make_context(), FunctionBuilderContext::new(), Vec::new());
@@ -69,13 +74,18 @@ impl Code {
             signature
         };
         for function in &program.functions {
+            let lifetimes = &Lifetimes::of(function);
+            let bytes = lifetimes.statements.saturating_mul(BYTES_A_STATEMENT + 4 * lifetimes.lasting());
+            if !budget.affords(bytes, TIME_A_STATEMENT * lifetimes.statements as u32) {
+                return Err("compiling would take more time or memory than is left".to_owned());
+            }
             context.func.signature = signature(&module, function.parameters as usize);
             let linkage = Linkage {
                 functions: defined.iter().map(|&id| module.declare_func_in_func(id, &mut context.func)).collect(),
                 serve: (context.func.import_signature(signature(&module, 4)), (serve as *const ()).expose_provenance()),
             };
             let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            generate(&mut builder, function, linkage);
+            generate(&mut builder, function, lifetimes, linkage);
             builder.finalize(module.target_config());
             let id = module.declare_anonymous_function(&context.func.signature).map_err(|error| error.to_string())?;
             module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;

@@ -1,5 +1,6 @@
 //! A function of the middle IR to Cranelift's. Whatever it says, the code stays within the heap and cannot trap.
 
+use super::lifetimes::Lifetimes;
 use crate::codegen::middle::{Binary, FAILED, Function, LAST_NONE, Label, Operation, Stmt, Unary, Word};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -18,21 +19,28 @@ struct Generator<'g, 'f> {
     frame: Value,
     /// The heap's address and mask, as the frame last had them.
     heap: [Variable; 2],
-    variables: Vec<Variable>,
+    variables: Vec<Option<Variable>>,
+    /// Those whose life has ended, and the number of the statement at hand.
+    spare: Vec<Variable>,
+    position: usize,
+    lifetimes: &'g Lifetimes,
     /// Where each open block ends.
     ends: Vec<(Label, Block)>,
     failure: Block,
 }
 
-pub fn generate(builder: &mut FunctionBuilder, function: &Function, linkage: Linkage) {
+pub fn generate(builder: &mut FunctionBuilder, function: &Function, lifetimes: &Lifetimes, linkage: Linkage) {
     let (entry, failure) = (builder.create_block(), builder.create_block());
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
     builder.seal_block(entry);
     let (given, heap) = (builder.block_params(entry).to_vec(), [(); 2].map(|()| builder.declare_var(I64)));
-    let variables: Vec<Variable> = (0..function.variables).map(|_| builder.declare_var(I64)).collect();
-    variables.iter().zip(&given[1..]).for_each(|(&variable, &value)| builder.def_var(variable, value));
-    let mut generator = Generator { builder, linkage, frame: given[0], heap, variables, ends: Vec::new(), failure };
+    let lasting = |variable| lifetimes.end(variable).is_none().then(|| builder.declare_var(I64));
+    let variables = Vec::from_iter((0..function.variables).map(lasting));
+    variables.iter().flatten().zip(&given[1..]).for_each(|(&variable, &value)| builder.def_var(variable, value));
+    let (spare, position, ends) = Default::default();
+    let mut generator =
+        Generator { builder, linkage, frame: given[0], heap, variables, spare, position, lifetimes, ends, failure };
     generator.find_heap();
     generator.statements(&function.body);
     generator.finish(function.result);
@@ -45,7 +53,9 @@ impl Generator<'_, '_> {
     fn value(&mut self, word: Word) -> Value {
         match word {
             Word::Const(number) => self.builder.ins().iconst(I64, number),
-            Word::Variable(at) => self.builder.use_var(self.variables[at as usize]),
+            Word::Variable(at) => {
+                self.builder.use_var(self.variables[at as usize].expect("a variable is read only in its lifetime"))
+            }
         }
     }
 
@@ -99,14 +109,26 @@ impl Generator<'_, '_> {
     }
 
     fn statements(&mut self, body: &[Stmt]) {
-        body.iter().for_each(|stmt| self.statement(stmt));
+        let mut begun = Vec::new();
+        for stmt in body {
+            if let Stmt::Set(variable, _) = *stmt
+                && self.variables[variable as usize].is_none()
+            {
+                self.variables[variable as usize] = self.spare.pop().or_else(|| Some(self.builder.declare_var(I64)));
+                begun.push(variable);
+            }
+            self.position += 1;
+            self.statement(stmt);
+            let ended = begun.extract_if(.., |own| self.lifetimes.end(*own).is_some_and(|end| end <= self.position));
+            self.spare.extend(ended.filter_map(|own| self.variables[own as usize].take()));
+        }
     }
 
     fn statement(&mut self, stmt: &Stmt) {
         match stmt {
             Stmt::Set(variable, operation) => {
                 let value = self.operation(operation);
-                self.builder.def_var(self.variables[*variable as usize], value);
+                self.variables[*variable as usize].into_iter().for_each(|own| self.builder.def_var(own, value));
             }
             Stmt::Store(address, offset, word) => {
                 let (place, value) = (self.place(*address, *offset), self.value(*word));
@@ -139,7 +161,11 @@ impl Generator<'_, '_> {
         for (arm, other, jumps_if) in [(then, otherwise, true), (otherwise, then, false)] {
             if let Some(target) = self.target(arm) {
                 self.jump_by(test, target, jumps_if);
-                return self.statements(other);
+                // The jump is a statement too, before the other arm or after it.
+                self.position += usize::from(jumps_if);
+                self.statements(other);
+                self.position += usize::from(!jumps_if);
+                return;
             }
         }
         let [first, second, end] = [(); 3].map(|()| self.builder.create_block());

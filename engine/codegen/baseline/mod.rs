@@ -3,6 +3,7 @@
 mod code;
 mod codegen;
 mod host;
+mod lifetimes;
 mod memory;
 mod once;
 mod tasks;

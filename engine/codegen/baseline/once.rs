@@ -87,7 +87,7 @@ pub(super) fn compiled(
         reached: reached.map(|(problem, states, costs)| (&problem.layout, states, costs)),
         expansion: Expansion::default(),
     };
-    match Code::of(lowered.program).ok()?.run(&mut host).and_then(|_| host.memory.read_at(&lowered.port)) {
+    match Code::of(lowered.program, budget).ok()?.run(&mut host).and_then(|_| host.memory.read_at(&lowered.port)) {
         Some(value) => {
             machine.marks.append(&mut host.machine.marks);
             Some(Ok(value))

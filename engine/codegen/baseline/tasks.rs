@@ -34,7 +34,8 @@ pub struct CompiledTask<'p> {
 impl<'p> CompiledTask<'p> {
     pub fn new(interpreter: Interpreter<'p>, task: Task) -> Result<CompiledTask<'p>, String> {
         let (problem, mut lowered) = (interpreter.problem, lower::task(interpreter.problem, task));
-        let code = Code::of(std::mem::replace(&mut lowered.program, Program { functions: Vec::new() }))?;
+        let code =
+            Code::of(std::mem::replace(&mut lowered.program, Program { functions: Vec::new() }), interpreter.budget)?;
         let written =
             |rule: &Move| problem.layout.variables.iter().filter(|stored| rule.writes.contains(&stored.slot)).collect();
         let written = match task {

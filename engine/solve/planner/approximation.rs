@@ -7,6 +7,7 @@ use super::backward::Backward;
 use super::run::GUIDED_WEIGHT;
 use super::{Decision, FIRST_ROUND, Planner};
 use crate::checkpoint::Log;
+use crate::heuristic::RelaxedPlans;
 use crate::lang::Evaluated;
 use crate::limits::{Halt, Limit};
 use crate::model::Facts;
@@ -14,7 +15,7 @@ use crate::search::branch_and_bound::Optimism;
 use crate::search::capped::Capped;
 use crate::search::nodes::Stop;
 use crate::search::weighted_astar::{self, Order};
-use crate::search::{Aim, Progress, Query, Solution, branch_and_bound, finish, neighborhood, run_while};
+use crate::search::{Aim, Progress, Query, Solution, branch_and_bound, finish, neighborhood, preferred, run_while};
 use crate::solve::answer::Gap;
 use crate::solve::knowledge::Learned;
 use crate::solve::search::Attempt;
@@ -215,7 +216,12 @@ impl<'p> Planner<'p> {
         let ceiling = to_beat.map(|cost| cost.saturating_sub(1));
         let found = self.within_steps(attempt, steps, |job, goes_on| {
             let capped = Capped::new(job.query, job.plan.max_moves);
-            let found = run_while(weighted_astar::search(&capped.query(), order, ceiling), goes_on);
+            let found = match attempt.learned.relaxation.as_ref().filter(|_| job.plan.heuristic.is_relaxed) {
+                Some(own) => {
+                    run_while(preferred::search(&capped.query(), &mut RelaxedPlans::new(&own.relaxed)), goes_on)
+                }
+                None => run_while(weighted_astar::search(&capped.query(), order, ceiling), goes_on),
+            };
             Ok(capped.restored(found.ok_or(Limit::Interrupted)??))
         });
         if self.approximation.is_guessing && matches!(found, Ok(None) | Err(Halt::Fault(_))) {

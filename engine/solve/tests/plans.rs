@@ -3,10 +3,11 @@
 
 use super::facts::{Held, Truth, finished, require};
 use super::{EFFORT, Tally, count};
-use crate::heuristic::{DeleteRelaxation, LandmarkCut};
+use crate::heuristic::{DeleteRelaxation, LandmarkCut, RelaxedPlans};
 use crate::lang::Evaluated;
 use crate::limits::Halt;
 use crate::model::{HintKind, Task};
+use crate::search::preferred::Guide;
 use crate::search::{DEAD, Heuristic, Solution, run_while};
 use crate::solve::planner::Planner;
 use crate::solve::replay::Walker;
@@ -68,12 +69,13 @@ fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Ta
         && planner.horizon.is_none()
         && search.question.aim == crate::search::Aim::Goal
     {
-        let (words, mut guesses) = (search.question.shape.words, Vec::new());
+        let (words, mut plans) = (search.question.shape.words, RelaxedPlans::new(relaxed));
         let (cuts, some) =
             (LandmarkCut { relaxed, words, budget: search.budget }, &states[..states.len().min(100 * words)]);
-        finished(cuts.bounds(some, &mut bounds).and_then(|()| cuts.guesses(some, &mut guesses)))?;
+        finished(cuts.bounds(some, &mut bounds))?;
+        let guesses = Vec::from_iter(some.chunks(words).map(|state| plans.guess(state)));
         require(
-            is_admissible(&bounds) && guesses.iter().zip(costs).all(|(guess, cost)| *guess != DEAD || *cost == DEAD),
+            is_admissible(&bounds) && guesses.iter().zip(costs).all(|(guess, cost)| guess.is_some() || *cost == DEAD),
             "cut",
         )?;
         count(tally, if bounds[0] > 0 { "cut" } else { "no cut" });

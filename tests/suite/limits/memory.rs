@@ -50,6 +50,19 @@ fn a_search_on_disk_stays_under_both_caps_and_leaves_no_file() {
 }
 
 #[test]
+fn general_code_for_long_rules_stays_under_the_cap() {
+    let test = |at: usize| format!("if x % 7 == {} and (x > {at} or y) {{ y = not y }}\n", at % 7);
+    let spec = |tests: usize| {
+        let body = String::from_iter((0..tests).map(test));
+        format!("puzzle long\nstate x: 0..=9 = 0\nstate y = false\nmove go {{\n{body}x += 1\n}}\ngoal x == 9\n")
+    };
+    for tests in [300, 3000] {
+        let flags = ["--backend", "native", "--disable", "specialize"];
+        assert_eq!(within_cap(&Saved::new(&spec(tests)), "run", &flags, "").ok(), "9\n");
+    }
+}
+
+#[test]
 fn large_values_stay_under_the_cap() {
     for value in
         ["[0; 60000000]", "[[x; 1000] for x in 0..60000]", "{x * x for x in 0..60000000}", "subsets(0..21, 0..=21)"]
