@@ -1,5 +1,6 @@
 //! `engine view`.
 
+mod download;
 mod excerpt;
 mod game;
 mod html;

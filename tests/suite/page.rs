@@ -90,6 +90,13 @@ fn a_game_holds_every_case_or_says_why_not() {
     let pack = data(&game(&["rushhour", "puzzles/rushhour/jams.in", "--set", "red=A"], "").1.unwrap());
     assert_eq!(pack["levels"][1], json!({ "title": "jams 2", "input": 0, "case": 1 }));
     assert_eq!(pack["params"], json!({ "red": "A" }));
+    let (levels, jams) = (site.path().join("levels"), root().join("puzzles/rushhour/jams.in"));
+    std::fs::create_dir(&levels).unwrap();
+    ["a.in", "b.in"].into_iter().for_each(|file| _ = std::fs::copy(&jams, levels.join(file)).unwrap());
+    let listed = json!({ "params": { "red": "A" }, "levels": [{ "file": "b.in", "name": "The first?" }] });
+    std::fs::write(site.path().join("playground.json"), listed.to_string()).unwrap();
+    let pack = data(&game(&["rushhour", levels.to_str().unwrap()], "").1.unwrap());
+    assert_eq!((&pack["params"], &pack["levels"][0]["title"]), (&listed["params"], &json!("The first? 1")));
     for (arguments, input, why) in
         [(&["hanoi"][..], "3 x", "<stdin>:1:3"), (&["hanoi", "--without", "carry"], "3 3", "one file")]
     {

@@ -85,13 +85,14 @@ test("designing: a parameter is set, checked, stored and downloaded", () =>
     shipped("crucible", "11111"),
   ));
 
-test("designing: Generate adds a harder level, and keeps the sample", () =>
+test("designing: Generate adds a harder level, which a reload opens, and keeps the sample", () =>
   playground(
     async (page) => {
       await page.click("#generate");
       await shows(page, "#levels", /^<img src=x><img src=x>, cost \d+$/);
       const cost = (await textOf(page, "#levels")).split(" ").at(-1);
       assert.ok(Number(cost) > 2);
+      await reload(page);
       assert.equal(engine(["run", "sokoban"], await textIn(page, "#input")), `${cost}\n`);
     },
     shipped("sokoban", SOKOBAN),
@@ -137,7 +138,7 @@ test("designing: a level is painted, resized, solved and played with the keyboar
   playground(
     async (page) => {
       await tabTo(page, ".canvas");
-      for (const key of /** @type {const} */ (["ArrowDown", "ArrowRight", "Space", "ArrowRight", "#"]))
+      for (const key of /** @type {const} */ (["ArrowDown", "ArrowRight", " ", "ArrowRight", "#"]))
         await page.keyboard.press(key);
       const painted = SOKOBAN.replace("#     #", "###   #");
       await holds(page, "#input", painted);

@@ -49,6 +49,7 @@ test("publishing: a game from the command line has its words, its messages and a
     await page.keyboard.type("d");
     await shows(page, "#banner", "Next level");
     await shows(page, "#moves", "");
+    assert.equal(await page.$(".stage #banner"), null, "the button hides nothing that the level shows");
     await page.keyboard.press("Enter");
     await shows(page, "#banner", "Nearly </script> there.Play");
     await page.keyboard.press("Enter");

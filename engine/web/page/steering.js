@@ -119,7 +119,9 @@ export class Steering {
   async make(option, cell) {
     const after = cell && carried(option, cell);
     await this.player.make(option.choice);
-    if (after) this.choose(after);
+    if (!after) return;
+    this.choose(after);
+    this.player.board.mark(option.to, []);
   }
 
   /** @param {string} key */

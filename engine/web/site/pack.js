@@ -37,9 +37,9 @@ class Game {
     this.player = null;
     this.chooser = byId("levels", HTMLSelectElement);
     this.chooser.addEventListener("change", () => this.open(this.chooser.selectedIndex));
-    this.next = button({ id: "next" }, () => this.open((this.level + 1) % pack.levels.length), "Next level");
-    this.next.hidden = pack.levels.length === 1;
-    this.chooser.after(this.next, themeButton());
+    const next = button({ id: "next" }, () => this.open((this.level + 1) % pack.levels.length), "Next level");
+    next.hidden = pack.levels.length === 1;
+    this.chooser.after(next, themeButton());
     this.banner = tagged("div", { id: "banner", role: "status" });
     watchKeys(() => this.player);
     watchOtherTabs(() => this.listLevels());
@@ -95,7 +95,6 @@ class Game {
     const isOwn = !isRevealing && !spot.trail.some(({ wasWatched }) => wasWatched);
     if (isOwn) this.progress.save(this.level, { path: spot.path, ...(spot.isWon && recordOf(spot)) });
     this.progress.notePlaying(this.level);
-    this.next.classList.toggle("primary", spot.isWon);
     this.listLevels();
     if (isOwn && spot.isWon && spot.parent) this.congratulate();
     else this.banner.replaceChildren();
@@ -124,7 +123,7 @@ class Game {
   }
 
   /**
-   * Over the board, until the position changes.
+   * Over the board or under it, until the position changes.
    * @param {"cover" | ""} className
    * @param {Element[]} words
    * @param {string} text Of its button, which Enter presses.
@@ -132,6 +131,7 @@ class Game {
    */
   announce(className, words, text, action) {
     const onward = button({ id: "onward", class: "primary" }, action, text);
+    (className ? this.player?.board : this.player)?.element.append(this.banner);
     Object.assign(this.banner, { className }).replaceChildren(...words, onward);
     onward.focus({ preventScroll: true });
   }

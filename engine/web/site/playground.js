@@ -16,6 +16,7 @@ import {
   fragmentOf,
   freeTitle,
   isOutdated,
+  lastLevel,
   lastOpen,
   latestFirst,
   noteDownload,
@@ -79,22 +80,22 @@ class Playground {
   }
 
   /** @param {string | null} name The id of a work, or the name of a shipped puzzle. */
-  choose(name) {
+  choose(name, level = 0) {
     const own = latestFirst(storedWorks());
     const shipped = this.puzzles.find((puzzle) => puzzle.name === name);
     /** @type {Work} */
     const work =
       own.find(({ id }) => id === name) ?? structuredClone(shipped) ?? own[0] ?? structuredClone(this.puzzles[0]);
-    this.load(work);
+    this.load(work, level);
     this.settle(work.id ?? work.name);
   }
 
   /** @param {Work} work */
-  load(work) {
+  load(work, level = 0) {
     tell();
     this.showRisk(false);
     this.chosen = "";
-    this.bench.load(work);
+    this.bench.load(work, level);
   }
 
   /** @param {Work} work One that is not stored yet. */
@@ -235,7 +236,7 @@ async function start() {
   const playground = new Playground(module, await lister.ask("puzzles", {}));
   lister.dismiss();
   try {
-    if (!playground.openLink()) playground.choose(lastOpen());
+    if (!playground.openLink()) playground.choose(lastOpen(), lastLevel());
   } catch (error) {
     playground.choose(lastOpen());
     throw error;

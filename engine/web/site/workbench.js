@@ -11,6 +11,7 @@ import { Painter } from "./painter.js";
 import { ParameterForm } from "./parameters.js";
 import { isResizable, resizings, sizeOf } from "./resizing.js";
 import { Study } from "./study.js";
+import { noteLevel } from "./works.js";
 
 /**
  * @import { Grid, LevelFile } from "./engine.js"
@@ -78,6 +79,7 @@ export class Workbench {
   showLevel(at) {
     this.levels.replaceChildren(...this.work.levels.map(({ name }) => new Option(name)));
     this.levels.selectedIndex = at;
+    noteLevel(at);
     this.cases.replaceChildren();
     byId("remove", HTMLButtonElement).disabled = this.work.levels.length === 1;
     this.input.load(this.level.text, histories.get(this.level));

@@ -108,8 +108,16 @@ export function noteOpen(name) {
   remember("open", name);
   // The entry of the tab's history outlasts a reload, and needs no room in storage.
   const isNoted = history.state?.open === name && !location.hash;
-  if (!isNoted) history.replaceState({ open: name }, "", location.pathname + location.search);
+  if (!isNoted) history.replaceState({ ...history.state, open: name }, "", location.pathname + location.search);
 }
+
+/** @param {number} level */
+export function noteLevel(level) {
+  if (level !== lastLevel()) history.replaceState({ ...history.state, level }, "");
+}
+
+/** @returns {number} */
+export const lastLevel = () => history.state?.level ?? 0;
 
 /** @returns {string | null} */
 export const lastOpen = () => history.state?.open ?? recall("open");
