@@ -139,11 +139,11 @@ test("keeping: Undo reaches back past a reload, in the spec and in each level", 
     await holds(page, "#spec", COUNTER);
     await page.click("#input .cm-line");
     await control(page, "z");
-    await holds(page, "#input", "2");
-    await choose(page, "#levels", "b");
+    await holds(page, "#input", "3");
+    await choose(page, "#levels", "a");
     await page.click("#input .cm-line");
     await control(page, "z");
-    await holds(page, "#input", "3");
+    await holds(page, "#input", "2");
   }));
 
 test("keeping: each tab reloads its own work, and follows the other's changes to it", () =>
