@@ -63,7 +63,7 @@ pub struct Learned {
     pub bound: Option<Arc<DerivedBound>>,
     pub gains: Option<Arc<Gains>>,
     pub ranks: Option<Arc<Ranks>>,
-    /// Present while it gives more than the tables do.
+    /// Present while LM-cut gives more than the tables do, and the work so far pays for a trial of it.
     pub relaxation: Option<Relaxation>,
     /// How many bounds there have been.
     pub version: usize,
@@ -76,8 +76,6 @@ pub struct Relaxation {
     /// What LM-cut gives the first start, and the steps that it has taken for that.
     pub bound: i64,
     pub price: f64,
-    /// Whether the work so far pays for a trial of it.
-    pub is_affordable: bool,
 }
 
 #[derive(Default)]
@@ -308,8 +306,7 @@ impl Search<'_> {
         if self.question.aim != Aim::Goal {
             return facts;
         }
-        facts.has_relaxation = learned.relaxation.is_some();
-        facts.has_cuts = learned.relaxation.as_ref().is_some_and(|own| own.is_affordable);
+        facts.has_cuts = learned.relaxation.is_some();
         facts.has_bound |= learned.proved_hints.contains(&HintKind::Bound);
         facts.has_dead_test |= learned.proved_hints.contains(&HintKind::Dead);
         facts.has_start_test |= learned.proved_hints.contains(&HintKind::Unsolvable);

@@ -17,7 +17,7 @@ use crate::search::nodes::Stop;
 use crate::search::weighted_astar::{self, Order};
 use crate::search::{Aim, Progress, Query, Solution, branch_and_bound, finish, neighborhood, preferred, run_while};
 use crate::solve::answer::Gap;
-use crate::solve::knowledge::Learned;
+use crate::solve::knowledge::{Learned, Relaxation};
 use crate::solve::search::Attempt;
 use crate::solve::{Job, Plan};
 
@@ -39,6 +39,7 @@ type GoesOn<'g> = &'g dyn Fn(Progress) -> bool;
 pub struct Approximation<'p> {
     /// The steps at which it next has its turn.
     next_round: f64,
+    rounds: usize,
     incumbent: Option<Solution>,
     /// How the last search was set up.
     attempt: Option<Attempt>,
@@ -60,6 +61,7 @@ impl Default for Approximation<'_> {
     fn default() -> Self {
         Approximation {
             next_round: FIRST_ROUND,
+            rounds: 0,
             incumbent: None,
             attempt: None,
             leaned_on: Vec::new(),
@@ -103,6 +105,7 @@ impl<'p> Planner<'p> {
         options.approximates().then_some(())?;
         if projected >= self.approximation.next_round && !self.is_near_enough() {
             let effort = (projected / GUIDED_WEIGHT) as u64;
+            self.approximation.rounds += 1;
             let attempt = self.approximate_attempt(effort);
             self.approximation.attempt = Some(attempt.clone());
             let setups =
@@ -124,17 +127,25 @@ impl<'p> Planner<'p> {
 
     /// Hints that are not proved guide it until there is a solution, and after that if nothing else can.
     fn approximate_attempt(&mut self, effort: u64) -> Attempt {
-        let search = self.search;
+        let (search, learned) =
+            (self.search, Learned { relaxation: self.relaxation_in_turn(), ..self.learned.clone() });
         let attempt = |facts: Facts| {
-            let facts = Facts { has_relaxation: facts.has_relaxation && !self.approximation.has_incumbent(), ..facts };
+            let facts = Facts { has_relaxation: learned.relaxation.is_some(), ..facts };
             let plan = Plan::approximate(&facts, &search.question, &search.solver.options, effort);
-            Attempt { plan, facts, learned: self.learned.clone() }
+            Attempt { plan, facts, learned: learned.clone() }
         };
         let proved = attempt(self.informed());
         let can_prove = self.approximation.has_incumbent() && proved.plan.heuristic.are_any();
         let guessing = (!can_prove && !self.approximation.is_misled).then(|| self.guesses()).flatten().map(attempt);
         self.approximation.is_guessing = guessing.is_some();
         guessing.unwrap_or(proved)
+    }
+
+    /// Relaxed plans and tables take turns to guide the search for a first solution, since no measure says which is better at that.
+    fn relaxation_in_turn(&self) -> Option<Relaxation> {
+        let is_due = self.learned.bound.is_none() || self.approximation.rounds.is_multiple_of(2);
+        let may_guide = is_due && self.learned.knowledge.is_some() && !self.approximation.has_incumbent();
+        self.relaxation.clone().flatten().filter(|_| may_guide)
     }
 
     /// Ends the search with the incumbent, if there is one.

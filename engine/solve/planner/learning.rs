@@ -63,13 +63,12 @@ impl Planner<'_> {
             let relaxed = Arc::new(DeleteRelaxation::new(derived)?);
             let mut bounds = Vec::new();
             LandmarkCut { relaxed: &relaxed, words, budget: search.budget }.bounds(start, &mut bounds).ok()?;
-            Some(Relaxation { bound: bounds[0], price: relaxed.steps(), relaxed, is_affordable: false })
+            Some(Relaxation { bound: bounds[0], price: relaxed.steps(), relaxed })
         });
         self.learned.bound.iter().try_for_each(|bound| bound.bounds(start, &mut by_tables)).ok()?;
-        let relaxation = relaxation
-            .clone()
-            .filter(|own| own.bound > by_tables[0] || own.bound == by_tables[0] && self.beside.is_some())?;
-        Some(Relaxation { is_affordable: steps >= relaxation.price * LEAST_CUT_TRIAL, ..relaxation })
+        let is_better =
+            |own: &Relaxation| own.bound > by_tables[0] || own.bound == by_tables[0] && self.beside.is_some();
+        relaxation.clone().filter(|own| is_better(own) && steps >= own.price * LEAST_CUT_TRIAL)
     }
 
     fn build_tables(&mut self, steps: f64) -> Option<()> {

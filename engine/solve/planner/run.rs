@@ -11,6 +11,8 @@ use crate::solve::search::{Attempt, Search};
 
 /// The steps that a state expanded or generated counts as, in a search that a heuristic guides.
 pub const GUIDED_WEIGHT: f64 = 5.5;
+/// Where a spec has very many moves, as a planning task has, so many add a step.
+const MOVES_A_STEP: usize = 256;
 
 pub enum Status {
     Running(Progress),
@@ -25,6 +27,7 @@ pub struct Run<'r> {
     pub curve: Curve,
     search: Pausable<'r, Searched>,
     budget: &'r Budget,
+    weight: f64,
     /// What a trial does before its first report says nothing of how its work grows.
     is_setting_up: bool,
 }
@@ -60,7 +63,8 @@ impl<'r> Run<'r> {
             job.solve().await
         });
         let paused = Box::pin(async move { search.with_job(&own, solve).await });
-        Run { attempt, curve: Curve::default(), search: paused, budget: search.budget, is_setting_up: is_trial }
+        let weight = weight(&attempt) + (search.problem.spec.moves.len() / MOVES_A_STEP) as f64;
+        Run { attempt, curve: Curve::default(), search: paused, budget: search.budget, weight, is_setting_up: is_trial }
     }
 
     /// Whether a trial is the very search that a leader would be, so that it can go on as one.
@@ -73,8 +77,8 @@ impl<'r> Run<'r> {
 
     /// Goes on to its next report, and then until it has had about so many steps in all. Adds what it takes to `spent`.
     pub fn step(&mut self, until: f64, spent: &mut f64) -> Status {
-        let Run { attempt, curve, search, budget, is_setting_up } = self;
-        let (weight, mut counted, mut last) = (weight(attempt), budget.work(), Progress::default());
+        let Run { attempt, curve, search, budget, weight, is_setting_up } = self;
+        let (weight, mut counted, mut last) = (*weight, budget.work(), Progress::default());
         let (learned, mut relaxed) = (&attempt.learned, attempt.learned.relaxed_steps());
         let mut steps = || {
             let steps = budget.work().saturating_sub(std::mem::replace(&mut counted, budget.work())) as f64 * weight;
