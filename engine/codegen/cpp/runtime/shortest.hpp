@@ -104,7 +104,7 @@ Int find_sweep_order() {
 	for (size_t at = 0; at < starts.size() && at < 16; ++at) pending.push_back(starts[at].state);
 	for (int round = 0; round < 256 && sample.size() < 1 << 14; ++round) {
 		if (pending.empty()) return -1;
-		std::swap(pending[round * 7919 % pending.size()], pending.back());
+		std::swap(pending[size_t(round) * 7919 % pending.size()], pending.back());
 		State from = pending.back();
 		pending.pop_back();
 		each_successor(from, [&](const Edge& edge) {

@@ -53,7 +53,7 @@ public:
 		for (size_t page = 0; page < pages.size(); ++page) {
 			if (!pages[page]) continue;
 			for (int at = 0; at < PAGE; ++at)
-				if (!visit(Int(page * PAGE + at), pages[page][at])) return false;
+				if (!visit(Int(page) * PAGE + Int(at), pages[page][at])) return false;
 			pages[page].reset(), --pages_held;
 			if (bytes_held() > MAX_BYTES) return false;
 		}
