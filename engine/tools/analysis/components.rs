@@ -2,29 +2,40 @@
 
 use super::{Adjacency, Node, pace};
 use crate::limits::{Budget, Limit};
-use petgraph::Direction;
-use petgraph::visit::{GraphBase, IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, VisitMap, Visitable};
+use petgraph::visit::{Dfs, DfsPostOrder, GraphBase, IntoNeighbors, VisitMap, Visitable};
 use std::cell::Cell;
 
-/// The stacks and lists that petgraph keeps, at worst.
-const BYTES_PER_NODE: usize = 64;
+/// The order, the marks and petgraph's stack, at worst.
+const BYTES_PER_NODE: usize = 32;
 
-/// The size of each component.
-pub fn sizes(forward: &Adjacency, backward: &Adjacency, budget: &Budget) -> Result<Vec<usize>, Limit> {
+/// How many components there are, and the size of the largest. It is Kosaraju's algorithm, which petgraph's own would
+/// run with a list for each component.
+pub fn census(forward: &Adjacency, backward: &Adjacency, budget: &Budget) -> Result<(usize, usize), Limit> {
     budget.room_for(forward.nodes() * BYTES_PER_NODE)?;
-    let graph = Watched { forward, backward, budget, steps: Cell::new(0), stop: Cell::new(None) };
-    let components = petgraph::algo::kosaraju_scc(&graph);
-    graph.stop.get().map_or_else(|| Ok(components.iter().map(Vec::len).collect()), Err)
+    let [forward, backward] =
+        &[forward, backward].map(|edges| Watched { edges, budget, steps: Cell::new(0), stop: Cell::new(Ok(())) });
+    let (mut walk, mut finished) = (DfsPostOrder::empty(backward), Vec::new());
+    for root in 0..backward.edges.nodes() as Node {
+        walk.move_to(root);
+        while let Some(node) = walk.next(backward) {
+            finished.push(backward.stop.get().map(|()| node)?);
+        }
+    }
+    let (mut walk, mut count, mut largest) = (Dfs::empty(forward), 0, 0);
+    for root in finished.into_iter().rev() {
+        walk.move_to(root);
+        let size = std::iter::from_fn(|| walk.next(forward)).count();
+        (count, largest) = forward.stop.get().map(|()| (count + usize::from(size > 0), largest.max(size)))?;
+    }
+    Ok((count, largest))
 }
 
-/// A graph for petgraph's algorithms, which cannot be stopped. Once a limit is met it has no more edges or nodes, so
-/// they soon end.
+/// A graph for petgraph's walks, which cannot be stopped. Once a limit is met it has no more edges, so they soon end.
 struct Watched<'g> {
-    forward: &'g Adjacency,
-    backward: &'g Adjacency,
+    edges: &'g Adjacency,
     budget: &'g Budget,
     steps: Cell<usize>,
-    stop: Cell<Option<Limit>>,
+    stop: Cell<Result<(), Limit>>,
 }
 
 struct Marks(Vec<bool>);
@@ -52,7 +63,7 @@ impl Visitable for Watched<'_> {
     type Map = Marks;
 
     fn visit_map(&self) -> Marks {
-        Marks(vec![false; self.forward.nodes()])
+        Marks(vec![false; self.edges.nodes()])
     }
 
     fn reset_map(&self, marks: &mut Marks) {
@@ -60,29 +71,12 @@ impl Visitable for Watched<'_> {
     }
 }
 
-impl<'g> IntoNodeIdentifiers for &'g Watched<'_> {
-    type NodeIdentifiers = Box<dyn Iterator<Item = Node> + 'g>;
-
-    fn node_identifiers(self) -> Self::NodeIdentifiers {
-        Box::new((0..self.forward.nodes() as Node).take_while(|_| self.stop.get().is_none()))
-    }
-}
-
 impl<'g> IntoNeighbors for &'g Watched<'_> {
     type Neighbors = std::iter::Copied<std::slice::Iter<'g, Node>>;
 
     fn neighbors(self, node: Node) -> Self::Neighbors {
-        self.neighbors_directed(node, Direction::Outgoing)
-    }
-}
-
-impl IntoNeighborsDirected for &Watched<'_> {
-    type NeighborsDirected = Self::Neighbors;
-
-    fn neighbors_directed(self, node: Node, direction: Direction) -> Self::Neighbors {
         let step = self.steps.replace(self.steps.get() + 1);
-        self.stop.set(self.stop.get().or_else(|| pace(step, self.budget).err()));
-        let edges = if direction == Direction::Outgoing { self.forward } else { self.backward };
-        if self.stop.get().is_some() { &[] } else { edges.targets(node) }.iter().copied()
+        self.stop.set(self.stop.get().and_then(|()| pace(step, self.budget)));
+        if self.stop.get().is_ok() { self.edges.targets(node) } else { &[] }.iter().copied()
     }
 }

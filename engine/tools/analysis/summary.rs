@@ -41,7 +41,7 @@ impl Analysis {
     pub fn of(graph: &StateGraph, budget: &Budget) -> Evaluated<Analysis> {
         let backward = graph.forward.reversed(budget)?;
         let to_goal = Distances::along(graph, &backward, budget)?;
-        let sizes = components::sizes(&graph.forward, &backward, budget)?;
+        let (components, largest_component) = components::census(&graph.forward, &backward, budget)?;
         drop(backward);
         let best = Best::new(graph, &to_goal);
         let (cost, solutions, solution) = (best.cost, best.count(budget)?, best.first(budget)?);
@@ -55,8 +55,8 @@ impl Analysis {
             ruin,
             bottlenecks: bottlenecks(graph, solution.as_deref().unwrap_or_default(), budget)?,
             solution,
-            components: sizes.len(),
-            largest_component: sizes.into_iter().max().unwrap_or(0),
+            components,
+            largest_component,
             hardest: living.min_by_key(|&(_, cost)| Reverse(cost)),
             to_goal,
         })
