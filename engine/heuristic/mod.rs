@@ -14,6 +14,7 @@ mod pattern_database;
 mod projection;
 mod relaxed;
 mod relaxed_plan;
+mod saturated;
 mod tour;
 
 pub use gains::Gains;

@@ -122,7 +122,7 @@ impl Learned {
         let gains = self.gains.as_ref().map(|gains| {
             format!("the most that can still be gained, from tables of {}", counted(gains.entries(), "state"))
         });
-        self.bound.iter().flat_map(|bound| bound.parts.clone()).chain(gains).collect()
+        self.bound.iter().flat_map(|bound| bound.parts()).chain(gains).collect()
     }
 }
 

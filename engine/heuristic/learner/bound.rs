@@ -2,26 +2,39 @@
 
 use crate::heuristic::breakpoints::Breakpoints;
 use crate::heuristic::lookup::Lookup;
+use crate::heuristic::saturated::SaturatedTables;
 use crate::heuristic::tour::Tour;
+use crate::lang::counted;
 use crate::limits::Halt;
 use crate::search::Heuristic;
 use std::sync::Arc;
 
 /// The greatest of the bounds that have proved their worth.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DerivedBound {
     pub(super) breakpoints: Option<Arc<Breakpoints>>,
     pub(super) tour: Option<Arc<Tour>>,
-    pub(super) lookup: Option<Lookup>,
+    pub(super) saturated: Option<Arc<SaturatedTables>>,
+    /// With what they are, in words.
+    pub(super) tables: Option<Arc<(Lookup, Vec<String>)>>,
     pub(super) words: usize,
-    /// What it is made of, in words.
-    pub parts: Vec<String>,
 }
 
 impl DerivedBound {
-    pub(super) fn with_tables(&self, lookup: Option<Lookup>, parts: Vec<String>) -> DerivedBound {
-        let (breakpoints, tour) = (self.breakpoints.clone(), self.tour.clone());
-        DerivedBound { breakpoints, tour, lookup, words: self.words, parts: [self.parts.clone(), parts].concat() }
+    pub(super) fn with_tables(&self, tables: Option<Arc<(Lookup, Vec<String>)>>) -> DerivedBound {
+        DerivedBound { tables, ..self.clone() }
+    }
+
+    /// What it is made of, in words.
+    pub fn parts(&self) -> Vec<String> {
+        let direct = [
+            self.breakpoints.as_ref().map(|_| "the neighbours that are still to be brought together".to_owned()),
+            self.tour.as_ref().map(|_| "a spanning tree of the places that are still to be visited".to_owned()),
+            self.saturated.as_ref().map(|own| {
+                format!("a sum of {} that share out the costs of the moves", counted(own.count(), "small table"))
+            }),
+        ];
+        direct.into_iter().flatten().chain(self.tables.iter().flat_map(|tables| tables.1.clone())).collect()
     }
 }
 
@@ -35,7 +48,8 @@ impl Heuristic for DerivedBound {
         out.resize(states.len() / self.words, 0);
         self.breakpoints.iter().for_each(|breakpoints| breakpoints.raise(states, out));
         self.tour.iter().for_each(|tour| tour.raise(states, out));
-        self.lookup.iter().for_each(|lookup| lookup.raise(states, limits, out));
+        self.tables.iter().for_each(|tables| tables.0.raise(states, limits, out));
+        self.saturated.iter().for_each(|saturated| saturated.raise(states, self.words, out));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod adoption;
 mod bound;
 mod building;
 mod request;
+mod saturating;
 
 pub use bound::DerivedBound;
 pub use request::requests;
@@ -50,7 +51,9 @@ pub struct Learner {
     /// The atoms of each sample, and of the few that whole bounds are judged by.
     samples: Vec<Vec<Atom>>,
     atoms: Vec<Vec<Atom>>,
-    /// The bounds that need no table, and what they give each sample.
+    /// Those few, as states.
+    judged: Vec<u64>,
+    /// The bounds that need no large table, and what they give each sample.
     direct: DerivedBound,
     floor: Vec<i64>,
     /// The states of the tables that were built last, and the steps that each took.
@@ -63,6 +66,8 @@ pub struct Learner {
     /// Whether the last tables added to the bound.
     pub are_tables_useful: bool,
     has_tried_adoption: bool,
+    /// The effort at which costs are next partitioned.
+    next_saturation: u64,
 }
 
 impl Learner {
@@ -75,18 +80,12 @@ impl Learner {
         effort: &Effort,
     ) -> Option<Learner> {
         let views = views(derived, effort)?;
-        let mut direct = DerivedBound {
+        let direct = DerivedBound {
             breakpoints: views.iter().find_map(|view| Breakpoints::new(view, derived, words)).map(Arc::new),
             tour: views.iter().find_map(|view| Tour::new(view, derived, words, effort)).map(Arc::new),
             words,
             ..DerivedBound::default()
         };
-        direct.parts.extend(
-            direct.breakpoints.as_ref().map(|_| "the neighbours that are still to be brought together".to_owned()),
-        );
-        direct.parts.extend(
-            direct.tour.as_ref().map(|_| "a spanning tree of the places that are still to be visited".to_owned()),
-        );
         let mut floor = Vec::new();
         let few: Vec<u64> = samples.chunks(words).step_by(JUDGING_SPACING).flatten().copied().collect();
         direct.bounds(&few, &mut floor).ok().filter(|()| !effort.is_spent())?;
@@ -110,6 +109,7 @@ impl Learner {
             synergies: Vec::new(),
             samples: samples.chunks(words).map(atoms).collect(),
             atoms: few.chunks(words).map(atoms).collect(),
+            judged: few,
             score: mean(floor.iter().copied()),
             direct,
             floor,
@@ -119,8 +119,9 @@ impl Learner {
             versions: 0,
             are_tables_useful: true,
             has_tried_adoption: false,
+            next_saturation: saturating::FIRST_EFFORT,
         };
-        learner.bound = (learner.score > 0.0).then(|| Arc::new(learner.direct.with_tables(None, Vec::new())));
+        learner.bound = (learner.score > 0.0).then(|| Arc::new(learner.direct.clone()));
         learner.versions = learner.bound.iter().len();
         Some(learner)
     }
@@ -134,9 +135,14 @@ impl Learner {
             budget,
         };
         self.compare_schemes(allowed / TRIAL_SHARE, means);
+        self.enlarge_tables(allowed, kept, means);
+        self.saturate(allowed / 2, budget);
+    }
 
+    fn enlarge_tables(&mut self, allowed: u64, kept: Option<&CaseCheckpoint>, means: Means) {
         let states = allowed as f64 / self.price;
-        let affordable = states.min((states * CACHED_STATES).sqrt()).min(budget.limits.free_memory() as f64 / 32.0);
+        let affordable =
+            states.min((states * CACHED_STATES).sqrt()).min(means.budget.limits.free_memory() as f64 / 32.0);
         let Some(scheme) = &self.schemes.first().cloned() else { return };
         let Some(patterns) = self.affordable(scheme, affordable) else { return };
         if self.states(scheme, &patterns) < 2.0 * self.built_states {
@@ -159,7 +165,8 @@ impl Learner {
                 mean(self.atoms.iter().map(|atoms| built.sums.iter().map(|sum| cost(sum, atoms)).max().unwrap_or(0)));
             let none = DerivedBound { words: self.words, ..DerivedBound::default() };
             let direct = if built.score > alone * (1.0 + LEAST_GAIN) { &self.direct } else { &none };
-            (self.score, self.bound) = (built.score, Some(Arc::new(direct.with_tables(Some(lookup), parts))));
+            (self.score, self.bound) =
+                (built.score, Some(Arc::new(direct.with_tables(Some(Arc::new((lookup, parts)))))));
             self.versions += 1;
         }
     }
