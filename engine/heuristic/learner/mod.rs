@@ -163,11 +163,19 @@ impl Learner {
             let (lookup, parts) = (Lookup::new(&built.sums, &self.derived, self.words), self.described(scheme, &built));
             let alone =
                 mean(self.atoms.iter().map(|atoms| built.sums.iter().map(|sum| cost(sum, atoms)).max().unwrap_or(0)));
+            self.direct.saturated.take_if(|_| built.score < alone * (1.0 + saturating::LEAST_GAIN));
             let none = DerivedBound { words: self.words, ..DerivedBound::default() };
             let direct = if built.score > alone * (1.0 + LEAST_GAIN) { &self.direct } else { &none };
-            (self.score, self.bound) =
-                (built.score, Some(Arc::new(direct.with_tables(Some(Arc::new((lookup, parts)))))));
-            self.versions += 1;
+            self.take(direct.with_tables(Some(Arc::new((lookup, parts)))));
+        }
+    }
+
+    /// Makes it the bound, and notes what it gives the samples.
+    fn take(&mut self, bound: DerivedBound) {
+        let mut bounds = Vec::new();
+        if self.direct.bounds(&self.judged, &mut self.floor).and(bound.bounds(&self.judged, &mut bounds)).is_ok() {
+            (self.score, self.bound, self.versions) =
+                (mean(bounds.into_iter()), Some(Arc::new(bound)), self.versions + 1);
         }
     }
 

@@ -9,14 +9,15 @@ use std::sync::Arc;
 pub const FIRST_EFFORT: u64 = 200_000;
 const EFFORT_GROWTH: u64 = 4;
 /// It is slow to look up, so it must add this share to the mean bound.
-const LEAST_GAIN: f64 = 0.03;
+pub const LEAST_GAIN: f64 = 0.03;
 /// It is not tried again if by itself it gives less than this share of that.
 const HOPELESS: f64 = 0.75;
 
 impl Learner {
     pub(super) fn saturate(&mut self, allowed: u64, budget: &Budget) -> Option<()> {
         (allowed >= self.next_saturation).then_some(())?;
-        self.next_saturation = allowed.saturating_mul(EFFORT_GROWTH);
+        // One that gains nothing waits for longer.
+        self.next_saturation = allowed.saturating_mul(EFFORT_GROWTH * EFFORT_GROWTH);
         let tables =
             SaturatedTables::new(self.views.last()?, &self.derived, &self.atoms, &Effort::new(allowed, budget))?;
         let (mut own, mut known) = (vec![0; self.atoms.len()], vec![0; self.atoms.len()]);
@@ -27,12 +28,9 @@ impl Learner {
             self.next_saturation = u64::MAX;
         }
         (score > self.score * (1.0 + LEAST_GAIN)).then_some(())?;
+        self.next_saturation = allowed.saturating_mul(EFFORT_GROWTH);
         self.direct.saturated = Some(Arc::new(tables));
-        self.direct.bounds(&self.judged, &mut self.floor).ok()?;
-        let bound = self.direct.with_tables(self.bound.as_ref().and_then(|bound| bound.tables.clone()));
-        let mut raised = Vec::new();
-        bound.bounds(&self.judged, &mut raised).ok()?;
-        (self.score, self.bound, self.versions) = (mean(raised.into_iter()), Some(Arc::new(bound)), self.versions + 1);
+        self.take(self.direct.with_tables(self.bound.as_ref().and_then(|bound| bound.tables.clone())));
         Some(())
     }
 }

@@ -11,9 +11,10 @@ mod memo;
 use super::store::{Interner, append, same};
 use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Successors, cost_overflow, finish, reversed};
 use crate::checkpoint::Passes;
-use crate::limits::{Halt, in_parallel};
+use crate::limits::{Halt, in_parallel, locked};
 use memo::Memo;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -30,6 +31,8 @@ const GROUPS: usize = 128;
 const PARALLEL_WORK: u64 = 1 << 17;
 /// A round with no memo that is not cut up reports its progress once it has taken this much, which is more than was foreseen.
 const OVERRUN: u64 = 4 * PARALLEL_WORK;
+/// Threads cannot report. So a group that takes so many times what was foreseen, and at least so much, is done again with reports.
+const GROUP_OVERRUN: [u64; 2] = [32, 1 << 15];
 const NONE: u32 = u32::MAX;
 /// In place of a next threshold.
 const EXHAUSTED: u64 = u64::MAX;
@@ -78,6 +81,8 @@ struct Walk<'w> {
     /// The states expanded and generated that the budget has not heard of, and the sum of those that it has.
     work: [u64; 2],
     counted: u64,
+    /// It gives up once it has counted more.
+    most_counted: u64,
 }
 
 /// The memo holds at most so many states, and fewer if memory runs short.
@@ -114,10 +119,12 @@ pub async fn without_memo(
             let (own, new_walk) =
                 (first_root + done..first_root + end, || Walk::new(query, redundant, threshold, top.clone()));
             let round = async {
-                match least.is_none() || work_each * (own.len() as u64) < PARALLEL_WORK {
-                    true => new_walk().below(top.part(own), Some(OVERRUN), || false).await,
-                    false => on_all_threads(query, &top, own, &new_walk),
-                }
+                let (passed, left) = match least.is_none() || work_each * (own.len() as u64) < PARALLEL_WORK {
+                    true => (Ok(Err(EXHAUSTED)), vec![own]),
+                    false => on_all_threads(query, &top, own, work_each, &new_walk),
+                };
+                let Ok(Err(next_threshold)) = passed else { return passed };
+                Walk { next_threshold, ..new_walk() }.below(top.parts(&left), Some(OVERRUN), || false).await
             };
             // Where there are few roots, a round may have none.
             match if done < end { passes.part((threshold, end), query.budget, round).await? } else { Err(EXHAUSTED) } {
@@ -162,23 +169,28 @@ fn first_layers(query: &Query) -> Result<(Stack, usize), Halt> {
     Ok((Stack { states: seen.states().to_vec(), nodes }, first))
 }
 
+/// Also gives the groups that it has given up on.
 fn on_all_threads<'w>(
     query: &Query,
     top: &Stack,
     roots: Range<usize>,
+    work_each: u64,
     new_walk: &(impl Fn() -> Walk<'w> + Sync),
-) -> Passed {
-    let size = roots.len().div_ceil(GROUPS).max(1);
+) -> (Passed, Vec<Range<usize>>) {
+    let (size, left) = (roots.len().div_ceil(GROUPS).max(1), Mutex::new(Vec::new()));
+    let most_counted = (GROUP_OVERRUN[0] * size as u64).saturating_mul(work_each).max(GROUP_OVERRUN[1]);
     let (taken, first_ended) = (AtomicUsize::new(roots.start), AtomicUsize::new(usize::MAX));
     let results = in_parallel(0..(query.threads)().min(GROUPS), |_| {
-        let mut walk = new_walk();
+        let mut walk = Walk { most_counted, ..new_walk() };
         loop {
             let first = taken.fetch_add(size, Relaxed);
             if first >= roots.end.min(first_ended.load(Relaxed)) {
                 return (usize::MAX, Ok(Err(walk.next_threshold)));
             }
-            let group = top.part(first..roots.end.min(first + size));
-            let passed = finish(walk.below(group, None, || first_ended.load(Relaxed) < first));
+            let group = first..roots.end.min(first + size);
+            let passed =
+                finish(walk.below(top.parts(std::slice::from_ref(&group)), None, || first_ended.load(Relaxed) < first));
+            locked(&left).extend((std::mem::take(&mut walk.counted) > most_counted).then_some(group));
             if !matches!(passed, Ok(Err(_))) {
                 first_ended.fetch_min(first, Relaxed);
                 return (first, passed);
@@ -187,16 +199,19 @@ fn on_all_threads<'w>(
     });
     let rank =
         |(first, passed): &(usize, Passed)| (*first, passed.as_ref().ok().and_then(|own| own.as_ref().err().copied()));
-    results.into_iter().min_by_key(rank).map_or(Ok(Err(EXHAUSTED)), |(_, passed)| passed)
+    let mut left = std::mem::take(&mut *locked(&left));
+    left.sort_by_key(|group| group.start);
+    (results.into_iter().min_by_key(rank).map_or(Ok(Err(EXHAUSTED)), |(_, passed)| passed), left)
 }
 
 impl Stack {
-    fn part(&self, nodes: Range<usize>) -> Stack {
-        let words = self.states.len() / self.nodes.len();
-        Stack {
-            states: self.states[nodes.start * words..nodes.end * words].to_vec(),
-            nodes: self.nodes[nodes].to_vec(),
+    fn parts(&self, ranges: &[Range<usize>]) -> Stack {
+        let (words, mut parts) = (self.states.len() / self.nodes.len().max(1), Stack::default());
+        for nodes in ranges {
+            parts.states.extend_from_slice(&self.states[nodes.start * words..nodes.end * words]);
+            parts.nodes.extend_from_slice(&self.nodes[nodes.clone()]);
         }
+        parts
     }
 
     /// The states from a node back to its start.
@@ -226,6 +241,7 @@ impl<'w> Walk<'w> {
             numbers,
             work,
             counted,
+            most_counted: u64::MAX,
         }
     }
 
@@ -239,7 +255,7 @@ impl<'w> Walk<'w> {
         while let Some((first, next)) = self.levels.last_mut().filter(|_| found.is_none()) {
             let batch = *next..self.stack.nodes.len().min(*next + batch_length);
             *next = batch.end;
-            if batch.is_empty() || is_needless() {
+            if batch.is_empty() || is_needless() || self.counted > self.most_counted {
                 self.stack.nodes.truncate(*first);
                 self.stack.states.truncate(*first * words);
                 self.levels.pop();

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 /// The share for one trial, and the fewest steps that it gets.
 const TRIAL_SHARE: f64 = 0.02;
 const LEAST_TRIAL: f64 = 10_000.0;
-/// A shorter trial is too rough a measure to unseat IDA*.
+/// A shorter trial is too rough a measure to choose between IDA* and A*.
 const TELLING_TRIAL: f64 = 50_000.0;
 /// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
 /// times more sits out the next round.
@@ -79,8 +79,12 @@ impl<'p> Planner<'p> {
         let (leading, lag) = (leader.attempt.plan, drop_worse_guided(leader, &mut trials, steps));
         let mut memoless = trials.iter().position(|trial| trial.attempt.plan.is_memoless());
         // IDA* goes on from the bound that A* has reached, so it need only measure better.
-        if !leading.is_memoless() && leading.heuristic.derived > 0 && lag.is_some_and(|lag| lag < CLEAR_LEAD) {
-            return memoless.map(|at| trials.remove(at));
+        if !leading.is_memoless()
+            && leading.heuristic.derived > 0
+            && lag.is_some_and(|lag| lag < CLEAR_LEAD)
+            && let Some(at) = memoless
+        {
+            return Some(trials.remove(at));
         }
         // A memoless leader loses nothing by taking up new tables, and gives way at any price if A* has measured better.
         let own_trial = memoless.take_if(|_| leading.is_memoless()).map(|at| trials.remove(at));
@@ -121,9 +125,11 @@ fn drop_worse_guided(leader: &Run, trials: &mut Vec<Run>, steps: f64) -> Option<
     let rival = trials.iter().position(is_rival);
     let other = rival.map(|at| &trials[at].curve).or(is_rival(leader).then_some(&leader.curve))?;
     let lag = trials[memoless].curve.lag_behind(other);
+    let is_telling = steps * TRIAL_SHARE >= TELLING_TRIAL;
     let is_memoless_better = match leader.attempt.plan.is_memoless() {
-        true => lag < 2.0 || steps * TRIAL_SHARE < TELLING_TRIAL,
-        false => lag < 1.0,
+        true => lag < 2.0 || !is_telling,
+        // What IDA* repeats shows only in a long trial, and it loses nothing by taking over from A* later.
+        false => lag < 1.0 && is_telling,
     };
     if let Some(worse) = if is_memoless_better { rival } else { Some(memoless) } {
         trials.remove(worse);
