@@ -32,7 +32,7 @@ pub fn number(word: i64) -> String {
         i64::MAX => "LLONG_MAX".to_owned(),
         i64::MIN => "LLONG_MIN".to_owned(),
         LAST_NONE => "NONE".to_owned(),
-        ..LAST_NONE => format!("(NONE - {})", LAST_NONE - word),
+        _ if word < LAST_NONE => format!("(NONE - {})", LAST_NONE - word),
         LETTERS => "LETTERS".to_owned(),
         LETTERS..0 if let Some(letter) = char::from_u32((word - LETTERS) as u32) => {
             format!("letter({}'{}')", if letter.is_ascii() { "" } else { "U" }, escaped(&letter.to_string()))

@@ -88,7 +88,7 @@ impl Pass {
         }
     }
 
-    fn backward(&mut self, body: &mut Vec<Stmt>, live: &mut FixedBitSet) {
+    fn backward(&mut self, body: &mut [Stmt], live: &mut FixedBitSet) {
         for stmt in body.iter_mut().rev() {
             match stmt {
                 Stmt::Set(variable, value) if !live[*variable as usize] => {

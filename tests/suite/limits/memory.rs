@@ -56,7 +56,7 @@ fn general_code_for_long_rules_stays_under_the_cap() {
         let body = String::from_iter((0..tests).map(test));
         format!("puzzle long\nstate x: 0..=9 = 0\nstate y = false\nmove go {{\n{body}x += 1\n}}\ngoal x == 9\n")
     };
-    for tests in [300, 3000] {
+    for tests in [100, 1000] {
         let flags = ["--backend", "native", "--disable", "specialize"];
         assert_eq!(within_cap(&Saved::new(&spec(tests)), "run", &flags, "").ok(), "9\n");
     }

@@ -138,7 +138,7 @@ impl<'b> Lowerer<'b> {
         if self.shapes.is_region(&shapes.ty) && shapes.is_some {
             return shapes.clone();
         }
-        self.outlined("region of", &[shapes.clone()], |given| {
+        self.outlined("region of", std::slice::from_ref(shapes), |given| {
             let region = self.empty_region();
             self.cover(&region, &given[0]);
             region

@@ -95,7 +95,7 @@ impl<'b> Lowerer<'b> {
             Type::Cell => {
                 let (layer, flat) = parts.split_at(self.shapes.axes - 2);
                 for layer in layer {
-                    code.when(layer.word(), || self.write_between(out, &[layer.clone()], ["", "", ","]));
+                    code.when(layer.word(), || self.write_between(out, std::slice::from_ref(layer), ["", "", ","]));
                 }
                 self.write_between(out, flat, ["", ",", ""]);
             }
