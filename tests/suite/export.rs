@@ -23,7 +23,7 @@ fn compiled(program: &str) -> Option<TempDir> {
         Err(_) if named.is_err() => {
             // This goes past the capture of a test's output.
             let test = std::thread::current().name().unwrap_or_default().to_owned();
-            writeln!(std::io::stderr(), "skipped, as there is no C++ compiler: {test}").unwrap();
+            writeln!(std::io::stderr().lock(), "skipped, as there is no C++ compiler: {test}").unwrap();
             None
         }
         status => {

@@ -32,7 +32,7 @@ pub fn propagate_zeros(body: &mut [Stmt], parameters: u32, variables: u32) {
     run(|pass| pass.forward(body, &mut maybe_set.clone()));
 }
 
-pub fn drop_dead_values(body: &mut Vec<Stmt>, variables: u32) {
+pub fn drop_dead_values(body: &mut [Stmt], variables: u32) {
     run(|pass| pass.backward(body, &mut FixedBitSet::with_capacity(variables as usize)));
 }
 
