@@ -15,6 +15,7 @@ mod projection;
 mod relaxed;
 mod relaxed_plan;
 mod saturated;
+mod stacks;
 mod tour;
 
 pub use gains::Gains;

@@ -69,7 +69,7 @@ impl<'a> Resolver<'_, 'a> {
                 let length = length.as_ref().map_or(Ok(initial), |length| self.length(length))?;
                 match **item {
                     // Each piece keeps its own shape, so each place in the list has a domain of its own.
-                    _ if has_piece(item) => Domain::Tuple {
+                    _ if item.has_piece() => Domain::Tuple {
                         parts: self.parts(std::iter::repeat_n(&**item, length), samples)?,
                         form: Form::List,
                     },
@@ -178,14 +178,6 @@ impl<'a> Resolver<'_, 'a> {
             placements.extend(cells.iter().filter(fits).map(|&at| Value::Piece(Piece { shape: shape.clone(), at })));
         }
         Ok(Domain::OneOf(Arc::new(placements.into())))
-    }
-}
-
-fn has_piece(domain: &spec::Domain) -> bool {
-    match domain {
-        spec::Domain::Optional(inner) => has_piece(inner),
-        spec::Domain::Record(fields) => fields.iter().any(has_piece),
-        other => matches!(other, spec::Domain::Piece),
     }
 }
 

@@ -35,6 +35,8 @@ impl Solver {
         if self.spec.valuation.is_some() || self.spec.game.is_some() || self.counts() {
             return self.explain_without_plan(&problem, budget);
         }
+        let by_history = self.remark_on_history(&problem).filter(|_| self.remark_on_clocks().is_none());
+        let problem = self.merged(&problem, budget)?.unwrap_or(problem);
         let search = Search::new(
             self,
             &problem,
@@ -74,7 +76,7 @@ impl Solver {
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
-        remarks.extend(self.rewrite_remarks());
+        remarks.extend(by_history.into_iter().chain(self.rewrite_remarks()));
         let mut facts = search.derived_statements(&planner)?;
         facts.extend(search.claimed_statements(&planner, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));

@@ -16,6 +16,7 @@ mod job;
 pub mod kernels;
 mod knowledge;
 mod layered;
+mod merged;
 mod options;
 mod plan;
 mod planner;
@@ -24,6 +25,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 mod timed;
+mod unfolded;
 mod value;
 
 pub use algorithms::Algorithm;
@@ -41,7 +43,7 @@ use crate::codegen::native::{CodeCache, Tiered};
 use crate::codegen::{Interpreter, Rules};
 use crate::lang::{Asked, Case, Cases, Diagnostic, ErrorKind, Evaluated, Reader, Settings, Spec, Value};
 use crate::limits::{Budget, Halt, Limit};
-use crate::model::{Problem, RuleFacts};
+use crate::model::{HintKind, Problem, RuleFacts};
 use case_order::{CaseOrder, Place};
 use kernels::{Kernel, Reply};
 use replay::{Findings, Printout, Verdict, Walker};
@@ -55,15 +57,16 @@ pub struct Solver {
     pub options: Options,
     rule_facts: Arc<RuleFacts>,
     kernel: OnceLock<Option<Kernel>>,
-    /// For the rules with clocks, if the spec has such.
+    /// For the rules with clocks, if the spec has such: in place of spreading regions, and of autonomous variables.
     timed: OnceLock<Box<Solver>>,
+    unfolded: OnceLock<Box<Solver>>,
     fingerprint: OnceLock<Fingerprint>,
     code: CodeCache,
     library: knowledge::Library,
     order: CaseOrder,
     threads: OnceLock<usize>,
     /// The cases under way, which share the threads, and how many have been begun in all.
-    busy: AtomicUsize,
+    busy: Arc<AtomicUsize>,
     begun: AtomicUsize,
     /// Held alone by a case that needs all of the memory.
     memory: RwLock<()>,
@@ -79,6 +82,7 @@ impl Solver {
             rule_facts,
             kernel,
             timed: OnceLock::new(),
+            unfolded: OnceLock::new(),
             fingerprint: OnceLock::new(),
             code: CodeCache::default(),
             library: Default::default(),
@@ -88,6 +92,18 @@ impl Solver {
             begun,
             memory,
         }
+    }
+
+    /// For a rewriting of the spec, whose cases are this solver's own.
+    fn for_rules(&self, spec: &Arc<Spec>) -> Box<Solver> {
+        Box::new(Solver { busy: self.busy.clone(), ..Solver::new(spec, self.options.clone()) })
+    }
+
+    /// Hints speak of the spec's own states, checkpoints and processes hold those, and an incumbent is shown with its labels.
+    fn may_rewrite(&self) -> bool {
+        let has_hints = !self.options.ignores_hints
+            && !(HintKind::of(&self.spec).is_empty() && self.spec.hints.patterns.is_empty());
+        !has_hints && self.options.peers.is_none() && self.options.checkpoint.is_none() && !self.options.approximates()
     }
 
     pub fn problem<'c>(&'c self, case: &'c Case, budget: &Budget) -> Evaluated<Problem<'c>> {
@@ -276,6 +292,10 @@ impl Solver {
             None if self.spec.game.is_some() => findings = self.play_out(walker, budget, wants_path, stats)?,
             None if self.counts() => findings = self.count(walker, budget, wants_path, room, stats)?,
             None if let Some(found) = self.search_with_clocks(walker, budget, wants_path, stats)? => findings = found,
+            None if let Some(found) = self.search_with_history(walker, budget, wants_path, room, stats)? => {
+                findings = found
+            }
+            None if let Some(found) = self.search_merged(walker, budget, wants_path, room, stats)? => findings = found,
             None => findings = self.search(walker, budget, wants_path, room, stats)?,
         }
         if let (Some(verdict), Some(path), None) = (findings.verdict, &findings.path, &self.spec.game)

@@ -29,7 +29,7 @@ impl Solver {
         stats: &mut Stats,
     ) -> Evaluated<Option<Findings>> {
         let (Some(remark), Some(timed)) = (self.remark_on_clocks(), &self.spec.timed) else { return Ok(None) };
-        let solver = self.timed.get_or_init(|| Box::new(Solver::new(&timed.spec, self.options.clone())));
+        let solver = self.timed.get_or_init(|| self.for_rules(&timed.spec));
         stats.algorithm = Algorithm::Bfs.name();
         match solver.first_arrival(timed.names.len(), walker, budget, wants_path, stats) {
             Err(crate::limits::Halt::Fault(_)) => Ok(None),
@@ -65,13 +65,6 @@ impl Solver {
             return Ok(Findings { verdict, ..Findings::default() });
         }
         let path = walker.follow_states(&states, |a, b| Ok(a == b))?;
-        let start =
-            walker.starts()?.into_iter().find(|(_, start)| *start == path.start).ok_or_else(|| walker.lost())?;
-        let choices = Vec::from_iter(path.turns.into_iter().map(|turn| (turn.rule, turn.chosen)));
-        Ok(Findings {
-            verdict,
-            path: Some(real.follow_choices(&problem.choices[start.0], &choices)?),
-            ..Findings::default()
-        })
+        Ok(Findings { verdict, path: Some(real.follow_path(path, &mut walker)?), ..Findings::default() })
     }
 }

@@ -33,10 +33,13 @@ impl<'a> Lowerer<'a> {
     /// A short list is better unrolled whole than looked up.
     pub fn candidates(&mut self, binder: &Binder) -> Lowered<Source> {
         let machine = &mut self.values.machine;
-        let is_long = binder.indexed.is_some()
-            && machine
-                .eval(&binder.source)
-                .is_ok_and(|all| all.as_slice().is_some_and(|all| all.len() > MAX_UNINDEXED));
+        let mut count = || match binder.source.as_range() {
+            Some((first, last)) => {
+                usize::try_from(machine.int(last).ok()?.saturating_sub(machine.int(first).ok()?)).ok()
+            }
+            None => machine.eval(&binder.source).ok()?.as_slice().map(<[Value]>::len),
+        };
+        let is_long = binder.indexed.is_some() && count().is_some_and(|count| count > MAX_UNINDEXED);
         self.source(binder.candidates(is_long && self.values.machine.uses_indexes))
     }
 
@@ -107,32 +110,6 @@ impl<'a> Lowerer<'a> {
         let outer = self.rounds;
         self.rounds = outer.saturating_mul(self.rounds_of(&source));
         self.most_rounds = self.most_rounds.max(self.rounds);
-        let result = self.each_of(slot, source, changing, goes_on, body);
-        self.rounds = outer;
-        result
-    }
-
-    fn rounds_of(&self, source: &Source) -> usize {
-        let code = &self.values.code;
-        match source {
-            Source::Unrolled(_) => 1,
-            Source::Numbers(first, last) | Source::Indexed(first, last, _) => {
-                usize::try_from(code.range(*last).1.saturating_sub(code.range(*first).0).max(0))
-                    .unwrap_or(usize::MAX)
-                    .saturating_add(1)
-            }
-            Source::Members(_, words) => words.iter().map(|&word| bits_for(code.range(word).1 as u64) as usize).sum(),
-        }
-    }
-
-    fn each_of(
-        &mut self,
-        slot: Slot,
-        source: Source,
-        changing: &[Slot],
-        goes_on: &dyn Fn(&mut Self) -> Lowered<V>,
-        body: Body<'_, 'a>,
-    ) -> Lowered<()> {
         let mut round = |this: &mut Self, more: V, item: &dyn Fn(&mut Self) -> Lowered| {
             let wanted = goes_on(this)?;
             let both = this.values.code.and(more, wanted);
@@ -140,7 +117,7 @@ impl<'a> Lowerer<'a> {
             this.slots[slot] = item(this)?;
             body(this, V::ONE)
         };
-        match source {
+        let result = match source {
             Source::Unrolled(items) => {
                 let outer = self.copies;
                 self.copies = outer.saturating_mul(items.len().max(1));
@@ -189,6 +166,21 @@ impl<'a> Lowerer<'a> {
                     )
                 })
             }
+        };
+        self.rounds = outer;
+        result
+    }
+
+    fn rounds_of(&self, source: &Source) -> usize {
+        let code = &self.values.code;
+        match source {
+            Source::Unrolled(_) => 1,
+            Source::Numbers(first, last) | Source::Indexed(first, last, _) => {
+                usize::try_from(code.range(*last).1.saturating_sub(code.range(*first).0).max(0))
+                    .unwrap_or(usize::MAX)
+                    .saturating_add(1)
+            }
+            Source::Members(_, words) => words.iter().map(|&word| bits_for(code.range(word).1 as u64) as usize).sum(),
         }
     }
 

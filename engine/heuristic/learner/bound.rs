@@ -3,6 +3,7 @@
 use crate::heuristic::breakpoints::Breakpoints;
 use crate::heuristic::lookup::Lookup;
 use crate::heuristic::saturated::SaturatedTables;
+use crate::heuristic::stacks::Stacks;
 use crate::heuristic::tour::Tour;
 use crate::lang::counted;
 use crate::limits::Halt;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub struct DerivedBound {
     pub(super) breakpoints: Option<Arc<Breakpoints>>,
+    pub(super) stacks: Option<Arc<Stacks>>,
     pub(super) tour: Option<Arc<Tour>>,
     pub(super) saturated: Option<Arc<SaturatedTables>>,
     /// With what they are, in words.
@@ -29,6 +31,7 @@ impl DerivedBound {
     pub fn parts(&self) -> Vec<String> {
         let direct = [
             self.breakpoints.as_ref().map(|_| "the neighbours that are still to be brought together".to_owned()),
+            self.stacks.as_ref().map(|_| "the items that are still to be taken off their stacks".to_owned()),
             self.tour.as_ref().map(|_| "a spanning tree of the places that are still to be visited".to_owned()),
             self.saturated.as_ref().map(|own| {
                 format!("a sum of {} that share out the costs of the moves", counted(own.count(), "small table"))
@@ -47,6 +50,7 @@ impl Heuristic for DerivedBound {
         out.clear();
         out.resize(states.len() / self.words, 0);
         self.breakpoints.iter().for_each(|breakpoints| breakpoints.raise(states, out));
+        self.stacks.iter().for_each(|stacks| stacks.raise(states, self.words, out));
         self.tour.iter().for_each(|tour| tour.raise(states, out));
         self.tables.iter().for_each(|tables| tables.0.raise(states, limits, out));
         self.saturated.iter().for_each(|saturated| saturated.raise(states, self.words, out));

@@ -15,6 +15,7 @@ use super::lookup::{Lookup, Probe, Sum, index_terms};
 use super::partition::{Order, Scheme, Synergy, schemes};
 use super::pattern_database::{NO_WAY, PatternDatabase};
 use super::projection::Projection;
+use super::stacks::Stacks;
 use super::tour::Tour;
 use crate::checkpoint::CaseCheckpoint;
 use crate::lang::counted;
@@ -82,6 +83,7 @@ impl Learner {
         let views = views(derived, effort)?;
         let direct = DerivedBound {
             breakpoints: views.iter().find_map(|view| Breakpoints::new(view, derived, words)).map(Arc::new),
+            stacks: Stacks::new(derived).map(Arc::new),
             tour: views.iter().find_map(|view| Tour::new(view, derived, words, effort)).map(Arc::new),
             words,
             ..DerivedBound::default()

@@ -179,11 +179,7 @@ impl Expr {
         match &expr.kind {
             ExprKind::Slot(slot) | ExprKind::Number(slot, _) => reads.push(*slot),
             ExprKind::Fold(_, binders, _) => bound.extend(binders.iter().map(|binder| binder.slot)),
-            ExprKind::Block(body, _) => Stmt::walk(body, &mut |stmt| match stmt {
-                Stmt::Let(slot, _) => bound.push(*slot),
-                Stmt::For(binders, _) => bound.extend(binders.iter().map(|binder| binder.slot)),
-                _ => {}
-            }),
+            ExprKind::Block(body, _) => bound = Stmt::declared(body),
             _ => {}
         }
         reads.sort_unstable();

@@ -91,7 +91,8 @@ pub fn are_alike(ours: &[Expr], theirs: &[Expr]) -> bool {
     let is_alike = |(a, b): (&Expr, &Expr)| match (&a.kind, &b.kind) {
         (ExprKind::Literal(a), ExprKind::Literal(b)) => a == b,
         (ExprKind::Constant(a), ExprKind::Constant(b)) | (ExprKind::Slot(a), ExprKind::Slot(b)) => a == b,
-        (ExprKind::Cached(_, a), ExprKind::Cached(_, b)) => are_alike(std::slice::from_ref(a), std::slice::from_ref(b)),
+        (ExprKind::Cached(_, inner), _) => are_alike(std::slice::from_ref(inner), std::slice::from_ref(b)),
+        (_, ExprKind::Cached(_, inner)) => are_alike(std::slice::from_ref(a), std::slice::from_ref(inner)),
         (ExprKind::Apply(op, a), ExprKind::Apply(other, b)) => op == other && are_alike(a, b),
         _ => false,
     };

@@ -1,7 +1,7 @@
 //! Marks the parts of rules that are the same for a whole case, so that each is worked out once.
 
 use super::code::{Expr, ExprKind};
-use super::spec::{Setup, Spec, Step};
+use super::spec::{Setup, Spec};
 
 pub fn cache_constants(spec: &mut Spec) {
     let mut count = 0;
@@ -17,16 +17,7 @@ pub fn cache_constants(spec: &mut Spec) {
     let visit = &mut |expr: &mut Expr| mark(expr, &mut count);
     for rule in spec.moves.values_mut().chain(&mut spec.hints.symmetries) {
         visit(&mut rule.label);
-        for step in &mut rule.steps {
-            match step {
-                Step::Run(stmt) => stmt.for_each_child_mut(visit),
-                Step::Choose(binder) => binder.for_each_child_mut(visit),
-                Step::Repeat { least, most, body, .. } => {
-                    [least, most].into_iter().for_each(&mut *visit);
-                    body.iter_mut().for_each(|stmt| stmt.for_each_child_mut(visit));
-                }
-            }
-        }
+        rule.steps.iter_mut().for_each(|step| step.for_each_child_mut(visit));
     }
     for body in [&mut spec.before, &mut spec.after].into_iter().chain(&mut spec.draw) {
         body.iter_mut().for_each(|stmt| stmt.for_each_child_mut(visit));

@@ -4,6 +4,7 @@
 
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Slot, Stmt};
 use super::edit::are_alike;
+use super::narrowing::narrowed;
 use super::spec::{Setup, Spec, Step};
 use super::types::Type;
 use crate::lang::{Span, Value};
@@ -63,7 +64,12 @@ impl Indexer {
             match step {
                 Step::Run(stmt) => self.statements(std::slice::from_mut(stmt), true),
                 Step::Repeat { body, .. } => self.statements(body, true),
-                Step::Choose(binder) => drop(self.narrow(binder, &first_tests(later), &[])),
+                Step::Choose(binder) => {
+                    let tests = first_tests(later);
+                    let all = binder.filter.iter().chain(tests.iter().copied()).flat_map(Expr::conjuncts);
+                    binder.indexed = narrowed(binder, all).map(Box::new);
+                    self.narrow(binder, &tests, &[]);
+                }
             }
         }
     }
@@ -121,9 +127,9 @@ impl Indexer {
 
     /// `tests` are what an item must pass after the binder's own filter.
     fn narrow(&mut self, binder: &mut Binder, tests: &[&Expr], assigned: &[Slot]) -> Option<()> {
+        let all = binder.filter.iter().chain(tests.iter().copied()).flat_map(Expr::conjuncts);
         let (Type::List(item), true) = (&binder.source.ty, self.lists_records(&binder.source)) else { return None };
         (matches!(**item, Type::Record(_)) && binder.source.reads.is_empty()).then_some(())?;
-        let all = binder.filter.iter().chain(tests.iter().copied()).flat_map(Expr::conjuncts);
         let Lookup { keys, probe } =
             all.take_while(|test| cannot_fail(test, binder.slot)).find_map(|test| lookup(test, binder.slot))?;
         probe.reads.iter().all(|slot| !assigned.contains(slot)).then_some(())?;

@@ -3,6 +3,7 @@
 mod about;
 mod arms;
 mod assignment;
+pub mod autonomous;
 mod binder;
 pub mod builtins;
 mod call;
@@ -26,6 +27,7 @@ pub mod member;
 mod members;
 mod mistakes;
 mod names;
+mod narrowing;
 mod operator;
 pub mod order;
 mod output;
@@ -114,8 +116,10 @@ fn check_files(sources: Sources) -> Report {
         let cautions = [order::trace_order(spec), std::mem::take(&mut spec.cautions)].concat();
         spec.cautions = cautions.iter().map(|caution| sources.quoted(caution.clone())).collect();
         report.diagnostics.extend(cautions);
+        let autonomous = autonomous::autonomous(spec);
         index::add_indexes(spec);
-        spec.timed = spreading::timed(spec);
+        (spec.timed, spec.autonomous) = (spreading::timed(spec), autonomous);
+        spec.unordered = order::unordered(spec);
     }
     report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics =

@@ -1,7 +1,8 @@
 //! Shows that no rule can tell in which order interchangeable members stand, or finds one that may.
 
 use super::code::{Binder, Expr, ExprKind, Fold, Jump, Op, Place, Slot, Stmt};
-use super::spec::{Spec, Step};
+use super::edit::are_alike;
+use super::spec::{Domain, Interchangeable, Spec, Step, Variable};
 use super::types::Type;
 use crate::lang::{Diagnostic, Span, Value};
 use std::collections::HashMap;
@@ -14,6 +15,8 @@ enum Kind {
     Shuffled,
     /// The position of the same member.
     Position,
+    /// One more than that.
+    Number,
     /// A set of the positions of the same members.
     Positions,
 }
@@ -25,6 +28,8 @@ struct Tracer {
     list: Slot,
     /// Whether all its members are declared interchangeable.
     is_whole: bool,
+    /// Its length as declared, if a range of that length is to be taken for its positions.
+    length: Option<Expr>,
     kinds: HashMap<Slot, Kind>,
     singled_out: Vec<Expr>,
     settling: Vec<Span>,
@@ -35,9 +40,7 @@ pub fn trace_order(spec: &mut Spec) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for at in 0..spec.variables.len() {
         let Some(declared) = &spec.variables[at].interchangeable else { continue };
-        let (list, is_whole) = (spec.variables[at].slot, declared.test.is_none());
-        let kinds = HashMap::from([(list, Kind::Shuffled)]);
-        let mut tracer = Tracer { list, is_whole, kinds, singled_out: Vec::new(), settling: spec.settling.clone() };
+        let mut tracer = Tracer { is_whole: declared.test.is_none(), ..Tracer::new(spec, spec.variables[at].slot) };
         let order_seen = tracer.rules(spec).err();
         if let Some((name, variable)) = spec.variables.get_index_mut(at)
             && let Some(declared) = &mut variable.interchangeable
@@ -49,6 +52,19 @@ pub fn trace_order(spec: &mut Spec) -> Vec<Diagnostic> {
     warnings
 }
 
+/// Lists of numbers are left to the ground rules, which find other symmetries beside. Pieces have names.
+pub fn unordered(spec: &Spec) -> Vec<(Slot, Interchangeable)> {
+    let trace = |variable: &Variable| {
+        let (Domain::Array(item, length), Type::List(ty)) = (&variable.domain, &variable.ty) else { return None };
+        let is_number = matches!(**ty, Type::Int | Type::Bool | Type::Enum(..));
+        (variable.interchangeable.is_none() && !is_number && !item.has_piece()).then_some(())?;
+        let mut tracer = Tracer { length: length.clone(), ..Tracer::new(spec, variable.slot) };
+        tracer.rules(spec).ok()?;
+        Some((variable.slot, Interchangeable { test: None, singled_out: tracer.singled_out, order_seen: None }))
+    };
+    spec.variables.values().filter_map(trace).collect()
+}
+
 pub fn kept_apart(list: &str, span: Span) -> Diagnostic {
     Diagnostic::warning(format!("this may depend on which member of `{list}` is which, so they are kept apart"))
         .at(span)
@@ -58,6 +74,11 @@ pub fn kept_apart(list: &str, span: Span) -> Diagnostic {
 }
 
 impl Tracer {
+    fn new(spec: &Spec, list: Slot) -> Tracer {
+        let (kinds, settling) = (HashMap::from([(list, Kind::Shuffled)]), spec.settling.clone());
+        Tracer { list, is_whole: false, length: None, kinds, singled_out: Vec::new(), settling }
+    }
+
     fn rules(&mut self, spec: &Spec) -> Traced<()> {
         self.body(&spec.before)?;
         for step in spec.moves.values().flat_map(|rule| &rule.steps) {
@@ -80,12 +101,17 @@ impl Tracer {
         matches!(expr.kind, ExprKind::Slot(slot) if slot == self.list)
     }
 
-    /// Whether it is `0..count(list)`.
     fn is_positions(&self, expr: &Expr) -> bool {
-        let Some((first, Expr { kind: ExprKind::Apply(op, sides), .. })) = expr.as_range() else { return false };
-        let is_int = |expr: &Expr, number| matches!(expr.kind, ExprKind::Literal(Value::Int(own)) if own == number);
-        matches!(&sides[..], [Expr { kind: ExprKind::Apply(Op::Count, of), .. }, less]
-            if is_int(first, 0) && self.is_list(&of[0]) && (*op == Op::Add && is_int(less, -1) || *op == Op::Sub && is_int(less, 1)))
+        self.is_range(expr, 0)
+    }
+
+    /// Whether it is `0..count(list)`, or for a `first` of 1 `1..=count(list)`.
+    fn is_range(&self, expr: &Expr, first: i64) -> bool {
+        let last = expr.as_range().filter(|ends| is_int(ends.0, first)).map(|ends| ends.1);
+        last.and_then(|last| if first == 0 { less_one(last) } else { Some(last) }).is_some_and(|count| {
+            matches!(&count.kind, ExprKind::Apply(Op::Count, of) if self.is_list(&of[0]) && (first == 0 || self.length.is_some()))
+                || are_alike(self.length.as_slice(), std::slice::from_ref(count))
+        })
     }
 
     /// Says whether the order of the rounds depends on that of the members.
@@ -94,6 +120,7 @@ impl Tracer {
         for Binder { slot, source, filter, .. } in binders {
             let (kind, is_own_order) = match &source.kind {
                 _ if self.is_positions(source) => (Kind::Position, true),
+                _ if self.is_range(source, 1) => (Kind::Number, true),
                 ExprKind::Apply(Op::Subsets, of) if self.is_positions(&of[0]) => {
                     of[1..].iter().try_for_each(|sizes| self.same(sizes)).map(|()| (Kind::Positions, true))?
                 }
@@ -226,6 +253,21 @@ impl Tracer {
     }
 }
 
+fn is_int(expr: &Expr, number: i64) -> bool {
+    matches!(expr.kind, ExprKind::Literal(Value::Int(own)) if own == number)
+}
+
+/// What it is one less than.
+fn less_one(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Cached(_, inner) => less_one(inner),
+        ExprKind::Apply(op @ (Op::Add | Op::Sub), sides) => {
+            is_int(&sides[1], if *op == Op::Add { -1 } else { 1 }).then(|| &sides[0])
+        }
+        _ => None,
+    }
+}
+
 fn is_slot(expr: &Expr, slot: Slot) -> bool {
     matches!(expr.kind, ExprKind::Slot(own) if own == slot)
 }
@@ -291,9 +333,10 @@ fn applied(op: Op, operands: &[Expr], kinds: &[Kind]) -> Option<Kind> {
         matches!(inner.kind, ExprKind::Apply(Op::Copies, _))
     };
     match (op, kinds) {
+        (Op::Sub, [Kind::Number, Same]) if is_int(&operands[1], 1) => Some(Position),
         _ if kinds.iter().all(|&kind| kind == Same) => Some(Same),
-        (Op::Eq, [Position, Position]) => Some(Same),
-        _ if kinds.contains(&Position) || kinds.contains(&Kind::Positions) => None,
+        (Op::Eq, [Position, Position] | [Kind::Number, Kind::Number]) => Some(Same),
+        _ if kinds.iter().any(|&kind| kind != Same && kind != Shuffled) => None,
         (Op::Eq, [Shuffled, Same] | [Same, Shuffled]) if operands.iter().any(is_uniform) => Some(Same),
         (Op::In, [Same, Shuffled]) | (Op::Within | Op::Flood | Op::Distances | Op::Touching | Op::Shifted, _) => {
             Some(Same)

@@ -58,6 +58,9 @@ pub struct Spec {
     /// The conditions by which a `settle while` refuses a move.
     pub settling: Vec<Span>,
     pub timed: Option<super::spreading::Timed>,
+    pub autonomous: Option<super::autonomous::Autonomous>,
+    /// The lists that are not declared interchangeable, and whose order no rule can see all the same.
+    pub unordered: Vec<(Slot, Interchangeable)>,
     pub slots: usize,
     pub slot_types: Vec<Type>,
     pub cached: usize,
@@ -507,6 +510,17 @@ impl Alphabet {
                 .filter(|other| !other.is_ascii())
                 .position(|&other| other == symbol)
                 .map(|at| 128 + at as u8),
+        }
+    }
+}
+
+impl Domain {
+    /// A piece in a list of its own does not count.
+    pub fn has_piece(&self) -> bool {
+        match self {
+            Domain::Optional(inner) => inner.has_piece(),
+            Domain::Record(fields) => fields.iter().any(Domain::has_piece),
+            other => matches!(other, Domain::Piece),
         }
     }
 }

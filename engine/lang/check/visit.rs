@@ -1,6 +1,7 @@
 //! Walks over the typed tree.
 
 use super::code::{Binder, Button, Expr, ExprKind, Jump, Paint, Slot, Stmt};
+use super::spec::{Spec, Step};
 
 /// One walk over the expressions directly inside a node, written once for reading and once for rewriting.
 macro_rules! children {
@@ -78,17 +79,46 @@ impl Expr {
 
     /// Makes it read another slot in place of one.
     pub fn redirect(&mut self, from: Slot, to: Slot) {
-        self.for_each_child_mut(&mut |child| child.redirect(from, to));
-        let kind = match std::mem::replace(&mut self.kind, ExprKind::Slot(to)) {
-            ExprKind::Slot(slot) if slot == from => ExprKind::Slot(to),
-            other => other,
-        };
-        *self = Expr::new(kind, self.ty.clone(), self.span);
+        self.rewrite(&|own| {
+            let is_it = matches!(own.kind, ExprKind::Slot(slot) if slot == from);
+            is_it.then(|| Expr::new(ExprKind::Slot(to), own.ty.clone(), own.span))
+        });
+    }
+
+    /// Replaces each part for which there is another, the innermost first.
+    pub fn rewrite(&mut self, replacement: &dyn Fn(&Expr) -> Option<Expr>) {
+        self.for_each_child_mut(&mut |child| child.rewrite(replacement));
+        *self = replacement(self).unwrap_or_else(|| {
+            Expr::new(std::mem::replace(&mut self.kind, ExprKind::Slot(0)), self.ty.clone(), self.span)
+        });
     }
 
     /// Appends each constant that it reads.
     pub fn constants_read(&self, found: &mut Vec<usize>) {
         self.descend(&mut |part| found.extend(if let ExprKind::Constant(at) = part.kind { Some(at) } else { None }));
+    }
+}
+
+impl Step {
+    pub fn for_each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        match self {
+            Step::Run(stmt) => stmt.for_each_child_mut(visit),
+            Step::Choose(binder) => binder.for_each_child_mut(visit),
+            Step::Repeat { least, most, body, .. } => {
+                [least, most].into_iter().for_each(&mut *visit);
+                body.iter_mut().for_each(|stmt| stmt.for_each_child_mut(visit));
+            }
+        }
+    }
+}
+
+impl Spec {
+    /// Visits the outermost expressions of the moves, the conditions, the goal and the objective.
+    pub fn for_each_rule_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        self.moves.values_mut().flat_map(|rule| &mut rule.steps).for_each(|step| step.for_each_child_mut(visit));
+        self.before.iter_mut().chain(&mut self.after).for_each(|stmt| stmt.for_each_child_mut(visit));
+        let objective = self.objective.iter_mut().map(|objective| &mut objective.value);
+        self.always.iter_mut().chain(&mut self.goal).chain(objective).for_each(visit);
     }
 }
 
@@ -105,14 +135,22 @@ impl Stmt {
         }
     }
 
+    /// The locals that they bind.
+    pub fn declared(body: &[Stmt]) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        Stmt::walk(body, &mut |stmt| match stmt {
+            Stmt::Let(slot, _) => slots.push(*slot),
+            Stmt::For(binders, _) => slots.extend(binders.iter().map(|binder| binder.slot)),
+            _ => {}
+        });
+        slots
+    }
+
     /// The variables that one round of a loop hands to the next: those that it assigns and does not declare.
     pub fn carried(body: &[Stmt]) -> Vec<Slot> {
-        let (mut assigned, mut declared) = (Vec::new(), Vec::new());
-        Stmt::walk(body, &mut |stmt| match stmt {
-            Stmt::Assign(place, _) => assigned.push(place.slot),
-            Stmt::Let(slot, _) => declared.push(*slot),
-            Stmt::For(binders, _) => declared.extend(binders.iter().map(|binder| binder.slot)),
-            _ => {}
+        let (mut assigned, declared) = (Vec::new(), Stmt::declared(body));
+        Stmt::walk(body, &mut |stmt| {
+            assigned.extend(if let Stmt::Assign(place, _) = stmt { Some(place.slot) } else { None })
         });
         assigned.sort_unstable();
         assigned.dedup();

@@ -27,9 +27,14 @@ pub fn endless(span: Span) -> Halt {
 impl Machine<'_> {
     /// Runs statements that have no `require`.
     pub fn run_all(&mut self, body: &[Stmt]) -> Evaluated<()> {
+        self.try_all(body).map(drop)
+    }
+
+    /// Says whether they have run to their end.
+    pub fn try_all(&mut self, body: &[Stmt]) -> Evaluated<bool> {
         match self.run(body) {
             Err(Exit::Halt(halt)) => Err(halt),
-            _ => Ok(()),
+            ended => Ok(ended.is_ok()),
         }
     }
 

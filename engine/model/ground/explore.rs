@@ -151,7 +151,8 @@ impl Explorer<'_> {
                     rules.extend(own);
                 }
                 if fruitful > 1 {
-                    self.branch.effort.spend(rules.iter().map(|rule| 8 + rule.conditions.len()).sum())?;
+                    let width = self.valid[var].len() / 8;
+                    self.branch.effort.spend(rules.iter().map(|rule| 8 + width + rule.conditions.len()).sum())?;
                     rules = Rule::merged(rules, var, &self.valid);
                 }
             }

@@ -17,7 +17,7 @@ mod variable;
 pub use additive::{Additive, LANES, Lanes};
 pub use index::RuleIndex;
 pub use rule::{Conditions, NO_CODE, Rule, Write, allowed_by, conditions_hold};
-pub use variable::{Bits, Variable};
+pub use variable::{Bits, Stack, Variable};
 
 use super::Problem;
 use crate::lang::{Expr, Span};
@@ -110,6 +110,11 @@ impl Ground {
     /// A bound, or a test for dead states, piece by piece. No state is left out but those of the hazards.
     pub fn pieces(&self, problem: &Problem, estimate: &Expr, effort: &Effort) -> Option<(Vec<Piece>, Vec<Hazard>)> {
         explore::pieces(problem, estimate, self, effort)
+    }
+
+    /// The lists of varying length whose items are one variable each.
+    pub fn stacks(&self) -> Vec<Stack> {
+        self.structures.iter().flat_map(variable::Structure::stacks).collect()
     }
 
     pub fn codes(&self, state: &[u64]) -> Vec<Code> {

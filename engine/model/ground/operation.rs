@@ -2,7 +2,7 @@
 
 use super::branch::{Branch, Choice, Exit, Ran, checked};
 use super::term::Term;
-use super::{Conditions, codes_of};
+use super::{Conditions, Var, codes_of};
 use crate::lang::{Op, Value, cells_of};
 use crate::model::domain::Form;
 use std::collections::BTreeMap;
@@ -39,6 +39,14 @@ fn substituted(positions: Value, items: &[Term]) -> Term {
 impl Branch<'_> {
     pub fn apply(&mut self, op: Op, operands: &[Term]) -> Ran {
         self.spend(3)?;
+        if let (
+            Op::Eq,
+            [Term::Prefix(length, items), Term::Known(Value::List(wanted))]
+            | [Term::Known(Value::List(wanted)), Term::Prefix(length, items)],
+        ) = (op, operands)
+        {
+            return self.is_list(*length, items, wanted);
+        }
         let ready = |term: &Term| self.with_length(self.settled(term.clone()));
         let operands = operands.iter().map(ready).collect::<Ran<Vec<Term>>>()?;
         let is_known = operands.iter().all(|term| term.known().is_some());
@@ -46,6 +54,15 @@ impl Branch<'_> {
             Some(term) => Ok(term),
             None => self.by_value(op, operands),
         }
+    }
+
+    /// Whether a list of unknown length is this one, with no split for each other length.
+    fn is_list(&mut self, length: Var, items: &[Term], wanted: &[Value]) -> Ran {
+        let lengths = [Term::Of(length, self.variables[length].table.clone()), Term::int(wanted.len() as i64)];
+        let pairs = items.iter().zip(wanted).map(|(item, value)| [item.clone(), Term::Known(value.clone())]);
+        let tests =
+            [lengths].into_iter().chain(pairs).map(|pair| self.apply(Op::Eq, &pair)).collect::<Ran<Vec<_>>>()?;
+        self.joined(&tests, true)
     }
 
     /// Leaves unknown the variable that has the most codes, and decides all else.

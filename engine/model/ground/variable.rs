@@ -43,6 +43,11 @@ pub enum Structure {
     Total,
 }
 
+pub struct Stack {
+    pub length: Var,
+    pub items: Vec<Var>,
+}
+
 impl Bits {
     #[inline]
     pub fn read(&self, state: &[u64]) -> Code {
@@ -85,6 +90,16 @@ impl Variable {
 }
 
 impl Structure {
+    pub fn stacks(&self) -> Vec<Stack> {
+        match self {
+            Structure::Parts(_, parts) => parts.iter().flat_map(Structure::stacks).collect(),
+            Structure::Prefix(length, items) if matches!(items[..], [Structure::One(_), ..]) => {
+                vec![Stack { length: *length, items: items.iter().flat_map(Structure::variables).collect() }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn variables(&self) -> Vec<Var> {
         match self {
             Structure::One(var) => vec![*var],

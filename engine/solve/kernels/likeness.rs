@@ -41,7 +41,8 @@ impl Likeness {
             wraps, variables, start: Start { binders, rules, after: opening, label: _ }, before, moves, after, always, goal,
             objective, move_limit, asked, game: _, valuation: _, stops_at_ties: _, summary: _,
             sources: _, name: _, params: _, cases: _, setup: _, constants: _, output: _, draw: _, hints: _, examples: _, cautions: _,
-            indexed: _, settling: _, timed: _, is_pddl: _, story: _, slots: _, slot_types: _, cached: _,
+            indexed: _, settling: _, timed: _, autonomous: _, unordered: _, is_pddl: _, story: _, slots: _,
+            slot_types: _, cached: _,
         } = spec;
         let has_more = !(rules.is_empty() && before.is_empty() && after.is_empty() && always.is_empty())
             || opening.is_some()

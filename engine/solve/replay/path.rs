@@ -54,6 +54,13 @@ impl Walker<'_> {
         self.follow(start, moves.iter(), |turn, (rule, chosen)| Ok(turn.rule == *rule && turn.chosen == *chosen))
     }
 
+    /// Makes the choices of a path that another walker has taken, by rules that differ only in what a state holds.
+    pub fn follow_path(&mut self, path: Path, other: &mut Walker) -> Evaluated<Path> {
+        let start = other.starts()?.into_iter().find(|(_, start)| *start == path.start).ok_or_else(|| self.lost())?;
+        let choices = Vec::from_iter(path.turns.into_iter().map(|turn| (turn.rule, turn.chosen)));
+        self.follow_choices(&other.problem.choices[start.0], &choices)
+    }
+
     pub fn follow<T>(
         &mut self,
         start: Option<(usize, Position)>,
