@@ -82,7 +82,7 @@ fn things(view: &Factored) -> Option<Things> {
     let all = if tokens.is_empty() { others } else { tokens };
     let ([goal], length @ 3..255) = (&view.goals[..], all.len()) else { return None };
     let mut things = vec![None; length];
-    for at in all.into_iter().filter(|&at| !matches!(view.factors[at], Factor::Block(_))) {
+    for at in all.into_iter().filter(|&at| matches!(view.factors[at], Factor::Token(_) | Factor::Variable(..))) {
         let places =
             Some(places_of(&view.factors[at])).filter(|all| all.last().is_some_and(|own| own.0 + 1 == length))?;
         let value = usize::from(only(&goal[at])?);

@@ -3,6 +3,7 @@
 //! A factor is a variable, the place of one thing that moves carry about, or a few variables that pass values among
 //! themselves. Each rule is a partial function on each factor, so any set of factors is an abstraction.
 
+use super::exclusive::{Group, groups};
 use crate::lang::listed;
 use crate::limits::Effort;
 use crate::model::derived::{Derived, routing};
@@ -24,6 +25,8 @@ pub enum Factor {
     Token(Vec<(Var, Code)>),
     /// Its values have the variables' codes as digits, the first one lowest.
     Block(Vec<(Var, usize)>),
+    /// Its values are 0, where each variable has its code in the group, and then these atoms, of which at most one holds.
+    Exclusive(Group, Vec<(Var, Code)>),
 }
 
 #[derive(Hash)]
@@ -49,6 +52,7 @@ impl Factor {
         match self {
             Factor::Variable(_, codes) => codes.len(),
             Factor::Token(places) => places.len(),
+            Factor::Exclusive(_, atoms) => atoms.len() + 1,
             Factor::Block(digits) => digits.iter().map(|(_, size)| size).product(),
         }
     }
@@ -58,6 +62,7 @@ impl Factor {
         match self {
             Factor::Variable(var, codes) => codes.iter().map(|&code| (*var, code)).zip(0..).collect(),
             Factor::Token(places) => places.iter().copied().zip(0..).collect(),
+            Factor::Exclusive(_, atoms) => atoms.iter().copied().zip(1..).collect(),
             Factor::Block(digits) => {
                 let strides =
                     digits.iter().scan(1, |stride, &(_, size)| Some(std::mem::replace(stride, *stride * size)));
@@ -73,6 +78,9 @@ impl Factor {
         match self {
             Factor::Variable(var, own) => own.partition_point(|&code| code < codes[*var]),
             Factor::Token(places) => places.iter().position(|&(var, code)| codes[var] == code).unwrap_or(0),
+            Factor::Exclusive(_, atoms) => {
+                atoms.iter().position(|&(var, code)| codes[var] == code).map_or(0, |at| at + 1)
+            }
             Factor::Block(digits) => {
                 digits.iter().rev().fold(0, |value, &(var, size)| value * size + usize::from(codes[var]))
             }
@@ -100,6 +108,19 @@ impl Factor {
                         .then(|| places.binary_search(&place()).ok())?
                 };
                 places.iter().map(|place| next(place).map_or(NO_CODE, |at| at as Code)).collect()
+            }
+            Factor::Exclusive(group, atoms) => {
+                let next = |held: Option<&(Var, Code)>| {
+                    let mut holding = None;
+                    for &(var, elsewhere) in group {
+                        let code = held.filter(|own| own.0 == var).map_or(elsewhere, |own| own.1);
+                        allows(var, code).then_some(())?;
+                        let code = rule.effect(var).map_or(code, |write| write.of(code.into()));
+                        (code == elsewhere || holding.replace((var, code)).is_none()).then_some(())?;
+                    }
+                    holding.map_or(Some(0), |atom| Some(atoms.binary_search(&atom).ok()? as Code + 1))
+                };
+                [None].into_iter().chain(atoms.iter().map(Some)).map(|held| next(held).unwrap_or(NO_CODE)).collect()
             }
             Factor::Block(digits) => {
                 let mut codes = derived.reachable.witness(rule);
@@ -134,10 +155,24 @@ pub fn views(derived: &Derived, effort: &Effort) -> Option<Vec<Factored>> {
         views.push(Factored::new(by_variable(derived), derived, effort)?);
     }
     others.retain(|other| !tokens.iter().any(|token| says_where(other, token, derived)));
+    let mut others = with_exclusive_joined(others, derived);
     others.extend(tokens);
     others.sort_by_cached_key(|factor| factor.variables()[0]);
     views.push(Factored::new(others, derived, effort)?);
     Some(views)
+}
+
+fn with_exclusive_joined(mut factors: Vec<Factor>, derived: &Derived) -> Vec<Factor> {
+    let alone = |factor: &Factor| if let Factor::Variable(var, _) = factor { Some(*var) } else { None };
+    for group in groups(derived, codes_of(derived.ground.variables.len(), factors.iter().filter_map(alone))) {
+        factors.retain(|factor| group.iter().all(|&(var, _)| alone(factor) != Some(var)));
+        let atoms = group
+            .iter()
+            .flat_map(|&(var, _)| derived.reachable.values[var].ones().map(move |code| (var, code as Code)));
+        let atoms = atoms.filter(|atom| !group.contains(atom)).collect();
+        factors.push(Factor::Exclusive(group, atoms));
+    }
+    factors
 }
 
 /// A factor for each variable, or for each few that pass values among themselves.
@@ -242,10 +277,17 @@ impl Factored {
     /// Some factors, in the spec's own names.
     pub fn describe(&self, pattern: &[usize], Derived { ground, .. }: &Derived) -> String {
         let (mut names, mut tokens) = (Vec::new(), IndexMap::<&str, Vec<String>>::new());
+        let name = |var: Var| format!("`{}`", ground.variables[var].name);
         for factor in pattern.iter().map(|&at| &self.factors[at]) {
             match factor {
-                Factor::Variable(var, _) => names.push(format!("`{}`", ground.variables[*var].name)),
+                Factor::Variable(var, _) => names.push(name(*var)),
+                Factor::Block(digits) if digits.len() <= 3 => {
+                    names.push(Vec::from_iter(digits.iter().map(|digit| name(digit.0))).join(" with "))
+                }
                 Factor::Block(digits) => names.extend(ground.owners(digits.iter().map(|digit| digit.0))),
+                Factor::Exclusive(group, _) => {
+                    names.push(Vec::from_iter(group.iter().map(|own| name(own.0))).join(" with "))
+                }
                 Factor::Token(places) => {
                     let (variable, code) = (&ground.variables[places[0].0], usize::from(places[0].1));
                     tokens.entry(&variable.owner).or_default().push(variable.table.values[code].brief());

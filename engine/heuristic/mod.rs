@@ -3,6 +3,7 @@
 //! An abstraction is a lower bound by construction, so choosing one badly costs time and never truth.
 
 mod breakpoints;
+mod exclusive;
 mod factor;
 mod gains;
 mod landmark_cut;

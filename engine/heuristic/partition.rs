@@ -48,11 +48,13 @@ pub fn schemes(at: usize, view: &Factored) -> Vec<Scheme> {
             order: Order::Declared,
         }
     };
-    let mut schemes = vec![scheme(&hub, &[], false)];
+    // What the goal says nothing of, such as where the trucks are, is in no pattern unless it is in all.
+    let means = Some(Vec::from_iter((0..view.factors.len()).filter(|at| !is_wanted(at))));
+    let means = means.filter(|means| hub.is_empty() && means.len() <= MAX_SHARED).unwrap_or(hub);
+    let mut schemes = vec![scheme(&means, &[], false)];
     if let Some(needed) = needed {
-        let with_hub: Vec<usize> =
-            needed.iter().copied().chain(hub.into_iter().filter(|hub| !needed.contains(hub))).collect();
-        schemes.extend([scheme(&with_hub, &[], true), scheme(&[], &needed, true)]);
+        let both = Vec::from_iter(needed.iter().copied().chain(means.into_iter().filter(|at| !needed.contains(at))));
+        schemes.extend([scheme(&both, &[], true), scheme(&[], &needed, true)]);
         schemes.dedup();
     }
     let orders = [Order::Declared, Order::Reversed, Order::BySynergy];

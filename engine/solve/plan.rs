@@ -126,7 +126,7 @@ impl Plan {
         let heuristic = Bounds {
             is_stated: is_guided && facts.has_bound,
             derived: if is_guided || takes_gains { facts.derived_bounds } else { 0 },
-            is_relaxed: kind == Method::AstarWithCuts || kind == Method::WeightedAstar && facts.has_relaxation,
+            is_relaxed: kind == Method::AstarWithCuts,
             has_patterns: is_guided && facts.has_patterns(),
         };
         // Derived bounds hold only of states that the rules lead to, which a claimed image need not be.

@@ -8,8 +8,13 @@ use serde_json::Value as Json;
 /// The answers and their statistics. The output must not depend on the shortcut.
 #[track_caller]
 fn agreed(spec: &str, input: &str, shortcut: &str, flags: &[&str]) -> Vec<Json> {
+    agreed_without(spec, input, &["--disable", shortcut], flags)
+}
+
+#[track_caller]
+fn agreed_without(spec: &str, input: &str, switch: &[&str], flags: &[&str]) -> Vec<Json> {
     let run = |more: &[&str]| with_spec("run", spec, &[&["--json"], flags, more].concat(), input).json();
-    let (with, without) = (run(&[]), run(&["--disable", shortcut]));
+    let (with, without) = (run(&[]), run(switch));
     let outputs = |answers: &[Json]| Vec::from_iter(answers.iter().map(|answer| answer["output"].clone()));
     assert_eq!(outputs(&with), outputs(&without), "{spec}");
     with
@@ -55,6 +60,133 @@ fn a_region_that_spreads_becomes_a_clock_only_where_earlier_is_never_worse() {
         assert_eq!(answers[0]["stats"]["remarks"].to_string().contains("a clock"), has_clock, "{rules}");
         assert!(answers.iter().any(|answer| answer["cost"].as_u64() > Some(1)), "{rules}");
     }
+}
+
+fn remarks(answer: &Json) -> String {
+    answer["stats"]["remarks"].to_string()
+}
+
+#[test]
+fn variables_that_change_by_themselves_become_a_clock() {
+    let opening = "puzzle rain
+        input each case { map: grid[6, 8] of { open '.@', wall '#*', me '@', water '~' } }
+        piece me = one(map.me)
+        state walls: region = map.wall
+        state wet: region = map.water
+        state t: 0..=9 = 0
+        always me in map.cells and me not in walls
+        goal me.column == 0 and me not in wet or me.row == 5 and me.column > 5\n";
+    let step = |rest: &str| format!("move step(d in orthogonal) {{\nme += d\n{rest}\n}}\n");
+    let fall = "walls = shifted(walls, down)\nwet = shifted(wet, left)";
+    for (rules, has_clock) in [
+        (step("") + &format!("move wait {{}}\nafter {{\n{fall}\n}}"), true),
+        (
+            step(&format!("require me not in walls\n{fall}\ncost 1 + me.row")) + &format!("move wait {{\n{fall}\n}}"),
+            true,
+        ),
+        (step(fall) + "move slip { me += left * 2 }\nboard wraps", true),
+        (
+            step(
+                "t = (t + 1) % 3\nlet way = [up, left, down][t]\nwalls = shifted(walls, way)\nwet ^= walls\nrequire t < 2 or d != up",
+            ),
+            true,
+        ),
+        (step("walls = shifted(walls, d)\nwet = shifted(wet, left)"), false),
+        (step(fall) + "move dig { walls -= me + left }", false),
+        (step("let old = walls\nwalls = shifted(old, down)\nwet = old\nrequire me not in old"), false),
+    ] {
+        let answers = agreed(&format!("{opening}{rules}"), &maps(&mut Rng::with_seed(4)), "clock", &[]);
+        assert_eq!(remarks(&answers[0]).contains("a clock"), has_clock, "{rules}");
+        assert!(answers.iter().any(|answer| answer["cost"].as_u64() > Some(1)), "{rules}");
+    }
+}
+
+#[test]
+fn a_clock_goes_on_as_far_as_the_search_does_and_leaves_errors_as_they_are() {
+    let spec = "puzzle wait\ninput { n: int }\nstate at: 0..=1 = 0\nstate dials: [0..=50000; 5] = [0; 5]
+        move go(to in 0..=1) { at = to }\nafter { dials[0] += 1 }\ngoal at == 1 and dials[0] == n";
+    let answers = agreed(spec, "40000", "clock", &["--no-path"]);
+    assert!(answers[0]["cost"] == 40000 && remarks(&answers[0]).contains("a clock"), "{answers:?}");
+    assert!(with_spec("run", spec, &[], "60000").stderr.contains("`dials` cannot hold 50001"));
+}
+
+#[test]
+fn members_that_no_rule_tells_apart_are_merged_and_keep_their_labels() {
+    let random = &mut Rng::with_seed(5);
+    let mut case = || {
+        let mut balls = ["1", "1", "2", "2", "3", "3"];
+        random.shuffle(&mut balls);
+        balls.join(" ") + "\n"
+    };
+    let input = String::from_iter((0..12).map(|_| case()));
+    let pour = |range: &str, at: &str, rest: &str| {
+        format!(
+            "move pour(a in {range}, b in {range} where a != b) as \"{{a}}>{{b}}\" {{
+            require not is_empty(tubes[a{at}]) and count(tubes[b{at}]) < 3\npush(tubes[b{at}], pop(tubes[a{at}]))\n{rest}\n}}\n"
+        )
+    };
+    let sorted = "goal all(t in tubes: is_empty(t) or count(t) == 2 and t[0] == t[1])";
+    for (rules, is_merged) in [
+        (pour("0..n", "", "") + sorted, true),
+        (pour("1..=n", " - 1", "cost count(tubes[a - 1])") + sorted, true),
+        (pour("0..count(tubes)", "", "") + sorted + " and is_empty(tubes[0])", true),
+        (pour("0..n", "", "cost 1 + a") + sorted, false),
+        (pour("0..n", "", "require a < b or b == 0") + sorted, false),
+        (pour("0..n - 1", "", "") + sorted, false),
+        (pour("0..n", "", "") + "goal tubes == [[1, 1], [], [2, 2], [3, 3]]", false),
+        (pour("0..n", "", "") + sorted + " and first(t in tubes where not is_empty(t): t[0]) == 3", false),
+    ] {
+        let spec = format!(
+            "puzzle balls\ninput each case {{ given: [[int; 2]; 3] }}\nlet n = 4
+            state tubes: [list of 1..=3 max 3; n] = given + [[]]\n{rules}"
+        );
+        // Each path is replayed on the spec's own states, by its labels' moves.
+        let answers = agreed_without(&spec, &input, &["--no-derive"], &[]);
+        assert_eq!(remarks(&answers[0]).contains("order of `tubes`"), is_merged, "{rules}");
+        assert!(answers.iter().any(|answer| answer["cost"].as_u64() > Some(2)), "{rules}");
+    }
+}
+
+#[test]
+fn a_narrowed_range_keeps_every_number_that_passes() {
+    let input = numbers(60, || 0);
+    for test in [
+        "require xs[i] == 0 or xs[i] == v\nrequire i == 0 or abs(v - last) <= 1",
+        "require abs(last - v) < 3 and v != 7",
+        "require last == none or abs(v - last) <= 0",
+    ] {
+        let spec = format!(
+            "puzzle fill\ninput {{ xs: [int; 60] }}\nstate i: 0..=60 = 0\nstate last: optional -5..=45 = 42
+            move write(v in 1..=40) {{\nrequire i < 60\n{test}\nlast = if v == 40 and i == 9 then 45 else v\ni += 1\n}}
+            goal i == 60\noutput \"{{solutions % 1000003}}\" else \"none\""
+        );
+        for tier in [&["--backend", "native"][..], &["--backend", "native", "--disable", "specialize"]] {
+            let run = |flags: &[&str]| with_spec("run", &spec, flags, &input).ok();
+            assert_eq!(run(tier), run(&["--backend", "interpreter"]), "{test}");
+        }
+    }
+}
+
+#[test]
+fn a_table_of_reached_cells_reads_as_it_is_written() {
+    let opening = "puzzle leaps\nboard[70, 70]\npiece at = cell(0, 0)\nstate odd = false
+        move leap(d in [dir(0, 1), dir(2, 1), dir(1, -3)]) {\nat += d\nrequire at in board.cells\nODD\n}\n";
+    let sum = "print sum(r in -1..=70, c in -1..=70: (far[cell(r, c)] else 999) * (r + 2 * c))";
+    for (odd, value, last) in
+        [("", "s.cost", sum), ("odd = not odd", "s.at.row", sum), ("", "s.cost", "print count(far)")]
+    {
+        let spec = format!(
+            "{}output {{\nlet far = {{s.at: {value} for s in reached}}\n{last}\n}}",
+            opening.replace("ODD", odd)
+        );
+        agreed_without(&spec, "", &["--backend", "interpreter"], &[]);
+    }
+    let spec = opening.replace("ODD", "odd = not odd")
+        + "output {\nlet far = {s.at: s.cost for s in reached}\nprint far[cell(0, 0)]\n}";
+    assert_eq!(
+        with_spec("run", &spec, &[], "").stderr,
+        with_spec("run", &spec, &["--backend", "interpreter"], "").stderr
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod code;
 mod codegen;
+mod dense;
 mod host;
 mod lifetimes;
 mod memory;

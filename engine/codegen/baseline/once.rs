@@ -1,6 +1,7 @@
 //! Code that runs once: a `let`, or the output. It is interpreted until it has shown that compiling will pay.
 
 use super::code::Code;
+use super::dense::with_grids;
 use super::host::{Expansion, Host};
 use super::memory::Memory;
 use crate::codegen::middle::lower;
@@ -12,6 +13,9 @@ use crate::model::Problem;
 const PATIENCE: u64 = 8_000;
 /// So many items are passed to a program in about the time of a step.
 const ITEMS_A_STEP: u64 = 32;
+
+/// A grid takes no more memory than a table does, if it has a state for every so many cells.
+const CELLS_A_STATE: usize = 8;
 
 /// About how many items a value has.
 fn size(value: &Value) -> u64 {
@@ -60,8 +64,11 @@ pub fn evaluate_with_reached(
     costs: &[u64],
 ) -> Option<Evaluated> {
     let has_names = problem.alike.iter().any(|alike| !alike.is_empty());
-    (!has_names && costs.len() as u64 > PATIENCE / 2)
-        .then(|| compiled(problem.spec, machine, expr, Some((problem, states, costs))))?
+    (!has_names && costs.len() as u64 > PATIENCE / 2).then_some(())?;
+    let fills_board = machine.constants.board.is_some_and(|board| board.size.cells() <= CELLS_A_STATE * costs.len());
+    let dense = fills_board.then(|| with_grids(problem.spec, expr)).flatten();
+    let (spec, expr) = dense.as_ref().map_or((problem.spec, expr), |(spec, expr)| (spec, expr));
+    compiled(spec, machine, expr, Some((problem, states, costs)))
 }
 
 /// `None` if the program has failed, so that the interpreter must say why.

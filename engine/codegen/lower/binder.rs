@@ -1,7 +1,7 @@
 //! Going through a collection: unrolled where it is short, and otherwise in a loop.
 
 use super::values::{Array, Frame, Sym};
-use super::{Emits, Lowered, Lowerer, UNROLLED};
+use super::{Emits, Lowered, Lowerer};
 use crate::codegen::ir::{Binary, Unary, V};
 use crate::lang::{Binder, Expr, Op, Slot, Value};
 use crate::model::domain::{Form, bits_for};
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A collection that varies is unrolled only up to this many items, since the absent ones cost as much.
-const MAX_GUARDED: usize = 8;
+pub const MAX_GUARDED: usize = 8;
 const MAX_UNINDEXED: usize = 24;
 
 pub enum Source {
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
             context.apply(Op::Count, &[value]).ok().and_then(|count| count.as_int()).unwrap_or(0) as usize
         };
         let longest = collection.candidates().map(count).max().unwrap_or(0);
-        let most_guarded = if self.strategy == UNROLLED { 64 } else { MAX_GUARDED };
+        let most_guarded = self.strategy.most_guarded;
         match &collection {
             Sym::Bits(frame, words)
                 if !self.values.universe(frame).is_ok_and(|members| members.len() <= most_guarded) =>

@@ -93,18 +93,30 @@ pub struct Strategy {
     /// See `Values::most_tabulated`.
     pub most_tabulated: usize,
     pub most_nodes: usize,
+    /// A set that varies is unrolled only up to so many members, since the absent ones cost as much.
+    pub most_guarded: usize,
+    pub joins_tests: bool,
 }
+
+const FIRST: Strategy = Strategy {
+    most_copies: 400,
+    most_tabulated: 1 << 12,
+    most_nodes: 20_000,
+    most_guarded: binder::MAX_GUARDED,
+    joins_tests: false,
+};
 
 /// Each is tried until one serves: unrolled, then with loops, and then with tables of any size.
 pub const STRATEGIES: [Strategy; 4] = [
-    Strategy { most_copies: 400, most_tabulated: 1 << 12, most_nodes: 20_000 },
-    Strategy { most_copies: 4, most_tabulated: 1 << 12, most_nodes: 60_000 },
-    Strategy { most_copies: 400, most_tabulated: usize::MAX, most_nodes: 60_000 },
-    Strategy { most_copies: 1, most_tabulated: usize::MAX, most_nodes: 200_000 },
+    FIRST,
+    Strategy { most_copies: 4, most_nodes: 60_000, ..FIRST },
+    Strategy { most_tabulated: usize::MAX, most_nodes: 60_000, ..FIRST },
+    Strategy { most_copies: 1, most_tabulated: usize::MAX, most_nodes: 200_000, ..FIRST },
 ];
 
 /// With every item known, a loop over the input may fold into a few tests of the state.
-const UNROLLED: Strategy = Strategy { most_copies: 1 << 14, most_tabulated: 1 << 12, most_nodes: 100_000 };
+const UNROLLED: Strategy =
+    Strategy { most_copies: 1 << 14, most_nodes: 100_000, most_guarded: 64, joins_tests: true, ..FIRST };
 /// It is tried for a sweep that may take so many steps, and kept if it seems so many times as quick.
 const LEAST_UNROLLED_STEPS: u128 = 1 << 28;
 const UNROLLING_GAIN: u128 = 8;
@@ -178,7 +190,7 @@ fn lower_by(
     budget: &Budget,
 ) -> Result<Lowering, String> {
     let mut code = Emitter::new(specialization, strategy.most_nodes, budget);
-    code.joins_tests = strategy == UNROLLED;
+    code.joins_tests = strategy.joins_tests;
     let mut lowerer = Lowerer {
         problem,
         values: Values::new(code, problem.machine(budget), strategy.most_tabulated),

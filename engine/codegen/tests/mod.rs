@@ -260,6 +260,7 @@ fn try_seed(phrases: &Phrases, seed: u64, tally: &mut Tally) -> Result<(), Strin
         most_copies: 1,
         most_tabulated: 0,
         most_nodes: 60_000,
+        ..super::lower::STRATEGIES[0]
     }));
     IS_BASELINE.set(seed % 3 == 1 || std::env::var_os("BASELINE").is_some());
     let (spec, input) = (phrases.spec(&mut random), samples::input(&mut random));

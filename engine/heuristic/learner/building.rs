@@ -19,7 +19,9 @@ pub struct Built {
     pub sums: Vec<Sum>,
     pub states: f64,
     pub price: u64,
+    /// The mean bound with the direct bounds, and that of the best table or sum by itself.
     pub score: f64,
+    pub alone: f64,
 }
 
 /// What tables are built with.
@@ -49,6 +51,8 @@ impl Learner {
         let probes: Vec<Probe> = tables.iter().cloned().zip(&patterns).map(probe).collect();
         let plain: Vec<Sum> =
             if scheme.is_additive { vec![probes] } else { probes.into_iter().map(|probe| vec![probe]).collect() };
+        let own = |sum: &Sum| mean(self.atoms.iter().map(|atoms| cost(sum, atoms)));
+        let alone = plain.iter().map(own).fold(0.0, f64::max);
         let images = |map: &Vec<Atom>| {
             plain.iter().map(|sum| sum.iter().map(|probe| probe.mirrored(map)).collect()).collect::<Vec<Sum>>()
         };
@@ -58,7 +62,7 @@ impl Learner {
             sums.iter().flatten().any(|probe| Arc::ptr_eq(&probe.table, table))
         };
         let patterns = patterns.into_iter().zip(tables).filter(is_used).map(|(pattern, _)| pattern).collect();
-        Some(Built { patterns, sums, states, price, score })
+        Some(Built { patterns, sums, states, price, score, alone })
     }
 
     /// Takes sums one by one, each time the one that adds most to the mean bound, and gives that mean.

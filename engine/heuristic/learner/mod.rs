@@ -32,6 +32,8 @@ const LEAST_GAIN: f64 = 0.002;
 const TRIAL_SHARE: u64 = 4;
 /// Schemes are compared with tables of up to this many states in all. The best is then kept for larger ones.
 const MAX_TRIAL_STATES: f64 = 2e6;
+/// Tables that give under half of the bound, and add nothing, get only one part in so many of their effort.
+const OUTCLASSED_PART: u64 = 16;
 const TELLING_STATES: f64 = 10_000.0;
 const JUDGING_SPACING: usize = 5;
 /// Past so many states, each takes ever longer to build and to look up, so the tables grow more slowly.
@@ -39,6 +41,8 @@ const CACHED_STATES: f64 = 2e7;
 const MAX_PAIR_STATES: f64 = 40_000.0;
 /// The steps that a state of a table takes, until that has been measured.
 const FIRST_PRICE: f64 = 8.0;
+/// A table is given up once it has taken so many times what was allowed for all.
+const OVERRUN: f64 = 4.0;
 
 pub struct Learner {
     derived: Arc<Derived>,
@@ -66,6 +70,8 @@ pub struct Learner {
     pub versions: usize,
     /// Whether the last tables added to the bound.
     pub are_tables_useful: bool,
+    /// Whether they gave far less than the bounds that need none.
+    is_outclassed: bool,
     has_tried_adoption: bool,
     /// The effort at which costs are next partitioned.
     next_saturation: u64,
@@ -120,6 +126,7 @@ impl Learner {
             bound: None,
             versions: 0,
             are_tables_useful: true,
+            is_outclassed: false,
             has_tried_adoption: false,
             next_saturation: saturating::FIRST_EFFORT,
         };
@@ -130,8 +137,9 @@ impl Learner {
 
     /// Builds the largest tables that so many steps pay for, and takes them if the bound is better for them.
     pub fn improve(&mut self, allowed: u64, threads: usize, kept: Option<&CaseCheckpoint>, budget: &Budget) {
+        let allowed = if self.is_outclassed { allowed / OUTCLASSED_PART } else { allowed };
         let means = Means {
-            allowed: allowed.saturating_mul(4),
+            allowed: (allowed as f64 * OVERRUN) as u64,
             threads,
             checkpoint: kept.map(|case| &case.checkpoint),
             budget,
@@ -151,15 +159,21 @@ impl Learner {
             return;
         }
         self.built_states = self.states(scheme, &patterns);
-        let Some(built) = self.build(scheme, patterns.clone(), means) else { return };
+        let Some(built) = self.build(scheme, patterns.clone(), means) else { return self.note_overrun() };
         self.take_if_better(scheme, built);
         if let Some(kept) = kept.filter(|_| self.are_tables_useful) {
             self.offer_for_adoption(kept, scheme, &patterns);
         }
     }
 
+    /// Tables have taken several times their price, and have not been finished.
+    fn note_overrun(&mut self) {
+        (self.price, self.built_states, self.are_tables_useful) = (self.price * OVERRUN, 0.0, false);
+    }
+
     fn take_if_better(&mut self, scheme: &Scheme, built: Built) {
         self.price = built.price as f64 / built.states.max(1.0);
+        self.is_outclassed = 2.0 * built.alone < self.score && built.sums.is_empty();
         self.are_tables_useful = built.score > self.score * (1.0 + LEAST_GAIN);
         if self.are_tables_useful {
             let (lookup, parts) = (Lookup::new(&built.sums, &self.derived, self.words), self.described(scheme, &built));

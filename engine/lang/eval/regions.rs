@@ -132,25 +132,41 @@ impl Context<'_> {
         let (board, steps, through) = (self.board()?, self.steps(steps)?, self.region(through)?);
         let mut reached = Arc::unwrap_or_clone(self.region(from)?);
         self.room_for(reached.count())?;
-        let (mut layer, mut distance, mut visited): (Vec<Point>, _, u32) = (reached.cells().collect(), 0, 0);
-        let (wraps, mut last) = (board.wraps_at_all(), Vec::new());
+        let (size, wraps) = (board.size, board.wraps_at_all());
+        let (mut layer, mut last, mut distance) = (Vec::from_iter(reached.cells()), Vec::new(), 0);
+        // From a cell that is this far from every edge, each step adds a fixed number to the index.
+        let margins = [0, 1, 2].map(|axis| steps.iter().map(|step| step.axes()[axis].abs()).max().unwrap_or(0));
+        let insides = [0, 1, 2].map(|axis| (size.axes()[axis] - 2 * margins[axis]).max(0) as u64);
+        let strides = Vec::from_iter(steps.iter().map(|&step| (step, size.stride(step.axes()) as usize)));
+        let (open, mut visited) = (&through.words[..], 0usize);
         while !layer.is_empty() {
             std::mem::swap(&mut layer, &mut last);
-            for cell in last.drain(..) {
-                visit(board.size.stride(cell.axes()) as usize, distance);
+            let mut count = 0;
+            for &cell in &last {
+                let (from, axes) = (size.stride(cell.axes()) as usize, cell.axes());
+                visit(from, distance);
                 visited += 1;
                 if visited.is_multiple_of(1 << 12) {
                     self.budget.poll()?;
                 }
-                for next in steps.iter().map(|&step| if wraps { board.wrap(cell + step) } else { cell + step }) {
-                    let Some(at) = board.size.index(next) else { continue };
-                    let fresh = through.words[at / 64] & !reached.words[at / 64] & 1 << (at % 64);
+                if layer.len() < count + steps.len() {
+                    layer.resize(2 * count + steps.len(), cell);
+                }
+                // Whether a cell is new cannot be predicted, so there is no branch on that.
+                let mut enter = |next: Point, at: usize| {
+                    let fresh = open[at / 64] & !reached.words[at / 64] & 1 << (at % 64);
                     reached.words[at / 64] |= fresh;
-                    // Whether it is new cannot be predicted, so there is no branch on that.
-                    layer.push(next);
-                    layer.truncate(layer.len() - usize::from(fresh == 0));
+                    layer[count] = next;
+                    count += usize::from(fresh != 0);
+                };
+                if (0..3).all(|axis| ((axes[axis] - margins[axis]) as u64) < insides[axis]) {
+                    strides.iter().for_each(|&(step, stride)| enter(cell + step, from.wrapping_add(stride)));
+                } else {
+                    let onward = steps.iter().map(|&step| if wraps { board.wrap(cell + step) } else { cell + step });
+                    onward.for_each(|next| size.index(next).into_iter().for_each(|at| enter(next, at)));
                 }
             }
+            layer.truncate(count);
             distance += 1;
         }
         Ok(reached)

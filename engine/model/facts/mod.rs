@@ -69,8 +69,7 @@ pub struct Facts {
     pub has_best_bound: bool,
     /// How many derived bounds there have been, each better than the last.
     pub derived_bounds: usize,
-    /// Whether the delete relaxation may guide a greedy search, and whether LM-cut is worth a trial.
-    pub has_relaxation: bool,
+    /// Whether LM-cut is worth a trial.
     pub has_cuts: bool,
     /// The hints whose patterns of members are taken on trust.
     pub patterns: Vec<usize>,

@@ -7,18 +7,26 @@ use crate::search::store::Pages;
 use crate::search::{Measure, Successors};
 
 const BATCH: usize = 128;
+/// More than the moves of any line, which has a key for each.
+const NARROW_WIN: i64 = 1 << 30;
 
 pub struct GameValues {
     order: Order,
-    /// By key.
+    /// By key, in 32 bits each.
     values: Pages,
+    /// What a win is worth less here than elsewhere.
+    discount: i64,
 }
 
 impl GameValues {
     /// The space must have states of one word.
     pub fn new(game: &Game, start: u64, order: Order) -> Result<GameValues, Failure> {
         let is_reached = reached(game, start, &order)?;
-        let mut solved = GameValues { values: Pages::zeroed(1 << order.bits, game.budget)?, order };
+        let mut solved = GameValues {
+            values: Pages::zeroed((1usize << order.bits).div_ceil(2), game.budget)?,
+            order,
+            discount: (game.ending(1) - NARROW_WIN).max(0),
+        };
         let (mut keys, mut scratch) = (Vec::new(), Default::default());
         for (word, mut bits) in is_reached.into_iter().enumerate().rev() {
             while let Some(highest) = bits.checked_ilog2() {
@@ -46,7 +54,7 @@ impl GameValues {
         game.budget.tally(keys.len() as u64, successors.states.len() as u64);
         game.budget.poll()?;
         self.order.keys(&successors.states, 1, next_keys)?;
-        let values: &mut [i64] = bytemuck::cast_slice_mut(&mut self.values);
+        let values: &mut [i32] = bytemuck::cast_slice_mut(&mut self.values);
         for (at, (&key, &state)) in keys.iter().zip(&*states).enumerate() {
             // The complement turns the second player's least into the greatest.
             let (side, mut best) = (if game.is_first_to_move(&[state]) { 0 } else { -1 }, None);
@@ -58,9 +66,11 @@ impl GameValues {
                 }
             }
             values[key as usize] = match best {
-                Some(best) => game.earlier(best ^ side),
+                Some(best) => game.earlier((best ^ side).into()) as i32,
                 None => {
-                    game.space.measure(Measure::Objective, &[state], objective).map(|()| game.ending(objective[0]))?
+                    game.space.measure(Measure::Objective, &[state], objective)?;
+                    let value = game.ending(objective[0]);
+                    (value - value.signum() * self.discount).try_into().or(Err(Failure::Overflow))?
                 }
             };
         }
@@ -71,7 +81,8 @@ impl GameValues {
     pub fn of(&self, state: &[u64]) -> Result<i64, Stop> {
         let mut key = Vec::new();
         self.order.keys(state, 1, &mut key).or(Err(Stop::Outgrown))?;
-        Ok(self.values[key[0] as usize] as i64)
+        let value = i64::from(bytemuck::cast_slice::<_, i32>(&self.values)[key[0] as usize]);
+        Ok(value + value.signum() * self.discount)
     }
 }
 

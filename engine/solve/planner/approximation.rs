@@ -4,7 +4,7 @@
 //! far, to lower the incumbent: the best solution yet. The search ends once the two are near enough.
 
 use super::backward::Backward;
-use super::run::GUIDED_WEIGHT;
+use super::run::{GUIDED_WEIGHT, weight_of_moves};
 use super::{Decision, FIRST_ROUND, Planner};
 use crate::checkpoint::Log;
 use crate::heuristic::RelaxedPlans;
@@ -130,8 +130,8 @@ impl<'p> Planner<'p> {
         let (search, learned) =
             (self.search, Learned { relaxation: self.relaxation_in_turn(), ..self.learned.clone() });
         let attempt = |facts: Facts| {
-            let facts = Facts { has_relaxation: learned.relaxation.is_some(), ..facts };
-            let plan = Plan::approximate(&facts, &search.question, &search.solver.options, effort);
+            let mut plan = Plan::approximate(&facts, &search.question, &search.solver.options, effort);
+            plan.heuristic.is_relaxed = learned.relaxation.is_some();
             Attempt { plan, facts, learned: learned.clone() }
         };
         let proved = attempt(self.informed());
@@ -293,8 +293,11 @@ impl<'p> Planner<'p> {
     ) -> Evaluated<T> {
         let (search, began) = (self.search, self.search.budget.work());
         let relaxed = attempt.learned.relaxed_steps();
-        let taken =
-            || (search.budget.work() - began) as f64 * GUIDED_WEIGHT + attempt.learned.relaxed_steps() - relaxed;
+        let taken = || {
+            (search.budget.work() - began) as f64 * (GUIDED_WEIGHT + weight_of_moves(search))
+                + attempt.learned.relaxed_steps()
+                - relaxed
+        };
         let cap = self.approximation.is_guessing.then(|| search.budget.cap_proofs(0));
         let result = finish(search.with_job(attempt, async |job| work(job, &|_| taken() < steps)));
         cap.map(|cap| search.budget.cap_proofs(cap));

@@ -46,6 +46,10 @@ fn weight(Attempt { plan, learned, .. }: &Attempt) -> f64 {
         }
 }
 
+pub fn weight_of_moves(search: &Search) -> f64 {
+    (search.problem.spec.moves.len() / MOVES_A_STEP) as f64
+}
+
 impl<'r> Run<'r> {
     pub fn new(search: &'r Search<'r>, attempt: Attempt) -> Run<'r> {
         Run::begun(search, attempt, false)
@@ -63,7 +67,7 @@ impl<'r> Run<'r> {
             job.solve().await
         });
         let paused = Box::pin(async move { search.with_job(&own, solve).await });
-        let weight = weight(&attempt) + (search.problem.spec.moves.len() / MOVES_A_STEP) as f64;
+        let weight = weight(&attempt) + weight_of_moves(search);
         Run { attempt, curve: Curve::default(), search: paused, budget: search.budget, weight, is_setting_up: is_trial }
     }
 

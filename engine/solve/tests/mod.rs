@@ -146,6 +146,11 @@ fn what_is_derived_holds_of_random_specs_without_structure() {
 }
 
 #[test]
+fn bounds_hold_of_random_stacks_sides_and_loads() {
+    on_seeds("0..45", |random| (specs::with_parts(random), String::new()), &["neighbours", "stacks", "` with `"]);
+}
+
+#[test]
 fn counting_arguments_hold_of_random_specs() {
     let arguments = ["congruence modulo", "congruence remainder", "congruence needs values", "colouring", "error"];
     on_seeds("0..160", |random| (specs::counting(random), String::new()), &arguments);

@@ -62,6 +62,11 @@ fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Ta
     if let Some(bound) = &planner.learned.bound {
         finished(bound.bounds(states, &mut bounds))?;
         require(is_admissible(&bounds), "bound")?;
+        let parts = bound.parts().concat();
+        ["neighbours", "stacks", "` with `"]
+            .iter()
+            .filter(|word| parts.contains(**word))
+            .for_each(|word| count(tally, word));
         count(tally, if bounds[0] == costs[0] && bounds[0] != DEAD { "exact bound" } else { "lower bound" });
     }
     if let Some(relaxed) =

@@ -264,6 +264,79 @@ fn jumping(random: &mut Rng) -> String {
     format!("{board}state pegs: set of floor = floor - {a} - {b}\n{rule}\ngoal count(pegs) == {left}{hint}")
 }
 
+/// A spec whose things lie in stacks, have two sides, or are carried.
+pub fn with_parts(random: &mut Rng) -> String {
+    format!("puzzle random\n{}\n", [piling, turning, loading][random.usize(..3)](random))
+}
+
+fn piling(random: &mut Rng) -> String {
+    let items = if random.bool() { vec![0, 1, 2, 3] } else { numbers(random, 4, 3) };
+    let [start, end] = [(); 2].map(|()| {
+        let mut piles = [const { Vec::new() }; 3];
+        shuffled(random, 4).into_iter().for_each(|at| piles[random.usize(..3)].push(items[at]));
+        format!("{piles:?}")
+    });
+    let spoils = [
+        "cost 2 + a",
+        "piles[b] = reversed(piles[b])",
+        "if a == 1 { piles[b][0] = 2 }",
+        "if count(piles[a]) > 1 { push(piles[b], pop(piles[a])) }",
+    ];
+    let spoil = spoiler(random, &spoils);
+    let moves = match random.u8(..3) {
+        0 => "move take(a in 0..3) {\n require hand == none and not is_empty(piles[a])\n hand = pop(piles[a])\n}\nmove put(b in 0..3) {\n require hand != none\n push(piles[b], hand)\n hand = none\n}".to_owned(),
+        _ => format!("move carry(a in 0..3, b in 0..3 where a != b) {{\n require not is_empty(piles[a])\n push(piles[b], pop(piles[a]))\n {spoil}\n}}"),
+    };
+    let goal =
+        pick(random, &["piles == END", "piles == END", "piles[0] == END[0]", "piles == END or piles == reversed(END)"]);
+    format!(
+        "state piles: [list of 0..4 max 4; 3] = {start}\nstate hand: optional 0..4 = none\n{moves}\ngoal {}",
+        goal.replace("END", &end)
+    )
+}
+
+fn turning(random: &mut Rng) -> String {
+    let (sizes, sides) = (shuffled(random, 4), numbers(random, 4, 2));
+    let (first, turned) =
+        (pick(random, &["0", "0", "0", "k / 3"]), pick(random, &["i < k", "i < k", "i < k", "i == 0", "i + 1 < k"]));
+    let (wanted, spoil) = (
+        pick(random, &["0", "0", "1", "i % 2"]),
+        spoiler(random, &["cost 1 + k % 2", "require SIDE(0) == 0 or k > 1"]),
+    );
+    let (state, flip, [size, side]) = match random.bool() {
+        true => (
+            format!(
+                "state row: [(size: 0..4, side: 0..2); 4] = [(size: {sizes:?}[i], side: {sides:?}[i]) for i in 0..4]"
+            ),
+            "row[FIRST..k] = reversed(row[FIRST..k])",
+            ["row[i].size", "row[i].side"],
+        ),
+        false => (
+            format!("state size: [0..4; 4] = {sizes:?}\nstate side: [0..2; 4] = {sides:?}"),
+            "size[FIRST..k] = reversed(size[FIRST..k])\n side[FIRST..k] = reversed(side[FIRST..k])",
+            ["size[i]", "side[i]"],
+        ),
+    };
+    let rule = format!(
+        "move flip(k in 1..=4) {{\n {spoil}\n {}\n for i in 0..4 where {turned} {{ {side} = 1 - {side} }}\n}}",
+        flip.replace("FIRST", first)
+    );
+    format!("{state}\ndef SIDE(i) = {side}\n{rule}\ngoal all(i in 0..4: {size} == i and {side} == {wanted})")
+        .replace("SIDE", "side_at")
+}
+
+fn loading(random: &mut Rng) -> String {
+    let (from, to) = (numbers(random, 2, 3), numbers(random, 2, 3));
+    let spoil = spoiler(random, &["require is_empty(cargo[k])", "cost 1 + i", "if k == 1 { cargo[0] += i }"]);
+    let load = format!(
+        "move load(k in 0..2, i in 0..2) {{\n require place[i] == truck[k]\n {spoil}\n place[i] = none\n cargo[k] += i\n}}"
+    );
+    let unload = "move unload(k in 0..2, i in cargo[k]) {\n cargo[k] -= i\n place[i] = truck[k]\n}";
+    let drive = "move drive(k in 0..2, by in 1..=2) {\n truck[k] = (truck[k] + by) % 3\n cost 2 * by\n}";
+    let state = "state truck: [0..3; 2] = [0, 1]\nstate cargo: [set of 0..2; 2] = [{}; 2]";
+    format!("{state}\nstate place: [optional 0..3; 2] = {from:?}\n{load}\n{unload}\n{drive}\ngoal place == {to:?}")
+}
+
 /// A spec that a counting argument may settle.
 pub fn counting(random: &mut Rng) -> String {
     format!("puzzle random\n{}\n", [pouring, stepping, stepping, touring][random.usize(..4)](random))

@@ -1,11 +1,13 @@
 //! Picks the rule for one operation: a table if there is one index, else its structure, else a table over all indices.
 
-use super::symbolic::{Kind, Sym};
+use super::symbolic::{Frame, Kind, Sym};
 use super::{Emits, Lowered, Merges, Values, unsupported};
 use crate::codegen::ir::{Binary, V};
 use crate::lang::{Op, Point, Value};
 use crate::model::domain::Form;
 
+/// On a larger board, a test of one of several regions reads one word of it, and not all.
+const MAX_PICKED_CELLS: usize = 256;
 /// A fixed collection of up to this many items is searched by comparing with each.
 const MAX_COMPARED: usize = 4;
 
@@ -173,6 +175,11 @@ impl Values<'_> {
             }
             (Sym::Pick(..), ..) if collection.kind() == Kind::Set => {
                 let frame = self.frame_for(&[&collection])?;
+                if let (Sym::Pick(code, choices), Frame::Board, Some(board)) = (&collection, &frame, self.board)
+                    && board.size.cells() > MAX_PICKED_CELLS
+                {
+                    return self.in_picked_region(item, *code, &choices.values, board.size.cells());
+                }
                 return self.bits(&collection, &frame).and_then(|words| self.has_member(&frame, &words, item));
             }
             (Sym::Known(value @ (Value::List(_) | Value::Set(_) | Value::Table(_))), ..)

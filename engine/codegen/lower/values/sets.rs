@@ -255,6 +255,21 @@ impl Values<'_> {
         Ok(self.code.and(has, bit))
     }
 
+    /// Whether a cell is in the one of these regions that has this code.
+    pub fn in_picked_region(&mut self, cell: &Sym, code: V, regions: &[Option<Value>], cells: usize) -> Lowered<V> {
+        let (words, board) = (cells.div_ceil(64), self.board);
+        self.room_for(16 * words * regions.len())?;
+        let word = |set: &Option<Value>, at| {
+            set.as_ref().filter(|set| set.is_some()).map_or(0, |set| Frame::Board.word(set, at, board) as u64)
+        };
+        let table =
+            self.code.bit_table(&Vec::from_iter(regions.iter().flat_map(|set| (0..words).map(|at| word(set, at)))));
+        let ((has, at), first) = (self.position(cell, &Frame::Board)?, self.code.mul(code, 64 * words as i64));
+        let position = self.code.add(first, at);
+        let bit = self.code.bit_at(table, position);
+        Ok(self.code.and(has, bit))
+    }
+
     /// Whether a cell with computed coordinates is in a fixed region.
     pub fn in_region(&mut self, cell: &Sym, region: &Arc<Region>, board: &Board) -> Lowered<V> {
         if region.count() == board.size.cells() {
