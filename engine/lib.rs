@@ -60,6 +60,7 @@ mod limits;
 mod model;
 mod search;
 mod solve;
+mod sorting;
 mod tools;
 
 pub use api::{

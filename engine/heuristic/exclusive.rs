@@ -3,6 +3,7 @@
 
 use crate::model::derived::{Derived, Reachable};
 use crate::model::ground::{Code, Codes, Var};
+use crate::sorting::SharedSort;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -36,7 +37,7 @@ pub fn groups(Derived { ground, reachable, .. }: &Derived, mut free: Codes) -> V
         written().for_each(|var| partners[var].extend(written()));
     }
     let (mut seeds, mut groups) = (Vec::from_iter(free.ones()), Vec::new());
-    seeds.sort_by_key(|&var| std::cmp::Reverse(reachable.values[var].count_ones(..)));
+    seeds.sort_on(|&var| std::cmp::Reverse(reachable.values[var].count_ones(..)));
     for seed in seeds {
         if free.contains(seed) {
             let group = grown(seed, &partners, &free, reachable);

@@ -8,6 +8,7 @@ use crate::lang::listed;
 use crate::limits::Effort;
 use crate::model::derived::{Derived, routing};
 use crate::model::ground::{Code, Codes, NO_CODE, Rule, Var, codes_of};
+use crate::sorting::SharedSort;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 use std::sync::Arc;
@@ -157,7 +158,7 @@ pub fn views(derived: &Derived, effort: &Effort) -> Option<Vec<Factored>> {
     others.retain(|other| !tokens.iter().any(|token| says_where(other, token, derived)));
     let mut others = with_exclusive_joined(others, derived);
     others.extend(tokens);
-    others.sort_by_cached_key(|factor| factor.variables()[0]);
+    others.sort_on(|factor| factor.variables()[0]);
     views.push(Factored::new(others, derived, effort)?);
     Some(views)
 }

@@ -11,6 +11,7 @@ use crate::limits::{Effort, Halt};
 use crate::model::derived::Derived;
 use crate::model::ground::{Additive, Code, LANES};
 use crate::search::Heuristic;
+use crate::sorting::SharedSort;
 
 const MAX_SHARED: usize = 4;
 /// The longest line of moves that is followed.
@@ -43,7 +44,7 @@ impl Gains {
         let (mut dealt, idle): (Vec<usize>, Vec<usize>) =
             (0..view.factors.len()).filter(|at| !shared.contains(at)).partition(|&at| worth(at) > Some(0));
         shared.extend(idle.into_iter().take(MAX_SHARED));
-        dealt.sort_by_key(|&at| std::cmp::Reverse(worth(at)));
+        dealt.sort_on(|&at| std::cmp::Reverse(worth(at)));
         let scheme = Scheme { view: 0, shared, dealt, is_additive: true, order: Order::Declared };
         let groups = scheme.groups(&view, effort.left() as f64 / ENTRY_PRICE / 2.0, None);
         // A gain that no pattern sees would be lost from the bound.

@@ -10,6 +10,7 @@ use super::projection::{Projection, Share};
 use crate::limits::{Effort, locked};
 use crate::model::derived::Derived;
 use crate::model::ground::{Additive, NO_CODE, only};
+use crate::sorting::SharedSort;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 
@@ -55,7 +56,7 @@ impl Tour {
         let apart = |a: usize, b: usize| after(a, &|place| ways[b][place]).min(after(b, &|place| ways[a][place]));
         let by_distance = |place: usize| {
             let mut nearest: Vec<(usize, i64)> = ways.iter().map(|way| way[place]).enumerate().collect();
-            nearest.sort_by_key(|&(_, distance)| distance);
+            nearest.sort_on(|&(_, distance)| distance);
             nearest
         };
         let [low, high] =

@@ -5,6 +5,7 @@ use crate::cli::report::grouped;
 use crate::cli::terminal;
 use crate::lang::{Spec, counted, printable};
 use crate::solve::replay::winner;
+use crate::sorting::SharedSort;
 use crate::tools::analysis::Worth;
 
 type Facts = Vec<(&'static str, String)>;
@@ -90,7 +91,7 @@ fn of_best_solutions(analysis: &Analysis) -> Facts {
 fn first_moves(openings: &[Opening]) -> Facts {
     let worth = |opening: &&Opening| (opening.cost.is_none(), opening.cost, opening.is_stopped);
     let mut sorted = Vec::from_iter(openings);
-    sorted.sort_by_key(worth);
+    sorted.sort_on(worth);
     let line = |alike: &[&Opening]| {
         let labels = abridged(&Vec::from_iter(alike.iter().map(|opening| opening.label.clone())), " ", "");
         let bound = if alike[0].is_stopped { "at least " } else { "" };

@@ -5,6 +5,7 @@ use super::{View, html};
 use crate::cli::{Failure, files};
 use crate::lang::{Case, Diagnostic, Reader, Settings, Source, Spec, reads_input};
 use crate::limits::Halt;
+use crate::sorting::SharedSort;
 use crate::tools::shipped::shipped_base;
 use serde_json::{Value as Json, json};
 use std::path::{Path, PathBuf};
@@ -59,7 +60,7 @@ impl View {
                 let entries = folder.read_dir().map_err(|error| files::unreadable(folder, error))?;
                 let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
                 paths.retain(|path| path.extension().is_some_and(|extension| extension == "in"));
-                paths.sort_by_cached_key(|path| (download.find(path).map_or(usize::MAX, |(at, _)| at), path.clone()));
+                paths.sort_on(|path| (download.find(path).map_or(usize::MAX, |(at, _)| at), path.clone()));
                 paths
             }
             path => vec![path.unwrap_or(Path::new("-")).to_owned()],

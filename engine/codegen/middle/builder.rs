@@ -43,12 +43,16 @@ impl From<i64> for Word {
     }
 }
 
+/// The lowering calls these methods in thousands of places. So that it compiles to little, they are neither generic nor inlined.
+type Writer<'w> = Box<dyn FnOnce() + 'w>;
+
 impl Builder {
     pub fn int(&self, word: impl Into<Word>) -> Int<'_> {
         Int { code: self, word: word.into() }
     }
 
     /// A variable that is 0 when the function begins, and that nothing else sets.
+    #[inline(never)]
     pub fn declare(&self) -> Int<'_> {
         let draft = &mut *self.draft.borrow_mut();
         draft.variables += 1;
@@ -59,23 +63,31 @@ impl Builder {
         self.result_of(Operation::Copy(initial.into()))
     }
 
+    #[inline(never)]
     fn result_of(&self, operation: Operation) -> Int<'_> {
         let result = self.declare();
         result.assign(operation);
         result
     }
 
+    #[inline(never)]
     fn emit(&self, stmt: Stmt) {
         self.draft.borrow_mut().statements.push(stmt);
     }
 
-    fn nested(&self, write: impl FnOnce()) -> Vec<Stmt> {
+    #[inline(never)]
+    fn nested(&self, write: Writer) -> Vec<Stmt> {
         let outer = std::mem::take(&mut self.draft.borrow_mut().statements);
         write();
         std::mem::replace(&mut self.draft.borrow_mut().statements, outer)
     }
 
     pub fn either(&self, test: Int, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        self.branch(test, Box::new(then), Box::new(otherwise));
+    }
+
+    #[inline(never)]
+    fn branch(&self, test: Int, then: Writer, otherwise: Writer) {
         match test.word {
             Word::Const(0) => otherwise(),
             Word::Const(_) => then(),
@@ -90,12 +102,12 @@ impl Builder {
     pub fn block(&self, body: impl FnOnce(Label)) {
         let label = Label(self.draft.borrow().labels);
         self.draft.borrow_mut().labels += 1;
-        self.emit(Stmt::Block(label, self.nested(|| body(label))));
+        self.emit(Stmt::Block(label, self.nested(Box::new(|| body(label)))));
     }
 
     /// Runs the body again and again, until it leaves by the label.
     pub fn repeat(&self, body: impl FnOnce(Label)) {
-        self.block(|end| self.emit(Stmt::Loop(self.nested(|| body(end)))));
+        self.block(|end| self.emit(Stmt::Loop(self.nested(Box::new(|| body(end))))));
     }
 
     pub fn as_long_as<'b>(&'b self, test: impl FnOnce() -> Int<'b>, body: impl FnOnce()) {
@@ -119,10 +131,12 @@ impl Builder {
         self.emit(Stmt::Leave(label));
     }
 
+    #[inline(never)]
     pub fn leave_if(&self, test: Int, label: Label) {
         self.when(test, || self.leave(label));
     }
 
+    #[inline(never)]
     pub fn leave_unless(&self, test: Int, label: Label) {
         self.either(test, || {}, || self.leave(label));
     }
@@ -131,6 +145,7 @@ impl Builder {
         self.emit(Stmt::Fail);
     }
 
+    #[inline(never)]
     pub fn ensure(&self, test: Int) {
         self.either(test, || {}, || self.fail());
     }
@@ -177,11 +192,13 @@ impl Builder {
 }
 
 impl<'b> Int<'b> {
+    #[inline(never)]
     fn assign(self, operation: Operation) {
         let Word::Variable(variable) = self.word else { unreachable!("a constant is assigned") };
         self.code.emit(Stmt::Set(variable, operation));
     }
 
+    #[inline(never)]
     pub fn set(self, value: impl Into<Word>) {
         self.assign(Operation::Copy(value.into()));
     }
@@ -192,14 +209,17 @@ impl<'b> Int<'b> {
         }
     }
 
+    #[inline(never)]
     pub fn load(self, offset: i64) -> Int<'b> {
         self.code.result_of(Operation::Load(self.word, offset as i32))
     }
 
+    #[inline(never)]
     pub fn store(self, offset: i64, value: impl Into<Word>) {
         self.code.emit(Stmt::Store(self.word, offset as i32, value.into()));
     }
 
+    #[inline(never)]
     pub fn binary(self, op: Binary, other: impl Into<Word>) -> Int<'b> {
         use {Binary::*, Word::Const};
         match (op, self.word, other.into()) {
@@ -211,6 +231,7 @@ impl<'b> Int<'b> {
         }
     }
 
+    #[inline(never)]
     pub fn checked(self, op: Binary, other: impl Into<Word>) -> Int<'b> {
         match (self.word, other.into()) {
             (Word::Const(a), Word::Const(b)) if let Some(folded) = op.fold(a, b).filter(|&n| n > LAST_NONE) => {
@@ -233,6 +254,7 @@ impl<'b> Int<'b> {
         self.code.result_of(Operation::Unary(op, self.word))
     }
 
+    #[inline(never)]
     pub fn select(self, then: impl Into<Word>, otherwise: impl Into<Word>) -> Int<'b> {
         match self.word {
             Word::Const(truth) => self.code.int(if truth != 0 { then.into() } else { otherwise.into() }),

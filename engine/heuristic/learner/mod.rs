@@ -22,6 +22,7 @@ use crate::lang::counted;
 use crate::limits::{Budget, Effort};
 use crate::model::derived::{Atom, Derived};
 use crate::search::Heuristic;
+use crate::sorting::SharedSort;
 use building::{Built, Means};
 use request::{Request, requested};
 use std::sync::Arc;
@@ -221,7 +222,7 @@ impl Learner {
             let favour = if is_measured && scheme.is_additive { 1.02 } else { 1.0 };
             scored.push((built.map_or(0.0, |built| built.score * favour), scheme.clone()));
         }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_with(|a, b| b.0.total_cmp(&a.0));
         // Once the trials are large enough to tell, those that are clearly worse are not tried again.
         let least = if most >= TELLING_STATES { scored[0].0 * 0.85 } else { 0.0 };
         scored.retain(|(score, _)| *score >= least);

@@ -13,6 +13,7 @@ use crate::lang::{Evaluated, Expr, Keeps, Span};
 use crate::limits::{Budget, Halt, Limit, locked};
 use crate::model::{Domain, Facts, Problem};
 use crate::search::{BlockHeuristic, Field, Heuristic, Space};
+use crate::sorting::SharedSort;
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -117,7 +118,7 @@ impl<'s> MemberTables<'s> {
                 pending.extend(setting.pending(hint.variable, most, Some(hint.span)));
             }
         }
-        pending.sort_by_key(|pending| std::cmp::Reverse(pending.price));
+        pending.sort_on(|pending| std::cmp::Reverse(pending.price));
         let next_price = pending.last().map_or(u64::MAX, |next| next.price).into();
         let tables = Tables { pending, built: Vec::new() }.into();
         Ok(MemberTables { setting, other, effort: AtomicU64::new(0), next_price, tables })

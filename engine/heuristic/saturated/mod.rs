@@ -8,6 +8,7 @@ use super::factor::Factored;
 use crate::limits::Effort;
 use crate::model::derived::{Atom, Derived};
 use crate::search::{DEAD, at_full_speed};
+use crate::sorting::SharedSort;
 use abstraction::{Labels, UNREACHED};
 use patterns::{Candidate, candidates};
 use std::sync::Arc;
@@ -142,7 +143,7 @@ fn diverse_partitionings(all: &[Candidate], costs: &[u64], samples: usize, effor
     for sample in (0..samples).step_by(samples.div_ceil(2 * ORDERS).max(1)) {
         let merit = |at: usize| all[at].estimates[sample] as f64 / contested[at].max(1.0);
         let mut order = Vec::from_iter(0..all.len());
-        order.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+        order.sort_with(|&a, &b| merit(b).total_cmp(&merit(a)));
         let Some(partitioning) = saturate(all, &order, costs.to_vec(), effort).filter(|_| kept.len() < ORDERS) else {
             break;
         };

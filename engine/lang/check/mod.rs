@@ -52,6 +52,7 @@ mod variant;
 mod visit;
 
 use crate::lang::{Diagnostic, ErrorKind, Severity, Source, Sources, Span, syntax};
+use crate::sorting::SharedSort;
 use code::Slot;
 use effect::Effects;
 use expansion::Expansion;
@@ -121,7 +122,7 @@ fn check_files(sources: Sources) -> Report {
         (spec.timed, spec.autonomous) = (spreading::timed(spec), autonomous);
         spec.unordered = order::unordered(spec);
     }
-    report.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+    report.diagnostics.sort_on(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics =
         report.diagnostics.into_iter().map(|found| sources.quoted(found).blaming(ErrorKind::Spec)).collect();
     report

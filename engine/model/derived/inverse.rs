@@ -3,6 +3,7 @@
 use super::Reachable;
 use crate::limits::Effort;
 use crate::model::ground::{Code, NO_CODE, Rule, RuleIndex, Var, Write, codes_of, only};
+use crate::sorting::SharedSort;
 
 const MAX_PREDECESSORS: usize = 1 << 17;
 
@@ -55,8 +56,8 @@ fn inverse(rule: &Rule, reachable: &Reachable) -> Rule {
             back.effects.push((source, Write::Mapped(*target, map.into())));
         }
     }
-    back.conditions.sort_by_key(|(var, _)| *var);
-    back.effects.sort_by_key(|(var, _)| *var);
+    back.conditions.sort_on(|(var, _)| *var);
+    back.effects.sort_on(|(var, _)| *var);
     back
 }
 

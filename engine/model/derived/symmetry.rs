@@ -5,6 +5,7 @@ use super::inverse::Cover;
 use super::{Atom, Conserved, Reachable};
 use crate::limits::Effort;
 use crate::model::ground::{Code, Conditions, Ground, NO_CODE, Rule, Var, Write, codes_of};
+use crate::sorting::SharedSort;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
@@ -280,8 +281,8 @@ impl Prover<'_> {
             );
             image.effects.push((targets[*target], write));
         }
-        image.conditions.sort_by_key(|(var, _)| *var);
-        image.effects.sort_by_key(|(var, _)| *var);
+        image.conditions.sort_on(|(var, _)| *var);
+        image.effects.sort_on(|(var, _)| *var);
         image
     }
 }

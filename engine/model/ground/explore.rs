@@ -8,6 +8,7 @@ use crate::lang::eval::MAX_ROUNDS;
 use crate::lang::{COST, Expr, Move, Step, Type, Value};
 use crate::limits::Effort;
 use crate::model::Problem;
+use crate::sorting::SharedSort;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -256,7 +257,7 @@ impl Explorer<'_> {
             self.store(&self.structures[at], &before, &after, &mut rule)?;
         }
         rule.conditions = self.branch.conditions();
-        rule.effects.sort_by_key(|(target, _)| *target);
+        rule.effects.sort_on(|(target, _)| *target);
         self.branch.spend(8 + 2 * rule.conditions.len() + 8 * rule.effects.len())?;
         let rule = rule.normalized(&self.valid);
         // A value that is moved stays unknown. One that is only read is decided, so that each variable can be followed alone.

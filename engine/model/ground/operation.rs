@@ -5,6 +5,7 @@ use super::term::Term;
 use super::{Conditions, Var, codes_of};
 use crate::lang::{Op, Value, cells_of};
 use crate::model::domain::Form;
+use crate::sorting::SharedSort;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -453,7 +454,7 @@ impl Branch<'_> {
                     moved.extend(self.members_for(Op::Set, &cell).pop().map(|cell| (cell, is_in.clone())));
                 }
                 self.spend(4 * members.len())?;
-                moved.sort_by(|a, b| a.0.cmp(&b.0));
+                moved.sort_with(|a, b| a.0.cmp(&b.0));
                 moved
             }
             (Op::First | Op::Last, [set @ Term::Set(_)]) => return self.end_of(set, op == Op::Last).map(Some),

@@ -1,6 +1,7 @@
 //! One ground rule.
 
 use super::{Code, Codes, Var, Variable, codes_of, only};
+use crate::sorting::SharedSort;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
@@ -64,7 +65,7 @@ impl Rule {
     pub(super) fn swap(pairs: &[(Var, Var)], variables: &[Variable]) -> Rule {
         let copy = |from: Var| Write::Mapped(from, (0..variables[from].size() as Code).collect());
         let mut effects: Vec<_> = pairs.iter().flat_map(|&(a, b)| [(a, copy(b)), (b, copy(a))]).collect();
-        effects.sort_by_key(|(target, _)| *target);
+        effects.sort_on(|(target, _)| *target);
         Rule { effects, ..Rule::default() }
     }
 

@@ -12,6 +12,7 @@ use super::store::{Interner, append, same};
 use super::{DEAD, MAX_COST, Measure, Query, Searched, Solution, Successors, cost_overflow, finish, reversed};
 use crate::checkpoint::Passes;
 use crate::limits::{Halt, in_parallel, locked};
+use crate::sorting::SharedSort;
 use memo::Memo;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -200,7 +201,7 @@ fn on_all_threads<'w>(
     let rank =
         |(first, passed): &(usize, Passed)| (*first, passed.as_ref().ok().and_then(|own| own.as_ref().err().copied()));
     let mut left = std::mem::take(&mut *locked(&left));
-    left.sort_by_key(|group| group.start);
+    left.sort_on(|group| group.start);
     (results.into_iter().min_by_key(rank).map_or(Ok(Err(EXHAUSTED)), |(_, passed)| passed), left)
 }
 

@@ -5,6 +5,7 @@
 use super::Game;
 use crate::limits::Halt;
 use crate::search::{Measure, Successors};
+use crate::sorting::SharedSort;
 use fastrand::Rng;
 
 const MAX_DEPTH: usize = 200;
@@ -93,7 +94,7 @@ impl Game<'_> {
                 *total += i128::from(sign) * i128::from(self.random_result(next, &mut rng)?);
             }
         }
-        totals.sort_by_key(|(total, _)| -total);
+        totals.sort_on(|(total, _)| -total);
         Ok(totals.into_iter().map(|(_, next)| next.clone()).collect())
     }
 

@@ -4,6 +4,7 @@ use super::{Best, Node};
 use crate::lang::Evaluated;
 use crate::limits::Budget;
 use crate::solve::replay::{Position, Walker};
+use crate::sorting::SharedSort;
 use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
@@ -73,7 +74,7 @@ pub fn groups(best: &Best, walker: &mut Walker, budget: &Budget) -> Evaluated<Op
         }
     }
     let mut groups: Vec<Group> = ended.into_values().map(|ways| grouping.group(ways)).collect();
-    groups.sort_by(|a, b| b.solutions.cmp(&a.solutions));
+    groups.sort_with(|a, b| b.solutions.cmp(&a.solutions));
     Ok(Some(groups))
 }
 

@@ -1,6 +1,7 @@
 //! Makes a failing input smaller, with the edits that made it.
 
 use super::{Bench, Ending, Failure, Trial};
+use crate::sorting::SharedSort;
 use crate::tools::inputs::{Level, below};
 use fastrand::Rng;
 use std::collections::HashSet;
@@ -56,7 +57,7 @@ fn candidates(bench: &Bench, failure: &Failure, rng: &mut Rng) -> Vec<(bool, Vec
         |is_wanted: &dyn Fn(&Level) -> bool| Some(bench.generator.varied(&levels[at], rng, &budget, is_wanted)?.0);
     let mut edited: Vec<Level> = (0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight.size < weight.size)).collect();
     edited.extend((0..DRAWN / 2).filter_map(|_| draw(&|new| new.weight < weight)));
-    edited.sort_by_key(|level| level.weight);
+    edited.sort_on(|level| level.weight);
     let sidesteps = if failure.reply.ending == Ending::TimedOut { 0 } else { DRAWN };
     edited.extend((0..sidesteps).filter_map(|_| draw(&|new| new.weight == weight)));
     let replaced = |new: Level| (new.weight < weight, [&levels[..at], &[new], &levels[at + 1..]].concat());

@@ -2,6 +2,7 @@
 //! that the numbers of that bucket land in slots of their own.
 
 use crate::codegen::ir::{Builder, Numbers, V};
+use crate::sorting::SharedSort;
 
 const FOR_BUCKET: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
 const FOR_SLOT: i64 = 0xd6e8_feb8_6659_fd93_u64 as i64;
@@ -44,7 +45,7 @@ impl Hashing {
         order.sort_unstable();
         order.dedup_by_key(|(_, number, _)| *number);
         let mut buckets: Vec<_> = order.chunk_by(|a, b| a.0 == b.0).collect();
-        buckets.sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
+        buckets.sort_on(|bucket| std::cmp::Reverse(bucket.len()));
 
         let (mut seeds, mut owners) = (vec![0; slots / 4], vec![None; slots]);
         for bucket in buckets {
