@@ -104,10 +104,10 @@ fn tables(projections: &[Projection], means: Means) -> Option<Vec<Arc<PatternDat
                     Arc::new(PatternDatabase::kept(&projections[at], &Effort::new(allowed, budget), checkpoint)?),
                 ))
             })
-            .collect::<Vec<_>>()
+            .collect::<Option<Vec<_>>>()
     };
     let built: Vec<(usize, Arc<PatternDatabase>)> =
-        in_parallel(0..threads.min(projections.len()), work).into_iter().flatten().collect::<Option<_>>()?;
+        in_parallel(0..threads.min(projections.len()), work).into_iter().collect::<Option<Vec<_>>>()?.concat();
     (0..projections.len())
         .map(|at| built.iter().find(|(own, _)| *own == first_like(at)).map(|(_, table)| table.clone()))
         .collect()

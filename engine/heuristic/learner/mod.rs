@@ -145,8 +145,10 @@ impl Learner {
             checkpoint: kept.map(|case| &case.checkpoint),
             budget,
         };
-        self.compare_schemes(allowed / TRIAL_SHARE, means);
-        self.enlarge_tables(allowed, kept, means);
+        match self.compare_schemes(allowed / TRIAL_SHARE, means) {
+            Some(()) => self.enlarge_tables(allowed, kept, means),
+            None => self.note_overrun(),
+        }
         self.saturate(allowed / 2, budget);
     }
 
@@ -202,32 +204,37 @@ impl Learner {
         sizes.map(|most| self.patterns(scheme, most)).find(|patterns| self.states(scheme, patterns) <= states)
     }
 
-    fn compare_schemes(&mut self, allowed: u64, means: Means) {
+    /// `None` if tables were begun, and none could be finished.
+    fn compare_schemes(&mut self, allowed: u64, means: Means) -> Option<()> {
         let each = allowed / self.schemes.len().max(1) as u64;
         let most = (each as f64 / self.price).min(MAX_TRIAL_STATES);
         if most < 3.0 * self.compared_at || self.schemes.len() < 2 {
-            return;
+            return Some(());
         }
         if self.compared_at > 0.0 {
             self.measure_synergy(&Effort::new(2 * allowed, means.budget));
         }
-        let mut scored: Vec<(f64, Scheme)> = Vec::new();
+        let (mut scored, mut begun, mut finished) = (Vec::<(f64, Scheme)>::new(), 0, 0);
         for scheme in &self.schemes {
-            let built = self
-                .affordable(scheme, most)
+            let patterns = self.affordable(scheme, most);
+            begun += patterns.iter().len();
+            let built = patterns
                 .and_then(|patterns| self.build(scheme, patterns, Means { allowed: 8 * each, threads: 1, ..means }));
+            finished += built.iter().len();
             // An order that happens to suit groups of this size may not suit larger ones, which synergy follows.
             let is_measured =
                 scheme.order == Order::BySynergy && self.synergies.iter().any(|(kind, _)| *kind == scheme.kind());
             let favour = if is_measured && scheme.is_additive { 1.02 } else { 1.0 };
             scored.push((built.map_or(0.0, |built| built.score * favour), scheme.clone()));
         }
+        (begun == 0 || finished > 0).then_some(())?;
         scored.sort_with(|a, b| b.0.total_cmp(&a.0));
         // Once the trials are large enough to tell, those that are clearly worse are not tried again.
         let least = if most >= TELLING_STATES { scored[0].0 * 0.85 } else { 0.0 };
         scored.retain(|(score, _)| *score >= least);
 
         (self.schemes, self.compared_at) = (scored.into_iter().map(|(_, scheme)| scheme).collect(), most);
+        Some(())
     }
 
     /// For the kind of the best scheme. It is measured with all the factors that any of that kind shares, which shows most.
