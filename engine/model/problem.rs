@@ -25,35 +25,10 @@ pub struct Problem<'c> {
     pub cautions: Vec<Diagnostic>,
     /// The value of each variable in the first start, names and all.
     pub initial: Vec<Value>,
-    /// Whether the spec's `unordered` lists count as interchangeable.
-    is_merged: bool,
 }
 
 impl<'c> Problem<'c> {
     pub fn new(case: &'c Case, rule_facts: &'c Arc<RuleFacts>, budget: &Budget) -> Evaluated<Problem<'c>> {
-        Problem::laid_out(case, rule_facts, false, budget)
-    }
-
-    /// The same with its unordered lists kept sorted, if that merges any states. Its labels are not the spec's.
-    pub fn merged(&self, budget: &Budget) -> Evaluated<Option<Problem<'c>>> {
-        let sorted =
-            |problem: &Problem| problem.layout.variables.iter().map(|stored| stored.groups.len()).sum::<usize>();
-        let merged =
-            (!self.spec.unordered.is_empty()).then(|| Problem::laid_out(self.case, self.rule_facts, true, budget));
-        Ok(merged.transpose()?.filter(|merged| sorted(self) == 0 && sorted(merged) > 0))
-    }
-
-    fn interchangeable(&self, variable: &'c Variable) -> Option<&'c spec::Interchangeable> {
-        let found = self.spec.unordered.iter().find(|(slot, _)| self.is_merged && *slot == variable.slot);
-        variable.interchangeable.as_ref().or(found.map(|(_, own)| own))
-    }
-
-    fn laid_out(
-        case: &'c Case,
-        rule_facts: &'c Arc<RuleFacts>,
-        is_merged: bool,
-        budget: &Budget,
-    ) -> Evaluated<Problem<'c>> {
         if let Some(limit) = case.stopped {
             return Err(limit.into());
         }
@@ -69,7 +44,6 @@ impl<'c> Problem<'c> {
             alike: Vec::new(),
             cautions: Vec::new(),
             initial: Vec::new(),
-            is_merged,
         };
         machine.each::<Halt>(&spec.start.binders, &mut |machine| {
             machine.context.room_for(problem.choices.len())?;
@@ -87,9 +61,7 @@ impl<'c> Problem<'c> {
         let variables = || spec.variables.values();
         self.initialise(0, machine)?;
         self.initial = variables().map(|variable| machine.slots[variable.slot].clone()).collect();
-        self.alike = variables()
-            .map(|variable| alike(variable.slot, self.interchangeable(variable), machine))
-            .collect::<Evaluated<_>>()?;
+        self.alike = variables().map(|variable| alike(variable, machine)).collect::<Evaluated<_>>()?;
         let mut samples = vec![Vec::new(); self.initial.len()];
         for start in
             0..if variables().any(|variable| follows_initial(&variable.domain)) { self.choices.len() } else { 0 }
@@ -129,16 +101,15 @@ impl<'c> Problem<'c> {
 
     /// Which members of a variable are interchangeable, and told apart by no rule.
     fn sortable(&mut self, variable: usize, machine: &mut Machine) -> Vec<bool> {
-        let Some((name, own)) = self.spec.variables.get_index(variable) else { return Vec::new() };
-        let Some(declared) = self.interchangeable(own) else { return Vec::new() };
+        let Some((name, Variable { interchangeable: Some(declared), .. })) = self.spec.variables.get_index(variable)
+        else {
+            return Vec::new();
+        };
         let mut sortable: Vec<bool> =
             self.alike[variable].iter().map(|&is_alike| is_alike && declared.order_seen.is_none()).collect();
         for index in &declared.singled_out {
             let member = machine.int(index).ok().and_then(|at| sortable.get_mut(at as usize));
-            self.cautions.extend(
-                (member.is_some_and(std::mem::take) && own.interchangeable.is_some())
-                    .then(|| kept_apart(name, index.span)),
-            );
+            self.cautions.extend(member.is_some_and(std::mem::take).then(|| kept_apart(name, index.span)));
         }
         sortable
     }
@@ -287,8 +258,10 @@ impl<'c> Problem<'c> {
     }
 }
 
-fn alike(slot: usize, declared: Option<&spec::Interchangeable>, machine: &mut Machine) -> Evaluated<Vec<bool>> {
-    let (Some(interchangeable), Value::List(members)) = (declared, machine.slots[slot].clone()) else {
+fn alike(variable: &Variable, machine: &mut Machine) -> Evaluated<Vec<bool>> {
+    let (Some(interchangeable), Value::List(members)) =
+        (&variable.interchangeable, machine.slots[variable.slot].clone())
+    else {
         return Ok(Vec::new());
     };
     let passes = |member: &Value| match &interchangeable.test {

@@ -36,7 +36,12 @@ impl Solver {
             return self.explain_without_plan(&problem, budget);
         }
         let by_history = self.remark_on_history(&problem).filter(|_| self.remark_on_clocks().is_none());
-        let problem = self.merged(&problem, budget)?.unwrap_or(problem);
+        if by_history.is_none()
+            && self.remark_on_clocks().is_none()
+            && let Some(merged) = self.with_merged(&problem, budget, |solver, case, _| solver.explain(case, budget))?
+        {
+            return Ok(Explanation { warnings: problem.cautions.clone(), ..merged });
+        }
         let search = Search::new(
             self,
             &problem,

@@ -3,17 +3,36 @@
 
 use super::replay::{Findings, Path, Walker};
 use super::{Room, Solver, Stats};
-use crate::lang::{Evaluated, listed};
+use crate::lang::{Case, Evaluated, listed};
 use crate::limits::{Budget, Halt};
 use crate::model::Problem;
 
+fn groups(problem: &Problem) -> usize {
+    problem.layout.variables.iter().map(|stored| stored.groups.len()).sum()
+}
+
 impl Solver {
-    /// `None` if the case has no such list.
-    pub(super) fn merged<'c>(&self, problem: &Problem<'c>, budget: &Budget) -> Evaluated<Option<Problem<'c>>> {
-        if self.may_rewrite() && !self.options.derives_nothing { problem.merged(budget) } else { Ok(None) }
+    /// `None` if the case has no such list. An error is left to the spec's own states, in none of which it may be met.
+    pub(super) fn with_merged<T>(
+        &self,
+        real: &Problem,
+        budget: &Budget,
+        work: impl FnOnce(&Solver, &Case, &Problem) -> Evaluated<T>,
+    ) -> Evaluated<Option<T>> {
+        let is_free = self.may_rewrite() && !self.options.derives_nothing;
+        let Some(spec) = self.spec.unordered.as_ref().filter(|_| is_free) else { return Ok(None) };
+        let (solver, case) = (self.merged.get_or_init(|| self.for_rules(spec)), real.case.for_rules(spec));
+        let result = solver.problem(&case, budget).and_then(|mut problem| {
+            problem.cautions.clone_from(&real.cautions);
+            (groups(&problem) > groups(real)).then(|| work(solver, &case, &problem)).transpose()
+        });
+        if let Err(Halt::Fault(_)) = result {
+            budget.recount();
+            return Ok(None);
+        }
+        result
     }
 
-    /// An error is left to the search of the spec's own states, in one of which it may not be met.
     pub(super) fn search_merged(
         &self,
         real: &mut Walker,
@@ -22,20 +41,19 @@ impl Solver {
         room: Room,
         stats: &mut Stats,
     ) -> Evaluated<Option<Findings>> {
-        let Some(problem) = self.merged(real.problem, budget)? else { return Ok(None) };
-        let (walker, remarks) = (&mut Walker::new(&problem, budget), stats.remarks.len());
-        let searched = self.search(walker, budget, wants_path, room, stats).and_then(|found| {
+        let remarks = stats.remarks.len();
+        let searched = self.with_merged(real.problem, budget, |solver, _, problem| {
+            let walker = &mut Walker::new(problem, budget);
+            let found = solver.search(walker, budget, wants_path, room, stats);
+            let sorted =
+                self.spec.variables.keys().zip(&problem.layout.variables).filter(|own| !own.1.groups.is_empty());
+            let names = listed(&Vec::from_iter(sorted.map(|(name, _)| format!("`{name}`"))), "and");
+            stats.remarks.push(format!("states that differ only in the order of {names} are merged"));
+            let found = found?;
             Ok(Findings { path: found.path.map(|path| in_given_order(&path, walker, real)).transpose()?, ..found })
-        });
-        if let Err(Halt::Fault(_)) = searched {
-            budget.recount();
-            stats.remarks.truncate(remarks);
-            return Ok(None);
-        }
-        let names = self.spec.variables.keys().zip(&problem.layout.variables).filter(|(_, own)| !own.groups.is_empty());
-        let names = listed(&Vec::from_iter(names.map(|(name, _)| format!("`{name}`"))), "and");
-        stats.remarks.push(format!("states that differ only in the order of {names} are merged"));
-        searched.map(Some)
+        })?;
+        stats.remarks.truncate(if searched.is_some() { usize::MAX } else { remarks });
+        Ok(searched)
     }
 }
 

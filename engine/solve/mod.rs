@@ -60,6 +60,8 @@ pub struct Solver {
     /// For the rules with clocks, if the spec has such: in place of spreading regions, and of autonomous variables.
     timed: OnceLock<Box<Solver>>,
     unfolded: OnceLock<Box<Solver>>,
+    /// For the rules with its unordered lists sorted.
+    merged: OnceLock<Box<Solver>>,
     fingerprint: OnceLock<Fingerprint>,
     code: CodeCache,
     library: knowledge::Library,
@@ -83,6 +85,7 @@ impl Solver {
             kernel,
             timed: OnceLock::new(),
             unfolded: OnceLock::new(),
+            merged: OnceLock::new(),
             fingerprint: OnceLock::new(),
             code: CodeCache::default(),
             library: Default::default(),
@@ -220,7 +223,7 @@ impl Solver {
         if is_short(&result) {
             let had_tables = self.order.give_up();
             let _alone = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-            if (self.library.clear() || had_tables) && case.number > 1 || had_company {
+            if (self.clear_libraries() || had_tables) && case.number > 1 || had_company {
                 result = attempt(Room::Memory, &mut stats).0;
             }
             if is_short(&result) && stats.can_spill && stats.algorithm != Algorithm::Bfs.name() {
@@ -236,6 +239,12 @@ impl Solver {
         stats.cautions.extend(self.options.checkpoint.iter().flat_map(|checkpoint| checkpoint.take_warnings()));
         stats.end_phase(if result.is_ok() { "replay" } else { "search" }, budget.elapsed());
         (result, stats)
+    }
+
+    /// Says whether any had something.
+    fn clear_libraries(&self) -> bool {
+        let rewritten = [&self.unfolded, &self.merged].into_iter().filter_map(OnceLock::get);
+        rewritten.fold(self.library.clear(), |any, solver| solver.library.clear() | any)
     }
 
     /// As `CaseOrder::wait`. A case that waits uses neither its time nor its thread.

@@ -79,10 +79,9 @@ impl<'h> History<'h> {
         Ok(())
     }
 
-    /// Where the last tick has no follower, the clock leaves its range.
+    /// Where the last tick has no follower, it is an error to go on from it.
     fn constants(&self) -> Vec<Value> {
-        let followers =
-            (1..self.ticks()).chain([self.repeats.unwrap_or(self.ticks())]).map(|tick| Value::Int(tick as i64));
+        let followers = (1..self.ticks()).chain(self.repeats).map(|tick| Value::Int(tick as i64));
         self.values.iter().map(|all| Value::list(all.iter().cloned())).chain([Value::list(followers)]).collect()
     }
 }

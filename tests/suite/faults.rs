@@ -142,3 +142,34 @@ fn what_may_be_a_slip_is_named_on_every_run() {
     }
     assert_eq!(engine(&["fmt", "-"], "let v = a^2 + b ^ c\n").ok(), "let v = a^2 + b ^ c\n");
 }
+
+#[test]
+fn a_rule_that_sees_the_order_of_a_list_keeps_its_members_apart() {
+    let opening = "puzzle p\nboard[1, 6]\nstate xs: [cell; 2] = [cell(0, 4), cell(0, 0)]\nstate n: 0..=99 = 0\n";
+    let step = "move m(i in 0..count(xs)) as \"{i}\" {\nxs[i] += right\nrequire xs[i] in board.cells\n}\n";
+    let stopping = "if x.column == 4 { n = 1 }\nlet t = 0\nif x.column == 0 {\nt = 1\nbreak\n}";
+    let overwriting = "let w = \"70002\"\nn = 0\nfor k in [x.column for x in xs] {\nn += int(w[k])\nw = \"00000\"\n}";
+    for (rules, cost) in [
+        (format!("start after [\"0\"]\n{step}goal cell(0, 1) in xs"), "1\n"),
+        (format!("{step}goal 0 in closure(i in 0..2 where xs[i].column == 4: [9; 0])"), "0\n"),
+        (format!("move m {{\nfor x in xs {{\n{stopping}\n}}\n}}\ngoal n == 1"), "1\n"),
+        (format!("move m {{\n{overwriting}\n}}\ngoal n == 2"), "1\n"),
+    ] {
+        assert_eq!(with_spec("run", &format!("{opening}{rules}"), &[], "").ok(), cost, "{rules}");
+    }
+}
+
+#[test]
+fn a_rewriting_of_the_rules_hides_no_error() {
+    let cells = "board[1, 6]\nstate xs: [cell; 2] = [cell(0, 4), cell(0, 0)]\nstate hit = false\n";
+    let dials = "state s: [0..=1000000; 4] = [3, 0, 0, 0]\nstate p: 0..=9 = 0\nmove a(by in 1..=2) { p += by }\n";
+    for (rules, error) in [
+        (format!("{cells}move m {{ hit = any(x in xs: 8 / (4 - x.column) == 2) }}\ngoal hit"), "divided by zero"),
+        (format!("{cells}move m {{\nfor x in xs {{ require 8 / (4 - x.column) > 2 }}\n}}\ngoal hit"), "divided by zero"),
+        (format!("{dials}after {{ s = [s[0] - 1, 6 / (s[0] - 1), 0, 0] }}\nalways p < 3\ngoal p == 9"), "divided by zero"),
+        ("let x = 8 - 9223372036854775807 - 1\nstate p: 0..=99 = 0\nmove a(v in 1..=99 where abs(v - x) <= 1) { p = v }\ngoal p == 9".to_owned(), "overflows"),
+    ] {
+        let refusal = with_spec("run", &format!("puzzle p\n{rules}"), &["--backend", "native"], "").refused();
+        assert!(refusal.contains(error), "{refusal}");
+    }
+}

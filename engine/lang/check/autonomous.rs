@@ -94,8 +94,8 @@ fn with_clock(spec: &Spec, update: &[Stmt], place: Position) -> Option<Autonomou
     let is_assigned = |slot: &Slot| {
         around.contains(slot) || clocked.moves.values().flat_map(|rule| &rule.steps).any(|step| step.assigns(*slot))
     };
-    (!slots.iter().any(is_assigned)).then_some(())?;
     let (locals, mut reads_local) = (Stmt::declared(update), false);
+    (!slots.iter().chain(&locals).any(is_assigned)).then_some(())?;
     clocked.moves.values_mut().for_each(|rule| rule.label = Expr::text("move", span));
     clocked.for_each_rule_mut(&mut |expr| {
         reads_local |= expr.reads.iter().any(|slot| locals.contains(slot));
@@ -109,7 +109,12 @@ fn with_clock(spec: &Spec, update: &[Stmt], place: Position) -> Option<Autonomou
     let mut blocks = blocks(&mut clocked);
     markers.into_iter().for_each(|(block, at)| *blocks[block][at] = tick.clone());
 
-    let range = Expr::apply(Op::Range, [Expr::int(0, span), ticks.count(span).plus(-1)], Type::list(Type::Int), span);
+    let range = Expr::apply(
+        Op::Range,
+        [Expr::int(0, span), histories[0].clone().count(span).plus(-1)],
+        Type::list(Type::Int),
+        span,
+    );
     (clock.ty, clock.domain, clock.initial) = (Type::Int, Domain::Among(range), Expr::int(0, span));
     (clocked.slot_types[clock.slot], clocked.asked) = (Type::Int, Vec::new());
     clocked.variables.insert(name, clock);

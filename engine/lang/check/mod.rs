@@ -47,6 +47,7 @@ mod table;
 mod traps;
 pub mod types;
 mod unknown;
+mod unordered;
 mod valuation;
 mod variant;
 mod visit;
@@ -120,7 +121,7 @@ fn check_files(sources: Sources) -> Report {
         let autonomous = autonomous::autonomous(spec);
         index::add_indexes(spec);
         (spec.timed, spec.autonomous) = (spreading::timed(spec), autonomous);
-        spec.unordered = order::unordered(spec);
+        spec.unordered = unordered::unordered(spec);
     }
     report.diagnostics.sort_on(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     report.diagnostics =

@@ -73,7 +73,9 @@ impl<'e> Narrower<'e> {
     fn window(&self, test: &Expr) -> Option<[Expr; 2]> {
         match &test.kind {
             ExprKind::If(parts) if matches!(parts[1].kind, ExprKind::Literal(Value::Bool(true))) => {
-                (!parts[0].reads.contains(&self.slot) && self.cannot_fail(&parts[0])).then_some(())?;
+                // The window is worked out before any test has passed.
+                let unaided = Narrower { worked_out: Vec::new(), ..*self };
+                (!parts[0].reads.contains(&self.slot) && unaided.cannot_fail(&parts[0])).then_some(())?;
                 self.window(&parts[2]).map(|window| self.unless(&parts[0], window))
             }
             ExprKind::Apply(op @ (Op::Le | Op::Lt), sides) => {
@@ -90,12 +92,14 @@ impl<'e> Narrower<'e> {
         }
     }
 
+    /// A number that is outside the range may be `none`, or so large that a difference overflows.
     fn around(&self, middle: &Expr, reach: i64) -> [Expr; 2] {
         let ([first, last], span) = (self.ends, middle.span);
-        let apply = |op, a: Expr, b: &Expr| Expr::apply(op, [a, b.clone()], Type::Int, span);
-        let within = apply(Op::Min, apply(Op::Max, middle.clone(), first), last);
-        let window = [apply(Op::Max, within.clone().plus(-reach), first), apply(Op::Min, within.plus(reach), last)];
-        self.unless(&Expr::apply(Op::Eq, [middle.clone(), Expr::none(span)], Type::Bool, span), window)
+        let apply = |op, a: Expr, b: &Expr, ty| Expr::apply(op, [a, b.clone()], ty, span);
+        let window = [(Op::Max, -reach, first), (Op::Min, reach, last)]
+            .map(|(op, by, end)| apply(op, middle.clone().plus(by), end, Type::Int));
+        let range = apply(Op::Range, first.clone(), last, Type::list(Type::Int));
+        self.unless(&apply(Op::In, middle.clone(), &range, Type::Bool).negated(), window)
     }
 
     /// The whole range where the test holds.

@@ -2,7 +2,7 @@
 
 use super::code::{Binder, Expr, ExprKind, Fold, Jump, Op, Place, Slot, Stmt};
 use super::edit::are_alike;
-use super::spec::{Domain, Interchangeable, Spec, Step, Variable};
+use super::spec::{Spec, Step};
 use super::types::Type;
 use crate::lang::{Diagnostic, Span, Value};
 use std::collections::HashMap;
@@ -24,6 +24,12 @@ enum Kind {
 /// `Err` is where the order may show.
 type Traced<T = Kind> = Result<T, Span>;
 
+/// A loop over the members that may end before it has met them all.
+pub enum EarlyStop {
+    Quantifier(Expr),
+    Loop(Stmt),
+}
+
 struct Tracer {
     list: Slot,
     /// Whether all its members are declared interchangeable.
@@ -32,6 +38,7 @@ struct Tracer {
     length: Option<Expr>,
     kinds: HashMap<Slot, Kind>,
     singled_out: Vec<Expr>,
+    early_stops: Vec<EarlyStop>,
     settling: Vec<Span>,
 }
 
@@ -52,17 +59,11 @@ pub fn trace_order(spec: &mut Spec) -> Vec<Diagnostic> {
     warnings
 }
 
-/// Lists of numbers are left to the ground rules, which find other symmetries beside. Pieces have names.
-pub fn unordered(spec: &Spec) -> Vec<(Slot, Interchangeable)> {
-    let trace = |variable: &Variable| {
-        let (Domain::Array(item, length), Type::List(ty)) = (&variable.domain, &variable.ty) else { return None };
-        let is_number = matches!(**ty, Type::Int | Type::Bool | Type::Enum(..));
-        (variable.interchangeable.is_none() && !is_number && !item.has_piece()).then_some(())?;
-        let mut tracer = Tracer { length: length.clone(), ..Tracer::new(spec, variable.slot) };
-        tracer.rules(spec).ok()?;
-        Some((variable.slot, Interchangeable { test: None, singled_out: tracer.singled_out, order_seen: None }))
-    };
-    spec.variables.values().filter_map(trace).collect()
+/// For a list that is not declared: the members that rules pick out, and the loops that stop early. `None` if a rule
+/// may see its order.
+pub fn trace_undeclared(spec: &Spec, list: Slot, length: Option<Expr>) -> Option<(Vec<Expr>, Vec<EarlyStop>)> {
+    let mut tracer = Tracer { length, ..Tracer::new(spec, list) };
+    tracer.rules(spec).ok().map(|()| (tracer.singled_out, tracer.early_stops))
 }
 
 pub fn kept_apart(list: &str, span: Span) -> Diagnostic {
@@ -76,7 +77,15 @@ pub fn kept_apart(list: &str, span: Span) -> Diagnostic {
 impl Tracer {
     fn new(spec: &Spec, list: Slot) -> Tracer {
         let (kinds, settling) = (HashMap::from([(list, Kind::Shuffled)]), spec.settling.clone());
-        Tracer { list, is_whole: false, length: None, kinds, singled_out: Vec::new(), settling }
+        Tracer {
+            list,
+            is_whole: false,
+            length: None,
+            kinds,
+            singled_out: Vec::new(),
+            early_stops: Vec::new(),
+            settling,
+        }
     }
 
     fn rules(&mut self, spec: &Spec) -> Traced<()> {
@@ -153,11 +162,17 @@ impl Tracer {
                 Some(self.expr(&parts[1])?).filter(|&kind| self.expr(&parts[2]) == Ok(kind)).ok_or(expr.span)
             }
             ExprKind::Fold(fold, binders, body) => match (self.bind(binders)?, fold, self.expr(body)?) {
-                (_, Fold::Closure, Kind::Shuffled) | (false, _, Kind::Same) => Ok(Kind::Same),
-                (true, Fold::List, Kind::Same) => Ok(Kind::Shuffled),
-                (true, Fold::All | Fold::Any | Fold::Sum | Fold::Min | Fold::Max | Fold::Closure, Kind::Same) => {
+                // A closure has its seeds among its members.
+                (_, Fold::Closure, _) if binders.iter().any(|own| self.kinds[&own.slot] != Kind::Same) => {
+                    Err(expr.span)
+                }
+                (true, Fold::All | Fold::Any, Kind::Same) => {
+                    self.early_stops.push(EarlyStop::Quantifier(expr.clone()));
                     Ok(Kind::Same)
                 }
+                (_, Fold::Closure, Kind::Shuffled) | (false, _, Kind::Same) => Ok(Kind::Same),
+                (true, Fold::List, Kind::Same) => Ok(Kind::Shuffled),
+                (true, Fold::Sum | Fold::Min | Fold::Max | Fold::Closure, Kind::Same) => Ok(Kind::Same),
                 _ => Err(expr.span),
             },
             ExprKind::Block(body, value) => self.body(body).and_then(|()| self.expr(value)),
@@ -194,7 +209,14 @@ impl Tracer {
             Stmt::Require(expr) | Stmt::Cost(expr) => self.same(expr),
             Stmt::If(test, then, otherwise) => self.same(test).and(self.body(then)).and(self.body(otherwise)),
             Stmt::While(test, inner) => self.same(test).and(self.body(inner)),
-            Stmt::For(binders, inner) if self.bind(binders)? => self.body(inner).and(self.independent(binders, inner)),
+            Stmt::For(binders, inner) if self.bind(binders)? => {
+                let mut stops = false;
+                Stmt::walk(inner, &mut |own| {
+                    stops |= matches!(own, Stmt::Require(_) | Stmt::Jump(Jump::Break | Jump::Return))
+                });
+                self.early_stops.extend(stops.then(|| EarlyStop::Loop(stmt.clone())));
+                self.body(inner).and(self.independent(binders, inner))
+            }
             Stmt::For(_, inner) | Stmt::Body(inner) => self.body(inner),
             Stmt::Jump(_) | Stmt::Paint { .. } | Stmt::Button(_) | Stmt::Print(_) => Ok(()),
         }
@@ -230,20 +252,25 @@ impl Tracer {
                 || own_member(place) && own_member(other)
                 || place.path.is_empty() && other.path.is_empty() && commute(place.slot, value, theirs)
         };
+        // Only a member of the list is written by one round alone.
+        let own_index = |place: &Place| own_member(place).then(|| binders[0].slot);
         let stops_early = Stmt::may_jump(body, Jump::Break) || Stmt::may_jump(body, Jump::Return);
         let sets_one_flag = !has_effects
             && writes.iter().all(|(place, value)| value.reads.is_empty() && place.path.is_empty())
             && writes.len() <= 1;
 
         let is_sound = writes.iter().all(|write| writes.iter().all(|other| is_alike(write, other)))
-            && (!stops_early || sets_one_flag && jumps(body) == 1 && (writes.is_empty() || follows_write(body)))
+            && (!stops_early
+                || sets_one_flag
+                    && jumps(body) == 1
+                    && writes.iter().all(|(place, _)| follows_write(body, place.slot)))
             && writes.iter().all(|(place, _)| {
                 let filters = binders
                     .iter()
                     .flat_map(|binder| &binder.filter)
                     .chain(binders[1..].iter().map(|binder| &binder.source));
-                filters.map(|expr| foreign_reads(expr, place.slot, binders[0].slot)).sum::<usize>()
-                    + reads_in(body, place.slot, binders[0].slot)
+                filters.map(|expr| foreign_reads(expr, place.slot, own_index(place))).sum::<usize>()
+                    + reads_in(body, place.slot, own_index(place))
                     == writes
                         .iter()
                         .filter(|(own, value)| own.slot == place.slot && own.path.is_empty() && !value.reads.is_empty())
@@ -279,19 +306,21 @@ fn jumps(body: &[Stmt]) -> usize {
     count
 }
 
-/// Whether a jump comes straight after an assignment.
-fn follows_write(body: &[Stmt]) -> bool {
-    let is_here = body.windows(2).any(|two| matches!(two, [Stmt::Assign(..), Stmt::Jump(Jump::Break | Jump::Return)]));
-    is_here
-        || body
-            .iter()
-            .any(|stmt| matches!(stmt, Stmt::If(_, then, otherwise) if follows_write(then) || follows_write(otherwise)))
+/// Whether a jump comes straight after an assignment to this slot.
+fn follows_write(body: &[Stmt], slot: Slot) -> bool {
+    let is_here = |two: &[Stmt]| matches!(two, [Stmt::Assign(place, _), Stmt::Jump(Jump::Break | Jump::Return)] if place.slot == slot);
+    let is_inside = |stmt: &Stmt| matches!(stmt, Stmt::If(_, then, otherwise) if follows_write(then, slot) || follows_write(otherwise, slot));
+    body.windows(2).any(is_here) || body.iter().any(is_inside)
 }
 
 /// How often a slot is read, other than at the index that the loop is at.
-fn foreign_reads(expr: &Expr, slot: Slot, index: Slot) -> usize {
+fn foreign_reads(expr: &Expr, slot: Slot, index: Option<Slot>) -> usize {
     match &expr.kind {
-        ExprKind::Apply(Op::Index, sides) if is_slot(&sides[0], slot) && is_slot(&sides[1], index) => 0,
+        ExprKind::Apply(Op::Index, sides)
+            if is_slot(&sides[0], slot) && index.is_some_and(|index| is_slot(&sides[1], index)) =>
+        {
+            0
+        }
         ExprKind::Slot(own) => usize::from(*own == slot),
         _ => {
             let mut count = 0;
@@ -301,7 +330,7 @@ fn foreign_reads(expr: &Expr, slot: Slot, index: Slot) -> usize {
     }
 }
 
-fn reads_in(body: &[Stmt], slot: Slot, index: Slot) -> usize {
+fn reads_in(body: &[Stmt], slot: Slot, index: Option<Slot>) -> usize {
     let mut count = 0;
     body.iter().for_each(|stmt| stmt.for_each_child(&mut |expr| count += foreign_reads(expr, slot, index)));
     count

@@ -59,8 +59,8 @@ pub struct Spec {
     pub settling: Vec<Span>,
     pub timed: Option<super::spreading::Timed>,
     pub autonomous: Option<super::autonomous::Autonomous>,
-    /// The lists that are not declared interchangeable, and whose order no rule can see all the same.
-    pub unordered: Vec<(Slot, Interchangeable)>,
+    /// The same rules, with the lists whose order no rule can see declared interchangeable.
+    pub unordered: Option<Arc<Spec>>,
     pub slots: usize,
     pub slot_types: Vec<Type>,
     pub cached: usize,
