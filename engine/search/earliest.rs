@@ -28,7 +28,7 @@ struct Search<'s> {
 pub fn search(query: &Query, clocks: &[Field], most_moves: Option<u64>) -> Result<Option<(u64, Vec<u64>)>, Halt> {
     let (words, budget) = (query.space.words(), query.budget);
     let seen = match clocks {
-        [first, ..] if words == 1 && first.shift <= MAX_BITMAP_BITS => {
+        [first, ..] if words == 1 && first.bits > 0 && first.shift <= MAX_BITMAP_BITS => {
             Seen::Bitmap(table(0, (1usize << first.shift).div_ceil(64), budget)?)
         }
         _ => Seen::Hashed(Interner::new(words)),

@@ -35,9 +35,8 @@ impl Solver {
         if self.spec.valuation.is_some() || self.spec.game.is_some() || self.counts() {
             return self.explain_without_plan(&problem, budget);
         }
-        let by_history = self.remark_on_history(&problem).filter(|_| self.remark_on_clocks().is_none());
-        if by_history.is_none()
-            && self.remark_on_clocks().is_none()
+        let by_clock = self.remark_on_clocks(&problem).or_else(|| self.remark_on_history(&problem));
+        if by_clock.is_none()
             && let Some(merged) = self.with_merged(&problem, budget, |solver, case, _| solver.explain(case, budget))?
         {
             return Ok(Explanation { warnings: problem.cautions.clone(), ..merged });
@@ -81,7 +80,7 @@ impl Solver {
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
         remarks.extend(self.kernel_remark());
-        remarks.extend(by_history.into_iter().chain(self.rewrite_remarks()));
+        remarks.extend(by_clock.into_iter().chain(self.index_remarks()));
         let mut facts = search.derived_statements(&planner)?;
         facts.extend(search.claimed_statements(&planner, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));
@@ -113,21 +112,21 @@ impl Solver {
         Ok(Explanation {
             facts,
             algorithm: methods[0].value.name(),
-            remarks: each.chain(self.rewrite_remarks()).collect(),
+            remarks: each.chain(self.index_remarks()).collect(),
             assumes: Vec::new(),
             warnings: problem.cautions.clone(),
         })
     }
 
-    fn rewrite_remarks(&self) -> impl Iterator<Item = String> {
+    fn index_remarks(&self) -> impl Iterator<Item = String> {
         let (sources, is_on) = (&self.spec.sources, self.options.allows(Shortcut::Index));
-        self.remark_on_clocks().into_iter().chain(self.spec.indexed.iter().filter(move |_| is_on).map(|&span| {
+        self.spec.indexed.iter().filter(move |_| is_on).map(|&span| {
             format!(
                 "on line {}, the items of `{}` are looked up in an index",
                 sources.line_of(span),
                 sources.slice(span)
             )
-        }))
+        })
     }
 
     fn kernel_remark(&self) -> Option<String> {

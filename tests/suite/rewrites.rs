@@ -62,6 +62,33 @@ fn a_region_that_spreads_becomes_a_clock_only_where_earlier_is_never_worse() {
     }
 }
 
+#[test]
+fn a_counter_becomes_a_clock_only_where_earlier_is_never_worse() {
+    let opening = "puzzle late
+        input each case { map: grid[6, 8] of { open '.@*~', wall '#', me '@', fire '*' } }
+        let ruin = grid(c in map.cells: min(f in [map.fire][0] else {}: 2 * manhattan(c, f) + 1) else 99)
+        piece me = one(map.me)
+        state t: 2..=40 = 3
+        state fuel: 0..=6 = 6
+        goal me.column == 0 or me.row == 5 and me.column > 5\n";
+    let step = |rest: &str| format!("move step(d in orthogonal) {{\nme += d\nrequire me in map.open\n{rest}\n}}\n");
+    for (rules, has_clock) in [
+        (step("t += 1\nrequire t - 3 < ruin[me] and t < 30"), true),
+        (step("require fuel > 0\nfuel -= 1") + "always not (fuel + me.row < 2)", true),
+        (step("require fuel >= 1\nfuel -= 1\nt += 1\nrequire me.row == 0 or t <= ruin[me] + fuel"), true),
+        (step("t += 1\nrequire t < 30 and (t > 5 or me.row > 0)"), false),
+        (step("t += 1\nrequire t < 30 and t != ruin[me]"), false),
+        (step("require fuel > 0\nfuel -= 1\nif me in map.fire { fuel = 6 }"), false),
+        (step("t += 1\nrequire t < ruin[me] and t < 30") + "move slip { me = cell(me.row, 1) }", false),
+    ] {
+        let answers = agreed(&format!("{opening}{rules}"), &maps(&mut Rng::with_seed(1)), "clock", &[]);
+        assert_eq!(remarks(&answers[0]).contains("a clock"), has_clock, "{rules}");
+        assert!(answers.iter().any(|answer| answer["cost"].as_u64() > Some(1)), "{rules}");
+    }
+    let far = "puzzle far\nstate at: 0..=9 = 0\nstate t: 0..=5 = 0\nmove go {\nat += 1\nt += 1\n}\ngoal at == 9";
+    assert!(with_spec("run", far, &[], "").refused().contains("`t` cannot be 6"));
+}
+
 fn remarks(answer: &Json) -> String {
     answer["stats"]["remarks"].to_string()
 }

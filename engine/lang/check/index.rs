@@ -14,6 +14,7 @@ struct Indexer {
     /// By constant: whether it is a list of records, none of which is `none`.
     has_records: Vec<bool>,
     cached: usize,
+    slot_types: Vec<Type>,
     /// The sources that have got an index.
     indexed: Vec<Span>,
 }
@@ -26,7 +27,12 @@ struct Lookup<'e> {
 
 pub fn add_indexes(spec: &mut Spec) {
     let has_records = vec![false; spec.constants.len()];
-    let mut indexer = Indexer { has_records, cached: spec.cached, indexed: Vec::new() };
+    let mut indexer = Indexer {
+        has_records,
+        cached: spec.cached,
+        slot_types: std::mem::take(&mut spec.slot_types),
+        indexed: Vec::new(),
+    };
     for step in &mut spec.setup {
         match step {
             Setup::Read { constant, .. } => indexer.has_records[*constant] = true,
@@ -42,6 +48,7 @@ pub fn add_indexes(spec: &mut Spec) {
     let objective = spec.objective.iter_mut().map(|objective| &mut objective.value);
     spec.always.iter_mut().chain(&mut spec.goal).chain(objective).for_each(|expr| indexer.expr(expr, true));
     spec.output.iter_mut().for_each(|output| indexer.expr(&mut output.solved, false));
+    (spec.slots, spec.slot_types) = (indexer.slot_types.len(), indexer.slot_types);
     (spec.cached, spec.indexed) = (indexer.cached, indexer.indexed);
 }
 
@@ -135,7 +142,7 @@ impl Indexer {
         probe.reads.iter().all(|slot| !assigned.contains(slot)).then_some(())?;
         let (span, list) = (binder.source.span, &binder.source.ty);
         let table = Expr::new(
-            ExprKind::Cached(self.cached, Box::new(grouped(binder, item, &keys))),
+            ExprKind::Cached(self.cached, Box::new(grouped(binder, item, &keys, &mut self.slot_types))),
             table_of(keys[0], list),
             span,
         );
@@ -158,19 +165,24 @@ fn table_of(key: &Expr, list: &Type) -> Type {
 }
 
 /// The table of the items under each of their one or two keys, in their order.
-fn grouped(binder: &Binder, item: &Type, keys: &[&Expr]) -> Expr {
+fn grouped(binder: &Binder, item: &Type, keys: &[&Expr], slot_types: &mut Vec<Type>) -> Expr {
     let (span, list) = (binder.source.span, &binder.source.ty);
     let pair_type = Type::Record(Arc::new(vec![(None, keys[0].ty.clone()), (None, item.clone())]));
     let item = Expr::new(ExprKind::Slot(binder.slot), item.clone(), span);
     let pair = |key: &Expr| Expr::apply(Op::MakeRecord, [key.clone(), item.clone()], pair_type.clone(), span);
-    let each = vec![Binder::new(binder.slot, binder.source.clone(), None)];
+    let mut each = vec![Binder::new(binder.slot, binder.source.clone(), None)];
     let pairs = match *keys {
         [first, second] => {
             let are_equal = Expr::apply(Op::Eq, [first.clone(), second.clone()], Type::Bool, span);
-            let (one, ty) = (pair(first).alone(span), Type::list(pair_type.clone()));
-            let both = Expr::apply(Op::MakeList, [pair(first), pair(second)], ty.clone(), span);
-            let nested = Expr::choice(are_equal, one, both, ty.clone(), span).for_each(each, span);
-            Expr::apply(Op::Flatten, [nested], ty, span)
+            let ty = Type::list(first.ty.clone());
+            let both = Expr::apply(Op::MakeList, [first.clone(), second.clone()], ty.clone(), span);
+            each.push(Binder::new(
+                slot_types.len(),
+                Expr::choice(are_equal, first.clone().alone(span), both, ty, span),
+                None,
+            ));
+            slot_types.push(first.ty.clone());
+            pair(&Expr::new(ExprKind::Slot(each[1].slot), first.ty.clone(), span)).for_each(each, span)
         }
         _ => pair(keys[0]).for_each(each, span),
     };

@@ -41,9 +41,9 @@ mod settling;
 mod shorthand;
 mod signature;
 pub mod spec;
-mod spreading;
 mod statement;
 mod table;
+mod timed;
 mod traps;
 pub mod types;
 mod unknown;
@@ -120,7 +120,7 @@ fn check_files(sources: Sources) -> Report {
         report.diagnostics.extend(cautions);
         let autonomous = autonomous::autonomous(spec);
         index::add_indexes(spec);
-        (spec.timed, spec.autonomous) = (spreading::timed(spec), autonomous);
+        (spec.timed, spec.autonomous) = (timed::timed(spec), autonomous);
         spec.unordered = unordered::unordered(spec);
     }
     report.diagnostics.sort_on(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));

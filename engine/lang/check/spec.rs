@@ -57,7 +57,7 @@ pub struct Spec {
     pub indexed: Vec<Span>,
     /// The conditions by which a `settle while` refuses a move.
     pub settling: Vec<Span>,
-    pub timed: Option<super::spreading::Timed>,
+    pub timed: Option<super::timed::Timed>,
     pub autonomous: Option<super::autonomous::Autonomous>,
     /// The same rules, with the lists whose order no rule can see declared interchangeable.
     pub unordered: Option<Arc<Spec>>,

@@ -167,6 +167,12 @@ fn split_binder(head: Expr) -> Option<(Pattern, Expr)> {
         ExprKind::Name(text) => Some(Name { text, span: expr.span }),
         _ => None,
     };
+    // `else` binds more loosely than `in`, but here it belongs to the values.
+    if let ExprKind::Infix("else", first, fallback) = head.kind {
+        let (pattern, source) = split_binder(*first)?;
+        let span = source.span.to(fallback.span);
+        return Some((pattern, Expr { kind: ExprKind::Infix("else", Box::new(source), fallback), span }));
+    }
     let ExprKind::Infix("in", left, source) = head.kind else { return None };
     let pattern = match left.kind {
         ExprKind::Record(fields) => {

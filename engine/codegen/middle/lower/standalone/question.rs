@@ -38,7 +38,10 @@ impl Question {
             takes_hints,
             total,
         };
-        let Some(timed) = spec.timed.as_ref().filter(|_| is_plain && !wants_path && question.facts.step_cost.is_some())
+        let Some(timed) = spec
+            .timed
+            .as_ref()
+            .filter(|timed| !timed.are_counters && is_plain && !wants_path && question.facts.step_cost.is_some())
         else {
             return question;
         };
