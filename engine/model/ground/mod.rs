@@ -86,7 +86,8 @@ pub enum Ungrounded {
 impl Ground {
     /// It has no goals yet.
     pub fn new(problem: &Problem, effort: &Effort) -> Result<Ground, Ungrounded> {
-        let (variables, structures) = variable::of_problem(problem).ok_or(Ungrounded::TooWide)?;
+        let (variables, structures) = variable::of_problem(problem, effort)
+            .ok_or_else(|| if effort.is_spent() { Ungrounded::TooLong } else { Ungrounded::TooWide })?;
         let (rules, hazards) = explore::rules(problem, &variables, &structures, effort).ok_or(Ungrounded::TooLong)?;
         let swaps =
             variable::member_pairs(problem, &structures).iter().map(|pairs| Rule::swap(pairs, &variables)).collect();

@@ -3,11 +3,15 @@
 use super::term::Tabulation;
 use super::{Code, Codes, Var};
 use crate::lang::{Board, Value};
+use crate::limits::Effort;
 use crate::model::domain::{Form, low_mask};
 use crate::model::{Domain, Field, Problem, per_field};
 use std::sync::Arc;
 
-const MAX_BITS: u32 = 12;
+/// A cell takes whole bits for each axis, so this is enough for any board of 4096 cells, and for some of four times that.
+const MAX_BITS: u32 = 14;
+/// The steps that it takes to list a variable's value.
+const STEPS_A_CODE: usize = 8;
 /// A record in a list is one variable up to this width, so that what it holds is seen to move together.
 const MAX_RECORD_BITS: u32 = 8;
 const MAX_VARIABLES: usize = 2048;
@@ -118,12 +122,13 @@ struct Cutter<'p> {
     owner: Arc<str>,
     variables: Vec<Variable>,
     tables: Vec<(Domain, Arc<Tabulation>)>,
+    effort: &'p Effort<'p>,
 }
 
-/// The ground variables, and the structure of each of the spec's. `None` if they are too many or too wide.
-pub fn of_problem(problem: &Problem) -> Option<(Vec<Variable>, Vec<Structure>)> {
+/// The ground variables, and the structure of each of the spec's. `None` if they are too many or too wide, or the effort is spent.
+pub fn of_problem(problem: &Problem, effort: &Effort) -> Option<(Vec<Variable>, Vec<Structure>)> {
     let board = problem.case.constants.board.as_ref();
-    let mut cutter = Cutter { board, owner: "".into(), variables: Vec::new(), tables: Vec::new() };
+    let mut cutter = Cutter { board, owner: "".into(), variables: Vec::new(), tables: Vec::new(), effort };
     let mut structures = Vec::new();
     for (at, (name, stored)) in problem.spec.variables.keys().zip(&problem.layout.variables).enumerate() {
         cutter.owner = name.as_str().into();
@@ -224,6 +229,7 @@ impl Cutter<'_> {
         }
         let widths = domain.widths();
         let bits = Some(widths.iter().sum::<u32>()).filter(|&bits| bits <= MAX_BITS)?;
+        self.effort.spend(STEPS_A_CODE << bits)?;
         let value = |mut code: u64| {
             let take = |&width: &u32| {
                 let own = code & low_mask(width);
