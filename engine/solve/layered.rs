@@ -21,6 +21,7 @@ use {
 /// A ranking has at most so many bits.
 const RANK_BITS: usize = 32;
 
+/// The tests of `hosted` leave out of the playground's download what no browser can come to.
 impl Job<'_> {
     pub(super) async fn breadth_first(&self) -> Result<Layered, Stop> {
         let ranking = self.extras.ranking.filter(|_| self.plan.store.value == Store::Ranked);
@@ -29,7 +30,7 @@ impl Job<'_> {
         let query = &Query { share: share.as_ref(), ..*self.query };
         match (self.plan.store.value, self.facts.plane, ranking) {
             (_, _, Some(ranking)) => self.over_ranks(query, ranking).await,
-            (Store::Tiles, Some(plane), _) => {
+            (Store::Tiles, Some(plane), _) if cfg!(hosted) => {
                 let shifts = self.runner.and_then(|runner| runner.shifts(plane)).ok_or(Stop::Outgrown)?;
                 self.over(query, &mut TiledLayers::new(query, plane, shifts)).await
             }
@@ -78,7 +79,7 @@ impl Job<'_> {
     fn log(&self, kind: &str) -> Option<Log> {
         let place = self.extras.peers.map(|peers| (peers.rank(), peers.processes()));
         let open = || Some(self.extras.checkpoint?.log(kind, (self.space_key(), place)));
-        self.extras.checkpoint.and_then(|_| self.query.budget.off_the_clock(open))
+        self.extras.checkpoint.filter(|_| cfg!(hosted)).and_then(|_| self.query.budget.off_the_clock(open))
     }
 
     async fn over_lists<'q>(&self, query: &'q Query<'q>, store: &'q mut dyn ListedLayers) -> Result<Layered, Stop> {
@@ -97,7 +98,7 @@ impl Job<'_> {
     }
 
     async fn over(&self, query: &Query<'_>, own: &mut dyn Layers) -> Result<Layered, Stop> {
-        match query.share {
+        match query.share.filter(|_| cfg!(hosted)) {
             Some(share) => bfs::search(query, &mut SharedLayers { query, share, own }, self.plan.max_depth).await,
             None => bfs::search(query, own, self.plan.max_depth).await,
         }

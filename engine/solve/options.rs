@@ -64,7 +64,7 @@ pub enum Shortcut {
     Sweep,
     /// Machine code that has the case's own constants in it.
     Specialize,
-    /// A clock in place of a region that spreads whatever the move.
+    /// A clock in place of variables that change whatever the move.
     Clock,
     /// LM-cut and relaxed plans, where tables give little.
     Relaxation,

@@ -40,7 +40,7 @@ function licences() {
 
 /** @param {string} module */
 const compressed = (module) =>
-  execFileSync("xz", ["--stdout", "--check=crc32", "--lzma2=preset=6e,pb=0", join(built, module)], {
+  execFileSync("xz", ["--stdout", "--check=crc32", "--lzma2=preset=6e,pb=0,lc=4", join(built, module)], {
     maxBuffer: Infinity,
   });
 

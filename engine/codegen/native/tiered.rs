@@ -283,6 +283,7 @@ impl Runner for Tiered<'_> {
     }
 
     fn shifts(&self, plane: Plane) -> Option<Box<dyn Shifts>> {
+        cfg!(hosted).then_some(())?;
         let derivation = self.timed(|| Derivation::new(self.interpreter.problem, plane, self.interpreter.budget));
         self.has_shifts.store(derivation.is_some(), Relaxed);
         Some(Box::new(derivation?))

@@ -208,27 +208,30 @@ impl Context<'_> {
     pub(super) fn by_key(&self, op: Op, pairs: Vec<Pair>) -> Evaluated {
         self.room_for(2 * pairs.len().min(MAX_ITEMS / 2))?;
         let (keys, mut items): (Vec<Value>, Vec<Value>) = pairs.into_iter().unzip();
-        let (order, mut take) = (self.order_of(&keys)?, |&at: &usize| std::mem::take(&mut items[at]));
+        let order = self.order_of(&keys)?;
+        // In one tight loop, the processor fetches many items at once.
+        let sorted = Vec::from_iter(order.iter().map(|&word| std::mem::take(&mut items[word as u32 as usize])));
+        drop(items);
         if op == Op::SortByKey {
-            return Ok(Value::list(order.iter().map(take)));
+            return Ok(Value::list(sorted));
         }
-        let groups = order.chunk_by(|&a, &b| keys[a] == keys[b]);
-        Ok(Value::Table(Arc::new(
-            groups.map(|same| (keys[same[0]].clone(), Value::list(same.iter().map(&mut take)))).collect(),
-        )))
+        let (groups, mut sorted) = (order.chunk_by(|a, b| a >> 32 == b >> 32), sorted.into_iter());
+        let entry =
+            |same: &[u64]| (keys[same[0] as u32 as usize].clone(), Value::list(sorted.by_ref().take(same.len())));
+        Ok(Value::Table(Arc::new(groups.map(entry).collect())))
     }
 
-    /// The indices of the values in ascending order, with equal ones as they stand.
-    fn order_of(&self, values: &[Value]) -> Evaluated<Vec<usize>> {
+    /// The values in ascending order, with equal ones as they stand. Each is a word: a number that only equal values
+    /// share, and in the low half its index.
+    fn order_of(&self, values: &[Value]) -> Evaluated<Vec<u64>> {
         self.budget.room_for(values.len() * 3 * size_of::<usize>())?;
-        // A small number and its index make one word, and words sort several times as fast.
         let word = |(value, at): (&Value, u64)| Some(u64::from(u32::try_from(value.as_int()?).ok()?) << 32 | at);
         let mut words = match values.iter().zip(0..).map(word).collect::<Option<Vec<u64>>>() {
             Some(words) => words,
             None => self.ranks(values)?.into_iter().zip(0..).map(|(rank, at)| u64::from(rank) << 32 | at).collect(),
         };
         self.sort(&mut words, u64::cmp)?;
-        Ok(words.into_iter().map(|word| word as u32 as usize).collect())
+        Ok(words)
     }
 
     /// The place of each value among the different ones. Hashing finds those, so that only they are compared.
@@ -255,10 +258,10 @@ impl Context<'_> {
     }
 
     fn repeats(&self, items: &Value) -> Evaluated<Vec<usize>> {
-        let items = self.listed(items)?;
-        let order = self.order_of(&items)?;
-        let mut repeats: Vec<usize> =
-            order.windows(2).filter(|two| items[two[0]] == items[two[1]]).map(|two| two[1]).collect();
+        let order = self.order_of(&self.listed(items)?)?;
+        let mut repeats = Vec::from_iter(
+            order.windows(2).filter(|two| two[0] >> 32 == two[1] >> 32).map(|two| two[1] as u32 as usize),
+        );
         repeats.sort_unstable();
         Ok(repeats)
     }

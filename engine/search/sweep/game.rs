@@ -57,15 +57,16 @@ impl GameValues {
         let values: &mut [i32] = bytemuck::cast_slice_mut(&mut self.values);
         for (at, (&key, &state)) in keys.iter().zip(&*states).enumerate() {
             // The complement turns the second player's least into the greatest.
-            let (side, mut best) = (if game.is_first_to_move(&[state]) { 0 } else { -1 }, None);
-            for (next, &next_key) in successors.of(at).zip(&next_keys[successors.of(at)]) {
-                if next_key > key {
-                    best = best.max(Some(values[next_key as usize] ^ side));
-                } else if next_key < key {
-                    return Err(Failure::Backwards([vec![state], vec![successors.states[next]]]));
-                }
+            let (side, own) = (if game.is_first_to_move(&[state]) { 0 } else { -1 }, &next_keys[successors.of(at)]);
+            let (mut best, mut least) = (i64::MIN, key);
+            for &next in own {
+                let value = i64::from(values[next as usize] ^ side);
+                (best, least) = (best.max(if next > key { value } else { i64::MIN }), least.min(next));
             }
-            values[key as usize] = match best {
+            if let Some(back) = (least < key).then(|| own.iter().position(|&next| next == least)).flatten() {
+                return Err(Failure::Backwards([vec![state], vec![successors.states[successors.of(at).start + back]]]));
+            }
+            values[key as usize] = match i32::try_from(best).ok() {
                 Some(best) => game.earlier((best ^ side).into()) as i32,
                 None => {
                     game.space.measure(Measure::Objective, &[state], objective)?;

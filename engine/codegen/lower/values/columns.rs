@@ -103,7 +103,8 @@ impl Values<'_> {
                 self.code.store(values.iter().filter_map(|value| value.as_cell()).map(|cell| cell.axes()[axis]))
             })),
             Value::Record(fields) => {
-                let field = |at: usize| self.column(&parts().map(|fields| &fields[at]).collect::<Vec<_>>());
+                let records = Vec::from_iter(parts());
+                let field = |at: usize| self.column(&records.iter().map(|fields| &fields[at]).collect::<Vec<_>>());
                 Column::Records((0..fields.len()).map(field).collect::<Lowered<_>>()?)
             }
             Value::List(_) => {
