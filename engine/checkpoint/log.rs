@@ -51,6 +51,10 @@ pub fn is_ours(path: &Path) -> bool {
 
 impl Log {
     pub fn open(checkpoint: &Arc<Checkpoint>, kind: &str, fingerprint: Fingerprint) -> Log {
+        // This leaves all that reads and writes logs out of the playground's download.
+        if !cfg!(hosted) {
+            unreachable!("only a hosted build can open a checkpoint");
+        }
         let (path, is_there) = place(checkpoint, &format!("{kind}-{}", fingerprint.short()));
         let (checkpoint, entries, pending) = (checkpoint.clone(), Vec::new(), Vec::new());
         let mut log = Log { checkpoint, path, fingerprint, file: None, entries, length: 0, pending, has_failed: false };

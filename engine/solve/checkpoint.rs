@@ -55,7 +55,7 @@ impl Solver {
     }
 
     pub fn checkpoint(&self, case: &Case) -> Result<Option<CaseCheckpoint>, Diagnostic> {
-        let Some(checkpoint) = &self.options.checkpoint else { return Ok(None) };
+        let Some(checkpoint) = self.options.checkpoint.as_ref().filter(|_| cfg!(hosted)) else { return Ok(None) };
         let field = |step: &Setup| if let Setup::Read { constant, .. } = step { Some(*constant) } else { None };
         let given =
             self.spec.params.values().map(|param| param.constant).chain(self.spec.setup.iter().filter_map(field));

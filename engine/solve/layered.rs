@@ -26,7 +26,7 @@ impl Job<'_> {
     pub(super) async fn breadth_first(&self) -> Result<Layered, Stop> {
         let ranking = self.extras.ranking.filter(|_| self.plan.store.value == Store::Ranked);
         let packing = ranking.map_or(Packing::of(self.query.space.shape()), |_| Packing::of_bits(RANK_BITS));
-        let share = self.extras.peers.map(|peers| Share::new(peers, packing));
+        let share = self.extras.peers.filter(|_| cfg!(hosted)).map(|peers| Share::new(peers, packing));
         let query = &Query { share: share.as_ref(), ..*self.query };
         match (self.plan.store.value, self.facts.plane, ranking) {
             (_, _, Some(ranking)) => self.over_ranks(query, ranking).await,
@@ -79,7 +79,7 @@ impl Job<'_> {
     fn log(&self, kind: &str) -> Option<Log> {
         let place = self.extras.peers.map(|peers| (peers.rank(), peers.processes()));
         let open = || Some(self.extras.checkpoint?.log(kind, (self.space_key(), place)));
-        self.extras.checkpoint.filter(|_| cfg!(hosted)).and_then(|_| self.query.budget.off_the_clock(open))
+        self.extras.checkpoint.and_then(|_| self.query.budget.off_the_clock(open))
     }
 
     async fn over_lists<'q>(&self, query: &'q Query<'q>, store: &'q mut dyn ListedLayers) -> Result<Layered, Stop> {

@@ -104,9 +104,9 @@ impl Solver {
 
     /// Hints speak of the spec's own states, checkpoints and processes hold those, and an incumbent is shown with its labels.
     fn may_rewrite(&self) -> bool {
-        let has_hints = !self.options.ignores_hints
-            && !(HintKind::of(&self.spec).is_empty() && self.spec.hints.patterns.is_empty());
-        !has_hints && self.options.peers.is_none() && self.options.checkpoint.is_none() && !self.options.approximates()
+        let (options, hints) = (&self.options, &self.spec.hints);
+        let has_no_hints = options.ignores_hints || HintKind::of(&self.spec).is_empty() && hints.patterns.is_empty();
+        has_no_hints && options.peers.is_none() && options.checkpoint.is_none() && !options.approximates()
     }
 
     pub fn problem<'c>(&'c self, case: &'c Case, budget: &Budget) -> Evaluated<Problem<'c>> {
