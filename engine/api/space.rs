@@ -2,7 +2,7 @@ use super::{Error, Options, Outcome};
 use crate::limits::{Budget, Halt, locked};
 use crate::model::Facts;
 use crate::search::{self as packed, Aim, DEAD, Heuristic, Measure, Query, Searched, Shape, Successors};
-use crate::solve::{self, Algorithm, Job, Plan, Question, Room, Wants};
+use crate::solve::{self, Algorithm, Job, Plan, Question, Wants};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::hash::Hash;
@@ -104,13 +104,7 @@ impl<S: Space> Numbered<'_, S> {
         let starts = self.space.starts().into_iter().map(|state| self.number(&mut self.known(), state));
         let starts = &starts.collect::<Result<Vec<u64>, Halt>>()?;
         let facts = &Facts { has_bound: !options.ignores_hints, ..Facts::default() };
-        let question = Question {
-            shape: packed::Space::shape(self),
-            aim: Aim::Goal,
-            wants: Wants::Path,
-            cap: None,
-            room: Room::Memory,
-        };
+        let question = Question::new(packed::Space::shape(self), Wants::Path, None);
         // The states are all kept anyway, so the memo need have no cap.
         let plan = &Plan { memo_states: usize::MAX, ..Plan::new(facts, &question, options)? };
         let heuristic = plan.heuristic.is_stated.then_some(self as &dyn Heuristic);

@@ -1,15 +1,14 @@
 use super::{Answer, Case, Error, Options};
 use crate::lang::pddl::{self, Keeping};
-use crate::lang::{Cases, Reader, Source, check};
-use crate::limits::{Budget, Limit, Limits, in_parallel, locked, with_deep_stack};
-use crate::solve::Solver;
+use crate::lang::{Reader, Source, check};
+use crate::limits::{Budget, Limit, Limits, with_deep_stack};
+use crate::solve::{Batch, Solver};
 use crate::tools::shipped::shipped_base;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Read;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 
 pub(super) const INPUT_NAME: &str = "<input>";
 
@@ -78,7 +77,15 @@ impl Spec {
         input: R,
         options: &Options,
     ) -> impl Iterator<Item = Result<Case, Error>> + Send + use<'r, R> {
-        let solver = Arc::new(Solver::new(&self.0, options.solving.clone()));
+        self.cases_for(Arc::new(Solver::new(&self.0, options.solving.clone())), input, options)
+    }
+
+    fn cases_for<'r, R: Read + Send + 'r>(
+        &self,
+        solver: Arc<Solver>,
+        input: R,
+        options: &Options,
+    ) -> impl Iterator<Item = Result<Case, Error>> + Send + use<'r, R> {
         let settings = options.solving.reading(options.reading.clone());
         let mut reader: Reader<'r> = Reader::new(&self.0, INPUT_NAME, input, &settings, &options.solving.limits);
         std::iter::from_fn(move || {
@@ -89,19 +96,20 @@ impl Spec {
 
     /// Solves every case of an input, several at once if there are threads to spare. The error is that of the first bad case.
     pub fn solve(&self, input: impl Read + Send, options: &Options) -> Result<Vec<Answer>, Error> {
-        let (cases, is_over) = (Mutex::new(self.cases(input, options).enumerate()), AtomicBool::new(false));
-        let take = || if is_over.load(Relaxed) { None } else { locked(&cases).next() };
-        let work = |(at, case): (usize, Result<Case, Error>)| {
+        let (solver, is_over) = (Arc::new(Solver::new(&self.0, options.solving.clone())), AtomicBool::new(false));
+        let (mut cases, mut answers) = (self.cases_for(solver.clone(), input, options), Vec::new());
+        let cases = std::iter::from_fn(|| if is_over.load(Relaxed) { None } else { cases.next() });
+        let solve = |case: Result<Case, Error>| {
             let answer = case.and_then(|case| case.solve());
-            is_over
-                .fetch_or(answer.as_ref().map_or(true, |answer| answer.limit() == Some(Limit::Interrupted)), Relaxed);
-            (at, answer)
+            let is_last = answer.as_ref().map_or(true, |answer| answer.limit() == Some(Limit::Interrupted));
+            is_over.fetch_or(is_last, Relaxed);
+            answer
         };
-        let threads = if self.0.cases == Cases::One { 1 } else { options.solving.threads() };
-        let serve = |_| std::iter::from_fn(take).map(work).collect::<Vec<_>>();
-        let answers: BTreeMap<usize, _> =
-            with_deep_stack(|| in_parallel(0..threads, serve)).into_iter().flatten().collect();
-        answers.into_values().collect()
+        let batch = Batch { solver: &solver, is_parallel: true, most_waiting: usize::MAX };
+        with_deep_stack(|| {
+            batch.run(cases, |case| case.as_ref().ok().map(Case::input), solve, |own| answers.push(own))
+        });
+        answers.into_iter().collect()
     }
 
     /// One C++17 program that answers as the engine does. Of the options it takes the parameters, the trust in hints and

@@ -51,6 +51,7 @@ impl View {
         }
         let mut cases = Cases::open(&self.level, &self.flags)?;
         self.spare_other_files(&cases.solver.spec)?;
+        cases.solver.options.outlasts_plain_search = true;
         let taken = cases.pick(self.case.as_ref())?;
         let studied = cases.study(&taken, |solver, walker, budget| {
             let overview = Overview::of(solver, walker, budget)?;

@@ -1,7 +1,7 @@
 //! The algorithms that can be asked for, those that can run, and when each is exact.
 
-use super::Shortcut;
 use super::plan::Question;
+use super::{Backend, Options, Shortcut};
 use crate::model::{Basis, Facts};
 use crate::search::Aim;
 
@@ -29,6 +29,12 @@ pub enum Algorithm {
 /// What a plan runs. Those that are no `Algorithm` are the planner's to take, where facts allow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    Kernel,
+    /// Searches of rewritten rules: breadth first with clocks that only a first arrival sets; and by the planner, with a
+    /// clock in place of autonomous variables, or with unordered lists sorted.
+    FirstArrival,
+    Unfolded,
+    Merged,
     Bfs,
     Iddfs,
     Dijkstra,
@@ -88,7 +94,9 @@ impl Algorithm {
 impl Method {
     pub fn name(self) -> &'static str {
         match self {
-            Method::Bfs => "bfs",
+            Method::Kernel => "kernel",
+            Method::Unfolded | Method::Merged => "auto",
+            Method::Bfs | Method::FirstArrival => "bfs",
             Method::Iddfs => "iddfs",
             Method::Dijkstra | Method::SmallDijkstra | Method::DijkstraUnlessTree => "dijkstra",
             Method::Astar | Method::AstarWithCuts => "astar",
@@ -106,17 +114,24 @@ impl Method {
         }
     }
 
-    /// The switch that turns it off.
-    pub fn shortcut(self) -> Option<Shortcut> {
+    /// Whether no option turns it off, or asks for what it cannot give.
+    pub fn is_allowed(self, options: &Options) -> bool {
+        use Method::*;
+        let (is_auto, is_exact) = (options.algorithm == Algorithm::Auto, !options.approximates());
+        // Checkpoints and processes hold the spec's own states, and an incumbent is shown with their labels.
+        let may_rewrite = options.peers.is_none() && options.checkpoint.is_none();
         match self {
-            Method::DijkstraUnlessTree | Method::Backtracking => Some(Shortcut::DepthFirst),
-            Method::SmallDijkstra | Method::SmallComponents | Method::Sweep | Method::SweepWithoutScore => {
-                Some(Shortcut::Sweep)
-            }
-            Method::SmallRetrograde => Some(Shortcut::Retrograde),
-            Method::AstarWithCuts => Some(Shortcut::Relaxation),
-            Method::AlphaBeta => Some(Shortcut::AlphaBeta),
-            _ => None,
+            // It has no solution to give until it has the best.
+            Kernel => options.backend == Backend::Kernel || options.backend == Backend::Auto && is_auto && is_exact,
+            FirstArrival => may_rewrite && is_auto && options.allows(Shortcut::Clock),
+            Unfolded => may_rewrite && is_exact && options.allows(Shortcut::Clock),
+            Merged => may_rewrite && is_exact && !options.derives_nothing,
+            DijkstraUnlessTree | Backtracking => options.allows(Shortcut::DepthFirst),
+            SmallDijkstra | SmallComponents | Sweep | SweepWithoutScore => options.allows(Shortcut::Sweep),
+            SmallRetrograde => options.allows(Shortcut::Retrograde),
+            AstarWithCuts => options.allows(Shortcut::Relaxation),
+            AlphaBeta => options.allows(Shortcut::AlphaBeta),
+            _ => true,
         }
     }
 

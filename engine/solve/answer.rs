@@ -1,7 +1,10 @@
 //! What solving a case gives.
 
-use crate::lang::{COST, Diagnostic, Slot, Value};
-use crate::limits::Limit;
+use super::Options;
+use crate::codegen::Rules;
+use crate::lang::{COST, Case, Diagnostic, Slot, Value};
+use crate::limits::{Budget, Limit};
+use crate::search::Space;
 use crate::search::counting::Survey;
 use crate::solve::replay::{Path, Printout, Verdict};
 use std::sync::Arc;
@@ -120,6 +123,29 @@ pub struct Stats {
 }
 
 impl Stats {
+    pub(super) fn new(options: &Options, case: &Case) -> Stats {
+        let (backend, algorithm) = (options.backend.name(), options.algorithm.name());
+        Stats { backend, algorithm, phases: vec![("setup", case.spent)], ..Stats::default() }
+    }
+
+    /// Says what ran the rules, at the end of a search.
+    pub(super) fn note_rules(&mut self, rules: &Rules, budget: &Budget) {
+        let report = rules.runner.report();
+        (self.backend, self.bits) = (report.backend, Some(rules.shape().bits));
+        self.remarks.extend(report.remarks);
+        self.add_phase("compile", report.compile_time);
+        self.end_phase("search", budget.elapsed());
+    }
+
+    /// Takes the final counts and warnings.
+    pub(super) fn close(&mut self, options: &Options, budget: &Budget, last_phase: &'static str) {
+        (self.expanded, self.generated) = budget.tallies();
+        (self.states, self.bound) = (budget.states(), budget.bound());
+        self.cautions.extend(budget.take_warnings());
+        self.cautions.extend(options.checkpoint.iter().flat_map(|checkpoint| checkpoint.take_warnings()));
+        self.end_phase(last_phase, budget.elapsed());
+    }
+
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         self.cautions.iter().chain(&self.refutations)
     }

@@ -8,6 +8,10 @@ use crate::model::{Basis, Facts};
 use crate::search::Aim;
 use Role::*;
 
+/// A counter gives way only where the rest of a state is so small that no bound would do better than a first arrival.
+const MAX_BITS_BESIDE_COUNTERS: usize = 26;
+/// Variables that fit in a word are cheap as they are.
+const MAX_CHEAP_BITS: usize = 64;
 /// Past this many bits a reversible space is taken to be too large for A* to remember.
 const MAX_ASTAR_BITS: usize = 48;
 /// A sweep takes every state. Past these sizes, a search that leaves most of them out may do better.
@@ -17,6 +21,9 @@ const LEADS_ON: &str = "every move leads on in one order of the states, so an ar
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
+    /// These two are tried in turn before any plan, each until it finds that it does not suit. `{}` in a reason is a name.
+    HandTuned,
+    Rewritten,
     /// The question leaves no choice, whatever algorithm was asked for.
     Forced,
     /// No other could do better, so none is tried.
@@ -38,6 +45,16 @@ type Condition = fn(&Facts, &Question) -> bool;
 /// A row that may lead also needs its method to be exact: see `Method::objection`.
 #[rustfmt::skip]
 const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
+    (HandTuned, Kernel, |_, question| question.offers.has_kernel,
+        "the rules are those of the {} kernel"),
+    (Rewritten, FirstArrival, |_, question| question.offers.has_spreading,
+        "bfs, with a clock in place of {}: it spreads whatever the move, so only a first arrival counts"),
+    (Rewritten, FirstArrival, |_, question| question.offers.bits_beside_counters.is_some_and(|bits| bits <= MAX_BITS_BESIDE_COUNTERS),
+        "bfs, with a clock in place of {}: it counts whatever the move, so only a first arrival counts"),
+    (Rewritten, Unfolded, |_, question| question.offers.autonomous_bits > MAX_CHEAP_BITS,
+        "a clock stands in place of {}, whose values come in one order whatever the moves"),
+    (Rewritten, Merged, |_, question| question.offers.has_unordered_lists,
+        "states that differ only in the order of {} are merged"),
     (Forced, Bfs, |_, question| question.aim == Aim::Census,
         "states are counted by depth"),
     (Forced, Astar, |facts, question| question.wants == Wants::EveryPath && has_heuristic(facts),
@@ -108,7 +125,7 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
 pub fn may_sweep(facts: &Facts, question: &Question) -> bool {
     let total_bits = facts.dominance.total.map_or(0, |(field, _)| field.bits as usize);
     (question.wants == Wants::Cost && question.cap.is_none() && question.shape.bits - total_bits <= MAX_SWEPT_BITS)
-        && (question.aim != Aim::Goal || question.shape.step_cost.is_none())
+        && (matches!(question.aim, Aim::Best { .. }) || question.aim == Aim::Goal && question.shape.step_cost.is_none())
         && !(facts.has_bound || facts.has_best_bound || facts.has_patterns())
 }
 
@@ -129,41 +146,55 @@ fn is_said_to_be_vast(facts: &Facts, question: &Question) -> bool {
     facts.reversible == Basis::Claimed && question.shape.bits > MAX_ASTAR_BITS && question.shape.step_cost.is_some()
 }
 
-pub fn rows<'r>(
+fn rows<'r>(
     wanted: Role,
     facts: &'r Facts,
     question: &'r Question,
     options: &'r Options,
-) -> impl Iterator<Item = Plan> + 'r {
+) -> impl Iterator<Item = Choice<Method>> + 'r {
     let may_run = move |method: Method| {
-        method.shortcut().is_none_or(|shortcut| options.allows(shortcut))
+        method.is_allowed(options)
             && (!matches!(wanted, Sure | Rival | Opening) || method.objection(facts, question).is_none())
     };
     CANDIDATES
         .iter()
         .filter(move |&&(role, method, applies, _)| role == wanted && applies(facts, question) && may_run(method))
-        .map(|&(_, value, _, why)| Plan::by(Choice { value, why }, facts, question, options))
+        .map(|&(_, value, _, why)| Choice { value, why })
+}
+
+/// For the roles whose methods run in turn, and lean on no facts.
+pub fn methods(role: Role, question: &Question, options: &Options) -> Vec<Choice<Method>> {
+    rows(role, &Facts::default(), question, options).collect()
+}
+
+pub fn plans<'r>(
+    role: Role,
+    facts: &'r Facts,
+    question: &'r Question,
+    options: &'r Options,
+) -> impl Iterator<Item = Plan> + 'r {
+    rows(role, facts, question, options).map(|method| Plan::by(method, facts, question, options))
 }
 
 /// The plans that may be the best. The last is the one to begin with, and the others are its rivals.
 pub fn candidates(facts: &Facts, question: &Question, options: &Options) -> Result<Vec<Plan>, Diagnostic> {
-    let rows_of = |role| rows(role, facts, question, options);
+    let plans_of = |role| plans(role, facts, question, options);
     if question.aim == Aim::Census && !matches!(options.algorithm, Algorithm::Auto | Algorithm::Bfs) {
         return Err(error!("counting every state takes `bfs`").hint("leave the algorithm to `auto`"));
-    } else if let Some(forced) = rows_of(Forced).next() {
+    } else if let Some(forced) = plans_of(Forced).next() {
         return Ok(vec![forced]);
     } else if let Some(asked) = options.algorithm.method() {
-        let memoless = rows_of(Rival).filter(|rival| asked == Idastar && rival.is_memoless());
+        let memoless = plans_of(Rival).filter(|rival| asked == Idastar && rival.is_memoless());
         return Ok(memoless.chain([as_asked(asked, facts, question, options)?]).collect());
     }
     // Each trial would build the tables for a set's members anew.
-    if let Some(sure) = rows_of(Sure).next().or_else(|| rows_of(Opening).next().filter(|_| facts.has_patterns())) {
+    if let Some(sure) = plans_of(Sure).next().or_else(|| plans_of(Opening).next().filter(|_| facts.has_patterns())) {
         return Ok(vec![sure]);
     }
     // A derived bound must win a trial, since it may cost more than it saves.
     let underived = &Facts { derived_bounds: 0, ..facts.clone() };
-    let opening = rows(Opening, underived, question, options).next().expect("Dijkstra's algorithm always applies");
-    let rivals = rows_of(Rival).filter(|rival| question.aim == Aim::Goal && !rival.is_like(&opening));
+    let opening = plans(Opening, underived, question, options).next().expect("Dijkstra's algorithm always applies");
+    let rivals = plans_of(Rival).filter(|rival| question.aim == Aim::Goal && !rival.is_like(&opening));
     Ok(rivals.chain([opening]).collect())
 }
 

@@ -3,7 +3,7 @@
 
 use super::algorithms::Method;
 use super::plan::{Plan, Question, Wants};
-use super::planner::Planner;
+use super::planner::{Ending, Planner};
 use super::replay::Walker;
 use super::search::{Attempt, Search};
 use super::{Algorithm, Options, Stats};
@@ -119,7 +119,9 @@ impl Search<'_> {
             stats.assumes = lines.into_iter().collect();
             self.record(attempt, stats);
         }
-        Ok((result?.flatten(), planner.leader.expect("a search that has ended has a leader")))
+        stats.remarks.extend(planner.why_nothing_is_derived().filter(|_| planner.reason().is_none()));
+        let Ending::Answer(found) = result? else { unreachable!("its steps have no end") };
+        Ok((found, planner.leader.expect("a search that has ended has a leader")))
     }
 
     /// The lines of the hints that an attempt leans on.

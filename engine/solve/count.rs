@@ -1,14 +1,15 @@
 //! Works out what an output asks for beyond one solution: counts, and the states that can be reached.
 
 use super::algorithms::Method;
-use super::candidates::Role;
+use super::candidates::{Role, methods};
 use super::planner::in_turn;
-use super::replay::{Findings, Verdict, Walker};
-use super::{Room, Shortcut, Solver, Stats, Wants};
+use super::replay::{Findings, Walker};
+use super::solving::Solving;
+use super::{Question, Shortcut, Wants};
 use crate::lang::{Asked, Column, CountView, Evaluated, Expr, Value, counts};
-use crate::limits::{Budget, Halt};
+use crate::limits::Halt;
 use crate::search::counting::{self, Counting, Counts, GivesUp, Survey, Ways};
-use crate::search::{Aim, Measure, Query, Shape, Space, Successors};
+use crate::search::{Measure, Query, Shape, Space, Successors};
 use std::sync::Arc;
 
 /// A space whose goals are the states that have the best value.
@@ -40,135 +41,61 @@ impl Space for AtBest<'_> {
     }
 }
 
-impl Solver {
-    pub(super) fn asks(&self, test: fn(&Asked) -> bool) -> bool {
-        self.spec.asked.iter().any(|(_, asked)| test(asked))
-    }
-
-    pub(super) fn counts(&self) -> bool {
-        self.asks(|asked| matches!(asked, Asked::Solutions(_) | Asked::Goals))
-    }
-
-    pub(super) fn query<T>(
-        &self,
-        walker: &mut Walker,
-        space: &dyn Space,
-        budget: &Budget,
-        wants_path: bool,
-        run: impl FnOnce(&Query) -> Evaluated<T>,
-    ) -> Evaluated<T> {
-        let (starts, threads) = (&walker.start_states()?, &|| self.free_threads());
-        budget.recount();
-        run(&Query { space, heuristic: None, starts, budget, aim: Aim::Goal, wants_path, threads, share: None })
-    }
-
+impl Solving<'_> {
     /// The search that counts finds the solution too, once the best value is known.
-    pub(super) fn count(
-        &self,
-        walker: &mut Walker,
-        budget: &Budget,
-        wants_path: bool,
-        room: Room,
-        stats: &mut Stats,
-    ) -> Evaluated<Findings> {
-        let has_objective = self.spec.objective.is_some();
-        let best = has_objective.then(|| self.search(walker, budget, false, room, stats)).transpose()?;
-        let best = best.and_then(|findings| findings.verdict?.best);
-        let rules = self.rules(walker.problem, budget)?;
-        let at_best = best.map(|best| AtBest { inner: &rules, needs_goal: self.spec.goal.is_some(), best });
+    pub fn count(&mut self) -> Evaluated<Findings> {
+        let Solving { solver, budget, wants_path, walker: Walker { problem, .. }, .. } = *self;
+        let best = problem.spec.objective.is_some().then(|| self.search(false)).transpose()?;
+        let (best, rules) = (best.and_then(|findings| findings.verdict?.best), solver.rules(problem, budget)?);
+        let at_best = best.map(|best| AtBest { inner: &rules, needs_goal: problem.spec.goal.is_some(), best });
         let counting = Counting {
-            modulus: self.shared_modulus(walker)?,
-            wants_goals: self.asks(|asked| matches!(asked, Asked::Goals)),
-            max_moves: walker.move_cap()?,
+            modulus: shared_modulus(&mut self.walker)?,
+            wants_goals: problem.spec.asks(|asked| matches!(asked, Asked::Goals)),
+            max_moves: self.walker.move_cap()?,
         };
-        let space = at_best.as_ref().map_or(&rules as &dyn Space, |space| space);
         let wants = if wants_path || counting.wants_goals { Wants::Path } else { Wants::Cost };
-        let (methods, fields) =
-            (self.methods(Role::Count, &rules, wants, counting.max_moves), walker.problem.layout.fields());
-        let Counts { solution, solutions, goals } = self.query(walker, space, budget, wants_path, |query| {
+        let methods = methods(Role::Count, &Question::new(rules.shape(), wants, counting.max_moves), &solver.options);
+        let space = at_best.as_ref().map_or(&rules as &dyn Space, |space| space);
+        let Counts { solution, solutions, goals } = self.query(space, |query, stats| {
             in_turn(methods, &rules, budget, stats, |method, _| match method {
                 Method::Backtracking => counting::depth_first(query, counting),
-                Method::Sweep => counting::swept(query, counting, &fields),
+                Method::Sweep => counting::swept(query, counting, &problem.layout.fields()),
                 Method::SmallDijkstra => counting::stored(query, counting, GivesUp::OnManyStates),
                 Method::DijkstraUnlessTree => counting::stored(query, counting, GivesUp::OnTrees),
                 _ => counting::stored(query, counting, GivesUp::Never),
             })
         })?;
-        let mut values = Vec::new();
-        for (slot, asked) in &self.spec.asked {
+        let mut findings = Findings::default();
+        for (slot, asked) in &problem.spec.asked {
             match asked {
-                Asked::Solutions(view) => values.push((*slot, viewed(&solutions, view, walker)?)),
-                Asked::Goals => values.push((*slot, Value::Int(goals.unwrap_or(0) as i64))),
+                Asked::Solutions(view) => findings.values.push((*slot, viewed(&solutions, view, &mut self.walker)?)),
+                Asked::Goals => findings.values.push((*slot, Value::Int(goals.unwrap_or(0) as i64))),
                 _ => {}
             }
         }
-        let states = solution.as_ref().filter(|_| wants_path).map(|solution| &solution.states);
-        let path = states.map(|states| walker.follow_states(states, |real, own| Ok(real == own))).transpose()?;
-        Ok(Findings {
-            verdict: solution.map(|solution| Verdict { cost: solution.cost, best }),
-            path,
-            values,
-            ..Findings::default()
-        })
-    }
-
-    /// The number to count modulo, if that is all that is asked of the solutions.
-    fn shared_modulus(&self, walker: &mut Walker) -> Evaluated<Option<u64>> {
-        let mut moduli = Vec::new();
-        for (_, asked) in &self.spec.asked {
-            match asked {
-                Asked::Solutions(CountView::Modulo(modulus)) => moduli.push(modulus_of(modulus, walker)?),
-                Asked::Solutions(_) => return Ok(None),
-                _ => {}
-            }
-        }
-        moduli.dedup();
-        Ok(if moduli.len() > 1 { None } else { Some(moduli.pop().unwrap_or(1)) })
+        let Some(solution) = solution else { return Ok(findings) };
+        let path = wants_path.then(|| self.walker.follow_states(&solution.states)).transpose()?;
+        Ok(Findings { values: findings.values, ..Findings::of(solution.cost, best, path) })
     }
 
     /// Adds the number of states, and the list of them.
-    pub(super) fn survey(
-        &self,
-        walker: &mut Walker,
-        budget: &Budget,
-        room: Room,
-        findings: &mut Findings,
-        stats: &mut Stats,
-    ) -> Evaluated<()> {
-        let (lists, cap) = (self.asks(|asked| matches!(asked, Asked::Reached(_))), walker.move_cap()?);
-        let survey = if lists
-            || (cap.is_some() || self.spec.stops_at_ties) && self.asks(|asked| matches!(asked, Asked::States))
-        {
-            let rules = self.rules(walker.problem, budget)?;
-            let survey = self.query(walker, &rules, budget, false, |query| {
-                if self.spec.stops_at_ties
-                    || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)))
-                {
-                    counting::arrivals(query, self.spec.stops_at_ties)
-                } else {
-                    counting::survey(query, cap, self.options.allows(Shortcut::Bitmap))
-                }
-            });
-            (stats.algorithm, stats.can_spill) =
-                (if self.spec.game.is_some() { stats.algorithm } else { "dijkstra" }, false);
-            stats.note_rules(&rules, budget);
-            Some(survey?)
-        } else {
-            None
-        };
-        for (slot, asked) in &self.spec.asked {
+    pub fn survey(&mut self, findings: &mut Findings) -> Evaluated<()> {
+        let (problem, cap) = (self.walker.problem, self.walker.move_cap()?);
+        let (spec, lists) = (problem.spec, problem.spec.asks(|asked| matches!(asked, Asked::Reached(_))));
+        let is_partial = (cap.is_some() || spec.stops_at_ties) && spec.asks(|asked| matches!(asked, Asked::States));
+        let survey = (lists || is_partial).then(|| self.reached(cap)).transpose()?;
+        for (slot, asked) in &spec.asked {
             let value = match (asked, &survey) {
                 (Asked::States, Some(survey)) => Value::Int(survey.costs.len() as i64),
                 (Asked::Column(Column::Ways), Some(survey)) => {
                     Value::list(survey.arrivals.iter().map(|(ways, _)| Value::text(&ways.to_string())))
                 }
-                (Asked::Column(Column::Starts), Some(survey)) => first_starts(survey, walker)?,
-                (Asked::Column(Column::Value), Some(survey)) => {
-                    Value::list(self.results(walker.problem, &survey.states, budget)?)
-                }
+                (Asked::Column(Column::Starts), Some(survey)) => first_starts(survey, &mut self.walker)?,
+                (Asked::Column(Column::Value), Some(survey)) => Value::list(self.results(&survey.states)?),
                 (Asked::States, None) => {
-                    budget.recount();
-                    Value::Int(self.census(walker.problem, budget, room, stats)?.iter().sum::<u64>() as i64)
+                    self.budget.recount();
+                    let by_depth = self.solver.census(problem, self.budget, self.room, self.stats)?;
+                    Value::Int(by_depth.iter().sum::<u64>() as i64)
                 }
                 _ => continue,
             };
@@ -177,6 +104,41 @@ impl Solver {
         findings.reached = survey.filter(|_| lists).map(Arc::new);
         Ok(())
     }
+
+    /// Every state that so many moves lead to, with its least cost.
+    fn reached(&mut self, cap: Option<u64>) -> Evaluated<Survey> {
+        let (solver, spec) = (self.solver, self.walker.problem.spec);
+        let rules = solver.rules(self.walker.problem, self.budget)?;
+        let wants_arrivals = spec.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)));
+        let survey = self.query(&rules, |query, _| {
+            let query = &Query { wants_path: false, ..*query };
+            if spec.stops_at_ties || wants_arrivals {
+                counting::arrivals(query, spec.stops_at_ties)
+            } else {
+                counting::survey(query, cap, solver.options.allows(Shortcut::Bitmap))
+            }
+        });
+        if spec.game.is_none() {
+            self.stats.algorithm = Method::Dijkstra.name();
+        }
+        self.stats.can_spill = false;
+        self.stats.note_rules(&rules, self.budget);
+        survey
+    }
+}
+
+/// The number to count modulo, if that is all that is asked of the solutions.
+fn shared_modulus(walker: &mut Walker) -> Evaluated<Option<u64>> {
+    let mut moduli = Vec::new();
+    for (_, asked) in &walker.problem.spec.asked {
+        match asked {
+            Asked::Solutions(CountView::Modulo(modulus)) => moduli.push(modulus_of(modulus, walker)?),
+            Asked::Solutions(_) => return Ok(None),
+            _ => {}
+        }
+    }
+    moduli.dedup();
+    Ok(if moduli.len() > 1 { None } else { Some(moduli.pop().unwrap_or(1)) })
 }
 
 /// For each state, the values of the parameters of the starts that arrive first.

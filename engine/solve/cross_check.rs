@@ -23,18 +23,6 @@ pub struct CrossCheck<'c> {
     budget: &'c Budget,
 }
 
-/// Facts for a search that visits every state, or stops at no cost: they have been checked, and have no horizon.
-pub fn derive_for_all_states(
-    rules: &Rules,
-    starts: &[u64],
-    allowed: u64,
-    budget: &Budget,
-) -> Result<Option<Derived>, Ungrounded> {
-    let derived = Derived::new(rules.runner.problem(), starts, allowed, budget)?;
-    CrossCheck::new(&derived, rules, budget).on_walks(starts, allowed / 8)?;
-    Ok(horizon(&derived, starts, rules.words(), budget).is_none().then_some(derived))
-}
-
 pub fn horizon(derived: &Derived, starts: &[u64], words: usize, budget: &Budget) -> Option<Horizon> {
     derived.ground.hazards.first()?;
     let starts: Vec<Vec<Code>> = starts.chunks(words).map(|start| derived.ground.codes(start)).collect();

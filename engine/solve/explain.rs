@@ -1,16 +1,18 @@
 //! What is proved of a case, what is only claimed, and what will run.
 
-use super::candidates::Role;
-use super::plan::Wants;
-use super::planner::{Planner, advice_on_unproved, described};
+use super::algorithms::Method;
+use super::candidates::{Role, methods};
+use super::plan::{Question, Wants};
+use super::planner::{Ending, Planner, advice_on_unproved, described};
 use super::replay::Walker;
+use super::rewritten::{Rewriting, sorts_more};
 use super::search::Search;
 use super::{Algorithm, Shortcut, Solver};
 use crate::lang::{Case, Evaluated, counted};
-use crate::limits::Budget;
+use crate::limits::{Budget, Halt};
 use crate::model::derived::Statement;
 use crate::model::{HintKind, Problem};
-use crate::search::{DEAD, Heuristic};
+use crate::search::{DEAD, Heuristic, Space};
 
 /// The steps allowed for the ground rules, and for searching to see which plan leads.
 const GROUNDING_STEPS: u64 = 1 << 26;
@@ -29,16 +31,24 @@ pub struct Explanation {
     pub warnings: Vec<crate::lang::Diagnostic>,
 }
 
+/// An error of rewritten rules is left to the spec's own.
+fn unless_faulty<T>(result: Evaluated<T>) -> Evaluated<Option<T>> {
+    if let Err(Halt::Fault(_)) = result { Ok(None) } else { result.map(Some) }
+}
+
 impl Solver {
     pub fn explain(&self, case: &Case, budget: &Budget) -> Evaluated<Explanation> {
         let problem = self.problem(case, budget)?;
-        if self.spec.valuation.is_some() || self.spec.game.is_some() || self.counts() {
+        if self.spec.valuation.is_some() || self.spec.game.is_some() || self.spec.counts() {
             return self.explain_without_plan(&problem, budget);
         }
-        let by_clock = self.remark_on_clocks(&problem).or_else(|| self.remark_on_history(&problem));
-        if by_clock.is_none()
-            && let Some(merged) = self.with_merged(&problem, budget, |solver, case, _| solver.explain(case, budget))?
+        let rewriting = self.rewritings(&problem).into_iter().next();
+        if let Some(Rewriting { method: Method::Merged, solver, remark }) = &rewriting
+            && let case = &case.for_rules(&solver.spec)
+            && solver.problem(case, budget).is_ok_and(|merged| sorts_more(&merged, &problem))
+            && let Some(mut merged) = unless_faulty(solver.explain(case, budget))?
         {
+            merged.remarks.push(remark.clone());
             return Ok(Explanation { warnings: problem.cautions.clone(), ..merged });
         }
         let search = Search::new(
@@ -55,7 +65,7 @@ impl Solver {
             Planner::new(&search, facts, claims.untrusted(), if quick.is_some() { 0.0 } else { SEARCH_STEPS });
         let ended = planner.run();
         let quick = quick.map(|(_, attempt)| attempt).filter(|_| self.options.algorithm == Algorithm::Auto);
-        let is_cut_short = ended?.is_none() && quick.is_none();
+        let is_cut_short = matches!(ended?, Ending::Unfinished) && quick.is_none();
         let attempt = quick.or(planner.leader.clone()).expect("a planner that has run has a leader");
         let grounding = if is_cut_short { GROUNDING_STEPS } else { SPARE_GROUNDING_STEPS };
         planner.learn(if planner.learned.version == 0 { TABLE_STEPS } else { 0.0 }, grounding);
@@ -79,8 +89,10 @@ impl Solver {
         }
         let unproved = HintKind::lines(&planner.unproved_hints(), &self.spec);
         remarks.extend((!unproved.is_empty()).then(|| advice_on_unproved(&unproved)));
-        remarks.extend(self.kernel_remark());
-        remarks.extend(by_clock.into_iter().chain(self.index_remarks()));
+        let by_kernel = |(_, why)| format!("{why}, which `run` takes in place of this plan if the case fits it");
+        remarks.extend(self.kernel().map(by_kernel));
+        remarks.extend(rewriting.filter(|own| own.method != Method::Merged).map(|own| own.remark));
+        remarks.extend(self.index_remarks());
         let mut facts = search.derived_statements(&planner)?;
         facts.extend(search.claimed_statements(&planner, &claims.standing));
         let (algorithm, assumes) = (attempt.plan.method.value.name(), search.assumed(&attempt, &claims, drops_starts));
@@ -105,7 +117,7 @@ impl Solver {
             (_, Some(_)) => Role::Game,
             _ => Role::Count,
         };
-        let methods = self.methods(role, &rules, Wants::Cost, walker.move_cap()?);
+        let methods = methods(role, &Question::new(rules.shape(), Wants::Cost, walker.move_cap()?), &self.options);
         let each = methods.iter().enumerate().map(|(at, method)| {
             format!("{}{}, if {}", if at == 0 { "" } else { "or else " }, method.value.name(), method.why)
         });
@@ -127,14 +139,6 @@ impl Solver {
                 sources.slice(span)
             )
         })
-    }
-
-    fn kernel_remark(&self) -> Option<String> {
-        let kernel = self.kernel()?;
-        Some(format!(
-            "the rules are those of the {} kernel, which `run` takes in place of this plan if the case fits it",
-            kernel.name()
-        ))
     }
 }
 

@@ -1,12 +1,13 @@
 //! Solves a game.
 
 use super::algorithms::Method;
-use super::candidates::Role;
-use super::cross_check::derive_for_all_states;
+use super::candidates::{Role, methods};
+use super::cross_check::{CrossCheck, horizon};
 use super::planner::in_turn;
-use super::replay::{Findings, Walker};
+use super::replay::Findings;
+use super::solving::Solving;
 use super::value::{process, swept};
-use super::{Solver, Stats, Wants};
+use super::{Question, Solver, Stats, Wants};
 use crate::codegen::Rules;
 use crate::lang::{COST, Evaluated, Value, counted};
 use crate::limits::{Budget, Limit, Limits};
@@ -18,7 +19,6 @@ use crate::search::nodes::Stop;
 use crate::search::sweep::{GameValues, Sample};
 use crate::search::values::{Reward, Totals};
 use crate::search::{Space, finish};
-use crate::solve::replay::Verdict;
 use std::time::Duration;
 
 const SMALL_GRAPH: Reach = Reach { depth: None, states: Some(1 << 13), size: Some(1 << 16), is_auxiliary: true };
@@ -78,42 +78,36 @@ pub fn game_of<'g>(problem: &Problem, space: &'g dyn Space, budget: &'g Budget) 
     Some(Game { space, budget, turn: (turn.fields[0], turn.fields[0].read(&state)), is_scored: game.is_scored })
 }
 
-impl Solver {
-    pub(super) fn play_out(
-        &self,
-        walker: &mut Walker,
-        budget: &Budget,
-        wants_path: bool,
-        stats: &mut Stats,
-    ) -> Evaluated<Findings> {
-        let start = walker.start_states()?;
+fn as_game<'g>(rules: &'g Rules, budget: &'g Budget) -> Evaluated<Game<'g>> {
+    Ok(game_of(rules.runner.problem(), rules, budget).ok_or_else(|| error!("this spec is no game"))?)
+}
+
+impl Solving<'_> {
+    pub fn play_out(&mut self) -> Evaluated<Findings> {
+        let start = self.walker.start_states()?;
         if start.is_empty() {
             return Err(error!("the game cannot begin: its start fails an `always` condition").into());
         }
-        let Prospect { result, line } = self.prospect(walker.problem, &start, wants_path, budget, stats)?;
-        let path =
-            line.as_ref().map(|line| walker.follow_states(&line.states, |real, own| Ok(real == own))).transpose()?;
-        let verdict = Verdict { cost: path.as_ref().map_or(0, |path| path.cost()), best: Some(result) };
-        let has_length = line.is_some_and(|line| !line.is_endless);
-        Ok(Findings {
-            verdict: Some(verdict),
-            path,
-            values: Vec::from_iter((!has_length).then_some((COST, Value::None))),
-            ..Findings::default()
-        })
+        let Prospect { result, line } =
+            self.solver.prospect(self.walker.problem, &start, self.wants_path, self.budget, self.stats)?;
+        let path = line.as_ref().map(|line| self.walker.follow_states(&line.states)).transpose()?;
+        let values = Vec::from_iter(line.is_none_or(|line| line.is_endless).then_some((COST, Value::None)));
+        Ok(Findings { values, ..Findings::of(path.as_ref().map_or(0, |path| path.cost()), Some(result), path) })
     }
 
     /// The result of best play from each of these states, which the first leads to.
-    pub(super) fn results(&self, problem: &Problem, states: &[u64], budget: &Budget) -> Evaluated<Vec<Value>> {
-        let (rules, words) = (self.rules(problem, budget)?, problem.layout.words);
-        let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
-        let graph = StateGraph::build(&rules, &states[..words], Reach::default(), budget)?.ok_or(Limit::States)?;
+    pub fn results(&self, states: &[u64]) -> Evaluated<Vec<Value>> {
+        let rules = self.solver.rules(self.walker.problem, self.budget)?;
+        let (game, words) = (as_game(&rules, self.budget)?, rules.words());
+        let graph = StateGraph::build(&rules, &states[..words], Reach::default(), self.budget)?.ok_or(Limit::States)?;
         let values = Retrograde::new(&game, &graph)?.values;
         let result =
             |state| graph.find(state).map_or(Value::None, |node| Value::Int(game.result(values[node as usize])));
         Ok(states.chunks(words).map(result).collect())
     }
+}
 
+impl Solver {
     pub fn prospect(
         &self,
         problem: &Problem,
@@ -124,20 +118,15 @@ impl Solver {
     ) -> Evaluated<Prospect> {
         self.check_algorithm()?;
         let rules = self.rules(problem, budget)?;
-        let game = game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?;
-        in_turn(
-            self.methods(Role::Game, &rules, if wants_line { Wants::Path } else { Wants::Cost }, None),
-            &rules,
-            budget,
-            stats,
-            |method, stats| match method {
-                Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
-                Method::Sweep => by_sweep(&game, problem, state, wants_line),
-                Method::SweepWithoutScore => without_score(&game, problem, state),
-                Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
-                _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
-            },
-        )
+        let question = Question::new(rules.shape(), if wants_line { Wants::Path } else { Wants::Cost }, None);
+        let (game, methods) = (as_game(&rules, budget)?, methods(Role::Game, &question, &self.options));
+        in_turn(methods, &rules, budget, stats, |method, stats| match method {
+            Method::AlphaBeta => self.by_alpha_beta(&game, &rules, state, wants_line, stats),
+            Method::Sweep => by_sweep(&game, problem, state, wants_line),
+            Method::SweepWithoutScore => without_score(&game, problem, state),
+            Method::SmallRetrograde => by_retrograde(&game, state, SMALL_GRAPH, wants_line),
+            _ => by_retrograde(&game, state, Reach { is_auxiliary: true, ..Reach::default() }, wants_line),
+        })
     }
 
     /// For when `prospect` has met a limit: the position after the best move that a short search finds. It has limits
@@ -145,8 +134,7 @@ impl Solver {
     pub fn look_ahead(&self, problem: &Problem, state: &[u64], limits: &Limits) -> Evaluated<Option<Vec<u64>>> {
         let timeout = Some(limits.timeout.map_or(LOOKAHEAD_TIME, |own| own.clamp(LOOKAHEAD_TIME / 10, LOOKAHEAD_TIME)));
         let budget = &Budget::new(&Limits { timeout, max_states: Some(LOOKAHEAD_STATES), ..limits.clone() });
-        let rules = self.rules(problem, budget)?;
-        game_of(problem, &rules, budget).ok_or_else(|| error!("this spec is no game"))?.look_ahead(state)
+        as_game(&self.rules(problem, budget)?, budget)?.look_ahead(state)
     }
 
     fn by_alpha_beta(
@@ -171,18 +159,11 @@ impl Solver {
     /// No proof says that a symmetry keeps a score.
     pub(super) fn game_symmetries(&self, rules: &Rules, state: &[u64], budget: &Budget) -> Option<Derived> {
         let may_derive = !self.options.derives_nothing && !self.spec.game.as_ref()?.is_scored;
-        let derived = may_derive.then(|| derive_for_all_states(rules, state, GROUNDING_STEPS, budget).ok())???;
-        derived.symmetries.are_far_reaching(&derived.reachable).then_some(derived)
-    }
-}
-
-impl Stats {
-    /// Says what ran the rules, for a search that has no plan.
-    pub(super) fn note_rules(&mut self, rules: &Rules, budget: &Budget) {
-        let report = rules.runner.report();
-        (self.backend, self.bits) = (report.backend, Some(rules.shape().bits));
-        self.remarks.extend(report.remarks);
-        self.add_phase("compile", report.compile_time);
-        self.end_phase("search", budget.elapsed());
+        let derived =
+            may_derive.then(|| Derived::new(rules.runner.problem(), state, GROUNDING_STEPS, budget).ok())??;
+        CrossCheck::new(&derived, rules, budget).on_walks(state, GROUNDING_STEPS / 8).ok()?;
+        // Play stops at no cost, so the facts must have no horizon.
+        let holds = horizon(&derived, state, rules.words(), budget).is_none();
+        (holds && derived.symmetries.are_far_reaching(&derived.reachable)).then_some(derived)
     }
 }

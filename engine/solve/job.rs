@@ -6,9 +6,10 @@ use super::plan::{Plan, Store};
 use super::search::Log;
 use crate::checkpoint::{CaseCheckpoint, Passes};
 use crate::codegen::Runner;
-use crate::limits::{Halt, Limit, locked};
+use crate::limits::{Limit, locked};
 use crate::model::derived::Derived;
 use crate::model::{Domain, Facts, Field, Problem};
+use crate::search::bfs::Layered;
 use crate::search::branch_and_bound::{self, Optimism};
 use crate::search::capped::Capped;
 use crate::search::deepening::{self, Redundant};
@@ -57,13 +58,8 @@ pub struct Extras<'a> {
 impl Job<'_> {
     pub async fn solve(&self) -> Searched {
         let capped = Capped::new(self.query, self.plan.max_moves);
-        let found = Job { query: &capped.query(), ..*self }.in_some_store(async |job| job.run().await).await?;
+        let found = Job { query: &capped.query(), ..*self }.in_some_store().await?;
         Ok(capped.restored(found))
-    }
-
-    /// The states at each depth.
-    pub async fn census(&self) -> Result<Vec<u64>, Halt> {
-        self.in_some_store(async |job| Ok(job.breadth_first().await?.by_depth)).await
     }
 
     /// The same job as a side search, which leaves no remark, nothing in a checkpoint or on disk, and needs no other process.
@@ -75,10 +71,10 @@ impl Job<'_> {
         self.extras.log.inspect(|log| locked(log).remark(remark.to_owned()));
     }
 
-    async fn in_some_store<T>(&self, search: impl AsyncFn(&Job) -> Result<T, Stop>) -> Result<T, Halt> {
+    async fn in_some_store(&self) -> Searched {
         let mut plan = *self.plan;
         loop {
-            match search(&Job { plan: &plan, ..*self }).await {
+            match (Job { plan: &plan, ..*self }).run().await {
                 Ok(found) => return Ok(found),
                 Err(Stop::Halt(halt)) => return Err(halt),
                 Err(Stop::Outgrown) => plan = plan.with_next_store(),
@@ -91,7 +87,13 @@ impl Job<'_> {
     async fn run(&self) -> Found {
         let Job { query, plan, facts, extras, .. } = *self;
         Ok(match plan.method.value {
-            Method::Bfs => self.breadth_first().await?.solution,
+            Method::Bfs => {
+                let Layered { by_depth, solution } = self.breadth_first().await?;
+                if let Some(log) = extras.log {
+                    locked(log).by_depth = by_depth;
+                }
+                solution
+            }
             Method::Dijkstra | Method::Astar | Method::AstarWithCuts => self.best_first().await?,
             Method::Iddfs | Method::Idastar => {
                 // Where costs differ, which path is found may depend on what the passes before have left in the memo.

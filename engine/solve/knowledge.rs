@@ -6,11 +6,12 @@ use super::plan::{Plan, Wants};
 use super::search::{Attempt, Search};
 use crate::codegen::Rules;
 use crate::heuristic::{DeleteRelaxation, DerivedBound, Gains, Learner, requests};
-use crate::lang::{Evaluated, counted};
+use crate::lang::{Evaluated, Spec, counted};
 use crate::limits::{Effort, Halt, locked};
 use crate::model::derived::{Congruences, Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
 use crate::model::{Basis, Facts, HintKind, Signature, Task};
+use crate::search::layers::Ranking;
 use crate::search::walk::random_walks;
 use crate::search::{Aim, Measure, Shape, Space, Successors};
 use std::sync::atomic::Ordering::Relaxed;
@@ -30,6 +31,8 @@ const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
 const MAX_CHECK_EFFORT: u64 = 1 << 20;
 const CONGRUENCE_EFFORT: u64 = 1 << 18;
 const MAX_KEPT: usize = 4;
+/// Every layer reads a whole table of ranks, so that takes over only once there is a state for every so many entries.
+const RANKS_A_STATE: u64 = 1 << 11;
 
 /// The facts, with what it takes to use them.
 pub struct Knowledge {
@@ -40,7 +43,8 @@ pub struct Knowledge {
     goal_states: Option<Arc<[u64]>>,
     predecessors: Option<GroundSpace>,
     redundant: Option<Vec<u128>>,
-    /// Of the moves and of the goal.
+    /// The spec or its rewriting, and what its moves and its goal take from the case.
+    spec: Arc<Spec>,
     signatures: [Signature; 2],
     /// The bounds that cases have in common where no path is wanted.
     shared: Arc<Learning>,
@@ -132,22 +136,23 @@ impl Search<'_> {
     }
 
     fn fits(&self, knowledge: &Knowledge) -> bool {
-        knowledge.signatures == self.signatures()
+        Arc::ptr_eq(&knowledge.spec, &self.solver.spec)
+            && knowledge.signatures == self.signatures()
             && self.starts.chunks(self.rules.words()).all(|start| knowledge.derived.admits(start))
     }
 
     /// What some other case has derived, if it holds of this one.
     fn recalled(&self) -> Option<Arc<Knowledge>> {
-        locked(&self.solver.library.kept).iter().find(|knowledge| self.fits(knowledge)).cloned()
+        locked(&self.solver.shared.library.kept).iter().find(|knowledge| self.fits(knowledge)).cloned()
     }
 
     /// The facts and tables that a case may begin with.
     pub fn inherited(&self) -> Option<(Arc<Knowledge>, Arc<Learning>)> {
         let knowledge = match self.question.wants {
-            _ if self.solver.library.is_discredited.load(Relaxed) => None,
+            _ if self.solver.shared.library.is_discredited.load(Relaxed) => None,
             Wants::Cost => self.recalled(),
             _ => {
-                let series = self.solver.wait_for_earlier(self.problem.case, LOOKAHEAD, self.budget)?;
+                let series = self.solver.shared.wait_for_earlier(self.problem.case, LOOKAHEAD, self.budget)?;
                 let founder = series.founder.get().filter(|(number, _)| number + LOOKAHEAD <= self.problem.case.number);
                 founder.map(|(_, knowledge)| knowledge.clone())
             }
@@ -160,7 +165,7 @@ impl Search<'_> {
         if self.question.wants == Wants::Cost {
             return Some(knowledge.shared.clone());
         }
-        let series = self.solver.wait_for_earlier(self.problem.case, 1, self.budget)?;
+        let series = self.solver.shared.wait_for_earlier(self.problem.case, 1, self.budget)?;
         let (_, first) = series.founder.get_or_init(|| (self.problem.case.number, knowledge.clone()));
         self.fits(first).then(|| series.learning.clone())
     }
@@ -172,8 +177,8 @@ impl Search<'_> {
         check: impl FnOnce(&CrossCheck) -> Result<(), Ungrounded>,
     ) -> Result<(), Ungrounded> {
         check(&CrossCheck::new(derived, &self.rules, self.budget)).inspect_err(|_| {
-            self.solver.library.is_discredited.store(true, Relaxed);
-            self.solver.library.clear();
+            self.solver.shared.library.is_discredited.store(true, Relaxed);
+            self.solver.shared.library.clear();
         })
     }
 
@@ -189,7 +194,7 @@ impl Search<'_> {
     }
 
     pub fn derive(&self, allowed: u64) -> Result<Arc<Knowledge>, Ungrounded> {
-        if self.solver.library.is_discredited.load(Relaxed) {
+        if self.solver.shared.library.is_discredited.load(Relaxed) {
             return Err(Ungrounded::Unfaithful);
         }
         // What took more than is allowed must wait, so that a case goes the same way whichever came before it.
@@ -197,7 +202,7 @@ impl Search<'_> {
             return if knowledge.price <= allowed { Ok(knowledge) } else { Err(Ungrounded::TooLong) };
         }
         // Where no path is wanted, a batch need not find out for each case that its rules take more.
-        let too_little = &self.solver.library.too_little;
+        let too_little = &self.solver.shared.library.too_little;
         if self.question.wants == Wants::Cost && allowed < too_little.load(Relaxed).saturating_mul(3) / 2 {
             return Err(Ungrounded::TooLong);
         }
@@ -220,12 +225,13 @@ impl Search<'_> {
                 .has_ground_order(&derived)
                 .then(|| redundant_pairs(&derived.ground, &derived.reachable))
                 .flatten(),
+            spec: self.solver.spec.clone(),
             signatures: self.signatures(),
             shared: Arc::default(),
             latest_bound: Mutex::default(),
             derived,
         });
-        let mut kept = locked(&self.solver.library.kept);
+        let mut kept = locked(&self.solver.shared.library.kept);
         kept.push(knowledge.clone());
         if kept.len() > MAX_KEPT {
             kept.remove(0);
@@ -303,6 +309,7 @@ impl Search<'_> {
         facts.dominance.resources =
             numbers.map(|own| (layout.variables[own.variable].fields[0], own.is_more_better)).collect();
         facts.derived_bounds = learned.version;
+        facts.is_ranked = learned.ranks.as_ref().is_some_and(|own| own.count() / RANKS_A_STATE <= self.budget.states());
         if self.question.aim != Aim::Goal {
             return facts;
         }

@@ -110,6 +110,8 @@ pub struct Options {
     pub within: Option<f64>,
     /// Whether a limit is answered with the best solution so far.
     pub is_anytime: bool,
+    /// Whether the limit on states is meant for other work, so that a plain search that meets it may give way to a guided one.
+    pub outlasts_plain_search: bool,
     pub checkpoint: Option<Arc<Checkpoint>>,
     /// The processes that share each breadth-first search.
     pub peers: Option<Arc<dyn Peers>>,

@@ -1,7 +1,7 @@
 //! A plan is data: a method, its store, and which bounds, tests and symmetries it uses.
 
 use super::algorithms::Method;
-use super::candidates::{Role, candidates, rows};
+use super::candidates::{Role, candidates, plans};
 use super::{Backend, Options, Shortcut};
 use crate::lang::Diagnostic;
 use crate::model::{Basis, Facts};
@@ -23,6 +23,33 @@ pub struct Question {
     /// The most moves that a solution may have.
     pub cap: Option<u64>,
     pub room: Room,
+    pub offers: Offers,
+}
+
+/// What could be searched in place of the spec's own rules.
+#[derive(Clone, Copy, Default)]
+pub struct Offers {
+    pub has_kernel: bool,
+    /// Regions that spread whatever the move.
+    pub has_spreading: bool,
+    /// Where counters go on whatever the move, the bits of the rest of a state.
+    pub bits_beside_counters: Option<usize>,
+    /// The bits of the variables whose values come in one order.
+    pub autonomous_bits: usize,
+    /// Lists whose order no rule can see.
+    pub has_unordered_lists: bool,
+}
+
+impl Question {
+    /// For a way to a goal, with all the memory.
+    pub fn new(shape: Shape, wants: Wants, cap: Option<u64>) -> Question {
+        Question { shape, aim: Aim::Goal, wants, cap, room: Room::Memory, offers: Offers::default() }
+    }
+
+    /// For the choices that come before any state is laid out.
+    pub fn of_offers(offers: Offers) -> Question {
+        Question { offers, ..Question::new(Shape { words: 0, bits: 0, step_cost: None }, Wants::Cost, None) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,12 +128,16 @@ impl Plan {
     /// The plan for searches that seek a good solution and not the best: every bound, and no merging of states.
     pub fn approximate(facts: &Facts, question: &Question, options: &Options, effort: u64) -> Plan {
         let question = &Question { wants: Wants::ExactPath, ..*question };
-        let plan = rows(Role::Inexact, facts, question, options).next().expect("a beam always applies");
+        let plan = plans(Role::Inexact, facts, question, options).next().expect("a beam always applies");
         Plan { prepaid_effort: Some(effort), ..plan }
     }
 
     pub fn is_memoless(&self) -> bool {
         self.method.value == Method::MemolessIdastar
+    }
+
+    pub fn is_sweep(&self) -> bool {
+        self.method.value == Method::Sweep
     }
 
     pub fn has_method_of(&self, other: &Plan) -> bool {
@@ -115,8 +146,8 @@ impl Plan {
 
     /// Whether the two would search in the same way.
     pub fn is_like(&self, other: &Plan) -> bool {
-        self.has_method_of(other)
-            && (self.heuristic, self.pruning, self.symmetry) == (other.heuristic, other.pruning, other.symmetry)
+        let way = |plan: &Plan| (plan.method.value, plan.store.value, plan.heuristic, plan.pruning, plan.symmetry);
+        way(self) == way(other)
     }
 
     pub(super) fn by(method: Choice<Method>, facts: &Facts, question: &Question, options: &Options) -> Plan {

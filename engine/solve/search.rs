@@ -4,7 +4,9 @@ use super::algorithms::Method;
 use super::job::{Extras, Job};
 use super::knowledge::{Learned, RelaxedGoal};
 use super::plan::{Plan, Question, Room, Wants};
-use super::replay::{Findings, Verdict, Walker};
+use super::planner::Planner;
+use super::replay::{Findings, Walker};
+use super::solving::Solving;
 use super::{Algorithm, Solver, Stats};
 use crate::checkpoint::CaseCheckpoint;
 use crate::codegen::Rules;
@@ -41,10 +43,12 @@ pub struct Attempt {
     pub learned: Learned,
 }
 
-/// What attempts have to say.
+/// What attempts have to say, beside a solution.
 #[derive(Default)]
 pub struct Log {
     remarks: Vec<String>,
+    /// The states that a census has counted at each depth.
+    pub by_depth: Vec<u64>,
     /// The time spent on reasoning and on tables.
     pub deriving: Duration,
     pub building: Duration,
@@ -67,30 +71,27 @@ pub struct Request {
     moves_made: u64,
 }
 
+impl Solving<'_> {
+    /// By the planner.
+    pub fn search(&mut self, wants_path: bool) -> Evaluated<Findings> {
+        let (solver, problem) = (self.solver, self.walker.problem);
+        // An incumbent is improved along its path.
+        let wants = if wants_path || solver.options.approximates() { Wants::Path } else { Wants::Cost };
+        let request = Request { room: self.room, ..solver.request(wants) };
+        let search = Search::new(solver, problem, self.budget, request, self.walker.start_states()?)?;
+        let (Some(found), attempt) = search.solve(self.stats)? else { return Ok(Findings::default()) };
+        solver.shared.order.leave(problem.case.number);
+        let stands_for = |real: &[u64], found: &[u64]| search.stands_for(&attempt, real, found);
+        let path = wants_path.then(|| self.walker.follow_images(&found.states, stands_for));
+        Ok(Findings::of(found.cost, found.best, path.transpose()?))
+    }
+}
+
 impl Solver {
     pub(super) fn request(&self, wants: Wants) -> Request {
         let at_goal = self.spec.goal.is_some();
         let aim = self.spec.objective.as_ref().map_or(Aim::Goal, |best| Aim::Best { maximize: best.maximize, at_goal });
         Request { aim, wants, room: Room::Memory, moves_made: 0 }
-    }
-
-    pub(super) fn search(
-        &self,
-        walker: &mut Walker,
-        budget: &Budget,
-        wants_path: bool,
-        room: Room,
-        stats: &mut Stats,
-    ) -> Evaluated<Findings> {
-        // An incumbent is improved along its path.
-        let wants = if wants_path || self.options.approximates() { Wants::Path } else { Wants::Cost };
-        let request = Request { room, ..self.request(wants) };
-        let search = Search::new(self, walker.problem, budget, request, walker.start_states()?)?;
-        let (Some(found), attempt) = search.solve(stats)? else { return Ok(Findings::default()) };
-        self.order.leave(walker.problem.case.number);
-        let stands_for = |real: &[u64], found: &[u64]| search.stands_for(&attempt, real, found);
-        let path = wants_path.then(|| walker.follow_states(&found.states, stands_for)).transpose()?;
-        Ok(Findings { verdict: Some(Verdict { cost: found.cost, best: found.best }), path, ..Findings::default() })
     }
 
     /// The states at each depth.
@@ -103,7 +104,11 @@ impl Solver {
     ) -> Evaluated<Vec<u64>> {
         let request = Request { aim: Aim::Census, room, ..self.request(Wants::Cost) };
         let search = Search::new(self, problem, budget, request, Walker::new(problem, budget).start_states()?)?;
-        search.count(stats)
+        search.begin(stats);
+        let mut planner = Planner::new(&search, search.facts(&[])?, &[], f64::INFINITY);
+        let ended = planner.run();
+        planner.leader.iter().for_each(|attempt| search.record(attempt, stats));
+        ended.map(|_| std::mem::take(&mut locked(&search.log).by_depth))
     }
 
     /// A best way on from a state that so many moves have led to.
@@ -151,8 +156,8 @@ impl<'s> Search<'s> {
         let Request { aim, wants, room, moves_made } = request;
         let rules = solver.rules(problem, budget)?;
         let cap = if aim == Aim::Census { None } else { problem.move_cap(budget)? };
-        let question =
-            Question { shape: rules.shape(), aim, wants, cap: cap.map(|cap| cap.saturating_sub(moves_made)), room };
+        let cap = cap.map(|cap| cap.saturating_sub(moves_made));
+        let question = Question { aim, room, ..Question::new(rules.shape(), wants, cap) };
         let checkpoint = solver.checkpoint(problem.case)?.inspect(CaseCheckpoint::note_strangers);
         Ok(Search {
             solver,
@@ -300,6 +305,11 @@ impl<'s> Search<'s> {
         Ok(all)
     }
 
+    /// Whether a solution will do that is not proved best.
+    pub fn approximates(&self) -> bool {
+        self.solver.options.approximates() && self.question.aim != Aim::Census
+    }
+
     pub fn begin(&self, stats: &mut Stats) {
         let suits_layers = self.question.shape.step_cost.is_some() || self.question.aim == Aim::Census;
         stats.can_spill = suits_layers && matches!(self.solver.options.algorithm, Algorithm::Auto | Algorithm::Bfs);
@@ -309,23 +319,21 @@ impl<'s> Search<'s> {
 
     /// Says what the last attempt was, and where the time went.
     pub fn record(&self, Attempt { plan, learned, .. }: &Attempt, stats: &mut Stats) {
-        let (report, log) = (self.rules.runner.report(), std::mem::take(&mut *locked(&self.log)));
-        (stats.algorithm, stats.backend, stats.bits) =
-            (plan.method.value.name(), report.backend, Some(self.question.shape.bits));
+        let log = &mut *locked(&self.log);
+        stats.algorithm = plan.method.value.name();
         stats.remarks.extend(plan.remarks());
         stats.remarks.extend(
             learned.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
         );
-        stats.remarks.extend(log.remarks.into_iter().chain(report.remarks));
+        stats.remarks.extend(log.remarks.drain(..));
         stats.remarks.extend(self.solver.options.peers.iter().map(|peers| {
             format!("process {} of {} has sent {} bytes so far", peers.rank(), peers.processes(), peers.bytes_sent())
         }));
-        for (name, time) in [("derive", log.deriving), ("tables", log.building)] {
+        for (name, time) in [("derive", &mut log.deriving), ("tables", &mut log.building)] {
             if !time.is_zero() {
-                stats.add_phase(name, time);
+                stats.add_phase(name, std::mem::take(time));
             }
         }
-        stats.add_phase("compile", report.compile_time);
-        stats.end_phase("search", self.budget.elapsed());
+        stats.note_rules(&self.rules, self.budget);
     }
 }

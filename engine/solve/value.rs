@@ -1,11 +1,12 @@
 //! Solves a spec that has `gain` or `roll`.
 
 use super::algorithms::Method;
-use super::candidates::Role;
+use super::candidates::{Role, methods};
 use super::count::modulus_of;
 use super::planner::in_turn;
 use super::replay::{Findings, Path, Turn, Verdict, Walker};
-use super::{Solver, Stats, Wants, game_of};
+use super::solving::Solving;
+use super::{Question, Solver, Wants, game_of};
 use crate::lang::{Asked, BEST, COST, Column, Evaluated, Op, Sought, Value, decimals};
 use crate::limits::Budget;
 use crate::model::Problem;
@@ -88,6 +89,31 @@ impl Ratings<'_> {
     }
 }
 
+impl Solving<'_> {
+    pub fn valuate(&mut self) -> Evaluated<Findings> {
+        let Solving { solver, budget, wants_path, walker: Walker { problem, .. }, .. } = *self;
+        let (spec, starts) = (problem.spec, &self.walker.start_states()?);
+        if starts.is_empty() {
+            return Ok(Findings::default());
+        }
+        let lists = spec.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States));
+        let has_line = wants_path && !spec.has_chance() || spec.seeks(Sought::Ratio);
+        let wants = if lists || has_line || starts.len() > problem.layout.words { Wants::Path } else { Wants::Cost };
+        solver.with_process(problem, starts, budget, |process, rules| {
+            let methods = methods(Role::Value, &Question::new(rules.shape(), wants, None), &solver.options);
+            in_turn(methods, rules, budget, self.stats, |method, _| {
+                let graph = match method {
+                    Method::Sweep => None,
+                    Method::SmallComponents => Some(Graph::new(process, starts, FEW_EDGES)?.ok_or(Stop::Outgrown)?),
+                    _ => Graph::new(process, starts, usize::MAX)?,
+                };
+                let valuer = Valuer { process, starts, fields: &problem.layout.fields(), graph };
+                valuer.findings(&mut self.walker, wants_path)
+            })
+        })
+    }
+}
+
 impl Solver {
     fn with_process<T>(
         &self,
@@ -104,32 +130,6 @@ impl Solver {
             _ => Reward::Objective,
         };
         run(&process(problem, &rules, budget, starts, reward, valuation.and_then(|own| own.gain)), &rules)
-    }
-
-    pub(super) fn valuate(
-        &self,
-        walker: &mut Walker,
-        budget: &Budget,
-        wants_path: bool,
-        stats: &mut Stats,
-    ) -> Evaluated<Findings> {
-        let (problem, starts) = (walker.problem, &walker.start_states()?);
-        if starts.is_empty() {
-            return Ok(Findings::default());
-        }
-        let lists = self.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States));
-        let has_line = wants_path && !self.spec.has_chance() || self.spec.seeks(Sought::Ratio);
-        let wants = if lists || has_line || starts.len() > problem.layout.words { Wants::Path } else { Wants::Cost };
-        self.with_process(problem, starts, budget, |process, rules| {
-            in_turn(self.methods(Role::Value, rules, wants, None), rules, budget, stats, |method, _| {
-                let graph = match method {
-                    Method::Sweep => None,
-                    Method::SmallComponents => Some(Graph::new(process, starts, FEW_EDGES)?.ok_or(Stop::Outgrown)?),
-                    _ => Graph::new(process, starts, usize::MAX)?,
-                };
-                Valuer { process, starts, fields: &problem.layout.fields(), graph }.findings(walker, wants_path)
-            })
-        })
     }
 
     /// Rates every state that the start leads to.
@@ -190,7 +190,7 @@ impl Valuer<'_> {
         };
         if wants_path && findings.path.is_none() && findings.verdict.is_some() {
             // There is no one line of play, so the path stays at the start.
-            findings.path = Some(walker.follow_states(&self.starts[..self.process.space.words()], |a, b| Ok(a == b))?);
+            findings.path = Some(walker.follow_states(&self.starts[..self.process.space.words()])?);
         }
         for (graph, (slot, asked)) in self.graph.iter().flat_map(|graph| spec.asked.iter().map(move |own| (graph, own)))
         {

@@ -1,11 +1,11 @@
 //! What is known of a level for its page: everything if its graph can be built, and otherwise a solution.
 
 use crate::cli::report::grouped;
-use crate::lang::{Case, Evaluated, Spec, counted};
+use crate::lang::{Evaluated, Spec, counted};
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::Task;
 use crate::solve::replay::{Path, Position, Turn, Walker, outcome, winner};
-use crate::solve::{Algorithm, Answer, Options, Outcome, Solver};
+use crate::solve::{Answer, Solver};
 use crate::tools::analysis::{Analysis, Best, Count, GameGraph, Reach, StateGraph, ToGoal};
 use rustc_hash::FxHashMap;
 
@@ -28,18 +28,6 @@ enum Extent {
     Game(Box<GameGraph>),
     /// For each state of the solution, the moves before it and the cost after it.
     Solution(FxHashMap<Vec<u64>, (usize, u64)>),
-}
-
-/// As `run` does, so that the page plays the same solution.
-fn solve(solver: &Solver, case: &Case, budget: &Budget) -> Evaluated<Answer> {
-    let mut answer = solver.run(case, budget, true)?;
-    // A limit that is meant for the graph may stop a plain search before it has earned a bound. A* begins with one.
-    let may_guide = solver.options.algorithm == Algorithm::Auto && solver.spec.objective.is_none();
-    if may_guide && answer.outcome == Outcome::Stopped(Limit::States) {
-        let guided = Solver::new(&solver.spec, Options { algorithm: Algorithm::Astar, ..solver.options.clone() });
-        answer = guided.run(case, budget, true)?;
-    }
-    answer.limit().map_or(Ok(answer), |limit| Err(limit.into()))
 }
 
 impl Extent {
@@ -82,7 +70,9 @@ pub struct Standing {
 
 impl Overview {
     pub fn of(solver: &Solver, walker: &mut Walker, budget: &Budget) -> Evaluated<Overview> {
-        let answer = solve(solver, walker.problem.case, budget)?;
+        // As `run` does, so that the page plays the same solution.
+        let answer = solver.run(walker.problem.case, budget, true)?;
+        answer.limit().map_or(Ok(()), Err)?;
         let best_value = answer.verdict().and_then(|verdict| verdict.best);
         budget.recount();
         let extent = match Extent::whole(solver, walker, &answer, budget) {

@@ -25,13 +25,13 @@ impl<'p> Plan<'p> {
             question,
             is_plain,
             step_cost: if is_plain { question.facts.step_cost.unwrap_or(0) } else { 1 },
-            surveys: question.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States | Asked::Goals)),
-            counts: question.asks(|asked| matches!(asked, Asked::Solutions(_))),
+            surveys: question.spec.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States | Asked::Goals)),
+            counts: question.spec.asks(|asked| matches!(asked, Asked::Solutions(_))),
         }
     }
 
     fn lists_states(&self) -> bool {
-        self.question.asks(|asked| matches!(asked, Asked::Reached(_)))
+        self.question.spec.asks(|asked| matches!(asked, Asked::Reached(_)))
     }
 
     /// Where moves differ in cost, a limit on their number makes that a part of the state.

@@ -389,6 +389,15 @@ impl Spec {
         Spec { constants: vec![("case".to_owned(), Type::Int)], slot_types, ..Spec::default() }
     }
 
+    /// Whether the output asks for some such thing.
+    pub fn asks(&self, test: fn(&Asked) -> bool) -> bool {
+        self.asked.iter().any(|(_, asked)| test(asked))
+    }
+
+    pub fn counts(&self) -> bool {
+        self.asks(|asked| matches!(asked, Asked::Solutions(_) | Asked::Goals))
+    }
+
     /// Whether the output speaks of the moves or the states on the way. The length of a game is that of its line.
     pub fn needs_path(&self) -> bool {
         let texts =

@@ -101,8 +101,8 @@ fn is_within(more: u64, less: u64, factor: f64) -> bool {
 impl<'p> Planner<'p> {
     /// Says what is to happen if the exact search need not go on.
     pub(super) fn approximate(&mut self, projected: f64) -> Option<Decision<'p>> {
-        let (search, options) = (self.search, &self.search.solver.options);
-        options.approximates().then_some(())?;
+        let search = self.search;
+        search.approximates().then_some(())?;
         if projected >= self.approximation.next_round && !self.is_near_enough() {
             let effort = (projected / GUIDED_WEIGHT) as u64;
             self.approximation.rounds += 1;
@@ -323,7 +323,11 @@ impl<'p> Planner<'p> {
     /// An anytime search goes on from the solution that an earlier run came to.
     pub(super) fn recall_incumbent(&mut self) -> Option<()> {
         let search = self.search;
-        let log = search.checkpoint.as_ref().filter(|_| search.solver.options.is_anytime)?.solution_log();
+        let log = search
+            .checkpoint
+            .as_ref()
+            .filter(|_| search.approximates() && search.solver.options.is_anytime)?
+            .solution_log();
         self.approximation.incumbent = Some(search.saved_solution(self.approximation.kept.insert(log))?);
         self.approximation.attempt = Some(self.approximate_attempt(0));
         Some(())

@@ -1,28 +1,12 @@
-//! Runs the candidates for a count or a game, one after the other.
+//! Runs the candidates for a count, a game or a value, one after the other.
 
 use crate::codegen::Rules;
 use crate::lang::Evaluated;
 use crate::limits::{Budget, Limit};
-use crate::model::Facts;
 use crate::search::nodes::Stop;
-use crate::search::{Aim, Space};
+use crate::solve::Stats;
 use crate::solve::algorithms::Method;
-use crate::solve::candidates::{Role, rows};
 use crate::solve::plan::Choice;
-use crate::solve::{Question, Room, Solver, Stats, Wants};
-
-impl Solver {
-    pub(in crate::solve) fn methods(
-        &self,
-        role: Role,
-        rules: &Rules,
-        wants: Wants,
-        cap: Option<u64>,
-    ) -> Vec<Choice<Method>> {
-        let question = Question { shape: rules.shape(), aim: Aim::Goal, wants, cap, room: Room::Memory };
-        rows(role, &Facts::default(), &question, &self.options).map(|plan| plan.method).collect()
-    }
-}
 
 /// The result of the first method that the space does not outgrow.
 pub fn in_turn<T>(

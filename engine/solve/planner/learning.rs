@@ -1,21 +1,41 @@
 //! Spends a share of the work done on facts and tables, and shares those among cases.
 
-use super::{GROUNDING_SHARE, GROUNDING_STEPS, Planner};
+use super::Planner;
 use crate::heuristic::{DeleteRelaxation, Gains, LandmarkCut};
 use crate::limits::{Effort, locked};
+use crate::model::derived::Ranks;
 use crate::model::ground::Ungrounded;
 use crate::search::{Aim, Heuristic, Space};
 use crate::solve::knowledge::Relaxation;
-use crate::solve::{Algorithm, Shortcut, Wants};
+use crate::solve::search::Search;
+use crate::solve::{Algorithm, Room, Shortcut, Wants};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+/// A space of so few bits is searched sooner than it is reasoned about, and a bitmap of so few is as good as a ranking.
+const MAX_PLAIN_BITS: usize = 20;
+const MAX_UNRANKED_BITS: usize = 28;
+/// The steps allowed for the ground rules: a share of those searched, within limits.
+const GROUNDING_SHARE: f64 = 0.1;
+pub const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
 /// The share for tables, while they lead and while they do not.
 const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
 const MAX_PRICED_WORDS: usize = 8;
 const LEAST_RELAXED_STEPS: f64 = 1e6;
 /// LM-cut is tried once the work so far would have paid for so many states.
 const LEAST_CUT_TRIAL: f64 = 100.0;
+
+impl Search<'_> {
+    /// A census can use no fact but a ranking, which lets it count in less memory.
+    pub(super) fn may_gain_by_facts(&self) -> bool {
+        let (shape, has_total) = (self.question.shape, self.problem.rule_facts.total.is_some());
+        let may_rank = self.solver.options.allows(Shortcut::Ranks) && self.question.room == Room::Memory && !has_total;
+        match self.question.aim {
+            Aim::Census => may_rank && shape.words == 1 && shape.bits > MAX_UNRANKED_BITS,
+            _ => shape.bits > MAX_PLAIN_BITS,
+        }
+    }
+}
 
 impl Planner<'_> {
     /// Derives what so many steps of searching pay for.
@@ -37,7 +57,11 @@ impl Planner<'_> {
         }
         self.prove_hints(allowed);
         let derived = search.budget.elapsed();
-        self.build_tables(steps);
+        match search.question.aim {
+            Aim::Goal => self.build_tables(steps),
+            Aim::Best { maximize, .. } => self.build_gains(maximize, steps),
+            Aim::Census => self.rank(),
+        };
         self.learned.relaxation = self.relax(steps);
         let mut log = locked(&search.log);
         log.deriving += derived - began;
@@ -71,18 +95,28 @@ impl Planner<'_> {
         relaxation.clone().filter(|own| is_better(own) && steps >= own.price * LEAST_CUT_TRIAL)
     }
 
+    /// The facts do not grow, so there is a ranking at once or never.
+    fn rank(&mut self) -> Option<()> {
+        if self.learned.ranks.is_none() {
+            self.learned.ranks = Ranks::new(self.learned.derived()?, &self.search.starts).map(Arc::new);
+        }
+        self.next_round = if self.learned.ranks.is_some() { self.next_round } else { f64::INFINITY };
+        Some(())
+    }
+
+    fn build_gains(&mut self, maximize: bool, steps: f64) -> Option<()> {
+        let (search, derived) = (self.search, self.learned.derived()?);
+        search.problem.rule_facts.total.filter(|_| search.solver.options.algorithm == Algorithm::Auto)?;
+        let effort = Effort::new((steps * TABLE_SHARES[0]) as u64, search.budget);
+        let gains = Gains::new(derived, if maximize { 1 } else { -1 }, &search.starts, search.rules.words(), &effort)?;
+        self.learned.gains.as_ref().is_none_or(|known| gains.entries() > 2 * known.entries()).then_some(())?;
+        (self.learned.gains, self.learned.version) = (Some(Arc::new(gains)), self.learned.version + 1);
+        Some(())
+    }
+
     fn build_tables(&mut self, steps: f64) -> Option<()> {
         let (search, knowledge) = (self.search, self.learned.knowledge.clone()?);
         let (derived, asked) = (&knowledge.derived, search.solver.options.algorithm);
-        if let Aim::Best { maximize, .. } = search.question.aim {
-            let effort = Effort::new((steps * TABLE_SHARES[0]) as u64, search.budget);
-            search.problem.rule_facts.total.filter(|_| asked == Algorithm::Auto)?;
-            let gains =
-                Gains::new(derived, if maximize { 1 } else { -1 }, &search.starts, search.rules.words(), &effort)?;
-            self.learned.gains.as_ref().is_none_or(|known| gains.entries() > 2 * known.entries()).then_some(())?;
-            (self.learned.gains, self.learned.version) = (Some(Arc::new(gains)), self.learned.version + 1);
-            return Some(());
-        }
         let is_linear = derived.counters.is_some() && self.exhausted.is_empty() && asked == Algorithm::Auto;
         if is_linear
             || derived.member_set().is_some()

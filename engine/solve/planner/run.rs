@@ -1,6 +1,7 @@
 //! One plan's search under way, with a record of how its work has grown.
 
 use super::curve::Curve;
+use crate::lang::Diagnostic;
 use crate::limits::{Budget, Halt, Limit};
 use crate::model::Basis;
 use crate::model::derived::Orbits;
@@ -17,9 +18,8 @@ const MOVES_A_STEP: usize = 256;
 pub enum Status {
     Running(Progress),
     Done(Option<Solution>),
-    /// It has filled memory.
-    Full,
-    Failed(Halt),
+    Stopped(Limit),
+    Failed(Diagnostic),
 }
 
 pub struct Run<'r> {
@@ -100,8 +100,8 @@ impl<'r> Run<'r> {
         match ended {
             None => Status::Running(last),
             Some(Ok(found)) => Status::Done(found),
-            Some(Err(Halt::Limit(Limit::Memory))) => Status::Full,
-            Some(Err(halt)) => Status::Failed(halt),
+            Some(Err(Halt::Limit(limit))) => Status::Stopped(limit),
+            Some(Err(Halt::Fault(fault))) => Status::Failed(fault),
         }
     }
 }

@@ -10,9 +10,7 @@ use crate::solve::search::Search;
 impl Search<'_> {
     /// A solution whose labels cannot be made is not kept. It would not be printed either.
     pub(super) fn save_solution(&self, found: &Solution, log: &mut Log) {
-        if let Ok(path) =
-            Walker::new(self.problem, self.budget).follow_states(&found.states, |real, own| Ok(real == own))
-        {
+        if let Ok(path) = Walker::new(self.problem, self.budget).follow_states(&found.states) {
             log.write(&[], path.labels().collect::<Vec<_>>().join(" ").as_bytes());
         }
     }

@@ -30,6 +30,12 @@ pub struct Findings {
     pub worded: Option<String>,
 }
 
+impl Findings {
+    pub fn of(cost: u64, best: Option<i64>, path: Option<Path>) -> Findings {
+        Findings { verdict: Some(Verdict { cost, best }), path, ..Findings::default() }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Printout {
     /// Without the last line end.

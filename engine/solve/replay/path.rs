@@ -29,8 +29,12 @@ impl Path {
 }
 
 impl Walker<'_> {
+    pub fn follow_states(&mut self, states: &[u64]) -> Evaluated<Path> {
+        self.follow_images(states, |real, own| Ok(real == own))
+    }
+
     /// Follows packed states. `stands_for` says whether a real state is as good as one of them.
-    pub fn follow_states(
+    pub fn follow_images(
         &mut self,
         states: &[u64],
         stands_for: impl Fn(&[u64], &[u64]) -> Evaluated<bool>,

@@ -9,7 +9,7 @@ use crate::limits::Halt;
 use crate::model::{HintKind, Task};
 use crate::search::preferred::Guide;
 use crate::search::{DEAD, Heuristic, Solution, run_while};
-use crate::solve::planner::Planner;
+use crate::solve::planner::{self, Planner};
 use crate::solve::replay::Walker;
 use crate::solve::search::{Attempt, Search};
 
@@ -25,11 +25,11 @@ enum Ending {
 }
 
 impl Ending {
-    fn of(result: &Evaluated<Option<Option<Solution>>>) -> Ending {
+    fn of(result: &Evaluated<planner::Ending>) -> Ending {
         match result {
-            Ok(Some(found)) => Ending::Answer(found.as_ref().map(|own| (own.cost, own.best))),
+            Ok(planner::Ending::Answer(found)) => Ending::Answer(found.as_ref().map(|own| (own.cost, own.best))),
             Err(Halt::Fault(_)) => Ending::Error,
-            Ok(None) | Err(Halt::Limit(_)) => Ending::Unfinished,
+            Ok(planner::Ending::Unfinished) | Err(Halt::Limit(_)) => Ending::Unfinished,
         }
     }
 }
@@ -38,7 +38,8 @@ fn plain_ending(search: &Search) -> Ending {
     search.budget.forget();
     let goes_on = |_| (search.budget.work() as f64) < MAX_STEPS;
     let solve = |attempt| run_while(search.with_job(&attempt, async |job| job.solve().await), goes_on).transpose();
-    Ending::of(&search.first_attempt(&[]).and_then(solve))
+    let ended = search.first_attempt(&[]).and_then(solve);
+    Ending::of(&ended.map(|found| found.map_or(planner::Ending::Unfinished, planner::Ending::Answer)))
 }
 
 /// A planner in which deriving has had so many steps before any search.
@@ -48,6 +49,7 @@ fn informed<'s>(
     mut inspect: impl FnMut(&Planner),
 ) -> Result<Planner<'s>, &'static str> {
     search.budget.forget();
+    search.budget.cap_proofs(u64::MAX);
     let mut planner = Planner::new(search, finished(search.facts(&[]))?, &HintKind::of(search.problem.spec), MAX_STEPS);
     for &steps in steps {
         planner.learn(steps, EFFORT);
@@ -99,7 +101,7 @@ fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Ta
 /// A label, or a move from the path's states that the search did not need, may have an error of its own.
 fn replays(search: &Search, attempt: &Attempt, found: &Solution) -> bool {
     let mut walker = Walker::new(search.problem, search.budget);
-    match walker.follow_states(&found.states, |real, own| search.stands_for(attempt, real, own)) {
+    match walker.follow_images(&found.states, |real, own| search.stands_for(attempt, real, own)) {
         Ok(path) => path.cost() == found.cost,
         Err(halt) => !matches!(halt, Halt::Fault(fault) if fault.message == walker.lost().message),
     }
@@ -140,7 +142,7 @@ pub fn hold_plans(search: &Search, truth: Option<&Truth>, tally: &mut Tally) -> 
             _ if has_horizon && planner.learned.knowledge.is_some() => count(tally, "answer within a horizon"),
             _ => count(tally, plan.method.value.name()),
         }
-        if let (Ok(Some(Some(found))), Some(attempt)) = (result, &planner.leader) {
+        if let (Ok(planner::Ending::Answer(Some(found))), Some(attempt)) = (result, &planner.leader) {
             require(replays(search, attempt, &found), "path")?;
         }
     }

@@ -69,7 +69,7 @@ impl StateGraph {
         // A cap on moves may have added a word to each state.
         let words = walker.problem.layout.words;
         let states: Vec<u64> = nodes.iter().flat_map(|&node| &self.state(node)[..words]).copied().collect();
-        walker.follow_states(&states, |real, found| Ok(real == found))
+        walker.follow_states(&states)
     }
 
     /// A node with its pieces named as some way to it leaves them.

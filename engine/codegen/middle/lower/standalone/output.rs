@@ -222,7 +222,7 @@ impl<'b> Lowerer<'b> {
         // An output that does not ask whether the gain is unbounded has no number to print then.
         let may_be_unbounded = spec.seeks(Sought::Gain)
             && !spec.has_chance()
-            && !self.question().asks(|asked| matches!(asked, Asked::IsUnbounded));
+            && !self.question().spec.asks(|asked| matches!(asked, Asked::IsUnbounded));
         let print_word = || self.print_value(&Val::new(Type::Text, vec![self.text("unbounded")]));
         code.either(if may_be_unbounded { self.ask("is_unbounded", &[]) } else { self.int(0) }, print_word, print);
     }

@@ -56,14 +56,10 @@ impl Question {
         before.iter().map(|file| file.text.lines().count()).sum::<usize>() + self.spec.sources.line_of(span)
     }
 
-    pub fn asks(&self, test: impl Fn(&Asked) -> bool) -> bool {
-        self.spec.asked.iter().any(|(_, asked)| test(asked))
-    }
-
     pub fn tells_arrivals(&self) -> bool {
-        let lists = self.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States));
+        let lists = self.spec.asks(|asked| matches!(asked, Asked::Reached(_) | Asked::States));
         lists && self.spec.stops_at_ties
-            || self.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)))
+            || self.spec.asks(|asked| matches!(asked, Asked::Column(Column::Ways | Column::Starts)))
     }
 
     /// The number to count modulo, if that is all that is asked of the solutions.

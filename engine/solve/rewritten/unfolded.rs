@@ -1,18 +1,18 @@
-//! Searches the rules that have a clock in place of autonomous variables, and replays the path on the spec's own.
+//! The rules with a clock in place of autonomous variables, whose values are worked out beforehand.
 
-use super::replay::{Findings, Walker};
-use super::{Room, Shortcut, Solver, Stats};
 use crate::lang::check::autonomous::Autonomous;
-use crate::lang::{Evaluated, Value, listed};
+use crate::lang::{Evaluated, Spec, Value};
 use crate::limits::{Budget, Halt};
 use crate::model::Problem;
+use crate::search::nodes::Stop;
 use crate::search::store::Interner;
+use crate::solve::Solver;
+use crate::solve::replay::{Findings, Walker};
+use crate::solve::solving::Solving;
 
 /// The work that the values are first worked out for, and the most. A search that outruns them begins again with more.
 const WORK: [u64; 2] = [1 << 18, 1 << 28];
 const WORK_GROWTH: u64 = 4;
-/// Variables that fit in a word are cheap as they are.
-const LEAST_BITS: usize = 65;
 
 /// The values of the variables at each tick so far.
 struct History<'h> {
@@ -86,50 +86,32 @@ impl<'h> History<'h> {
     }
 }
 
-impl Solver {
-    fn autonomous(&self, problem: &Problem) -> Option<&Autonomous> {
-        let is_free = self.options.allows(Shortcut::Clock) && self.may_rewrite() && !problem.choices.is_empty();
-        let rules = self.spec.autonomous.as_ref().filter(|_| is_free)?;
-        let stored = problem.layout.variables.iter().filter(|stored| rules.slots.contains(&stored.slot));
-        (stored.map(|stored| stored.bits()).sum::<usize>() >= LEAST_BITS).then_some(rules)
-    }
+/// Those of the autonomous variables.
+pub fn names(spec: &Spec) -> Vec<String> {
+    let is_autonomous = |slot| spec.autonomous.as_ref().is_some_and(|rules| rules.slots.contains(slot));
+    spec.variables.iter().filter(|(_, own)| is_autonomous(&own.slot)).map(|(name, _)| name.clone()).collect()
+}
 
-    pub(super) fn remark_on_history(&self, problem: &Problem) -> Option<String> {
-        let slots = &self.autonomous(problem)?.slots;
-        let own = self.spec.variables.iter().filter(|(_, variable)| slots.contains(&variable.slot));
-        let names = listed(&Vec::from_iter(own.map(|(name, _)| format!("`{name}`"))), "and");
-        Some(format!("a clock stands in place of {names}, whose values come in one order whatever the moves"))
-    }
-
-    /// `None` if there is no such clock. An error is left to the search of the spec's own rules, which can say where it is.
-    pub(super) fn search_with_history(
-        &self,
-        real: &mut Walker,
-        budget: &Budget,
-        wants_path: bool,
-        room: Room,
-        stats: &mut Stats,
-    ) -> Evaluated<Option<Findings>> {
-        let Some(rules) = self.autonomous(real.problem) else { return Ok(None) };
-        let solver = self.unfolded.get_or_init(|| self.for_rules(&rules.spec));
-        let clock = rules.spec.variables.last().map(|(_, clock)| clock.span);
-        let (mut history, mut work) = (History::new(real.problem, rules, budget)?, WORK[0]);
+impl Solving<'_> {
+    pub(super) fn search_unfolded(&mut self, solver: &Solver) -> Result<Findings, Stop> {
+        let (real, rules) = (self.walker.problem, self.solver.spec.autonomous.as_ref().ok_or(Stop::Outgrown)?);
+        let (clock, earlier) = (rules.spec.variables.last().map(|(_, clock)| clock.span), self.stats.remarks.len());
+        let (mut history, mut work) = (History::new(real, rules, self.budget)?, WORK[0]);
         loop {
             history.extend(work)?;
-            let mut case = real.problem.case.for_rules(&rules.spec);
+            let mut case = real.case.for_rules(&rules.spec);
             case.constants.values.extend(history.constants());
-            stats.remarks = Vec::from_iter(self.remark_on_history(real.problem));
-            let searched = solver.problem(&case, budget).and_then(|problem| {
-                let walker = &mut Walker::new(&problem, budget);
-                let found = solver.search(walker, budget, wants_path, room, stats)?;
-                Ok(Findings { path: found.path.map(|path| real.follow_path(path, walker)).transpose()?, ..found })
+            let searched = self.by_rules(solver, &case, |unfolded, real| {
+                let found = unfolded.search(unfolded.wants_path)?;
+                let path = found.path.map(|path| real.follow_path(path, &mut unfolded.walker));
+                Ok(Findings { path: path.transpose()?, ..found })
             });
-            let Err(Halt::Fault(fault)) = searched else { return searched.map(Some) };
-            budget.recount();
-            if fault.span != clock || !history.is_open() || work >= WORK[1] {
-                stats.remarks.clear();
-                return Ok(None);
+            let has_outrun = matches!(&searched, Err(Stop::Halt(Halt::Fault(fault))) if fault.span == clock);
+            if !has_outrun || !history.is_open() || work >= WORK[1] {
+                return searched;
             }
+            self.budget.recount();
+            self.stats.remarks.truncate(earlier);
             work *= WORK_GROWTH;
         }
     }
