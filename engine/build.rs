@@ -1,6 +1,8 @@
 //! Lists `puzzles/` for the binary to embed, so that adding a puzzle takes no change to the engine.
 //!
 //! It also sets `hosted`, wherever `Cargo.toml` brings in the crates for machine code, memory gauges and disk.
+//!
+//! What is left without it, for WebAssembly or `--cfg puz_core`, has no Cranelift, threads, clock or disk.
 
 #![allow(clippy::disallowed_methods, reason = "this runs only where the engine is built")]
 

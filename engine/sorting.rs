@@ -6,16 +6,32 @@ use std::cmp::Ordering;
 pub trait SharedSort<T> {
     fn sort_with(&mut self, order: impl FnMut(&T, &T) -> Ordering);
 
-    fn sort_on<K: Ord>(&mut self, mut key: impl FnMut(&T) -> K) {
-        self.sort_with(|a, b| key(a).cmp(&key(b)));
-    }
+    /// Each key is worked out once.
+    fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 }
 
 impl<T> SharedSort<T> for Vec<T> {
     fn sort_with(&mut self, mut order: impl FnMut(&T, &T) -> Ordering) {
         let positions = sorted_positions(self.len(), &mut |a, b| order(&self[a], &self[b]));
-        let mut items = Vec::from_iter(self.drain(..).map(Some));
-        self.extend(positions.into_iter().filter_map(|at| items[at].take()));
+        rearrange(self, positions);
+    }
+
+    fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        let keys = Vec::from_iter(self.iter().map(key));
+        rearrange(self, sorted_positions(keys.len(), &mut |a, b| keys[a].cmp(&keys[b])));
+    }
+}
+
+/// Puts the item from each of these positions next, by swaps.
+fn rearrange<T>(items: &mut [T], mut positions: Vec<usize>) {
+    for at in 0..items.len() {
+        let mut from = positions[at];
+        // An item from an earlier place has been swapped on.
+        while from < at {
+            from = positions[from];
+        }
+        positions[at] = from;
+        items.swap(at, from);
     }
 }
 

@@ -5,7 +5,7 @@ use super::batch::{self, Manner, Printed};
 use super::flags::{Flags, Level};
 use super::{Ended, Failure, Status, files, signals, terminal};
 use crate::checkpoint::{BUILD, Checkpoint, Fingerprint};
-use crate::cluster::{self, Cluster, Credentials, Hosts, Setback, Terms};
+use crate::cluster::{self, Cluster, Credentials, Hosts, JoinError, Terms};
 use crate::lang::{Case, Diagnostic, Reader, Spec, Value, reads_input};
 use crate::limits::Budget;
 use crate::solve::{Algorithm, Options, Solver};
@@ -139,12 +139,10 @@ fn join(
     timeout: Option<Duration>,
 ) -> Result<Cluster, Failure> {
     let peers =
-        cluster::connect(&hosts, listen, credentials, timeout, terminal::diagnose).map_err(
-            |setback| match setback {
-                Setback::Refused(error) => error,
-                Setback::Missing(error) => end(error),
-            },
-        )?;
+        cluster::connect(&hosts, listen, credentials, timeout, terminal::diagnose).map_err(|error| match error {
+            JoinError::Refused(error) => error,
+            JoinError::Missing(error) => end(error),
+        })?;
     Ok(Cluster::start(hosts, peers, end).map_err(|error| error!("cannot start the cluster: {error}"))?)
 }
 

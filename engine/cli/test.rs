@@ -9,7 +9,7 @@ use super::{Ended, Status, conclude, files, report};
 use crate::lang::{Diagnostic, Reader, Settings, printable};
 use crate::limits::Halt;
 use crate::solve::Solver;
-use crate::tools::testing::{self, Complaint, Setback, Snapshot, Tried};
+use crate::tools::testing::{self, Complaint, Snapshot, TestError, Tried};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use std::path::PathBuf;
@@ -116,7 +116,7 @@ impl Test {
         let solver = amended.as_ref().unwrap_or(solver);
         let cases = Reader::new(&solver.spec, &name, level.open()?, &settings, &solver.options.limits);
         let found = testing::try_level(solver, cases, &settings, &stored)
-            .map_err(|setback| setback.quoted(&solver.spec.sources))?;
+            .map_err(|error| error.quoted(&solver.spec.sources))?;
         let fresh = Snapshot { settings: settings.params, amendments, records: found.records, summary: found.summary };
         let is_alike = (&fresh.settings, &fresh.amendments, fresh.has_titles())
             == (&stored.settings, &stored.amendments, stored.has_titles());
@@ -146,27 +146,27 @@ impl Tally {
         let (count, word, status) = match &tried {
             Ok(Finding::Passed) => (&mut self.passed, "ok", Status::Answered),
             Ok(Finding::Written) => (&mut self.written, "written", Status::Answered),
-            Ok(Finding::Failed(_)) | Err(Setback::Untrue(_)) => (&mut self.failed, "FAILED", Status::Differs),
-            Err(Setback::Halt(Halt::Fault(_))) => (&mut self.failed, "FAILED", Status::Refused),
-            Err(Setback::Halt(Halt::Limit(limit))) => (&mut self.stopped, "stopped", report::status_of(*limit)),
+            Ok(Finding::Failed(_)) | Err(TestError::Untrue(_)) => (&mut self.failed, "FAILED", Status::Differs),
+            Err(TestError::Halt(Halt::Fault(_))) => (&mut self.failed, "FAILED", Status::Refused),
+            Err(TestError::Halt(Halt::Limit(limit))) => (&mut self.stopped, "stopped", report::status_of(*limit)),
         };
         (*count, self.worst) = (*count + 1, self.worst.max(Some(status)));
         let (spec, in_color) = (&solver.spec.sources, !self.is_json && terminal::wants_color(&std::io::stdout()));
         let render = |complaint: &Complaint| complaint.render(spec, in_color, terminal::picture);
         let reasons: Vec<String> = match &tried {
             Ok(Finding::Failed(complaints)) => complaints.iter().map(render).collect(),
-            Err(Setback::Untrue(complaint)) => vec![render(complaint)],
-            Err(Setback::Halt(Halt::Fault(fault))) if self.is_json => vec![spec.quoted(fault.clone()).render(false)],
+            Err(TestError::Untrue(complaint)) => vec![render(complaint)],
+            Err(TestError::Halt(Halt::Fault(fault))) if self.is_json => vec![spec.quoted(fault.clone()).render(false)],
             _ => Vec::new(),
         };
         self.announce(word, name, reasons.clone());
         match tried {
-            Ok(_) | Err(Setback::Untrue(_)) => {
+            Ok(_) | Err(TestError::Untrue(_)) => {
                 reasons.iter().filter(|_| !self.is_json).for_each(|reason| terminal::print(&format!("{reason}\n")))
             }
-            Err(Setback::Halt(Halt::Fault(fault))) => terminal::diagnose(&spec.quoted(fault)),
+            Err(TestError::Halt(Halt::Fault(fault))) => terminal::diagnose(&spec.quoted(fault)),
             Err(_) if status == Status::Interrupted => signals::exit(status),
-            Err(Setback::Halt(Halt::Limit(limit))) => terminal::tell(&format!("  hint: raise --{}", limit.name())),
+            Err(TestError::Halt(Halt::Limit(limit))) => terminal::tell(&format!("  hint: raise --{}", limit.name())),
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::lang::pddl::{self, Keeping};
 use crate::lang::{Case, Diagnostic, Span, counted};
 use crate::limits::{Budget, Halt};
 use crate::solve::{Outcome, Solver};
-use crate::tools::testing::{self, Complaint, Play, Setback};
+use crate::tools::testing::{self, Complaint, Play, TestError};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
@@ -84,7 +84,7 @@ impl Verify {
                 let skipped = bumps.map_or(String::new(), |bumps| format!(", {} skipped", counted(bumps, "bump")));
                 ("valid", format!(", {}, cost {}{skipped}", counted(verified.moves, "move"), verified.cost))
             }
-            Err(Setback::Untrue(mut complaint)) => {
+            Err(TestError::Untrue(mut complaint)) => {
                 complaint.reason = solver.explained(complaint.reason, case);
                 let shown = complaint.render(
                     &solver.spec.sources,
@@ -95,13 +95,13 @@ impl Verify {
                 (printed.status, reason) = (Status::Differs, Some(complaint.reason.message.clone()));
                 ("invalid", String::new())
             }
-            Err(Setback::Halt(Halt::Limit(limit))) => {
+            Err(TestError::Halt(Halt::Limit(limit))) => {
                 let (seconds, progress) = (budget.elapsed().as_secs_f64(), "its moves were not judged");
                 printed.notes.push(report::stopped(number, limit, &solver.options, budget.states(), seconds, progress));
                 (printed.status, stopped_by) = (report::status_of(limit), Some(limit.name()));
                 ("stopped", String::new())
             }
-            Err(Setback::Halt(Halt::Fault(fault))) => return Err(solver.explained(fault, case)),
+            Err(TestError::Halt(Halt::Fault(fault))) => return Err(solver.explained(fault, case)),
         };
         let mut object = json!({ "case": number, "title": case.title, "status": word, "cost": cost, "reason": reason, "limit": stopped_by });
         if self.skip_bumps {

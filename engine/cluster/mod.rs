@@ -10,7 +10,7 @@ mod rendezvous;
 pub use dataflow::Cluster;
 pub use handshake::{Credentials, Terms};
 pub use hosts::Hosts;
-pub use rendezvous::{Setback, connect};
+pub use rendezvous::{JoinError, connect};
 
 use std::time::Duration;
 

@@ -14,7 +14,7 @@ const DIAL_TIME: Duration = Duration::from_secs(2);
 /// Strangers cannot fill the terminal.
 const MAX_WARNINGS: usize = 8;
 
-pub enum Setback {
+pub enum JoinError {
     Refused(Diagnostic),
     Missing(Diagnostic),
 }
@@ -34,13 +34,13 @@ pub fn connect(
     credentials: Credentials,
     timeout: Option<Duration>,
     warn: fn(&Diagnostic),
-) -> Result<Vec<Option<Peer>>, Setback> {
+) -> Result<Vec<Option<Peer>>, JoinError> {
     let patience = timeout.map_or(PATIENCE, |timeout| timeout.min(PATIENCE));
     let (own, deadline, credentials) = (hosts.rank, Instant::now() + patience, Arc::new(credentials));
     let listener = TcpListener::bind(listen).and_then(|bound| bound.set_nonblocking(true).map(|()| bound));
     let listener = listener.map_err(|error| {
         let error = error!("{} cannot listen on {listen}: {error}", hosts.name(own));
-        Setback::Refused(
+        JoinError::Refused(
             error
                 .hint("the line for its --rank, or else --listen, must be an address of this machine with a free port"),
         )
@@ -60,7 +60,7 @@ pub fn connect(
         } else if Instant::now() >= deadline {
             let error = error!("{} did not join within {} s", listed(&missing, "and"), patience.as_secs_f64());
             let error = if patience < PATIENCE { error.note("that is the time limit of --timeout") } else { error };
-            return Err(Setback::Missing(
+            return Err(JoinError::Missing(
                 error.hint("start all with the same command and hosts, each with its --rank"),
             ));
         }
@@ -69,7 +69,7 @@ pub fn connect(
         let is_called = met.called.is_some();
         match admitted(met, hosts) {
             Ok(peer @ Peer { rank, .. }) => peers[rank] = Some(peer),
-            Err(why) if is_called => return Err(Setback::Refused(Diagnostic::error(why))),
+            Err(why) if is_called => return Err(JoinError::Refused(Diagnostic::error(why))),
             Err(why) => {
                 warnings += 1;
                 (warnings <= MAX_WARNINGS).then(|| warn(&Diagnostic::warning(format!("dropped a connection: {why}"))));

@@ -1,4 +1,12 @@
 //! A problem to a `Space`: by the interpreter, which is the reference, or as machine code, which is general or specialised.
+//!
+//! The general tier, `baseline`, compiles `middle`: an IR with loops and a heap, which has the sizes as data. It also runs slow
+//! `let`s and outputs. For the last tier, `lower` runs the tree on partly known values, into a total `ir` on words that tracks
+//! ranges, and cases with one layout share that code. A built-in with no rule there becomes a table, for up to 4096
+//! combinations of operands. A browser has no baseline, and `wasm` in place of Cranelift.
+//!
+//! Machine code reports no error: such a state goes to the interpreter. Many moves that only test and set constants, as a
+//! planning task has, run from a table (`flat.rs`). `shifts` reads moves on a board off the IR.
 
 #[cfg(hosted)]
 pub mod baseline;

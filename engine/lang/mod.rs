@@ -1,4 +1,8 @@
 //! The language: text to a typed spec, input to cases, and what the rules mean.
+//!
+//! `syntax` parses with pest. `check` resolves names into indexmaps, writes each `def` out where it is used, and types the tree.
+//! Variants, `--without`, `match`, games, `gain` and `roll` become plain rules there, so no back end knows of them: a move leaves
+//! its gain and its chance in hidden variables, which `search/values` reads and clears.
 
 pub mod check;
 pub mod eval;

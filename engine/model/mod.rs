@@ -1,4 +1,6 @@
 //! A spec and a case to a problem: the layout of a state, the starts, and what is known of the rules.
+//!
+//! Interchangeable members are stored nameless and sorted.
 
 pub mod derived;
 pub mod domain;

@@ -3,7 +3,7 @@
 use super::Options;
 use super::algorithms::Method;
 use super::plan::{Plan, Store};
-use super::search::Log;
+use super::search::Notes;
 use crate::checkpoint::{CaseCheckpoint, Passes};
 use crate::codegen::Runner;
 use crate::limits::{Limit, locked};
@@ -49,7 +49,7 @@ pub struct Extras<'a> {
     pub least: Option<u64>,
     pub checkpoint: Option<&'a CaseCheckpoint>,
     pub peers: Option<&'a dyn Peers>,
-    pub log: Option<&'a Mutex<Log>>,
+    pub notes: Option<&'a Mutex<Notes>>,
     /// Asked when memory is full.
     #[cfg_attr(not(hosted), expect(dead_code))]
     pub may_spill: Option<&'a (dyn Fn() -> bool + Sync)>,
@@ -64,11 +64,11 @@ impl Job<'_> {
 
     /// The same job as a side search, which leaves no remark, nothing in a checkpoint or on disk, and needs no other process.
     pub fn aside(&self) -> Self {
-        Job { extras: Extras { checkpoint: None, peers: None, log: None, may_spill: None, ..self.extras }, ..*self }
+        Job { extras: Extras { checkpoint: None, peers: None, notes: None, may_spill: None, ..self.extras }, ..*self }
     }
 
     pub(super) fn remark(&self, remark: &str) {
-        self.extras.log.inspect(|log| locked(log).remark(remark.to_owned()));
+        self.extras.notes.inspect(|notes| locked(notes).remark(remark.to_owned()));
     }
 
     async fn in_some_store(&self) -> Searched {
@@ -89,8 +89,8 @@ impl Job<'_> {
         Ok(match plan.method.value {
             Method::Bfs => {
                 let Layered { by_depth, solution } = self.breadth_first().await?;
-                if let Some(log) = extras.log {
-                    locked(log).by_depth = by_depth;
+                if let Some(notes) = extras.notes {
+                    locked(notes).by_depth = by_depth;
                 }
                 solution
             }

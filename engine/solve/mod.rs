@@ -2,16 +2,15 @@
 
 mod algorithms;
 mod answer;
-mod audit;
 mod batch;
 mod candidates;
 mod case_order;
 mod checkpoint;
-mod claims;
 mod count;
 mod cross_check;
 mod explain;
 mod game;
+mod hints;
 mod job;
 mod kernel;
 pub mod kernels;

@@ -30,7 +30,7 @@ pub struct Search<'s> {
     pub question: Question,
     pub starts: Vec<u64>,
     pub checkpoint: Option<CaseCheckpoint>,
-    pub log: Mutex<Log>,
+    pub notes: Mutex<Notes>,
     hopeful: OnceLock<Vec<u64>>,
     subsets: SubsetCache,
 }
@@ -45,7 +45,7 @@ pub struct Attempt {
 
 /// What attempts have to say, beside a solution.
 #[derive(Default)]
-pub struct Log {
+pub struct Notes {
     remarks: Vec<String>,
     /// The states that a census has counted at each depth.
     pub by_depth: Vec<u64>,
@@ -54,7 +54,7 @@ pub struct Log {
     pub building: Duration,
 }
 
-impl Log {
+impl Notes {
     pub fn remark(&mut self, remark: String) {
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);
@@ -108,7 +108,7 @@ impl Solver {
         let mut planner = Planner::new(&search, search.facts(&[])?, &[], f64::INFINITY);
         let ended = planner.run();
         planner.leader.iter().for_each(|attempt| search.record(attempt, stats));
-        ended.map(|_| std::mem::take(&mut locked(&search.log).by_depth))
+        ended.map(|_| std::mem::take(&mut locked(&search.notes).by_depth))
     }
 
     /// A best way on from a state that so many moves have led to.
@@ -167,7 +167,7 @@ impl<'s> Search<'s> {
             question,
             starts,
             checkpoint,
-            log: Mutex::default(),
+            notes: Mutex::default(),
             hopeful: OnceLock::new(),
             subsets: SubsetCache::default(),
         })
@@ -199,9 +199,9 @@ impl<'s> Search<'s> {
         let pattern_starts = if has_patterns { self.with_images(plan, learned, starts)? } else { Vec::new() };
         let relaxed = RelaxedGoal::new(rules, facts, learned);
         let log = &|remark, time| {
-            let mut log = locked(&self.log);
-            log.remark(remark);
-            log.building += time;
+            let mut notes = locked(&self.notes);
+            notes.remark(remark);
+            notes.building += time;
         };
         let cache = self.solver.options.approximates().then_some(&self.subsets);
         let setting =
@@ -254,7 +254,7 @@ impl<'s> Search<'s> {
             least: Some(budget.bound()),
             checkpoint: self.checkpoint.as_ref(),
             peers: self.solver.options.peers.as_deref(),
-            log: Some(&self.log),
+            notes: Some(&self.notes),
             may_spill: Some(&|| self.solver.may_spill()),
         };
         work(&Job { plan, query, facts, options: &self.solver.options, runner: Some(&*rules.runner), extras }).await
@@ -319,17 +319,17 @@ impl<'s> Search<'s> {
 
     /// Says what the last attempt was, and where the time went.
     pub fn record(&self, Attempt { plan, learned, .. }: &Attempt, stats: &mut Stats) {
-        let log = &mut *locked(&self.log);
+        let notes = &mut *locked(&self.notes);
         stats.algorithm = plan.method.value.name();
         stats.remarks.extend(plan.remarks());
         stats.remarks.extend(
             learned.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
         );
-        stats.remarks.extend(log.remarks.drain(..));
+        stats.remarks.extend(notes.remarks.drain(..));
         stats.remarks.extend(self.solver.options.peers.iter().map(|peers| {
             format!("process {} of {} has sent {} bytes so far", peers.rank(), peers.processes(), peers.bytes_sent())
         }));
-        for (name, time) in [("derive", &mut log.deriving), ("tables", &mut log.building)] {
+        for (name, time) in [("derive", &mut notes.deriving), ("tables", &mut notes.building)] {
             if !time.is_zero() {
                 stats.add_phase(name, std::mem::take(time));
             }

@@ -210,10 +210,10 @@ fn a_table_of_reached_cells_reads_as_it_is_written() {
     }
     let spec = opening.replace("ODD", "odd = not odd")
         + "output {\nlet far = {s.at: s.cost for s in reached}\nprint far[cell(0, 0)]\n}";
-    assert_eq!(
-        with_spec("run", &spec, &[], "").stderr,
-        with_spec("run", &spec, &["--backend", "interpreter"], "").stderr
-    );
+    let [compiled, interpreted] =
+        [&[][..], &["--backend", "interpreter"]].map(|flags| with_spec("run", &spec, flags, ""));
+    assert!(compiled.status == 2 && compiled.stderr.contains("two values for the key"), "{compiled:?}");
+    assert_eq!(compiled.stderr, interpreted.stderr);
 }
 
 #[test]

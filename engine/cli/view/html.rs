@@ -5,7 +5,8 @@ use serde_json::Value as Json;
 const TEMPLATE: &str = include_str!("../../web/page/index.html");
 const STYLE: &str = include_str!("../../web/page/style.css");
 
-/// Each after those that it imports. They become one module, so no two may declare the same name.
+/// Each after those that it imports. They become one module, so no two may declare the same name, and none may import
+/// a package.
 const MODULES: &[&str] = &[
     include_str!("../../web/page/dom.js"),
     include_str!("../../web/page/storage.js"),

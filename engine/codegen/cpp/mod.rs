@@ -1,4 +1,8 @@
 //! A spec as one C++17 file: its standalone program in the middle IR, and the parts of the runtime that it needs.
+//!
+//! `middle/lower/standalone` lowers a whole spec with no case at hand: reading, the packing of states, the rules and the
+//! output. The definitions in `runtime` hold the heap, the stores and the searches, and know nothing of the language. A blank
+//! line ends a definition there. `plan.rs` chooses the search.
 
 mod expression;
 mod flow;

@@ -53,7 +53,7 @@ impl Heuristic for DerivedBound {
         self.stacks.iter().for_each(|stacks| stacks.raise(states, self.words, out));
         self.tour.iter().for_each(|tour| tour.raise(states, out));
         self.tables.iter().for_each(|tables| tables.0.raise(states, limits, out));
-        self.saturated.iter().for_each(|saturated| saturated.raise(states, self.words, out));
+        self.saturated.iter().for_each(|saturated| saturated.raise(states, out));
         Ok(())
     }
 }

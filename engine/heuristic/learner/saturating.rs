@@ -18,10 +18,15 @@ impl Learner {
         (allowed >= self.next_saturation).then_some(())?;
         // One that gains nothing waits for longer.
         self.next_saturation = allowed.saturating_mul(EFFORT_GROWTH * EFFORT_GROWTH);
-        let tables =
-            SaturatedTables::new(self.views.last()?, &self.derived, &self.atoms, &Effort::new(allowed, budget))?;
+        let tables = SaturatedTables::new(
+            self.views.last()?,
+            &self.derived,
+            &self.atoms,
+            self.words,
+            &Effort::new(allowed, budget),
+        )?;
         let (mut own, mut known) = (vec![0; self.atoms.len()], vec![0; self.atoms.len()]);
-        tables.raise(&self.judged, self.words, &mut own);
+        tables.raise(&self.judged, &mut own);
         self.bound.iter().try_for_each(|bound| bound.bounds(&self.judged, &mut known)).ok()?;
         let score = mean(own.iter().zip(known).map(|(own, known)| known.max(*own)));
         if mean(own.iter().copied()) < HOPELESS * self.score {

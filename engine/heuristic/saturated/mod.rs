@@ -5,136 +5,117 @@ mod abstraction;
 mod patterns;
 
 use super::factor::Factored;
+use super::lookup::{additive, index_terms};
 use crate::limits::Effort;
 use crate::model::derived::{Atom, Derived};
+use crate::model::ground::{Additive, Code, LANES, Lanes};
 use crate::search::{DEAD, at_full_speed};
 use crate::sorting::SharedSort;
 use abstraction::{Labels, UNREACHED};
 use patterns::{Candidate, candidates};
-use std::sync::Arc;
 
 /// The bound is the greatest of so many orders of the tables. Twice as many are tried.
 const ORDERS: usize = 8;
 const NO_WAY: u32 = u32::MAX;
+const FARTHEST: u32 = u32::MAX / 2;
+const BATCH: usize = 128;
 
-/// The value of each factor.
-type Values = Vec<usize>;
 /// By candidate: its distances under what it was left, if they add anything.
 type Partitioning = Vec<Option<Vec<u64>>>;
 
-struct Table {
-    /// Each factor with its stride.
-    digits: Vec<(usize, usize)>,
-    entries: Vec<[u32; ORDERS]>,
-}
+/// For each state of a pattern, its distance in each order.
+type Distances = Vec<[u32; ORDERS]>;
 
 pub struct SaturatedTables {
-    derived: Arc<Derived>,
-    /// By atom: what it adds to the value of which factors.
-    terms: Vec<Vec<(usize, usize)>>,
-    factors: usize,
-    tables: Vec<Table>,
-}
-
-fn digits_of(view: &Factored, pattern: &[usize]) -> impl Iterator<Item = (usize, usize)> {
-    pattern.iter().scan(1, |stride, &at| Some((at, std::mem::replace(stride, *stride * view.factors[at].size()))))
-}
-
-fn index_in(view: &Factored, pattern: &[usize], values: &Values) -> usize {
-    digits_of(view, pattern).map(|(at, stride)| values[at] * stride).sum()
+    words: usize,
+    /// The tables whose indices are worked out together.
+    groups: Vec<(Additive, Vec<Distances>)>,
 }
 
 impl SaturatedTables {
     pub fn new(
         view: &Factored,
-        derived: &Arc<Derived>,
+        derived: &Derived,
         samples: &[Vec<Atom>],
+        words: usize,
         effort: &Effort,
     ) -> Option<SaturatedTables> {
-        let mut terms = vec![Vec::new(); derived.reachable.atoms()];
-        for (at, factor) in view.factors.iter().enumerate() {
-            factor
-                .terms()
-                .into_iter()
-                .for_each(|((var, code), term)| terms[derived.reachable.atom(var, code.into())].push((at, term)));
-        }
-        let mut bound =
-            SaturatedTables { derived: derived.clone(), terms, factors: view.factors.len(), tables: Vec::new() };
-        let values = |atoms: &Vec<Atom>| {
-            let mut values = Vec::new();
-            bound.read(atoms.iter().copied(), &mut values);
-            values
-        };
-        let (samples, labels) = (Vec::from_iter(samples.iter().map(values)), Labels::new(view, effort)?);
+        let (labels, samples) = (Labels::new(view, effort)?, factor_values(view, derived, samples));
         let (costs, half) = (Vec::from_iter(view.labels.iter().map(|label| label.cost)), effort.left() / 2);
         let all =
             candidates(&labels, &costs, &samples, half as usize / (2 * ORDERS), &Effort::new(half, effort.budget));
         let kept = diverse_partitionings(&all, &costs, samples.len(), effort);
-        let table = |(at, candidate): (usize, &Candidate)| {
-            kept.iter().any(|partitioning| partitioning[at].is_some()).then(|| Table::new(view, candidate, at, &kept))
+        let mut used = Vec::from_iter((0..all.len()).filter(|&at| kept.iter().any(|own| own[at].is_some())));
+        // Like patterns read the same bytes of a state.
+        used.sort_on(|&at| &all[at].abstraction.pattern);
+        let group = |own: &[usize]| {
+            let terms = Vec::from_iter(own.iter().map(|&at| index_terms(view, &all[at].abstraction.pattern, derived)));
+            let indices = additive(&Vec::from_iter(terms.iter().map(Vec::as_slice)), derived, words);
+            (indices, own.iter().map(|&at| distances_of(&all[at], at, &kept)).collect())
         };
-        bound.tables = all.iter().enumerate().filter_map(table).collect();
-        (!bound.tables.is_empty()).then_some(bound)
+        (!used.is_empty()).then(|| SaturatedTables { words, groups: used.chunks(LANES).map(group).collect() })
     }
 
     pub fn count(&self) -> usize {
-        self.tables.len()
-    }
-
-    #[inline(always)]
-    fn read(&self, atoms: impl Iterator<Item = Atom>, values: &mut Values) {
-        values.clear();
-        values.resize(self.factors, 0);
-        atoms.flat_map(|atom| &self.terms[atom]).for_each(|&(factor, term)| values[factor] += term);
+        self.groups.iter().map(|(_, tables)| tables.len()).sum()
     }
 
     /// Raises the bound of each state.
-    pub fn raise(&self, states: &[u64], words: usize, bounds: &mut [i64]) {
-        let (Derived { ground, reachable, .. }, mut values) = (&*self.derived, Vec::new());
-        at_full_speed(
-            #[inline(always)]
-            || {
-                for (state, bound) in states.chunks_exact(words).zip(bounds).filter(|(_, bound)| **bound != DEAD) {
-                    self.read(
-                        ground.each_code(state).enumerate().map(|(var, code)| reachable.atom(var, code.into())),
-                        &mut values,
-                    );
-                    *bound = self.bound_of(&values).max(*bound);
-                }
-            },
-        );
+    pub fn raise(&self, states: &[u64], bounds: &mut [i64]) {
+        let mut indices = Vec::new();
+        for (states, bounds) in states.chunks(BATCH * self.words).zip(bounds.chunks_mut(BATCH)) {
+            let sums = &mut [[0; ORDERS]; BATCH][..bounds.len()];
+            at_full_speed(
+                #[inline(always)]
+                || self.add_up(states, &mut indices, sums),
+            );
+            for (bound, sums) in bounds.iter_mut().zip(sums) {
+                let greatest = sums.iter().fold(0, |greatest, &sum| sum.max(greatest));
+                *bound = if greatest == NO_WAY { DEAD } else { i64::from(greatest).max(*bound) };
+            }
+        }
     }
 
     #[inline(always)]
-    fn bound_of(&self, values: &Values) -> i64 {
-        let mut sums = [0u32; ORDERS];
-        for Table { digits, entries } in &self.tables {
-            // A state that the facts do not admit may have no entry.
-            let Some(entry) = entries.get(digits.iter().map(|&(at, stride)| values[at] * stride).sum::<usize>()) else {
-                return 0;
-            };
-            if entry[0] == NO_WAY {
-                return DEAD;
+    fn add_up(&self, states: &[u64], indices: &mut Vec<Lanes>, sums: &mut [[u32; ORDERS]]) {
+        for (additive, tables) in &self.groups {
+            additive.sums(states, indices);
+            for (sums, indices) in sums.iter_mut().zip(&*indices) {
+                let mut own = *sums;
+                for (table, &index) in tables.iter().zip(indices) {
+                    // A state that the facts do not admit may have no entry.
+                    let entry = table.get(index as usize).unwrap_or(&[0; ORDERS]);
+                    (0..ORDERS).for_each(|order| own[order] = plus(own[order], entry[order]));
+                }
+                *sums = own;
             }
-            sums = std::array::from_fn(|order| sums[order].saturating_add(entry[order]));
         }
-        sums.into_iter().max().unwrap_or(0).into()
     }
 }
 
-impl Table {
-    fn new(view: &Factored, candidate: &Candidate, at: usize, kept: &[Partitioning]) -> Table {
-        let mut entries = vec![[0; ORDERS]; candidate.abstraction.states()];
-        for (order, partitioning) in kept.iter().enumerate() {
-            for (entry, &distance) in entries.iter_mut().zip(partitioning[at].iter().flatten()) {
-                match distance {
-                    UNREACHED => *entry = [NO_WAY; ORDERS],
-                    _ => entry[order] = distance.min(u64::from(NO_WAY) - 1) as u32,
-                }
-            }
+/// A sum stops at `FARTHEST`, unless either part is `NO_WAY`.
+#[inline(always)]
+fn plus(sum: u32, distance: u32) -> u32 {
+    sum.wrapping_add(distance).min(FARTHEST).max(sum).max(distance)
+}
+
+/// For each sample, the value of each factor.
+fn factor_values(view: &Factored, derived: &Derived, samples: &[Vec<Atom>]) -> Vec<Vec<usize>> {
+    let values = |atoms: &Vec<Atom>| {
+        let codes = Vec::from_iter(atoms.iter().map(|&atom| derived.reachable.parts(atom).1 as Code));
+        view.factors.iter().map(|factor| factor.value(&codes)).collect()
+    };
+    samples.iter().map(values).collect()
+}
+
+fn distances_of(candidate: &Candidate, at: usize, kept: &[Partitioning]) -> Distances {
+    let mut entries = vec![[0; ORDERS]; candidate.abstraction.states()];
+    for (order, partitioning) in kept.iter().enumerate() {
+        for (entry, &distance) in entries.iter_mut().zip(partitioning[at].iter().flatten()) {
+            entry[order] = if distance == UNREACHED { NO_WAY } else { distance.min(FARTHEST.into()) as u32 };
         }
-        Table { digits: digits_of(view, &candidate.abstraction.pattern).collect(), entries }
     }
+    entries
 }
 
 /// Each is made for one sample, and kept if it raises the bound of any.

@@ -1,7 +1,6 @@
 //! Chooses small patterns: each goal factor, and from there one neighbour at a time for as long as that raises the bound.
 
 use super::abstraction::{Abstraction, Labels, UNREACHED};
-use super::{Values, index_in};
 use crate::limits::Effort;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
@@ -24,7 +23,7 @@ pub struct Candidate {
 pub fn candidates(
     labels: &Labels,
     costs: &[u64],
-    samples: &[Values],
+    samples: &[Vec<usize>],
     most_price: usize,
     effort: &Effort,
 ) -> Vec<Candidate> {
@@ -38,7 +37,10 @@ pub fn candidates(
         let Some(abstraction) = Abstraction::new(labels, pattern.clone(), effort) else { break };
         let Some(()) = effort.spend(abstraction.price() + samples.len() / 4) else { break };
         let distances = abstraction.distances(costs);
-        let indices = Vec::from_iter(samples.iter().map(|values| index_in(view, &pattern, values)));
+        let index = |values: &Vec<usize>| {
+            pattern.iter().rev().fold(0, |index, &at| index * view.factors[at].size() + values[at])
+        };
+        let indices = Vec::from_iter(samples.iter().map(index));
         let estimates = Vec::from_iter(indices.iter().map(|&index| distances[index]));
         let total = total_of(&estimates, costs);
         let size = abstraction.states();

@@ -3,7 +3,7 @@
 
 use super::code::{Expr, ExprKind, Jump, Op, Place, Slot, Stmt};
 use super::edit::are_alike;
-use super::spec::{Domain, Hints, Spec, Step};
+use super::spec::{Domain, Spec, Step};
 use super::types::Type;
 use std::sync::Arc;
 
@@ -78,8 +78,8 @@ fn is_same(ours: &Stmt, theirs: &Stmt) -> bool {
 
 fn with_clock(spec: &Spec, update: &[Stmt], place: Position) -> Option<Autonomous> {
     let slots = updated(spec, update)?;
-    let mut clocked = Spec { output: None, summary: None, draw: None, hints: Hints::default(), ..spec.clone() };
-    let (name, mut clock) = clocked.variables.extract_if(.., |_, own| slots.contains(&own.slot)).last()?;
+    let mut clocked = spec.bare_rules();
+    let (name, clock) = clocked.variables.extract_if(.., |_, own| slots.contains(&own.slot)).last()?;
     let span = clock.span;
     let mut constant = |ty: Type| {
         clocked.constants.push((String::new(), Type::list(ty.clone())));
@@ -96,7 +96,6 @@ fn with_clock(spec: &Spec, update: &[Stmt], place: Position) -> Option<Autonomou
     };
     let (locals, mut reads_local) = (Stmt::declared(update), false);
     (!slots.iter().chain(&locals).any(is_assigned)).then_some(())?;
-    clocked.moves.values_mut().for_each(|rule| rule.label = Expr::text("move", span));
     clocked.for_each_rule_mut(&mut |expr| {
         reads_local |= expr.reads.iter().any(|slot| locals.contains(slot));
         expr.rewrite(&|part| {
@@ -108,16 +107,7 @@ fn with_clock(spec: &Spec, update: &[Stmt], place: Position) -> Option<Autonomou
     let tick = Stmt::Assign(Place { slot: clock.slot, path: Vec::new(), span }, at_present(&ticks, &Type::Int));
     let mut blocks = blocks(&mut clocked);
     markers.into_iter().for_each(|(block, at)| *blocks[block][at] = tick.clone());
-
-    let range = Expr::apply(
-        Op::Range,
-        [Expr::int(0, span), histories[0].clone().count(span).plus(-1)],
-        Type::list(Type::Int),
-        span,
-    );
-    (clock.ty, clock.domain, clock.initial) = (Type::Int, Domain::Among(range), Expr::int(0, span));
-    (clocked.slot_types[clock.slot], clocked.asked) = (Type::Int, Vec::new());
-    clocked.variables.insert(name, clock);
+    clocked.add_clock(name, clock, histories[0].clone().count(span).plus(-1));
     super::index::add_indexes(&mut clocked);
     Some(Autonomous { spec: Arc::new(clocked), slots, update: update.to_vec() })
 }

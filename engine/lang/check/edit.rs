@@ -98,3 +98,14 @@ pub fn are_alike(ours: &[Expr], theirs: &[Expr]) -> bool {
     };
     ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_alike)
 }
+
+/// Whether a test is made of nothing but logic and `==`, between sides that pass this check.
+pub fn only_compares(test: &Expr, is_safe: &dyn Fn(&Expr) -> bool) -> bool {
+    match &test.kind {
+        ExprKind::Literal(Value::Bool(_)) => true,
+        ExprKind::Apply(Op::Eq, sides) => sides.iter().all(is_safe),
+        ExprKind::Apply(Op::Not, inner) => only_compares(&inner[0], is_safe),
+        ExprKind::If(parts) => parts.iter().all(|part| only_compares(part, is_safe)),
+        _ => false,
+    }
+}

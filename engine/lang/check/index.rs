@@ -3,7 +3,7 @@
 //! The test stays where it is. So an index is right if every item that it leaves out would fail the test with no error.
 
 use super::code::{Binder, Expr, ExprKind, Fold, Op, Slot, Stmt};
-use super::edit::are_alike;
+use super::edit::{are_alike, only_compares};
 use super::narrowing::narrowed;
 use super::spec::{Setup, Spec, Step};
 use super::types::Type;
@@ -213,11 +213,5 @@ fn cannot_fail(test: &Expr, item: Slot) -> bool {
         ExprKind::Apply(Op::Field(_), of) => matches!(of[0].kind, ExprKind::Slot(slot) if slot == item),
         _ => false,
     };
-    match &test.kind {
-        ExprKind::Literal(Value::Bool(_)) => true,
-        ExprKind::Apply(Op::Eq, sides) => sides.iter().all(has_value),
-        ExprKind::Apply(Op::Not, inner) => cannot_fail(&inner[0], item),
-        ExprKind::If(parts) => parts.iter().all(|part| cannot_fail(part, item)),
-        _ => false,
-    }
+    only_compares(test, &has_value)
 }

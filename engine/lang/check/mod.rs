@@ -7,6 +7,7 @@ pub mod autonomous;
 mod binder;
 pub mod builtins;
 mod call;
+mod clock;
 pub mod code;
 mod conversion;
 mod domain;

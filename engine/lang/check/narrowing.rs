@@ -3,7 +3,7 @@
 //! The tests stay where they are. At least one number is always left, so an error that does not depend on it is still met.
 
 use super::code::{Binder, Expr, ExprKind, Op, Slot};
-use super::edit::are_alike;
+use super::edit::{are_alike, only_compares};
 use super::types::Type;
 use crate::lang::Value;
 
@@ -58,15 +58,7 @@ impl<'e> Narrower<'e> {
         let is_known = |side: &Expr| {
             self.worked_out.iter().any(|own| are_alike(std::slice::from_ref(own), std::slice::from_ref(side)))
         };
-        match &test.kind {
-            ExprKind::Literal(Value::Bool(_)) => true,
-            ExprKind::If(parts) => parts.iter().all(|part| self.cannot_fail(part)),
-            ExprKind::Apply(Op::Not, inner) => self.cannot_fail(&inner[0]),
-            ExprKind::Apply(Op::Eq, sides) => {
-                sides.iter().all(|side| self.is_own(side) || self.is_other_atom(side) || is_known(side))
-            }
-            _ => false,
-        }
+        only_compares(test, &|side| self.is_own(side) || self.is_other_atom(side) || is_known(side))
     }
 
     /// The least and the greatest number that may pass.

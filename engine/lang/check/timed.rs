@@ -6,7 +6,7 @@
 
 use super::code::{Expr, ExprKind, Fold, Op, Slot, Stmt};
 use super::edit::are_alike;
-use super::spec::{Domain, Hints, Spec, Step, Variable};
+use super::spec::{Domain, Spec, Step, Variable};
 use super::types::Type;
 use crate::lang::Value;
 use std::sync::Arc;
@@ -113,21 +113,16 @@ fn counter_clock(spec: &Spec, name: &str) -> Option<Clock> {
 }
 
 fn with_clock(spec: &Spec, name: &str, clock: &Clock) -> Option<Spec> {
-    let (first, span) = (&spec.variables[name].initial, clock.now.span);
+    let first = &spec.variables[name].initial;
     (first.reads.is_empty() && spec.variables.values().all(|own| clock.is_free(&own.initial))).then_some(())?;
-    let mut timed = spec.clone();
-    for rule in timed.moves.values_mut() {
-        rule.label = Expr::text("move", span);
-        rule.steps.iter_mut().try_for_each(|step| clock.step(step))?;
-    }
+    let mut timed = spec.bare_rules();
+    timed.moves.values_mut().flat_map(|rule| &mut rule.steps).try_for_each(|step| clock.step(step))?;
     timed.before.iter_mut().chain(&mut timed.after).try_for_each(|stmt| clock.outer_statement(stmt))?;
     timed.always.iter_mut().chain(&mut timed.goal).try_for_each(|test| clock.rewrite(test))?;
-    let mut variable = timed.variables.shift_remove(name)?;
-    let ticks = Expr::apply(Op::Range, [Expr::int(0, span), clock.last.clone()], Type::list(Type::Int), span);
-    (variable.ty, variable.domain, variable.initial) = (Type::Int, Domain::Among(ticks), Expr::int(0, span));
-    timed.variables.insert(name.to_owned(), variable);
-    (timed.slot_types[clock.slot], timed.cached) = (Type::Int, timed.cached + 2);
-    Some(Spec { output: None, summary: None, draw: None, asked: Vec::new(), hints: Hints::default(), ..timed })
+    let replaced = timed.variables.shift_remove(name)?;
+    timed.add_clock(name.to_owned(), replaced, clock.last.clone());
+    timed.cached += 2;
+    Some(timed)
 }
 
 /// It has the variable's slot. Each method gives `None` at a use of the variable that it cannot rewrite.

@@ -1,4 +1,7 @@
 //! What the ground rules prove of a case. A proof that runs out of effort is left out, and nothing is ever guessed.
+//!
+//! Proofs use the rules narrowed by the reachable pairs, so they hold only of states that `Derived::admits`. Those about
+//! resources use the rules as they are.
 
 mod automorphism;
 mod commuting;

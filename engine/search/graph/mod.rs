@@ -1,4 +1,7 @@
 //! Every reachable state, numbered in breadth-first order, with the edges between them.
+//!
+//! The edges are our own, at 4 bytes each. petgraph's `Graph` takes 16, its `Csr` cannot be built a row at a time, and its
+//! algorithms cannot be stopped. It finds the strong components over a view of ours, and holds the graphs that are exported.
 
 mod adjacency;
 mod distance;

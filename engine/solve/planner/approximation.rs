@@ -44,7 +44,7 @@ pub struct Approximation<'p> {
     /// How the last search was set up.
     attempt: Option<Attempt>,
     /// The attempts whose bounds the answer may rest on, beside the last leader's.
-    pub leaned_on: Vec<Attempt>,
+    pub relied_on: Vec<Attempt>,
     /// Whether hints that are not proved guide the last search, which then proves nothing; and whether they have misled one.
     is_guessing: bool,
     is_misled: bool,
@@ -64,7 +64,7 @@ impl Default for Approximation<'_> {
             rounds: 0,
             incumbent: None,
             attempt: None,
-            leaned_on: Vec::new(),
+            relied_on: Vec::new(),
             is_guessing: false,
             is_misled: false,
             backward: None,
@@ -110,7 +110,7 @@ impl<'p> Planner<'p> {
             self.approximation.attempt = Some(attempt.clone());
             let setups =
                 self.leader.iter().chain([&attempt]).map(|own| Attempt { learned: Learned::default(), ..own.clone() });
-            self.approximation.leaned_on.extend(setups);
+            self.approximation.relied_on.extend(setups);
             match search.question.aim {
                 Aim::Goal => {
                     let is_hopeless = self.lower_cost(&attempt, projected);

@@ -63,10 +63,10 @@ impl Planner<'_> {
             Aim::Census => self.rank(),
         };
         self.learned.relaxation = self.relax(steps);
-        let mut log = locked(&search.log);
-        log.deriving += derived - began;
+        let mut notes = locked(&search.notes);
+        notes.deriving += derived - began;
         if self.learned.knowledge.is_some() {
-            log.building += search.budget.elapsed() - derived;
+            notes.building += search.budget.elapsed() - derived;
         }
     }
 

@@ -199,7 +199,7 @@ impl<'p> Planner<'p> {
     }
 
     fn remark(&self, remark: String) {
-        locked(&self.search.log).remark(remark);
+        locked(&self.search.notes).remark(remark);
     }
 
     pub fn informed(&self) -> Facts {

@@ -75,11 +75,11 @@ impl<'p> Planner<'p> {
         if self.learned.knowledge.is_some() {
             return None;
         }
-        let leans_on_facts = self.leader.as_ref().is_some_and(|leader| leader.learned.knowledge.is_some());
-        if !leans_on_facts {
+        let relies_on_facts = self.leader.as_ref().is_some_and(|leader| leader.learned.knowledge.is_some());
+        if !relies_on_facts {
             self.search.budget.cap_proofs(u64::MAX);
         }
-        leans_on_facts.then_some(Decision::Restart)
+        relies_on_facts.then_some(Decision::Restart)
     }
 
     /// Whether an attempt's answer stands. One that is not proved best claims no more than the bound, which is capped.

@@ -88,14 +88,13 @@ impl<'p> Planner<'p> {
         }
         // A memoless leader loses nothing by taking up new tables, and gives way at any price if A* has measured better.
         let own_trial = memoless.take_if(|_| leading.is_memoless()).map(|at| trials.remove(at));
+        let share_of = |trial: &Run| trial.curve.share_of(&leader.curve, steps, self.search.question.shape.step_cost);
         let (bar, renewed) = match own_trial {
             Some(trial) if trial.attempt.plan.is_like(&leading) => (CLEAR_LEAD, None),
-            Some(trial) => (CLEAR_LEAD / 4.0, Some(trial)),
+            Some(trial) => (CLEAR_LEAD * share_of(&trial).min(0.25), Some(trial)),
             None => (if leading.is_memoless() { f64::INFINITY } else { CLEAR_LEAD }, None),
         };
-        let step_cost = self.search.question.shape.step_cost;
-        let rated: Vec<(f64, Run)> =
-            trials.into_iter().map(|trial| (trial.curve.share_of(&leader.curve, steps, step_cost), trial)).collect();
+        let rated: Vec<(f64, Run)> = trials.into_iter().map(|trial| (share_of(&trial), trial)).collect();
         let plans = rated.iter().filter(|(share, _)| *share > FAR_BEHIND).map(|(_, trial)| trial.attempt.plan);
         self.resting.extend(plans.filter(|plan: &Plan| plan.heuristic.derived == 0));
         match rated.into_iter().filter(|(share, _)| !share.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0)) {

@@ -2,7 +2,7 @@
 
 use super::hints::Examiner;
 use super::solution::Game;
-use super::{Complaint, Setback, Tried, amended};
+use super::{Complaint, TestError, Tried, amended};
 use crate::lang::{Claim, Diagnostic, Example, Reader, Settings, Span};
 use crate::limits::Halt;
 use crate::solve::Solver;
@@ -17,9 +17,9 @@ pub fn try_example(solver: &Solver, example: &Example, settings: &Settings, amen
     let cases =
         || Reader::new(&solver.spec, "the example's input", input.as_bytes(), &settings, &solver.options.limits);
     let tried = try_answers(solver, example, &settings, cases()).and_then(|()| try_moves(solver, example, cases()));
-    tried.map_err(|setback| match setback.quoted(&solver.spec.sources) {
+    tried.map_err(|error| match error.quoted(&solver.spec.sources) {
         // The input is part of what the example claims.
-        Setback::Halt(Halt::Fault(fault)) => Complaint::new(fault).into(),
+        TestError::Halt(Halt::Fault(fault)) => Complaint::new(fault).into(),
         other => other,
     })
 }
@@ -39,11 +39,13 @@ fn try_answers(solver: &Solver, example: &Example, settings: &Settings, mut case
         entries.push(answer.entry);
         Tried::Ok(())
     });
-    let fault =
-        match solved.and_then(|()| Ok(solver.summary(settings, entries)?)).map(|summary| outputs.extend(summary)) {
-            Err(Setback::Halt(Halt::Fault(fault))) if claims(example, &[Claim::Error]).next().is_some() => Some(fault),
-            other => other.map(|()| None)?,
-        };
+    let fault = match solved
+        .and_then(|()| Ok(solver.summary(settings, entries)?))
+        .map(|summary| outputs.extend(summary))
+    {
+        Err(TestError::Halt(Halt::Fault(fault))) if claims(example, &[Claim::Error]).next().is_some() => Some(fault),
+        other => other.map(|()| None)?,
+    };
     let output: String = outputs.iter().map(Printout::lines).collect();
     let output = output.strip_suffix('\n').unwrap_or_default().to_owned();
     for (kind, text, span) in claims(example, &[Claim::Output, Claim::Error]) {

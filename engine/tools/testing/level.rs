@@ -3,7 +3,7 @@
 use super::hints::Examiner;
 use super::snapshot::Record;
 use super::solution::{Verified, can_verify};
-use super::{Complaint, Setback, Snapshot, Tried, verify};
+use super::{Complaint, Snapshot, TestError, Tried, verify};
 use crate::lang::{Case, Diagnostic, Reader, Settings, counted, shortened};
 use crate::limits::Halt;
 use crate::solve::{Answer, Solver};
@@ -106,8 +106,8 @@ fn differences(solver: &Solver, case: &Case, answer: &Answer, record: &Record) -
         None if !has_line => (None, None),
         None => (None, verdict.map(|_| with_solution(error!("case {name} had no solution, and now has one")))),
         Some(Ok(stored)) => (Some(stored), None),
-        Some(Err(Setback::Untrue(complaint))) => (None, failed(*complaint)),
-        Some(Err(Setback::Halt(Halt::Fault(fault)))) => (None, failed(Complaint::new(fault))),
+        Some(Err(TestError::Untrue(complaint))) => (None, failed(*complaint)),
+        Some(Err(TestError::Halt(Halt::Fault(fault)))) => (None, failed(Complaint::new(fault))),
         Some(Err(limit)) => return Err(limit),
     };
     let stored_cost =

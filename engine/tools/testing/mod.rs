@@ -22,7 +22,7 @@ use crate::solve::Solver;
 
 /// Why a claim was not borne out.
 #[derive(derive_more::From)]
-pub enum Setback {
+pub enum TestError {
     #[from(Complaint)]
     Untrue(Box<Complaint>),
     /// It could not be tried to the end.
@@ -30,7 +30,7 @@ pub enum Setback {
     Halt(Halt),
 }
 
-pub type Tried<T = ()> = Result<T, Setback>;
+pub type Tried<T = ()> = Result<T, TestError>;
 
 /// A solver for the spec with these declarations added, if there are any.
 pub fn amended(solver: &Solver, amendments: &[String]) -> Result<Option<Solver>, Diagnostic> {
@@ -41,11 +41,11 @@ pub fn amended(solver: &Solver, amendments: &[String]) -> Result<Option<Solver>,
     Ok(Some(Solver::new(&spec.into(), solver.options.clone())))
 }
 
-impl Setback {
-    pub fn quoted(self, spec: &Sources) -> Setback {
+impl TestError {
+    pub fn quoted(self, spec: &Sources) -> TestError {
         match self {
-            Setback::Untrue(complaint) => complaint.quoted(spec).into(),
-            Setback::Halt(halt) => halt.map_fault(|fault| spec.quoted(fault)).into(),
+            TestError::Untrue(complaint) => complaint.quoted(spec).into(),
+            TestError::Halt(halt) => halt.map_fault(|fault| spec.quoted(fault)).into(),
         }
     }
 }

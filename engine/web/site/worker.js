@@ -1,4 +1,5 @@
 // The worker that runs the engine. It is passed as text, so that a single file can hold it, and may use nothing outside itself.
+// It holds only a cache, since each request names its spec, input and moves, so it can be ended at any time.
 
 /**
  * @typedef {object} Exports

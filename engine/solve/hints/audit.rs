@@ -1,7 +1,6 @@
 //! Holds a spec's hints against exhaustive search.
 
-use super::Solver;
-use super::claims::symmetry_giving;
+use super::sampled::symmetry_giving;
 use crate::codegen::Rules;
 use crate::heuristic::{MemberTables, Setting};
 use crate::lang::{Case, Diagnostic, Evaluated, Span};
@@ -9,6 +8,7 @@ use crate::limits::Budget;
 use crate::model::{Facts, HintKind, Problem, Task};
 use crate::search::graph::CostTable;
 use crate::search::{DEAD, Heuristic, Space, Successors};
+use crate::solve::Solver;
 use crate::solve::replay::Walker;
 
 /// A case with more states than this is not audited.
