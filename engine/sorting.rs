@@ -41,3 +41,16 @@ fn sorted_positions(count: usize, order: &mut dyn FnMut(usize, usize) -> Orderin
     positions.sort_by(|&a, &b| order(a, b));
     positions
 }
+
+#[test]
+fn they_sort_as_the_standard_stable_sort_does() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for length in 0..60 {
+        let items = Vec::from_iter((0..length).map(|at| (random.u8(..8), at)));
+        let [mut expected, mut by_key, mut by_order] = [(); 3].map(|()| items.clone());
+        expected.sort_by_key(|item| item.0);
+        by_key.sort_on(|item| item.0);
+        by_order.sort_with(|a, b| a.0.cmp(&b.0));
+        assert_eq!((&by_key, &by_order), (&expected, &expected));
+    }
+}

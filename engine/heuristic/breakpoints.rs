@@ -175,6 +175,10 @@ impl Reading {
 }
 
 impl Breakpoints {
+    pub fn has_sides(&self) -> bool {
+        self.row.has_sides
+    }
+
     pub fn new(view: &Factored, derived: &Derived, words: usize) -> Option<Breakpoints> {
         let things = things(view)?;
         let plain = Reading::of_things(view, &things, false)?;

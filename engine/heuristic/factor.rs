@@ -287,7 +287,7 @@ impl Factored {
                 }
                 Factor::Block(digits) => names.extend(ground.owners(digits.iter().map(|digit| digit.0))),
                 Factor::Exclusive(group, _) => {
-                    names.push(Vec::from_iter(group.iter().map(|own| name(own.0))).join(" with "))
+                    names.push(Vec::from_iter(group.iter().map(|own| name(own.0))).join(" or else "))
                 }
                 Factor::Token(places) => {
                     let (variable, code) = (&ground.variables[places[0].0], usize::from(places[0].1));

@@ -32,6 +32,8 @@ pub enum Role {
     Rival,
     /// The first of these leads until a rival does better.
     Opening,
+    /// It follows A*, once that has filled memory and no rival can.
+    Fallback,
     /// The first of these seeks a good solution beside the leader, for `--within` and `--anytime`.
     Inexact,
     /// A count, a game and a value have no bound to compare. Their methods run in turn, each until it finds that it does not suit.
@@ -89,6 +91,8 @@ const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
         "all moves cost the same"),
     (Opening, Dijkstra, |_, _| true,
         "moves differ in cost"),
+    (Fallback, Idastar, |_, _| true,
+        "A* filled memory"),
     (Inexact, WeightedAstar, |_, question| question.aim == Aim::Goal,
         "a solution that is not proved best will do"),
     (Inexact, Beam, |_, _| true,

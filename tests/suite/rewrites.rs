@@ -175,6 +175,26 @@ fn members_that_no_rule_tells_apart_are_merged_and_keep_their_labels() {
 }
 
 #[test]
+fn merged_cases_share_their_tables_in_order_for_the_command_and_the_library() {
+    let spec = "puzzle herd\ninput each case { given: [(r: int, c: int); 4] }\nboard[8, 8]
+        state sheep: [cell; 4] = [cell(g.r, g.c) for g in given]\nstate dog: cell = cell(0, 0)
+        move walk(i in 0..4, d in orthogonal) {\nsheep[i] += d\nrequire sheep[i] in board.cells\n}
+        move run(d in orthogonal) {\ndog += d\nrequire dog in board.cells\n}
+        goal dog == cell(7, 7) and all(s in sheep: s == cell(7, 7))";
+    let input = "0 1 2 3 1 1 3 0\n2 2 1 0 3 3 0 0\n1 2 3 2 0 1 1 3\n".repeat(2);
+    let run = |threads| with_spec("run", spec, &["--json", "--threads", threads], &input).json();
+    let paths = |answers: &[Json]| Vec::from_iter(answers.iter().map(|answer| answer["moves"].clone()));
+    let alone = run("1");
+    assert!(remarks(&alone[5]).contains("order of `sheep`"), "{alone:?}");
+    let had_to_earn_tables = |at: usize| remarks(&alone[at]).contains("bfs led before");
+    assert!(had_to_earn_tables(0) && !had_to_earn_tables(1), "{alone:?}");
+    assert_eq!(paths(&run("4")), paths(&alone));
+    let answers = puz::Spec::parse("herd", spec).unwrap().solve(input.as_bytes(), &puz::Options::new().threads(4));
+    let labels = |answer: &puz::Answer| Json::from_iter(answer.solution().unwrap().labels());
+    assert_eq!(Vec::from_iter(answers.unwrap().iter().map(labels)), paths(&alone));
+}
+
+#[test]
 fn a_narrowed_range_keeps_every_number_that_passes() {
     let input = numbers(60, || 0);
     for test in [
@@ -209,7 +229,7 @@ fn a_table_of_reached_cells_reads_as_it_is_written() {
         agreed_without(&spec, "", &["--backend", "interpreter"], &[]);
     }
     let spec = opening.replace("ODD", "odd = not odd")
-        + "output {\nlet far = {s.at: s.cost for s in reached}\nprint far[cell(0, 0)]\n}";
+        + "move wait { odd = not odd }\noutput {\nlet far = {s.at: s.cost for s in reached}\nprint far[cell(0, 0)]\n}";
     let [compiled, interpreted] =
         [&[][..], &["--backend", "interpreter"]].map(|flags| with_spec("run", &spec, flags, ""));
     assert!(compiled.status == 2 && compiled.stderr.contains("two values for the key"), "{compiled:?}");

@@ -30,7 +30,10 @@ impl DerivedBound {
     /// What it is made of, in words.
     pub fn parts(&self) -> Vec<String> {
         let direct = [
-            self.breakpoints.as_ref().map(|_| "the neighbours that are still to be brought together".to_owned()),
+            self.breakpoints.as_ref().map(|own| {
+                let facing = if own.has_sides() { ", facing as in the goal" } else { "" };
+                format!("the neighbours that are still to be brought together{facing}")
+            }),
             self.stacks.as_ref().map(|_| "the items that are still to be taken off their stacks".to_owned()),
             self.tour.as_ref().map(|_| "a spanning tree of the places that are still to be visited".to_owned()),
             self.saturated.as_ref().map(|own| {

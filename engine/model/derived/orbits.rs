@@ -6,6 +6,7 @@
 use super::Derived;
 use crate::model::ground::{Additive, Bits, Code, LANES, Lanes, Var};
 use crate::search::{Symmetry, at_full_speed};
+use std::hint::select_unpredictable;
 
 /// Like things are counted by value if those are so few, and otherwise sorted.
 const MAX_COUNTED_VALUES: usize = 16;
@@ -14,9 +15,11 @@ const BATCH: usize = 128;
 
 pub struct Orbits {
     words: usize,
-    /// The halves of an image's words, and then a byte for each count.
-    lanes_each: usize,
     images: usize,
+    /// The lanes hold the halves of each image's words, and from this one on a byte for each count of each image. Kept
+    /// apart like this, like things add to few blocks of lanes, and take few lookups.
+    first_count_lane: usize,
+    count_lanes: usize,
     sums: Vec<Additive>,
     counted: Vec<Counted>,
     sorted: Vec<Vec<Bits>>,
@@ -35,8 +38,9 @@ impl Orbits {
         let Derived { ground, reachable, symmetries, .. } = derived;
         let mut orbits = Orbits {
             words,
-            lanes_each: 0,
             images: symmetries.maps.len() + 1,
+            first_count_lane: 0,
+            count_lanes: 0,
             sums: Vec::new(),
             counted: Vec::new(),
             sorted: Vec::new(),
@@ -58,18 +62,23 @@ impl Orbits {
             orbits.counted.push(Counted { first_count: counts, values, suffixes });
             counts += values;
         }
-        orbits.lanes_each = 2 * (words + counts.div_ceil(8));
+        let (word_lanes, count_lanes) = (2 * words * orbits.images, counts.div_ceil(4));
+        let all_lanes = word_lanes + count_lanes * orbits.images;
+        let first_count_lane = if all_lanes > LANES { word_lanes.next_multiple_of(LANES) } else { word_lanes };
+        (orbits.first_count_lane, orbits.count_lanes) = (first_count_lane, count_lanes);
         let term = |var: Var, code: Code, lane: usize| {
-            let (image, lane, atom) =
-                (lane / orbits.lanes_each, lane % orbits.lanes_each, reachable.atom(var, code.into()));
+            let is_count = lane >= first_count_lane && count_lanes > 0;
+            let (lane, each) = if is_count { (lane - first_count_lane, count_lanes) } else { (lane, 2 * words) };
+            let (image, lane, atom) = (lane / each, lane % each, reachable.atom(var, code.into()));
             let (var, code) = reachable.parts(symmetries.maps.get(image).map_or(atom, |map| map[atom]));
             match first_counts[var].map(|first| first + code) {
-                Some(count) => u32::from(lane == 2 * words + count / 4) << (8 * (count % 4)),
-                None => {
+                Some(count) if is_count => u32::from(lane == count / 4) << (8 * (count % 4)),
+                None if !is_count => {
                     let mut state = vec![0; words];
                     ground.variables[var].bits.write(&mut state, code as Code);
-                    state.get(lane / 2).map_or(0, |word| (word >> (32 * (lane % 2))) as u32)
+                    (state[lane / 2] >> (32 * (lane % 2))) as u32
                 }
+                _ => 0,
             }
         };
         let block = |first: usize| {
@@ -77,7 +86,7 @@ impl Orbits {
                 std::array::from_fn(|lane| term(var, code, first + lane))
             })
         };
-        orbits.sums = (0..orbits.images * orbits.lanes_each).step_by(LANES).map(block).collect();
+        orbits.sums = (0..first_count_lane + count_lanes * orbits.images).step_by(LANES).map(block).collect();
         orbits
     }
 
@@ -89,9 +98,8 @@ impl Orbits {
             / 40.0
     }
 
-    /// Finishes an image, of which `counts` has the like things.
     #[inline(always)]
-    fn assemble(&self, image: &mut [u64], counts: &[u32], codes: &mut Vec<Code>) {
+    fn add_counted(&self, image: &mut [u64], counts: &[u32]) {
         for class in &self.counted {
             let mut smaller = 0;
             for count in class.first_count..class.first_count + class.values - 1 {
@@ -100,6 +108,10 @@ impl Orbits {
                 (0..image.len()).for_each(|word| image[word] += ones[word]);
             }
         }
+    }
+
+    #[inline(always)]
+    fn sort(&self, image: &mut [u64], codes: &mut Vec<Code>) {
         for class in &self.sorted {
             codes.clear();
             codes.extend(class.iter().map(|bits| bits.read(image)));
@@ -114,17 +126,18 @@ impl Orbits {
         let (words, mut lanes, mut codes) = (least.len(), vec![[0; LANES]; sums.len()], Vec::new());
         for (at, state) in states.chunks_exact_mut(words).enumerate() {
             lanes.iter_mut().zip(sums).for_each(|(own, block)| *own = block[at]);
-            least.fill(u64::MAX);
-            for own in lanes.as_flattened().chunks_exact(self.lanes_each).take(self.images) {
-                let (halves, counts) = own.split_at(2 * words);
+            let (halves, counts) = lanes.as_flattened().split_at(self.first_count_lane);
+            let (counts_of, mut best) = (|image: usize| &counts[image * self.count_lanes..][..self.count_lanes], 0);
+            for (number, halves) in halves.chunks_exact(2 * words).take(self.images).enumerate() {
                 (0..words)
                     .for_each(|word| image[word] = u64::from(halves[2 * word]) | u64::from(halves[2 * word + 1]) << 32);
-                self.assemble(image, counts, &mut codes);
-                let is_less = (0..words)
-                    .fold(false, |is_less, word| (image[word] < least[word]) | (image[word] == least[word]) & is_less);
-                (0..words)
-                    .for_each(|word| least[word] = std::hint::select_unpredictable(is_less, image[word], least[word]));
+                self.sort(image, &mut codes);
+                let by_counts = precedes(counts_of(number), counts_of(best), false);
+                let is_less = (number == 0) | precedes(image, least, by_counts);
+                (0..words).for_each(|word| least[word] = select_unpredictable(is_less, image[word], least[word]));
+                best = select_unpredictable(is_less, number, best);
             }
+            self.add_counted(least, counts_of(best));
             state.copy_from_slice(least);
         }
     }
@@ -134,7 +147,7 @@ impl Orbits {
         for (additive, out) in self.sums.iter().zip(&mut *sums) {
             additive.sums(states, out);
         }
-        if self.lanes_each == 2 && self.sorted.is_empty() {
+        if self.words == 1 && self.counted.is_empty() && self.sorted.is_empty() {
             for block in &*sums {
                 // Lanes past the last image hold the state itself.
                 for (state, lanes) in states.iter_mut().zip(block) {
@@ -150,6 +163,12 @@ impl Orbits {
             words => self.take_least(states, sums, [&mut vec![0; words], &mut vec![0; words]]),
         }
     }
+}
+
+/// Compares from the last item down, without a branch.
+#[inline(always)]
+fn precedes<T: Ord>(a: &[T], b: &[T], if_equal: bool) -> bool {
+    a.iter().zip(b).fold(if_equal, |is_less, (a, b)| (a < b) | (a == b) & is_less)
 }
 
 impl Symmetry for Orbits {

@@ -102,7 +102,9 @@ impl Search<'_> {
             stats.assumes = lines.into_iter().collect();
             self.record(attempt, stats);
         }
-        stats.remarks.extend(planner.why_nothing_is_derived().filter(|_| planner.reason().is_none()));
+        stats
+            .remarks
+            .extend(planner.why_nothing_is_derived().filter(|_| !planner.may_ground && planner.reason().is_none()));
         let Ending::Answer(found) = result? else { unreachable!("its steps have no end") };
         Ok((found, planner.leader.expect("a search that has ended has a leader")))
     }

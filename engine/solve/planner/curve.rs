@@ -4,6 +4,8 @@ use crate::search::Progress;
 
 /// Plans are compared on the way to a bound that would take the leader this many times its work so far.
 const LOOKAHEAD: f64 = 4.0;
+/// Growth is measured from a point that took so many times fewer steps.
+const GROWTH_SPAN: f64 = 8.0;
 /// Fewer steps than this say nothing about growth.
 const LEAST_STEPS: f64 = 100.0;
 
@@ -65,12 +67,16 @@ impl Curve {
     }
 
     /// The steps that proving a higher bound would take in all, if they go on growing as they lately have.
+    ///
+    /// Steps grow by a factor for each unit of the bound. That is measured from an earlier point to the last, and to the
+    /// next, which takes at least the steps spent and foreseen. The forecast is the greater of those from the two.
     fn steps_to(&self, target: u64, stride: u64) -> f64 {
-        let Some(&(bound, steps)) = self.points.last() else { return f64::INFINITY };
-        let (next, least) = (bound.saturating_add(self.stride().unwrap_or(stride)), self.spent + self.upcoming);
-        let earlier = self.points.iter().rev().find(|(_, own)| 8.0 * own <= steps).unwrap_or(&self.points[0]);
-        let rate = |(from, before): (u64, f64), to: u64, after: f64| (after / before).ln() / (to - from).max(1) as f64;
-        let rate = rate(*earlier, bound, steps).max(rate(*earlier, next, least.max(steps)));
-        (steps * (rate * (target - bound) as f64).exp()).max(least * (rate * target.saturating_sub(next) as f64).exp())
+        let Some(&last) = self.points.last() else { return f64::INFINITY };
+        let next = (last.0.saturating_add(self.stride().unwrap_or(stride)), self.spent + self.upcoming);
+        let earlier = self.points.iter().rev().find(|(_, own)| GROWTH_SPAN * own <= last.1).unwrap_or(&self.points[0]);
+        let rate_to = |bound: u64, steps: f64| (steps / earlier.1).ln() / (bound - earlier.0).max(1) as f64;
+        let rate = rate_to(last.0, last.1).max(rate_to(next.0, next.1.max(last.1)));
+        let forecast = |(bound, steps): (u64, f64)| steps * (rate * target.saturating_sub(bound) as f64).exp();
+        forecast(last).max(forecast(next))
     }
 }

@@ -1,6 +1,5 @@
 //! Who leads at first, and who follows a leader that cannot go on.
 
-use super::learning::GROUNDING_STEPS;
 use super::run::Run;
 use super::{Decision, FIRST_ROUND, Planner};
 use crate::lang::Evaluated;
@@ -11,41 +10,54 @@ use crate::search::sweep::Sample;
 use crate::solve::Algorithm;
 use crate::solve::algorithms::Method;
 use crate::solve::answer::Gap;
-use crate::solve::candidates::may_sweep;
+use crate::solve::candidates::{Role, may_sweep, plans};
 use crate::solve::job::key_fields;
-use crate::solve::plan::{Choice, Plan};
+use crate::solve::plan::Plan;
 use crate::solve::search::Attempt;
 
 /// For an algorithm that needs facts and has not earned them, these are spent before it begins.
 const ADVANCE_STEPS: f64 = 1e6;
+/// For the ground rules, where it cannot run at all without them.
+const NEEDED_GROUNDING: u64 = 1 << 24;
 
 impl<'p> Planner<'p> {
-    /// A case begins with what won the last case of its rules, if it may; and derives first if its algorithm needs that.
+    /// A plain search, unless the case has facts at once.
     pub(super) fn opening(&mut self) -> Evaluated<Decision<'p>> {
         let (search, options) = (self.search, &self.search.solver.options);
         let plain = Plan::new(&self.facts, &search.question, options);
-        let needs_facts = matches!(options.algorithm, Algorithm::Astar | Algorithm::Idastar) || plain.is_err();
-        let may_inherit = self.next_round.is_finite() && search.question.aim != Aim::Census;
-        let recalled;
-        (recalled, self.learning) = may_inherit.then(|| search.inherited()).flatten().unzip();
-        let winner = self.learning.as_ref().and_then(|learning| *locked(&learning.winner));
-        if recalled.is_some() || needs_facts && self.may_ground && search.question.aim == Aim::Goal {
-            recalled.into_iter().for_each(|knowledge| self.take_up(knowledge));
+        let is_guided = matches!(options.algorithm, Algorithm::Astar | Algorithm::Idastar);
+        let (has_inherited, needs_facts) = (self.inherit(), is_guided || plain.is_err());
+        if has_inherited || needs_facts && self.may_ground && search.question.aim == Aim::Goal {
             self.learn(
                 if needs_facts { ADVANCE_STEPS } else { 0.0 },
-                if plain.is_err() { GROUNDING_STEPS[1] >> 2 } else { 0 },
+                if plain.is_err() { NEEDED_GROUNDING } else { 0 },
             );
-            let plans = self.candidates();
-            let again = plans.iter().find(|plan| winner.is_some_and(|winner| winner.has_method_of(plan)));
-            if let Some(&plan) = again.or(plans.last()) {
-                return Ok(self.obstacle(plan).unwrap_or_else(|| self.lead_by(plan)));
-            } else if self.horizon.is_some() && self.learned.knowledge.is_none() {
-                return Ok(Decision::Restart);
+            if let Some(decision) = self.informed_opening() {
+                return Ok(decision);
             }
         }
         let plan = plain.or_else(|_| Plan::new(&self.informed(), &search.question, options))?;
         let facts = if self.learned.knowledge.is_some() { self.informed() } else { self.facts.clone() };
         Ok(Decision::Lead(Run::new(search, Attempt { plan, facts, learned: self.learned.clone() })))
+    }
+
+    /// Takes up the facts and tables of an earlier case with the same rules, and says whether there was one.
+    fn inherit(&mut self) -> bool {
+        let may_inherit = self.next_round.is_finite() && self.search.question.aim != Aim::Census;
+        let Some((knowledge, learning)) = may_inherit.then(|| self.search.inherited()).flatten() else { return false };
+        self.learning = Some(learning);
+        self.take_up(knowledge);
+        true
+    }
+
+    /// What won the last such case leads, if it may.
+    fn informed_opening(&self) -> Option<Decision<'p>> {
+        let (plans, winner) = (self.candidates(), self.learning.as_ref().and_then(|own| *locked(&own.winner)));
+        let again = plans.iter().find(|plan| winner.is_some_and(|winner| winner.has_method_of(plan)));
+        match again.or(plans.last()) {
+            Some(&plan) => Some(self.obstacle(plan).unwrap_or_else(|| self.lead_by(plan))),
+            None => (self.horizon.is_some() && self.learned.knowledge.is_none()).then_some(Decision::Restart),
+        }
     }
 
     /// Once a search has proved large enough to repay that, it is asked whether every move leads on.
@@ -105,15 +117,14 @@ impl<'p> Planner<'p> {
         }
         self.exhausted.push(full);
         self.runner_up = None;
-        let plans = self.candidates();
-        let with_memo = Plan::by(Choice { value: Method::Idastar, why: "A* filled memory" }, &facts, question, options);
+        let (left, with_memo) = (self.candidates(), plans(Role::Fallback, &facts, question, options).next());
         match full.method.value {
-            _ if facts.is_linear && self.exhausted.len() == 1 => plans.last().copied(),
+            _ if facts.is_linear && self.exhausted.len() == 1 => left.last().copied(),
             Method::Bfs => None,
-            method => plans
+            method => left
                 .into_iter()
                 .find(Plan::is_memoless)
-                .or(Some(with_memo).filter(|plan| method == Method::Astar && !self.is_exhausted(plan))),
+                .or(with_memo.filter(|plan| method == Method::Astar && !self.is_exhausted(plan))),
         }
     }
 

@@ -17,7 +17,7 @@ const MAX_PLAIN_BITS: usize = 20;
 const MAX_UNRANKED_BITS: usize = 28;
 /// The steps allowed for the ground rules: a share of those searched, within limits.
 const GROUNDING_SHARE: f64 = 0.1;
-pub const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
+const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
 /// The share for tables, while they lead and while they do not.
 const TABLE_SHARES: [f64; 2] = [0.7, 0.2];
 const MAX_PRICED_WORDS: usize = 8;

@@ -11,6 +11,7 @@ mod hints;
 mod in_turn;
 mod leaders;
 mod learning;
+mod memoless;
 mod run;
 mod saved;
 mod soundness;
@@ -77,7 +78,8 @@ pub struct Planner<'p> {
     next_round: f64,
     most: f64,
     has_sought_order: bool,
-    may_ground: bool,
+    /// Whether more effort could give ground rules that may be used.
+    pub may_ground: bool,
     ungrounded: Option<Ungrounded>,
     by_congruence: OnceCell<Option<String>>,
     /// Made once, for a case that takes long.

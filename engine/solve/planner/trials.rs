@@ -1,5 +1,6 @@
 //! Gives each other candidate a short trial, and decides whether one is to take the lead.
 
+use super::memoless::{self, Comparison};
 use super::run::{Run, Status};
 use super::{Decision, Planner};
 use crate::solve::Plan;
@@ -9,12 +10,14 @@ use std::cmp::Ordering;
 /// The share for one trial, and the fewest steps that it gets.
 const TRIAL_SHARE: f64 = 0.02;
 const LEAST_TRIAL: f64 = 10_000.0;
-/// A shorter trial is too rough a measure to choose between IDA* and A*.
-const TELLING_TRIAL: f64 = 50_000.0;
-/// The lead passes to a plan that would take no more than this share of the leader's work. One that would take so many
+/// The lead passes to a plan that would take no more than this share of the work that the leader has left. One that would take so many
 /// times more sits out the next round.
-const CLEAR_LEAD: f64 = 0.6;
+pub const CLEAR_LEAD: f64 = 0.6;
 const FAR_BEHIND: f64 = 30.0;
+/// New tables are taken to leave IDA* no more than this share of its work.
+const NEW_TABLES_SHARE: f64 = 0.25;
+/// What LM-cut gets beside the leader, as it has proved more than that, as much, or less.
+const SHARES_BESIDE: [f64; 3] = [2.0, 0.2, 0.05];
 
 impl<'p> Planner<'p> {
     /// For a round that follows so many steps. `None` if the leader is to go on.
@@ -61,9 +64,9 @@ impl<'p> Planner<'p> {
     fn run_beside(&mut self, plan: Option<Plan>, leader: &Run, steps: f64) -> Option<Decision<'p>> {
         let (kept, plan) = (self.beside.take(), plan?);
         let share = match kept.as_ref().map(|run| run.curve.bound().cmp(&leader.curve.bound())) {
-            Some(Ordering::Greater) => 2.0,
-            Some(Ordering::Less) => 0.05,
-            _ => 0.2,
+            Some(Ordering::Greater) => SHARES_BESIDE[0],
+            Some(Ordering::Equal) | None => SHARES_BESIDE[1],
+            Some(Ordering::Less) => SHARES_BESIDE[2],
         };
         let mut run = kept.unwrap_or_else(|| Run::trial(self.search, self.attempt(plan)));
         match (run.curve.projected() < steps * share).then(|| run.step(steps * share, &mut 0.0)) {
@@ -76,62 +79,31 @@ impl<'p> Planner<'p> {
 
     /// The trial that is to take over from the leader, if any. Otherwise the best one is kept for the next round.
     fn winner(&mut self, leader: &Run, mut trials: Vec<Run<'p>>, steps: f64) -> Option<Run<'p>> {
-        let (leading, lag) = (leader.attempt.plan, drop_worse_guided(leader, &mut trials, steps));
-        let mut memoless = trials.iter().position(|trial| trial.attempt.plan.is_memoless());
-        // IDA* goes on from the bound that A* has reached, so it need only measure better.
-        if !leading.is_memoless()
-            && leading.heuristic.derived > 0
-            && lag.is_some_and(|lag| lag < CLEAR_LEAD)
-            && let Some(at) = memoless
-        {
-            return Some(trials.remove(at));
-        }
-        // A memoless leader loses nothing by taking up new tables, and gives way at any price if A* has measured better.
-        let own_trial = memoless.take_if(|_| leading.is_memoless()).map(|at| trials.remove(at));
-        let share_of = |trial: &Run| trial.curve.share_of(&leader.curve, steps, self.search.question.shape.step_cost);
-        let (bar, renewed) = match own_trial {
-            Some(trial) if trial.attempt.plan.is_like(&leading) => (CLEAR_LEAD, None),
-            Some(trial) => (CLEAR_LEAD * share_of(&trial).min(0.25), Some(trial)),
-            None => (if leading.is_memoless() { f64::INFINITY } else { CLEAR_LEAD }, None),
+        let (step_cost, leading) = (self.search.question.shape.step_cost, leader.attempt.plan.method.value.name());
+        let share_of = |trial: &Run| trial.curve.share_of(&leader.curve, steps, step_cost);
+        let (bar, otherwise) = match memoless::compare(leader, &mut trials, steps * TRIAL_SHARE) {
+            Comparison::Level => (CLEAR_LEAD, None),
+            Comparison::TakesOver(trial, ratio) => {
+                self.remark(format!("a trial of idastar took {ratio:.2} times the work of {leading}"));
+                return Some(trial);
+            }
+            Comparison::HasNewTables(trial) => (CLEAR_LEAD * share_of(&trial).min(NEW_TABLES_SHARE), Some(trial)),
+            Comparison::GivesWay => (f64::INFINITY, None),
         };
-        let rated: Vec<(f64, Run)> = trials.into_iter().map(|trial| (share_of(&trial), trial)).collect();
-        let plans = rated.iter().filter(|(share, _)| *share > FAR_BEHIND).map(|(_, trial)| trial.attempt.plan);
-        self.resting.extend(plans.filter(|plan: &Plan| plan.heuristic.derived == 0));
-        match rated.into_iter().filter(|(share, _)| !share.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((share, best)) if share < bar => {
-                let (rival, leader) = (best.attempt.plan.method.value.name(), leading.method.value.name());
-                if rival != leader && share < 1.0 {
-                    self.remark(format!("a trial of {rival} promised {share:.2} times the work of {leader}"));
-                }
-                return Some(best);
-            }
-            best => {
-                self.runner_up =
-                    best.filter(|(share, best)| *share <= FAR_BEHIND && best.can_lead()).map(|(_, best)| best)
-            }
+        let rated = Vec::from_iter(trials.into_iter().map(|trial| (share_of(&trial), trial)));
+        let far_behind = rated.iter().filter(|(share, _)| *share > FAR_BEHIND).map(|(_, trial)| trial.attempt.plan);
+        self.resting.extend(far_behind.filter(|plan| plan.heuristic.derived == 0));
+        let best = rated.into_iter().filter(|(share, _)| !share.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((share, best)) = best else { return otherwise };
+        if share >= bar {
+            self.runner_up = (share <= FAR_BEHIND && best.can_lead()).then_some(best);
+            return otherwise;
         }
-        renewed
+        let rival = best.attempt.plan.method.value.name();
+        if rival != leading && share < 1.0 {
+            let share = if share < 0.01 { "under 0.01".to_owned() } else { format!("{share:.2}") };
+            self.remark(format!("a trial of {rival} promised {share} times the work of {leading}"));
+        }
+        Some(best)
     }
-}
-
-/// IDA* and a search that remembers states differ only in what they repeat, so they are compared as they measure.
-/// It gives how many times as many steps IDA* takes.
-fn drop_worse_guided(leader: &Run, trials: &mut Vec<Run>, steps: f64) -> Option<f64> {
-    let memoless = trials.iter().position(|trial| trial.attempt.plan.is_memoless())?;
-    let is_rival = |run: &Run| {
-        !run.attempt.plan.is_memoless() && run.attempt.plan.heuristic == trials[memoless].attempt.plan.heuristic
-    };
-    let rival = trials.iter().position(is_rival);
-    let other = rival.map(|at| &trials[at].curve).or(is_rival(leader).then_some(&leader.curve))?;
-    let lag = trials[memoless].curve.lag_behind(other);
-    let is_telling = steps * TRIAL_SHARE >= TELLING_TRIAL;
-    let is_memoless_better = match leader.attempt.plan.is_memoless() {
-        true => lag < 2.0 || !is_telling,
-        // What IDA* repeats shows only in a long trial, and it loses nothing by taking over from A* later.
-        false => lag < 1.0 && is_telling,
-    };
-    if let Some(worse) = if is_memoless_better { rival } else { Some(memoless) } {
-        trials.remove(worse);
-    }
-    Some(lag)
 }

@@ -147,7 +147,7 @@ fn what_is_derived_holds_of_random_specs_without_structure() {
 
 #[test]
 fn bounds_hold_of_random_stacks_sides_and_loads() {
-    on_seeds("0..45", |random| (specs::with_parts(random), String::new()), &["neighbours", "stacks", "` with `"]);
+    on_seeds("0..45", |random| (specs::with_parts(random), String::new()), &["facing", "stacks", "or else"]);
 }
 
 #[test]

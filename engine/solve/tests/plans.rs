@@ -65,7 +65,7 @@ fn hold_bounds(search: &Search, planner: &Planner, truth: &Truth, tally: &mut Ta
         finished(bound.bounds(states, &mut bounds))?;
         require(is_admissible(&bounds), "bound")?;
         let parts = bound.parts().concat();
-        ["neighbours", "stacks", "` with `"]
+        ["facing", "stacks", "or else"]
             .iter()
             .filter(|word| parts.contains(**word))
             .for_each(|word| count(tally, word));
