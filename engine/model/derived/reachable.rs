@@ -83,9 +83,13 @@ impl Reachable {
     }
 
     pub fn admits(&self, codes: &[Code]) -> bool {
-        let atoms = || codes.iter().enumerate().map(|(var, &code)| self.atom(var, code.into()));
+        let hold_together = |atoms: FixedBitSet| atoms.ones().all(|atom| atoms.is_subset(&self.pairs[atom]));
         codes.iter().zip(&self.values).all(|(&code, values)| values.contains(code.into()))
-            && (self.pairs.is_empty() || atoms().all(|a| atoms().all(|b| self.pairs[a].contains(b))))
+            && (self.pairs.is_empty() || hold_together(self.atoms_in(codes)))
+    }
+
+    fn atoms_in(&self, codes: &[Code]) -> FixedBitSet {
+        codes_of(self.atoms(), codes.iter().enumerate().map(|(var, &code)| self.atom(var, code.into())))
     }
 
     /// The rule with every value taken from its conditions that cannot hold with them. `None` if it can never apply.
@@ -93,7 +97,7 @@ impl Reachable {
         let conditions = match self.pairs.is_empty() {
             true => rule.conditions.iter().map(|(var, codes)| (*var, codes & &self.values[*var])).collect(),
             false => {
-                let possible = self.possible(rule, self.reached.clone())?;
+                let possible = self.possible(rule, &self.reached)?;
                 let mut narrower: Vec<Var> = self.reached.difference(&possible).map(|atom| self.owners[atom]).collect();
                 narrower.dedup();
                 narrower.into_iter().map(|var| (var, self.codes_in(&possible, var))).collect()
@@ -140,25 +144,23 @@ impl Reachable {
         codes_of(range.len(), (0..range.len()).filter(|code| atoms.contains(range.start + code)))
     }
 
-    /// Those of the atoms that can hold where the rule applies.
-    fn possible(&self, rule: &Rule, mut atoms: FixedBitSet) -> Option<FixedBitSet> {
+    /// Those of the reached atoms that can hold where the rule applies. `None` if some variable is left without any.
+    fn possible(&self, rule: &Rule, reached: &FixedBitSet) -> Option<FixedBitSet> {
+        let (mut atoms, mut beside) = (reached.clone(), FixedBitSet::with_capacity(self.atoms()));
         for (var, codes) in &rule.conditions {
-            codes.zeroes().for_each(|code| atoms.remove(self.atom(*var, code)));
+            atoms.remove_range(self.range(*var));
+            atoms.extend(codes.ones().map(|code| self.atom(*var, code)).filter(|&atom| reached.contains(atom)));
         }
-        let mut beside = FixedBitSet::with_capacity(self.atoms());
-        for (var, _) in &rule.conditions {
-            let left = self.range(*var).filter(|&atom| atoms.contains(atom)).take(MAX_TELLING_CODES + 1).count();
-            let count = Some(left).filter(|&count| count > 0)?;
-            if count <= MAX_TELLING_CODES {
+        for (var, codes) in &rule.conditions {
+            if atoms.count_ones(self.range(*var)) <= MAX_TELLING_CODES {
+                let left = codes.ones().map(|code| self.atom(*var, code)).filter(|&atom| atoms.contains(atom));
                 beside.clear();
-                self.range(*var)
-                    .filter(|&atom| atoms.contains(atom))
-                    .for_each(|atom| beside.union_with(&self.pairs[atom]));
+                left.for_each(|atom| beside.union_with(&self.pairs[atom]));
                 atoms.intersect_with(&beside);
             }
         }
-        let is_left = |var: Var| self.range(var).any(|atom| atoms.contains(atom));
-        (0..self.values.len()).all(is_left).then_some(atoms)
+        let is_left = |ends: &[Atom]| atoms.contains(ends[0]) || atoms.contains_any_in_range(ends[0]..ends[1]);
+        self.firsts.windows(2).all(is_left).then_some(atoms)
     }
 
     /// Applies the rules, forwards and backwards in turn, until none adds anything.
@@ -197,8 +199,7 @@ impl Reachable {
         self.pairs = vec![reached.clone(); self.atoms()];
         for start in starts {
             effort.spend(start.len() * (1 + self.atoms() / 512))?;
-            let atoms =
-                codes_of(self.atoms(), start.iter().enumerate().map(|(var, &code)| self.atom(var, code.into())));
+            let atoms = self.atoms_in(start);
             atoms.ones().for_each(|atom| self.pairs[atom].union_with(&atoms));
             reached.union_with(&atoms);
         }
@@ -210,7 +211,7 @@ impl Reachable {
 
     fn add_pairs(&mut self, rule: &Rule, reached: &mut FixedBitSet, effort: &Effort) -> Option<bool> {
         effort.spend(self.price(rule) / 2)?;
-        let Some(before) = self.possible(rule, reached.clone()) else { return Some(false) };
+        let Some(before) = self.possible(rule, reached) else { return Some(false) };
         let mut has_grown = false;
         for (target, write) in &rule.effects {
             let sources: Vec<(usize, Option<Atom>)> = match write.source() {
