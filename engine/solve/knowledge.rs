@@ -11,7 +11,6 @@ use crate::limits::{Effort, Halt, locked};
 use crate::model::derived::{Congruences, Derived, GroundSpace, Horizon, Orbits, Ranks, Resource, redundant_pairs};
 use crate::model::ground::Ungrounded;
 use crate::model::{Basis, Facts, HintKind, Signature, Task};
-use crate::search::layers::Ranking;
 use crate::search::walk::random_walks;
 use crate::search::{Aim, Measure, Shape, Space, Successors};
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,8 +30,6 @@ const MAX_SKIPPED_EFFORT: u64 = 1 << 20;
 const MAX_CHECK_EFFORT: u64 = 1 << 20;
 const CONGRUENCE_EFFORT: u64 = 1 << 18;
 const MAX_KEPT: usize = 4;
-/// Every layer reads a whole table of ranks, so that takes over only once there is a state for every so many entries.
-const RANKS_A_STATE: u64 = 1 << 11;
 
 /// The facts, with what it takes to use them.
 pub struct Knowledge {
@@ -309,7 +306,7 @@ impl Search<'_> {
         facts.dominance.resources =
             numbers.map(|own| (layout.variables[own.variable].fields[0], own.is_more_better)).collect();
         facts.derived_bounds = learned.version;
-        facts.is_ranked = learned.ranks.as_ref().is_some_and(|own| own.count() / RANKS_A_STATE <= self.budget.states());
+        facts.is_ranked = learned.ranks.is_some();
         if self.question.aim != Aim::Goal {
             return facts;
         }

@@ -325,7 +325,7 @@ impl<'s> Search<'s> {
         stats.remarks.extend(
             learned.bound_parts().iter().filter(|_| plan.heuristic.derived > 0).map(|part| format!("bound: {part}")),
         );
-        stats.remarks.extend(notes.remarks.drain(..));
+        stats.remarks.append(&mut notes.remarks);
         stats.remarks.extend(self.solver.options.peers.iter().map(|peers| {
             format!("process {} of {} has sent {} bytes so far", peers.rank(), peers.processes(), peers.bytes_sent())
         }));

@@ -5,6 +5,7 @@ use crate::heuristic::{DeleteRelaxation, Gains, LandmarkCut};
 use crate::limits::{Effort, locked};
 use crate::model::derived::Ranks;
 use crate::model::ground::Ungrounded;
+use crate::search::layers::Ranking;
 use crate::search::{Aim, Heuristic, Space};
 use crate::solve::knowledge::Relaxation;
 use crate::solve::search::Search;
@@ -15,6 +16,8 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A space of so few bits is searched sooner than it is reasoned about, and a bitmap of so few is as good as a ranking.
 const MAX_PLAIN_BITS: usize = 20;
 const MAX_UNRANKED_BITS: usize = 28;
+/// Every layer reads a whole table of ranks, so that takes over only once there is a state for every so many entries.
+const RANKS_A_STATE: u64 = 1 << 11;
 /// The steps allowed for the ground rules: a share of those searched, within limits.
 const GROUNDING_SHARE: f64 = 0.1;
 const GROUNDING_STEPS: [u64; 2] = [1 << 15, 1 << 26];
@@ -95,12 +98,12 @@ impl Planner<'_> {
         relaxation.clone().filter(|own| is_better(own) && steps >= own.price * LEAST_CUT_TRIAL)
     }
 
-    /// The facts do not grow, so there is a ranking at once or never.
+    /// A census needs no more rounds once it has taken up a ranking, or is known to have none.
     fn rank(&mut self) -> Option<()> {
-        if self.learned.ranks.is_none() {
-            self.learned.ranks = Ranks::new(self.learned.derived()?, &self.search.starts).map(Arc::new);
+        let ranks = Ranks::new(self.learned.derived()?, &self.search.starts);
+        if ranks.as_ref().is_none_or(|ranks| ranks.count() / RANKS_A_STATE <= self.search.budget.states()) {
+            (self.learned.ranks, self.next_round) = (ranks.map(Arc::new), f64::INFINITY);
         }
-        self.next_round = if self.learned.ranks.is_some() { self.next_round } else { f64::INFINITY };
         Some(())
     }
 
