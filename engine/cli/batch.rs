@@ -61,7 +61,7 @@ pub fn each_case_from(solver: Solver, mut reader: Reader<'static>, manner: Manne
         cases,
         |read| read.as_ref().ok().map(|(case, _)| case),
         |read| or_exit(|| finish(read, &solver, manner.tells_titles, work)),
-        |finished| status = status.max(print(finished, &solver)),
+        |finished| status = status.max(or_exit(|| print(finished, &solver))),
     );
     leave(&solver);
     Ok(status)

@@ -47,7 +47,7 @@ type Condition = fn(&Facts, &Question) -> bool;
 /// A row that may lead also needs its method to be exact: see `Method::objection`.
 #[rustfmt::skip]
 const CANDIDATES: &[(Role, Method, Condition, &str)] = &[
-    (HandTuned, Kernel, |_, question| question.offers.has_kernel,
+    (HandTuned, Kernel, |_, _| true,
         "the rules are those of the {} kernel"),
     (Rewritten, FirstArrival, |_, question| question.offers.has_spreading,
         "bfs, with a clock in place of {}: it spreads whatever the move, so only a first arrival counts"),

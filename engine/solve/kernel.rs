@@ -8,12 +8,11 @@ use crate::lang::{Case, Diagnostic, Evaluated};
 use crate::limits::Budget;
 
 impl Solver {
-    /// The kernel that the table chooses, and the reason in words.
+    /// The kernel that has the spec's rules, if the table allows one, and the reason in words.
     pub(super) fn kernel(&self) -> Option<(&Kernel, String)> {
-        let kernel = self.kernel.get_or_init(|| Kernel::matching(&self.spec)).as_ref();
-        let question = Question::of_offers(Offers { has_kernel: kernel.is_some(), ..Offers::default() });
-        let chosen = methods(Role::HandTuned, &question, &self.options).pop();
-        kernel.zip(chosen).map(|(kernel, chosen)| (kernel, chosen.why.replace("{}", kernel.name())))
+        let chosen = methods(Role::HandTuned, &Question::of_offers(Offers::default()), &self.options).pop()?;
+        let kernel = self.kernel.get_or_init(|| Kernel::matching(&self.spec)).as_ref()?;
+        Some((kernel, chosen.why.replace("{}", kernel.name())))
     }
 
     /// `None` if the case is left to a general search.

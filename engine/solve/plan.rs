@@ -29,7 +29,6 @@ pub struct Question {
 /// What could be searched in place of the spec's own rules.
 #[derive(Clone, Copy, Default)]
 pub struct Offers {
-    pub has_kernel: bool,
     /// Regions that spread whatever the move.
     pub has_spreading: bool,
     /// Where counters go on whatever the move, the bits of the rest of a state.

@@ -77,7 +77,8 @@ impl<'p> Planner<'p> {
             let (name, bound) = (former.method.value.name(), search.budget.bound());
             self.remark(format!("{name} led before, until it had searched to a cost of {bound}"));
         }
-        if search.question.aim == Aim::Census {
+        // A census that begins again counts every state anew.
+        if search.question.aim == Aim::Census && former.is_some() {
             search.budget.forget();
         }
         let goes_on = attempt.plan.is_memoless() && former.is_some_and(|former| former.is_memoless());

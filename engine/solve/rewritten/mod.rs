@@ -70,7 +70,6 @@ impl Solver {
         let may_plan = self.options.ignores_hints || !has_hints();
         let autonomous = if may_plan && !problem.choices.is_empty() { unfolded::names(&self.spec) } else { Vec::new() };
         Offers {
-            has_kernel: false,
             has_spreading: timed.is_some_and(|own| !own.are_counters),
             bits_beside_counters: (timed.filter(|own| own.are_counters))
                 .map(|own| bits_of(&|name| !own.names.contains(name))),
